@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.backends import make_fitter
+from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.classifiers import Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
 from fsmetrics.engine.folds import derived_seed
@@ -16,7 +16,7 @@ from fsmetrics.engine.sigmoid import Sigmoid, fit_sigmoid
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.averaging import FoldedPredictions
 from fsmetrics.scoring.metrics import Metric
-from fsmetrics.scoring.predictions import Predictions, decide
+from fsmetrics.scoring.predictions import decide
 
 _CHUNK_SECONDS = 0.3
 """Progress and cancelling are heard between chunks."""
@@ -49,7 +49,7 @@ class InnerValidation:
         imbalance: str,
         backend: str,
     ) -> None:
-        self.criteria = criteria
+        self.criteria, self._predictions = criteria, predictions_type(backend)
         tests, matrix, labels = training.inner_tests(), training.matrix, training.labels
         splits = [
             Split.prepare(
@@ -73,7 +73,7 @@ class InnerValidation:
             for fitter, odds, labels in zip(self.fitters, self.odds, self.test_labels, strict=True):
                 tick(start / len(subsets))
                 fitted = fitter.probabilities(batch, wanted[start:stop])
-                folds.append(Predictions(labels, corrected(fitted, odds), decide(fitted)))
+                folds.append(self._predictions(labels, corrected(fitted, odds), decide(fitted)))
                 self.fits += len(fitted)
             folded = FoldedPredictions.from_folds(folds)
             scores.append(np.column_stack([folded.scores(*criterion) for criterion in self.criteria]))

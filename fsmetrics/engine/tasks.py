@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.backends import make_fitter
+from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
@@ -17,6 +17,7 @@ from fsmetrics.engine.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.search import Search, Step, Subset, run_searches
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.metrics import METRICS, Metric
+from fsmetrics.scoring.predictions import decide
 
 Report: TypeAlias = Callable[[float], None]
 """Hears the share of the work that is done. It may raise to stop the work."""
@@ -90,7 +91,8 @@ def warm_up(name: str, backend: str) -> None:
     classifier, rows = CLASSIFIERS[name], np.random.default_rng(0).normal(size=(12, 2))
     split = Split.prepare(rows, np.arange(12) < 4, rows, "smote", seed=0)
     fitter = make_fitter(backend, classifier, classifier.quick_grid, split)
-    fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
+    fitted = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
+    predictions_type(backend)(split.labels, fitted, decide(fitted)).positives_lead()
     if classifier.needs_sigmoid:
         fitter.decision_values(np.array([0, 1]), 0)
 

@@ -22,7 +22,7 @@ class FoldedPredictions:
 
     @classmethod
     def from_folds(cls, folds: Sequence[Predictions]) -> "FoldedPredictions":
-        pooled = Predictions(
+        pooled = type(folds[0])(
             np.concatenate([fold.labels for fold in folds]),
             np.concatenate([fold.probabilities for fold in folds], axis=1),
             np.concatenate([fold.predicted for fold in folds], axis=1),

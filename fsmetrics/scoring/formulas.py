@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Floats
 from fsmetrics.scoring.predictions import Predictions
 
 _LOG_LOSS_CLIP = 1e-15
@@ -62,16 +62,7 @@ def logloss(batch: Predictions) -> Floats:
 
 
 def auc(batch: Predictions) -> Floats:
-    """Pairs won or tied by the positive row, against pairs won or tied by the negative one."""
-    lead = _pairs_at_least(batch, batch.labels) - _pairs_at_least(batch, ~batch.labels)
-    return 0.5 + lead / (2 * batch.positives * batch.negatives)
-
-
-def _pairs_at_least(batch: Predictions, side: Flags) -> Ints:
-    marks = batch.ascending_keys(last=side)
-    marks &= 1
-    count = int(side.sum())
-    return np.einsum("mr,r->m", marks, np.arange(len(side))) - count * (count - 1) // 2
+    return 0.5 + batch.positives_lead() / (2 * batch.positives * batch.negatives)
 
 
 def auprc(batch: Predictions) -> Floats:

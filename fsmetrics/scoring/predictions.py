@@ -47,6 +47,16 @@ class Predictions:
         fp = self.predicted.sum(axis=1, dtype=np.int32) - tp
         return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
 
+    def positives_lead(self) -> Ints:
+        """Of all pairs of a positive and a negative row: those that the positive row wins, less those it loses."""
+        return self._pairs_at_least(self.labels) - self._pairs_at_least(~self.labels)
+
+    def _pairs_at_least(self, side: Flags) -> Ints:
+        marks = self.ascending_keys(last=side)
+        marks &= 1
+        count = int(side.sum())
+        return np.einsum("mr,r->m", marks, np.arange(len(side))) - count * (count - 1) // 2
+
     def ascending_keys(self, last: Flags) -> Ints:
         """Each model's rows sorted by probability. A key's lowest bit is `last`, which also settles ties.
 

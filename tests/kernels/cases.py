@@ -49,6 +49,11 @@ def some_subsets(split, size, count):
     return np.sort([random.choice(split.train.shape[1], size, replace=False) for _ in range(count)])
 
 
+def siblings(split, parent):
+    """The subsets of one search step."""
+    return np.sort([[*parent, column] for column in range(split.train.shape[1]) if column not in parent])
+
+
 def both_fitters(name, split, grid=None):
     grid = grid or CLASSIFIERS[name].paper_grid
     return FITTERS[name](grid, split), ReferenceFitter(CLASSIFIERS[name], grid, split)

@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 
 from fsmetrics.engine.backends.compiled import FITTERS, sampling
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from tests.kernels.cases import predict_all, random_split, some_subsets
+from tests.kernels.cases import predict_all, random_split, siblings, some_subsets
 
 pytestmark = pytest.mark.parametrize("name", FITTERS)
 
@@ -14,7 +14,8 @@ pytestmark = pytest.mark.parametrize("name", FITTERS)
 @pytest.mark.parametrize("size", [1, 4, 9])
 def test_a_fit_alone_equals_the_fit_in_a_batch(name, make_split, size):
     split, grid = make_split(), CLASSIFIERS[name].paper_grid
-    subsets = some_subsets(split, size, 4)
+    subsets = some_subsets(split, size, 3)
+    subsets = [*siblings(split, subsets[0, 1:])[:3], *subsets[1:]]
     alone = [predict_all(FITTERS[name]([point], split), [subset])[0] for subset in subsets for point in grid]
     assert_array_equal(predict_all(FITTERS[name](grid, split), subsets), alone)
 

@@ -4,10 +4,11 @@ from numpy.testing import assert_array_equal
 
 from fsmetrics.engine.backends.compiled.kdtree import FEW_ROWS
 from fsmetrics.engine.backends.compiled.sampling import Sampler
+from fsmetrics.engine.backends.compiled.siblings import MOST_ROWS
 from fsmetrics.engine.backends.reference import fitted_rows
 from fsmetrics.engine.splits import Split
 from fsmetrics.errors import InputError
-from tests.kernels.cases import rare_split, some_subsets, split_of
+from tests.kernels.cases import rare_split, siblings, some_subsets, split_of
 
 COLUMNS = {
     "continuous": lambda random, shape: random.normal(size=shape),
@@ -37,6 +38,38 @@ def test_small_tables(make_split, size):
     assert_rows_equal_imbalanced_learns(split, some_subsets(split, size, 10))
 
 
+@pytest.mark.parametrize("size", [1, 2, 3, 6, 10])
+def test_a_search_step_of_several_parents_and_strays(make_split, size):
+    split = make_split()
+    first, second, *strays = some_subsets(split, size, 4)
+    step = [*siblings(split, first[1:])[:11], *strays, *siblings(split, second[:-1])[-3:]]
+    assert_rows_equal_imbalanced_learns(split, np.array(step))
+
+
+@pytest.mark.parametrize("minority", [40, MOST_ROWS, MOST_ROWS + 1])
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_siblings_on_every_kind_of_column(kind, minority):
+    random, rows = np.random.default_rng(1), 3 * minority
+    matrix = COLUMNS[kind](random, (rows, 7)).astype(float)
+    split = Split.prepare(matrix, random.permutation(rows) < minority, matrix[:2], "smote", 0)
+    for parent in ([], [3], [0, 2, 6]):
+        assert_rows_equal_imbalanced_learns(split, siblings(split, parent))
+
+
+def test_siblings_whose_rounding_depends_on_the_order_of_the_sum():
+    """Row 1 is as far from row 0 as row 2 is, but only if its three squares are added in column order."""
+    random, found = np.random.default_rng(0), 0
+    while found < 8:
+        a, b = random.random(2)
+        c = np.sqrt(2.0000000005 - a * a - b * b)
+        if np.rint((a * a + b * b + c * c) * 1e9) != np.rint((b * b + c * c + a * a) * 1e9):
+            found += 1
+            matrix = np.zeros((60, 5))
+            matrix[1], matrix[2, 4] = [a, a, a, b, c], np.sqrt(2)
+            split = Split(matrix, np.arange(60) < 3, matrix[:2], "smote", 0)
+            assert_rows_equal_imbalanced_learns(split, siblings(split, [3, 4]))
+
+
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_tables_tall_enough_for_a_tree(kind):
     random = np.random.default_rng(0)
@@ -48,18 +81,21 @@ def test_tables_tall_enough_for_a_tree(kind):
 
 @pytest.mark.parametrize("minority", [2, 3, 5, 6])
 def test_fewer_minority_rows_than_neighbours(minority):
-    assert_rows_equal_imbalanced_learns(rare_split(minority), np.array([[0, 1], [2, 4]]))
+    split = rare_split(minority)
+    assert_rows_equal_imbalanced_learns(split, np.array([[0, 1], [2, 4], *siblings(split, [5])]))
 
 
 def test_distances_too_large_for_a_key():
     matrix = np.random.default_rng(0).integers(6, size=(120, 3)) * 1000.0
     split = Split(matrix, np.arange(120) < 30, matrix[:2], "smote", 0)
     assert_rows_equal_imbalanced_learns(split, np.array([[0, 1, 2]]))
+    assert_rows_equal_imbalanced_learns(split, siblings(split, []))
 
 
-def test_a_column_out_of_range_is_refused():
+@pytest.mark.parametrize("column", [-1, 6])
+def test_a_column_out_of_range_is_refused(column):
     with pytest.raises(IndexError, match="column"):
-        Sampler(rare_split(5)).sample(np.array([6]))
+        Sampler(rare_split(5)).sample(np.array([column]))
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fsmetrics.engine.backends.protocol import Fitter
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
 from fsmetrics.engine.splits import Split
+from fsmetrics.scoring.predictions import Predictions
 
 BACKENDS = ("compiled", "sklearn")
 
@@ -20,3 +21,12 @@ def make_fitter(backend: str, classifier: Classifier, grid: Sequence[GridPoint],
     from fsmetrics.engine.backends.reference import ReferenceFitter
 
     return ReferenceFitter(classifier, grid, split)
+
+
+def predictions_type(backend: str) -> type[Predictions]:
+    """Both give the same tallies."""
+    if backend != "compiled":
+        return Predictions
+    from fsmetrics.engine.backends.compiled.pairs import CompiledPredictions
+
+    return CompiledPredictions

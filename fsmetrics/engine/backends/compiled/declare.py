@@ -7,6 +7,7 @@ which would cost more than the arithmetic in a small function.
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numba.extending import intrinsic
 
 from fsmetrics.jit import Function, kernel
@@ -32,3 +33,9 @@ def inlined(function: Function) -> Function:
 def instruction(define: Callable[..., Any]) -> Callable[..., Any]:
     """Written in LLVM's terms: `define` maps the arguments' types to a signature and a code generator."""
     return intrinsic(define)
+
+
+def plain(array: Any, dtype: Any) -> Any:
+    """The array in the one form that kernels are compiled for; any other would compile them again."""
+    array = np.ascontiguousarray(array, dtype)
+    return array if array.flags.writeable else array.copy()

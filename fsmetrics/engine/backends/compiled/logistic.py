@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import entry
+from fsmetrics.engine.backends.compiled.declare import entry, plain
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, store
 from fsmetrics.engine.backends.compiled.newton import Newton, Problem, margins_at, minimise
-from fsmetrics.engine.backends.compiled.sampling import Samples, pad, plain
+from fsmetrics.engine.backends.compiled.sampling import Samples, pad
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
 

@@ -1,15 +1,12 @@
-"""The exact nearest neighbours of eight rows at a time.
-
-A candidate's key is its rounded squared distance times the number of rows, plus its row number. One
-comparison of keys then applies the whole tie rule.
-"""
+"""The neighbour that each of SMOTE's draws leads to. A tree finds them for eight rows at a time."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
+from fsmetrics.engine.backends.compiled.declare import entry, inlined, routine
+from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, Draws, neighbour_the_slow_way
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.kdtree import KdTree, build_tree
 from fsmetrics.engine.backends.compiled.lanes import (
@@ -23,13 +20,32 @@ from fsmetrics.engine.backends.compiled.lanes import (
     store,
 )
 from fsmetrics.engine.backends.compiled.shortlist import Nearest, Shortlist, fill_shortlist, insert
-from fsmetrics.engine.oversampling import DISTANCE_DECIMALS, MOST_NEIGHBOURS
+from fsmetrics.engine.backends.compiled.siblings import MOST_ROWS, SiblingSearch, find_siblings_partners
+from fsmetrics.engine.oversampling import MOST_NEIGHBOURS
 
-_SCALE = 10.0**DISTANCE_DECIMALS
-_EXACT_KEYS = 2.0**53
+_UNKNOWN = -1
 
 
-class NeighbourSearch(NamedTuple):
+class Partners:
+    def __init__(self, draws: Draws) -> None:
+        self.draws, rows = draws, len(draws.depths)
+        self._siblings = SiblingSearch.allocate(rows) if rows <= MOST_ROWS else None
+
+    def of(self, subsets: Ints) -> Ints:
+        """Subsets by draws: positions among the minority rows."""
+        partners, features = np.full((len(subsets), len(self.draws.steps)), _UNKNOWN), subsets.shape[1]
+        if self._siblings:
+            find_siblings_partners(
+                subsets, self.draws, self._siblings, np.empty(features - 1, np.int64), partners
+            )
+        if (partners[:, 0] == _UNKNOWN).any():
+            _find_the_rest(
+                subsets, self.draws, _TreeSearch.allocate(len(self.draws.depths), features), partners
+            )
+        return partners
+
+
+class _TreeSearch(NamedTuple):
     tree: KdTree
     shortlist: Shortlist
     asking: Ints
@@ -43,7 +59,7 @@ class NeighbourSearch(NamedTuple):
     """Each row's place in `asking`."""
 
     @classmethod
-    def allocate(cls, rows: int, features: int) -> "NeighbourSearch":
+    def allocate(cls, rows: int, features: int) -> "_TreeSearch":
         return cls(
             tree=KdTree.allocate(rows, features),
             shortlist=Shortlist.allocate(rows, features),
@@ -56,22 +72,22 @@ class NeighbourSearch(NamedTuple):
 
 
 @inlined
-def _rank_shortlist(search: NeighbourSearch, length: int, block: int) -> None:
+def _rank_shortlist(search: _TreeSearch, length: int, block: int) -> None:
     tree, own_rows, far = search.tree, load(search.own_rows, 0), spread(np.inf)
     nearest: Nearest = (spread(-1.0), far, far, far, far, far)
-    for entry in range(length):
-        row, squares = tree.order[unsigned(search.shortlist.places[entry])], spread(0.0)
+    for listed in range(length):
+        row, squares = tree.order[unsigned(search.shortlist.places[listed])], spread(0.0)
         for axis in range(len(search.queries)):
             gap = load(search.queries, (axis, 0)) - tree.points[unsigned(row), axis]
             squares += gap * gap
-        key = multiply_add(nearest_whole(squares * _SCALE), len(tree.order), row)
+        key = multiply_add(nearest_whole(squares * SCALE), len(tree.order), row)
         nearest = insert(nearest, choose(own_rows == row, np.inf, key))
     for rank in range(MOST_NEIGHBOURS):
         store(search.keys, (rank, block), nearest[rank + 1])
 
 
 @routine
-def find_neighbours(search: NeighbourSearch, depths: Ints) -> None:
+def _find_neighbours(search: _TreeSearch, depths: Ints) -> None:
     """Find each row's `depths` nearest neighbours among `search.tree.points`, which the caller fills."""
     tree, shortlist, features = search.tree, search.shortlist, len(search.queries)
     build_tree(tree, features)
@@ -91,29 +107,19 @@ def find_neighbours(search: NeighbourSearch, depths: Ints) -> None:
         _rank_shortlist(search, fill_shortlist(tree, shortlist), block)
 
 
-@inlined
-def _neighbour_of_outlier(points: Floats, row: int, rank: int) -> int:
-    """The slow way, for a distance so large that its key has no room for a row number."""
-    found = (-1.0, -1)
-    for _ in range(rank + 1):
-        following = (np.inf, row)
-        for other in range(len(points)):
-            squares = 0.0
-            for axis in range(points.shape[1]):
-                gap = points[row, axis] - points[other, axis]
-                squares += gap * gap
-            distance = np.rint(squares * _SCALE)
-            later = distance > found[0] or (distance == found[0] and other > found[1])
-            if other != row and later and distance < following[0]:
-                following = (distance, other)
-        found = following
-    return found[1]
-
-
-@inlined
-def neighbour(search: NeighbourSearch, row: int, rank: int) -> int:
-    """After `find_neighbours`: a needed row's neighbour, from rank 0 for the nearest."""
-    key = search.keys[rank, search.places[row]]
-    if key < _EXACT_KEYS:
-        return int(key) % len(search.places)
-    return _neighbour_of_outlier(search.tree.points, row, rank)
+@entry
+def _find_the_rest(subsets: Ints, draws: Draws, search: _TreeSearch, partners: Ints) -> None:
+    points = search.tree.points
+    for subset in range(len(subsets)):
+        if partners[subset, 0] != _UNKNOWN:
+            continue
+        for row in range(len(points)):
+            for feature in range(subsets.shape[1]):
+                points[row, feature] = draws.minority[unsigned(subsets[subset, feature]), row]
+        _find_neighbours(search, draws.depths)
+        for draw in range(len(draws.steps)):
+            key = search.keys[draws.ranks[draw], search.places[draws.origins[draw]]]
+            if key < EXACT_KEYS:
+                partners[subset, draw] = int(key) % len(points)
+            else:
+                partners[subset, draw] = neighbour_the_slow_way(draws, subsets[subset], draw)
