@@ -134,8 +134,8 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def json_bytes(document: Any) -> bytes:
-    return (json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode()
+def json_bytes(document: Any, indent: int | None = 1) -> bytes:
+    return (json.dumps(document, indent=indent, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
 
 def check_format(document: Any, name: str, version: int, what: str) -> None:

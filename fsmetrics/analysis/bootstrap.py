@@ -2,46 +2,83 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
-from fsmetrics.analysis.judging import judged, ranked
+from fsmetrics.analysis.judging import ranked
 from fsmetrics.analysis.run import Resamples, Run
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.scoring.calibration import sliding_mean
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.scoring.predictions import decide
+from fsmetrics.scoring.resampled import Resampled, macro_scores
 
 DRAWS = 200
 FEWEST_DRAWS = 50
 _PREDICTIONS_IN_ALL = 40_000_000
 """Large runs get fewer draws, down to FEWEST_DRAWS: intervals need only the draws' standard deviation."""
+_PREDICTIONS_AT_ONCE = 10_000_000
 
 
 def with_bootstrap(run: Run, report: Callable[[float], None] = lambda share: None) -> Run:
     if run.resamples is not None:
         return run
-    arrays, random = run.arrays, np.random.default_rng(run.settings["seed"])
-    judges = [run.metric(name) for name in run.metrics]
-    predicted, students = decide(arrays.uncorrected), run.info["students"]
+    arrays, random, students = run.arrays, np.random.default_rng(run.settings["seed"]), run.info["students"]
     calibration = _ResampledCal(arrays.labels, arrays.probabilities, run.settings["window"])
-    # A user's own metric isn't stored, so as a judge it keeps the ranks that it gave.
-    rejudged = np.array([name in METRICS for name in run.metrics])
     count = int(np.clip(_PREDICTIONS_IN_ALL // arrays.probabilities.size, FEWEST_DRAWS, DRAWS))
-    draws = []
-    for number in range(count):
-        report(number / count)
-        copies = np.bincount(random.integers(students, size=students), minlength=students)[arrays.students]
-        rows = np.arange(len(copies)).repeat(copies)
-        resampled = arrays.probabilities.take(rows, axis=-1), predicted.take(rows, axis=-1)
-        scores = judged(
-            arrays.labels[rows], *resampled, arrays.folds[:, rows], run.settings["averaging"], judges
-        )
-        mean_ranks = np.where(rejudged, ranked(scores, run.signs), run.ranks).mean(axis=-1)
-        answers = mean_ranks, calibration.of(copies), resampled[1].mean(axis=-1), scores
-        draws.append([answer.mean(axis=0) for answer in (*answers, arrays.labels[rows])])
-    stacked: list[np.ndarray] = [np.array(values, dtype=np.float32) for values in zip(*draws, strict=True)]
+    at_once = max(1, _PREDICTIONS_AT_ONCE // arrays.probabilities.size)
+    batches = []
+    for done in range(0, count, at_once):
+        report(done / count)
+        drawn = (random.integers(students, size=students) for _ in range(min(at_once, count - done)))
+        copies = np.array([np.bincount(draw, minlength=students)[arrays.students] for draw in drawn])
+        batches.append(_answers(run, copies, calibration))
+    stacked: list[np.ndarray] = [
+        np.concatenate(values, dtype=np.float32) for values in zip(*batches, strict=True)
+    ]
     return replace(run, resamples=Resamples(*stacked))
+
+
+def is_quick(run: Run) -> bool:
+    """Whether its bootstrap is over in less time than a page takes to draw."""
+    return run.arrays.probabilities.size * DRAWS <= _PREDICTIONS_AT_ONCE
+
+
+def _answers(run: Run, copies: Ints, calibration: "_ResampledCal") -> tuple[Floats, ...]:
+    """The fields of `Resamples`. `copies` is draws by rows: how often each row was drawn."""
+    arrays, weights = run.arrays, np.ascontiguousarray(copies.T, np.float64)
+    predicted, rows = decide(arrays.uncorrected), copies.sum(axis=1)
+    scores = _rejudged(run, predicted, weights)
+    # A user's own metric isn't stored, so as a judge it keeps the ranks that it gave.
+    is_stored = np.array([name in METRICS for name in run.metrics])
+    mean_ranks = np.where(is_stored, ranked(scores, run.signs), run.ranks).mean(axis=-1)
+    rates = np.moveaxis(predicted @ weights / rows, -1, 0)
+    by_repeat = mean_ranks, np.array([calibration.of(draw) for draw in copies]), rates, scores
+    return *(answer.mean(axis=1) for answer in by_repeat), arrays.labels @ weights / rows
+
+
+def _rejudged(run: Run, predicted: Flags, weights: Floats) -> Floats:
+    """Draws by the axes of the run's scores."""
+    arrays, judges = run.arrays, [run.metric(name) for name in run.metrics]
+    scores, rows = np.empty((*arrays.scores.shape, weights.shape[1])), len(arrays.labels)
+    for repeat, (position, averaging) in product(
+        range(len(arrays.folds)), enumerate(run.settings["averaging"])
+    ):
+        key, fold_of_row = np.s_[repeat, :, position], arrays.folds[repeat]
+        pooled = Resampled(
+            arrays.labels,
+            arrays.probabilities[key].reshape(-1, rows),
+            predicted[key].reshape(-1, rows),
+            weights,
+        )
+        if averaging == "macro":
+            folds = [pooled.of_rows(np.flatnonzero(fold_of_row == fold)) for fold in np.unique(fold_of_row)]
+            judged = [macro_scores(folds, judge) for judge in judges]
+        else:
+            judged = [pooled.scores(judge) for judge in judges]
+        scores[key] = np.stack(judged, axis=1).reshape(scores[key].shape)
+    return np.moveaxis(scores, -1, 0)
 
 
 class _ResampledCal:

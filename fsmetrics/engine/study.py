@@ -2,15 +2,15 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from itertools import product
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags, Ints
+from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.candidates import Candidates, check_forced
 from fsmetrics.engine.fold_notes import class_counts, fold_notes, macro_notes
 from fsmetrics.engine.folds import assign_folds, check_folds, derived_seed
@@ -19,7 +19,7 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Finding, Goal, Task
 from fsmetrics.scoring.ranks import TIE, undefined_last
 from fsmetrics.tables.dataset import Dataset
-from fsmetrics.tables.features import feature_matrix, learn_features
+from fsmetrics.tables.features import Feature, feature_matrix, learn_features
 
 Discover: TypeAlias = Callable[[Ints], pd.DataFrame]
 """From the positions of an outer fold's training rows, to more columns for all rows, learnt on those alone."""
@@ -35,14 +35,15 @@ class OuterFold:
     test: Ints
     inner_folds: Ints
     """Of the training rows."""
-    columns: pd.DataFrame
+    matrix_of: Callable[[tuple[Feature, ...]], Floats]
+    """These features of every row."""
     labels: Flags
     candidates: Candidates
     seed: int
 
     def arrays(self) -> tuple[TrainingSet, np.ndarray]:
         """Built on demand, so that a study of many folds holds few matrices at once."""
-        matrix, offered = feature_matrix(self.columns, self.candidates.features), self.candidates
+        matrix, offered = self.matrix_of(self.candidates.features), self.candidates
         training = TrainingSet(
             matrix[self.train],
             self.labels[self.train],
@@ -87,10 +88,13 @@ class Study:
         return product(range(self.settings.repeats), range(self.settings.outer_folds))
 
     def folds(self, discover: Discover | None = None) -> Iterator[OuterFold]:
+        # Without discovery, folds nearly always have the same features, and so share one matrix.
+        shared = lru_cache(1)(partial(feature_matrix, self.dataset.columns))
         for repeat, fold in self._places():
             inner = self.inner_folds[repeat, fold]
             train, test = np.flatnonzero(inner >= 0), np.flatnonzero(inner < 0)
-            yield _fold(self.dataset, self.settings, (repeat, fold), train, test, inner[train], discover)
+            made = _fold(self.dataset, self.settings, (repeat, fold), train, test, inner[train], discover)
+            yield made if discover else replace(made, matrix_of=shared)
 
 
 def whole_fold(dataset: Dataset, settings: Settings, discover: Discover | None = None) -> OuterFold:
@@ -126,7 +130,7 @@ def _fold(
         train,
         test,
         inner,
-        columns,
+        partial(feature_matrix, columns),
         dataset.labels,
         candidates,
         derived_seed(settings.seed, *place, 0),

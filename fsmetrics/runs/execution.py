@@ -2,13 +2,12 @@
 
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from itertools import product
 from weakref import WeakValueDictionary
 
 from fsmetrics.engine.settings import Settings
@@ -47,9 +46,10 @@ class Execution:
 
     def run(self, watch: Watch, on_finished: Callable[[list[str]], None] | None = None) -> None:
         """Fill `findings`. While work remains, `on_finished` hears of each longer list of finished classifiers."""
-        for name, fold in product(self.settings.classifiers, self.folds):
-            watch(Progress("Looking for finished work"))
-            self._take_cached(Group(name, fold, goals_of(self.settings, name)))
+        for name in self.settings.classifiers:
+            goals = goals_of(self.settings, name)
+            whole = [Group(name, fold, goals) for fold in self.folds]
+            self._take_cached(whole, lambda: watch(Progress("Looking for finished work")))
         for number, group in enumerate(self.groups):
             if (missing := self._still_missing(group)).goals:
                 self._costs[number] = max(missing.seconds(self.settings), _LEAST_SECONDS)
@@ -88,11 +88,18 @@ class Execution:
     def _keys(self, group: Group) -> dict[Goal, str]:
         return search_keys(group.fold.digest, self.settings, group.classifier, group.goals)
 
-    def _take_cached(self, group: Group) -> None:
-        found = self.findings[group.place]
-        if self.cache is not None:
-            wanted = {key: goal for goal, key in self._keys(group).items() if goal not in found}
-            found.update({wanted[key]: finding_from(body) for key, body in self.cache.read(wanted).items()})
+    def _take_cached(self, groups: Sequence[Group], tick: Callable[[], None]) -> None:
+        """In one visit, as opening the cache takes longer than reading it."""
+        if self.cache is None:
+            return
+        wanted: dict[str, list[tuple[Group, Goal]]] = defaultdict(list)
+        for group in groups:
+            tick()
+            for goal, key in self._keys(self._still_missing(group)).items():
+                wanted[key].append((group, goal))
+        for key, body in self.cache.read(wanted).items():
+            for group, goal in wanted[key]:
+                self.findings[group.place][goal] = finding_from(body)
 
     def _still_missing(self, group: Group) -> Group:
         found = self.findings[group.place]
@@ -115,7 +122,7 @@ class Execution:
         keys = self._keys(group)
         with self._alone_on(tuple(keys.values())):
             if self.cache is not None and self.cache.writes_by_others != self._others_writes:
-                self._take_cached(group)
+                self._take_cached([group], self._check_stop)
             if (missing := self._still_missing(group)).goals:
                 task = missing.task(self.settings, self._arrays(group.fold.repeat, group.fold.number))
                 result = self.executor.run(task, report, self._costs[number])

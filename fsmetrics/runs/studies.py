@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, ClassVar
 
 from fsmetrics.analysis.assemble import assemble
-from fsmetrics.analysis.bootstrap import with_bootstrap
+from fsmetrics.analysis.bootstrap import is_quick, with_bootstrap
 from fsmetrics.analysis.run import Run
 from fsmetrics.engine.settings import OPTION_NAMES, Settings, make_settings
 from fsmetrics.engine.study import Study
@@ -126,7 +126,7 @@ class StudyRequest:
     def compute(self, work: Work) -> bytes:
         data = self.data(lambda source: source.load(work.workspace))
         run = PreparedStudy(data, self.settings).run(work)
-        if work.save_partial is not None:
+        if work.save_partial is not None and not is_quick(run):
             work.save_partial(run_bytes(run))
         return run_bytes(with_intervals(run, work.watch))
 

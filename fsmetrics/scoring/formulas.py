@@ -9,11 +9,11 @@ _LOG_LOSS_CLIP = 1e-15
 
 
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:
-    return np.divide(numerator, denominator, out=np.zeros(len(numerator)), where=denominator != 0)
+    return np.divide(numerator, denominator, out=np.zeros(numerator.shape), where=denominator != 0)
 
 
 def accuracy(batch: Predictions) -> Floats:
-    return (batch.confusion.tp + batch.confusion.tn) / len(batch.labels)
+    return (batch.confusion.tp + batch.confusion.tn) / batch.rows
 
 
 def precision(batch: Predictions) -> Floats:
@@ -51,14 +51,12 @@ def mpauc(batch: Predictions) -> Floats:
 
 def rmse(batch: Predictions) -> Floats:
     errors = np.subtract(batch.probabilities, batch.labels, order="C")
-    return np.sqrt(np.square(errors, out=errors).mean(axis=1))
+    return np.sqrt(batch.mean(np.square(errors, out=errors)))
 
 
 def logloss(batch: Predictions) -> Floats:
-    given_to_truth = np.ascontiguousarray(
-        np.where(batch.labels, batch.probabilities, 1 - batch.probabilities)
-    )
-    return -np.log(given_to_truth.clip(_LOG_LOSS_CLIP, 1 - _LOG_LOSS_CLIP)).mean(axis=1)
+    given_to_truth = np.where(batch.labels, batch.probabilities, 1 - batch.probabilities)
+    return -batch.mean(np.log(given_to_truth.clip(_LOG_LOSS_CLIP, 1 - _LOG_LOSS_CLIP)))
 
 
 def auc(batch: Predictions) -> Floats:

@@ -26,6 +26,8 @@ class Metric:
     """The score without any skill, from the base rate and the predicted rate."""
     needs: Literal["rows", "positives", "both classes"] = "rows"
     lower_is_better: bool = False
+    from_tallies: bool = False
+    """`compute` goes over the rows only through the batch's tallies, so it can score many resamples at once."""
 
     @property
     def sign(self) -> int:
@@ -33,8 +35,9 @@ class Metric:
         return -1 if self.lower_is_better else 1
 
     def is_defined_for(self, positives: int, negatives: int) -> bool:
-        fewest = {"rows": 1, "positives": positives, "both classes": min(positives, negatives)}
-        return fewest[self.needs] > 0
+        if self.needs == "both classes":
+            return positives * negatives > 0
+        return (positives if self.needs == "positives" else positives + negatives) > 0
 
     def scores(self, batch: Predictions) -> Floats:
         """One score per model; NaN where the labels leave the metric undefined."""
@@ -68,6 +71,7 @@ _ALL = (
         "(TP + TN) / N",
         "#9FB868",
         lambda base, rate: base * rate + (1 - base) * (1 - rate),
+        from_tallies=True,
     ),
     Metric(
         "auc",
@@ -78,6 +82,7 @@ _ALL = (
         "#E69F00",
         lambda base, rate: 0.5,
         "both classes",
+        from_tallies=True,
     ),
     Metric(
         "f1",
@@ -88,6 +93,7 @@ _ALL = (
         "#CC79A7",
         lambda base, rate: 2 * base * rate / (base + rate),
         "positives",
+        from_tallies=True,
     ),
     Metric(
         "kappa",
@@ -98,6 +104,7 @@ _ALL = (
         "#9981F9",
         lambda base, rate: 0.0,
         "both classes",
+        from_tallies=True,
     ),
     Metric(
         "mcc",
@@ -108,6 +115,7 @@ _ALL = (
         "#009E73",
         lambda base, rate: 0.0,
         "both classes",
+        from_tallies=True,
     ),
     Metric(
         "mpauc",
@@ -118,6 +126,7 @@ _ALL = (
         "#56B4E9",
         lambda base, rate: 0.5,
         "both classes",
+        from_tallies=True,
     ),
     Metric(
         "precision",
@@ -128,6 +137,7 @@ _ALL = (
         "#0072B2",
         lambda base, rate: base if rate > 0 else 0.0,
         "positives",
+        from_tallies=True,
     ),
     Metric(
         "recall",
@@ -138,6 +148,7 @@ _ALL = (
         "#D55E00",
         lambda base, rate: rate,
         "positives",
+        from_tallies=True,
     ),
     Metric(
         "rmse",
@@ -148,6 +159,7 @@ _ALL = (
         "#9D0F8B",
         lambda base, rate: float(np.sqrt(base * (1 - base))),
         lower_is_better=True,
+        from_tallies=True,
     ),
     Metric(
         "auprc",
@@ -168,6 +180,7 @@ _ALL = (
         "#843F19",
         lambda base, rate: float(entr(base) + entr(1 - base)),
         lower_is_better=True,
+        from_tallies=True,
     ),
     Metric(
         "markedness",
@@ -178,6 +191,7 @@ _ALL = (
         "#6A4B61",
         lambda base, rate: 0.0,
         "both classes",
+        from_tallies=True,
     ),
 )
 

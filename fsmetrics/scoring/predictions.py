@@ -34,18 +34,26 @@ class Predictions:
         return Predictions(self.labels[rows], self.probabilities[:, rows], self.predicted[:, rows])
 
     @cached_property
+    def rows(self) -> int:
+        return len(self.labels)
+
+    @cached_property
     def positives(self) -> int:
         return int(self.labels.sum())
 
     @property
     def negatives(self) -> int:
-        return len(self.labels) - self.positives
+        return self.rows - self.positives
 
     @cached_property
     def confusion(self) -> Confusion:
         tp = (self.predicted & self.labels).sum(axis=1, dtype=np.int32).astype(np.float64)
         fp = self.predicted.sum(axis=1, dtype=np.int32) - tp
         return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
+
+    def mean(self, values: Floats) -> Floats:
+        """Each model's mean over the rows. The order of the sum must not depend on how `values` is laid out."""
+        return np.ascontiguousarray(values).mean(axis=1)
 
     def positives_lead(self) -> Ints:
         """Of all pairs of a positive and a negative row: those that the positive row wins, less those it loses."""

@@ -1,16 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
 
 from fsmetrics.analysis import bootstrap
 from fsmetrics.analysis.baselines import baseline_table, perfect_cal
 from fsmetrics.analysis.bootstrap import with_bootstrap
+from fsmetrics.analysis.judging import judged, ranked
 from fsmetrics.analysis.narrowing import narrowed
 from fsmetrics.analysis.selections import feature_frequencies, nogueira_index, optimism
 from fsmetrics.analysis.spread import measured
 from fsmetrics.analysis.threshold import Thresholded
 from fsmetrics.analysis.verdict import verdict
 from fsmetrics.scoring.calibration import cal
+from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from tests.samples import assert_same_results, quick_run, small_class
 
@@ -48,6 +52,38 @@ def test_the_bootstrap_resamples_students_and_not_rows():
             (rate["high"] - rate["low"]) / (2 * 1.96 * np.sqrt(rate["rate"] * (1 - rate["rate"]) / 300))
         )
     assert widths == pytest.approx([1, 1], abs=0.15)
+
+
+@pytest.mark.parametrize("at_once", [1, 10**7])
+def test_each_draw_is_scored_as_its_rows_would_be(monkeypatch, at_once):
+    """So few positives that some draws leave a fold, or every fold, without one."""
+    monkeypatch.setattr(bootstrap, "_PREDICTIONS_AT_ONCE", at_once)
+    monkeypatch.setattr(bootstrap, "DRAWS", 60)
+    table = simulate(SimulatedClass(students=24, rows_per_student=2, features=4, base_rate=0.15, yes_no=0.5))
+    run = quick_run(table, label="label", student="student", metrics=list(METRICS), outer_folds=3, repeats=2)
+    arrays, resamples, random = run.arrays, with_bootstrap(run).resamples, np.random.default_rng(0)
+    folds_without_positives = 0
+    for draw in range(60):
+        rows = np.concatenate([np.flatnonzero(arrays.students == s) for s in random.integers(24, size=24)])
+        labels, predicted, folds = (
+            arrays.labels[rows],
+            decide(arrays.uncorrected[..., rows]),
+            arrays.folds[:, rows],
+        )
+        scores = judged(
+            labels,
+            arrays.probabilities[..., rows],
+            predicted,
+            folds,
+            run.settings["averaging"],
+            list(METRICS.values()),
+        )
+        assert_allclose(resamples.score[draw], scores.mean(axis=0), atol=1e-6)
+        assert_allclose(resamples.mean_rank[draw], ranked(scores, run.signs).mean(axis=(0, -1)), atol=1e-6)
+        assert_allclose(resamples.predicted_rate[draw], predicted.mean(axis=(0, -1)), atol=1e-6)
+        assert resamples.base_rate[draw] == pytest.approx(labels.mean())
+        folds_without_positives += len(set(folds[0, labels])) < 3
+    assert folds_without_positives
 
 
 def test_resampled_cal_equals_cal_of_the_resampled_rows():
