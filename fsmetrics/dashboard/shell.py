@@ -11,6 +11,7 @@ st.set_page_config(layout="wide", initial_sidebar_state=250)
 st.html(
     "<style>[data-testid=stMainBlockContainer] {padding: 3rem 3rem 4rem; max-width: 80rem}"
     "[data-testid=stSidebarHeader] {height: 2rem; margin-bottom: 0}"
+    "[data-testid=stProgress] * {transition: none}"  # gliding takes a tenth of a core from the run
     "[data-testid=stCaptionContainer] {opacity: 0.85}</style>"
 )
 page = st.navigation([streamlit_page(name) for name in PAGES], position="hidden")

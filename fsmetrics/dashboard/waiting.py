@@ -1,5 +1,6 @@
 """Show background work until it is done."""
 
+import time
 from collections.abc import Sequence
 
 import streamlit as st
@@ -9,6 +10,9 @@ from fsmetrics.dashboard.server import wake_runner
 from fsmetrics.dashboard.state import manager, server_settings, workspace
 from fsmetrics.runs.progress import duration_text
 
+_POLL_SECONDS = 0.5
+_NEARLY_DONE_SECONDS = 1.0
+
 
 def finished(*run_ids: str) -> bool:
     """Whether all these runs are done. If not, the page shows their progress, or why they stopped."""
@@ -17,7 +21,7 @@ def finished(*run_ids: str) -> bool:
         run_id: status for run_id, status in statuses.items() if status.state in ("cancelled", "failed")
     }
     if any(status.is_active for status in statuses.values()):
-        poll_seconds = 2.0 if server_settings().classroom else 0.4
+        poll_seconds = 2.0 if server_settings().classroom else _POLL_SECONDS
         st.fragment(_progress, run_every=poll_seconds)(run_ids, _early_results(run_ids))
     elif stopped:
         if message := next((status.message for status in stopped.values() if status.state == "failed"), None):
@@ -57,3 +61,13 @@ def _progress(run_ids: Sequence[str], shown: int | None) -> None:
                 for run_id in run_ids:
                     manager().cancel(run_id)
                 st.rerun()
+        if 0 < left < _NEARLY_DONE_SECONDS and not server_settings().classroom:
+            _watch_for_the_end(run_ids)
+
+
+def _watch_for_the_end(run_ids: Sequence[str]) -> None:
+    """Until the next poll, so that results don't wait for it."""
+    for _ in range(10):
+        time.sleep(_POLL_SECONDS / 12)
+        if not any(manager().status(run_id).is_active for run_id in run_ids):
+            st.rerun()

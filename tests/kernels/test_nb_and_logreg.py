@@ -10,6 +10,7 @@ from tests.kernels.cases import (
     predict_all,
     random_split,
     rare_split,
+    siblings,
     some_subsets,
     split_of,
 )
@@ -42,6 +43,11 @@ def test_constant_features(name, imbalance):
 @pytest.mark.parametrize("minority", [1, 2, 5])
 def test_very_few_minority_rows(name, minority, imbalance):
     assert_agree(name, rare_split(minority, imbalance), [[0, 1], [2, 5]])
+
+
+def test_a_step_of_siblings(name, make_split):
+    split = make_split()
+    assert_agree(name, split, siblings(split, [1, 4, 7])[:9])
 
 
 def test_separable_classes_and_repeated_columns(name):

@@ -7,6 +7,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     Lanes,
     choose,
     greater,
+    is_single,
     magnitude,
     multiply_add,
     nearest_whole,
@@ -20,13 +21,14 @@ _EXP2_SERIES = tuple(_LN2**power / math.factorial(power) for power in range(7, -
 
 @inlined
 def expit(margins: Lanes) -> Lanes:
-    """1 / (1 + exp(-margins)) in double precision."""
+    """1 / (1 + exp(-margins))."""
     # The floor keeps later products clear of subnormal numbers, which are slow.
-    exponent = greater(0.0 - magnitude(margins), -200.0)
+    floor, first = (-30.0, len(_EXP_SERIES) - 7) if is_single(margins) else (-200.0, 0)
+    exponent = greater(0.0 - magnitude(margins), floor)
     whole = nearest_whole(exponent * (1 / _LN2))
     rest = multiply_add(whole, -_LN2, exponent)
-    series = multiply_add(rest, _EXP_SERIES[0], _EXP_SERIES[1])
-    for term in range(2, len(_EXP_SERIES)):
+    series = multiply_add(rest, _EXP_SERIES[first], _EXP_SERIES[first + 1])
+    for term in range(first + 2, len(_EXP_SERIES)):
         series = multiply_add(series, rest, _EXP_SERIES[term])
     odds = series * power_of_two(whole)
     return choose(margins < 0.0, odds, 1.0) / (1.0 + odds)

@@ -159,6 +159,18 @@ def spread(typing: Any, number: Any) -> Any:
 
 
 @instruction
+def zeros_for(typing: Any, array: Any) -> Any:
+    """Eight zeros in the array's precision."""
+    return _LanesType(array.dtype)(array), lambda *unused: _vector(array.dtype)(None)
+
+
+@instruction
+def is_single(typing: Any, lanes: Any) -> Any:
+    """A constant to the compiler."""
+    return types.boolean(lanes), lambda *unused: ir.IntType(1)(lanes.dtype == types.float32)
+
+
+@instruction
 def widen(typing: Any, lanes: Any) -> Any:
     """From single to double precision."""
 

@@ -17,9 +17,9 @@ from fsmetrics.errors import InputError
 PIECE_BYTES = 2**19
 
 
-def pad(values: Any) -> Floats:
+def pad(values: Any, dtype: Any = np.float64) -> Floats:
     """Followed by zeros up to a whole number of lanes."""
-    result = aligned_zeros((padded(len(values)),))
+    result = aligned_zeros((padded(len(values)),), dtype)
     result[: len(values)] = values
     return result
 
