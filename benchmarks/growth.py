@@ -27,11 +27,13 @@ from fsmetrics.engine.tasks import warm_up
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import METRICS, PAPER_METRICS
 
-SIZES = (1, 3, 5, 7, 9, 11)
-PARENTS = 3
+SIZES = (1, 3, 5, 7, 9, 11, 13, 15)
+PARENTS = 2
 """For each size, drawn from the columns that all tables have, so that a pair of tables shares them."""
 SHARED_COLUMNS = 36
 SECONDS_PER_PARENT = 0.15
+WHOLE_STEPS = ("nb", "logreg")
+"""Quick enough to be timed on every candidate of a step, however tall the table."""
 MOST_SVM_ROWS = 5_000
 """Above this the SVM is timed on one size of subset, which is enough to show its memory."""
 
@@ -52,14 +54,19 @@ class Cost(NamedTuple):
     peak_bytes: int
 
 
-def simulated(rows: int, features: int) -> Shape:
-    """Continuous, five-point and binary columns take turns. A third of the rows are positive."""
-    random = np.random.default_rng(0)
-    matrix = random.normal(size=(features, rows)).T
+def continuous(rows: int, features: int) -> Shape:
+    """Independent normal columns, the hardest for a neighbour search. A third of the rows are positive."""
+    matrix = np.random.default_rng(0).normal(size=(features, rows)).T
     labels = matrix[:, :6].sum(axis=1) / 2 + np.random.default_rng(1).logistic(size=rows) > 0.9
+    return Shape("continuous", matrix, labels)
+
+
+def mixed(rows: int, features: int) -> Shape:
+    """Continuous, five-point and binary columns take turns."""
+    _, matrix, labels = continuous(rows, features)
     matrix[:, 1::3] = matrix[:, 1::3].round().clip(-2, 2)
     matrix[:, 2::3] = matrix[:, 2::3] > 0.5
-    return Shape("simulated", matrix, labels)
+    return Shape("mixed", matrix, labels)
 
 
 def dropout(folder: Path) -> Shape:
@@ -87,7 +94,7 @@ def parents_for(sizes: tuple[int, ...]) -> list[list[int]]:
 
 
 def time_step(
-    inner: InnerValidation, features: int, parent: list[int], tick: Callable[[float], None]
+    inner: InnerValidation, features: int, parent: list[int], candidates: int, tick: Callable[[float], None]
 ) -> float:
     """CPU seconds per fit of a step: repeated if fits are quick, or cut short if they are slow."""
     offered = [
@@ -95,7 +102,7 @@ def time_step(
         for column in np.random.default_rng(parent).permutation(features).tolist()
         if column not in parent
     ]
-    deadline, candidates, paces = time.process_time() + SECONDS_PER_PARENT, 1, []
+    deadline, paces = time.process_time() + SECONDS_PER_PARENT, []
     while (began := time.process_time()) < deadline:
         subsets = [tuple(sorted([*parent, column])) for column in offered[:candidates]]
         inner.score(subsets, np.ones((len(subsets), 1), dtype=bool), tick)
@@ -113,8 +120,9 @@ def measure(shape: Shape, name: str, sizes: tuple[int, ...]) -> Cost:
     ticks = [time.perf_counter()]
     classifier = CLASSIFIERS[name]
     inner = InnerValidation(training, classifier, classifier.quick_grid, criteria, "smote", "compiled")
+    first_candidates = features if name in WHOLE_STEPS else 1
     paces = [
-        time_step(inner, features, parent, lambda share: ticks.append(time.perf_counter()))
+        time_step(inner, features, parent, first_candidates, lambda share: ticks.append(time.perf_counter()))
         for parent in parents_for(sizes)
     ]
     return Cost(float(np.mean(paces)), float(np.diff([*ticks, time.perf_counter()]).max()), peak_bytes())
@@ -140,8 +148,11 @@ def main() -> None:
     if not (folder := os.environ.get("FSMETRICS_TEST_DATA")):
         parser.error("Set FSMETRICS_TEST_DATA to the folder of real data sets.")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    pairs = [(simulated(530, 43), simulated(530, 2304))]
-    pairs += [(tall.every_tenth_row(), tall) for tall in (dropout(Path(folder)), simulated(50_000, 43))]
+    pairs = [(mixed(530, 43), mixed(530, 2304))]
+    pairs += [
+        (tall.every_tenth_row(), tall)
+        for tall in (dropout(Path(folder)), mixed(50_000, 43), continuous(50_000, 43))
+    ]
     print(
         "| Rows x features | Classifier | Per fit, small | Per fit, large | Growth "
         "| Longest wait for progress | Peak memory of a worker |"

@@ -18,9 +18,12 @@ from fsmetrics.scoring.averaging import FoldedPredictions
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import decide
 
-_CHUNK_SECONDS = 0.3
-"""Progress and cancelling are heard between chunks."""
+_FOLD_SECONDS = 0.3
+"""For one inner fold's part of a chunk. Progress and cancelling are heard between these."""
 _CHUNK_PREDICTIONS = 400_000
+_MOST_CHUNK_PREDICTIONS = 3_000_000
+_CELLS_THAT_SHARE_WORK = 80
+"""Even a tall table gets chunks of this length if it can: siblings share SMOTE's neighbour search."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,8 @@ class InnerValidation:
         self.odds = [correction_odds(classifier, split) for split in splits]
         self.test_labels = [labels[test] for test in tests]
         self.fits = 0
-        self._chunk_cells, self._most_cells = 1, max(1, _CHUNK_PREDICTIONS // len(labels))
+        for_sharing = min(_CELLS_THAT_SHARE_WORK, _MOST_CHUNK_PREDICTIONS // len(labels))
+        self._chunk_cells, self._most_cells = 1, max(1, for_sharing, _CHUNK_PREDICTIONS // len(labels))
 
     def score(self, subsets: list[Subset], wanted: Flags, tick: Callable[[float], None]) -> Floats:
         """A row of scores for each wanted pair of a subset and a grid point. `tick` hears the share done."""
@@ -71,7 +75,7 @@ class InnerValidation:
             batch = np.array(subsets[start:stop], dtype=np.int64)
             folds = []
             for fitter, odds, labels in zip(self.fitters, self.odds, self.test_labels, strict=True):
-                tick(start / len(subsets))
+                tick((start + len(batch) * len(folds) / len(self.fitters)) / len(subsets))
                 fitted = fitter.probabilities(batch, wanted[start:stop])
                 folds.append(self._predictions(labels, corrected(fitted, odds), decide(fitted)))
                 self.fits += len(fitted)
@@ -91,7 +95,7 @@ class InnerValidation:
             began = time.perf_counter()
             yield start, stop
             pace = (cells_before[stop] - cells_before[start]) / (time.perf_counter() - began + 1e-9)
-            self._chunk_cells = int(np.clip(pace * _CHUNK_SECONDS, 1, self._most_cells))
+            self._chunk_cells = int(np.clip(pace * _FOLD_SECONDS * len(self.fitters), 1, self._most_cells))
             start = stop
 
     def final_sigmoid(self, subset: Ints, point: int, own_values: Floats, own_labels: Flags) -> Sigmoid:

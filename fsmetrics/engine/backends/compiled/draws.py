@@ -10,6 +10,7 @@ from fsmetrics.engine.backends.compiled.lanes import padded
 from fsmetrics.engine.oversampling import DISTANCE_DECIMALS, SmoteDraws
 
 SCALE = 10.0**DISTANCE_DECIMALS
+UNKNOWN = -1
 EXACT_KEYS = 2.0**53
 """A row's key is its rounded squared distance followed by its number, so one comparison applies the tie rule.
 

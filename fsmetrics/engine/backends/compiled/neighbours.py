@@ -6,7 +6,7 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends.compiled.declare import entry, inlined, routine
-from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, Draws, neighbour_the_slow_way
+from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, UNKNOWN, Draws, neighbour_the_slow_way
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.kdtree import KdTree, build_tree
 from fsmetrics.engine.backends.compiled.lanes import (
@@ -20,25 +20,21 @@ from fsmetrics.engine.backends.compiled.lanes import (
     store,
 )
 from fsmetrics.engine.backends.compiled.shortlist import Nearest, Shortlist, fill_shortlist, insert
-from fsmetrics.engine.backends.compiled.siblings import MOST_ROWS, SiblingSearch, find_siblings_partners
+from fsmetrics.engine.backends.compiled.siblings import SiblingSearch, find_siblings_partners
+from fsmetrics.engine.backends.compiled.visits import ROWS_AT_ONCE
 from fsmetrics.engine.oversampling import MOST_NEIGHBOURS
-
-_UNKNOWN = -1
 
 
 class Partners:
     def __init__(self, draws: Draws) -> None:
-        self.draws, rows = draws, len(draws.depths)
-        self._siblings = SiblingSearch.allocate(rows) if rows <= MOST_ROWS else None
+        self.draws, self._siblings = draws, SiblingSearch.allocate(draws)
 
     def of(self, subsets: Ints) -> Ints:
         """Subsets by draws: positions among the minority rows."""
-        partners, features = np.full((len(subsets), len(self.draws.steps)), _UNKNOWN), subsets.shape[1]
-        if self._siblings:
-            find_siblings_partners(
-                subsets, self.draws, self._siblings, np.empty(features - 1, np.int64), partners
-            )
-        if (partners[:, 0] == _UNKNOWN).any():
+        partners, features = np.empty((len(subsets), len(self.draws.steps)), np.int64), subsets.shape[1]
+        parent, own = np.empty(features - 1, np.int64), np.empty((features, ROWS_AT_ONCE))
+        find_siblings_partners(subsets, self.draws, self._siblings, parent, own, partners)
+        if (partners[:, 0] == UNKNOWN).any():
             _find_the_rest(
                 subsets, self.draws, _TreeSearch.allocate(len(self.draws.depths), features), partners
             )
@@ -111,7 +107,7 @@ def _find_neighbours(search: _TreeSearch, depths: Ints) -> None:
 def _find_the_rest(subsets: Ints, draws: Draws, search: _TreeSearch, partners: Ints) -> None:
     points = search.tree.points
     for subset in range(len(subsets)):
-        if partners[subset, 0] != _UNKNOWN:
+        if partners[subset, 0] != UNKNOWN:
             continue
         for row in range(len(points)):
             for feature in range(subsets.shape[1]):

@@ -1,7 +1,7 @@
-"""SMOTE's neighbours for eight subsets at once, where each adds one column to the same parent.
+"""SMOTE's neighbours for many subsets at once, where each adds one column to the same parent.
 
 A search step is made of such siblings. Their distances are the parent's plus one term, so the rows are
-visited in the parent's order, until the parent's distance alone is too far.
+visited in the parent's order, until the parent's distance alone is too far. Each sibling has a lane.
 """
 
 from typing import NamedTuple
@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import entry, inlined
-from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, Draws, neighbour_the_slow_way
+from fsmetrics.engine.backends.compiled.declare import entry, inlined, routine
+from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, UNKNOWN, Draws, neighbour_the_slow_way
+from fsmetrics.engine.backends.compiled.families import find_family
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
     aligned_zeros,
     greater,
+    largest,
     load,
     magnitude,
     multiply_add,
@@ -25,162 +27,178 @@ from fsmetrics.engine.backends.compiled.lanes import (
     store,
     true_lanes,
 )
-from fsmetrics.engine.backends.compiled.shortlist import Nearest, insert
-from fsmetrics.engine.oversampling import MOST_NEIGHBOURS
+from fsmetrics.engine.backends.compiled.shortlist import insert
+from fsmetrics.engine.backends.compiled.visits import (
+    ROWS_AT_ONCE,
+    VISITS_AT_ONCE,
+    Visits,
+    first_reach,
+    measure,
+    plan_visits,
+)
 
-MOST_ROWS = 256
-"""Of the rarer class. Every pair is compared, and a power of two makes a key quick to take apart."""
-_FEWEST_SIBLINGS = 3
-_BANDS = 32
-_VISITS_PER_CHECK = 4
+MOST_SIBLINGS = 64
+_RANKS = 6
+"""SMOTE's five neighbours, and the next to show whether the fifth is in doubt."""
 _EPSILON = 2.0**-52
+_MARGIN = 1e-6
 
 
 class SiblingSearch(NamedTuple):
-    squares: Floats
-    """From one row to the others, in the parent's columns."""
-    bands: Ints
-    band_starts: Ints
-    visits: Ints
-    """For each row, all rows in rough order of the parent's distance: by bands of equal width."""
-    visited_squares: Floats
+    row_room: int
+    """A key is its whole distance times this power of two, plus its row number."""
+    asking: Ints
+    """The rows that draws start from. The last is repeated, to make whole groups."""
+    draw_order: Ints
+    draw_starts: Ints
+    """Each row's draws are a stretch of `draw_order`."""
+    added_columns: Ints
     added: Floats
-    """Rows by lanes: each sibling's own column."""
+    """Rows by siblings: the values in each one's own column."""
+    squares: Floats
+    visits: Visits
     keys: Floats
-    """Rows by ranks by lanes."""
+    """For the row being searched: ranks by siblings."""
     closest_calls: Floats
-    """Rows by lanes: the furthest that rounding moved any of the row's distances, up to a half."""
+    """For each sibling, the furthest that rounding moved any distance: up to a half."""
 
     @classmethod
-    def allocate(cls, rows: int) -> "SiblingSearch":
+    def allocate(cls, draws: Draws) -> "SiblingSearch":
+        rows, asking = len(draws.depths), np.flatnonzero(draws.depths)
         return cls(
-            squares=aligned_zeros((padded(rows),)),
-            bands=np.empty(rows, np.int64),
-            band_starts=np.empty(_BANDS + 1, np.int64),
-            visits=np.zeros((rows, rows + _VISITS_PER_CHECK), np.int64),
-            visited_squares=np.full((rows, rows + _VISITS_PER_CHECK), np.inf),
-            added=aligned_zeros((rows, WIDTH)),
-            keys=aligned_zeros((rows, MOST_NEIGHBOURS, WIDTH)),
-            closest_calls=aligned_zeros((rows, WIDTH)),
+            row_room=max(256, 1 << rows.bit_length()),
+            asking=np.append(asking, np.full(-len(asking) % ROWS_AT_ONCE, asking[-1])),
+            draw_order=draws.origins.argsort(),
+            draw_starts=np.append(0, np.bincount(draws.origins, minlength=rows).cumsum()),
+            added_columns=np.empty(MOST_SIBLINGS, np.int64),
+            added=aligned_zeros((rows, MOST_SIBLINGS)),
+            squares=aligned_zeros((ROWS_AT_ONCE, padded(rows))),
+            visits=Visits.allocate(rows),
+            keys=aligned_zeros((_RANKS, MOST_SIBLINGS)),
+            closest_calls=aligned_zeros((MOST_SIBLINGS,)),
         )
 
 
 @inlined
-def _added_column(subsets: Ints, number: int, parent: Ints) -> int:
-    """-1 unless the subset is the parent and one more column."""
-    place = 0
-    while place < len(parent) and subsets[number, place] == parent[place]:
-        place += 1
-    for later in range(place, len(parent)):
-        if subsets[number, later + 1] != parent[later]:
-            return -1
-    return subsets[number, place]
-
-
-@inlined
-def _end_of_siblings(subsets: Ints, start: int, parent: Ints) -> int:
-    """Take what this subset shares with the next for their parent, and say how far its children go on."""
-    shared = 0
-    for own in range(subsets.shape[1]):
-        for other in range(subsets.shape[1]):
-            if shared < len(parent) and subsets[start, own] == subsets[start + 1, other]:
-                parent[shared] = subsets[start, own]
-                shared += 1
-    end = start
-    while shared == len(parent) and end < len(subsets) and _added_column(subsets, end, parent) >= 0:
-        end += 1
-    return end
-
-
-@inlined
-def _band_width(parent: Ints) -> float:
-    """A standardised column adds 2 to the mean squared distance. Rows beyond that are rarely reached."""
-    return (2 * len(parent) + 2) / _BANDS
-
-
-@inlined
-def _plan_visits(search: SiblingSearch, draws: Draws, parent: Ints, row: int) -> None:
-    for block in range(0, len(search.squares), WIDTH):
-        sums = spread(0.0)
-        for axis in range(len(parent)):
-            column = unsigned(parent[axis])
-            gap = load(draws.minority, (column, block)) - draws.minority[column, unsigned(row)]
-            sums = multiply_add(gap, gap, sums)
-        store(search.squares, block, sums)
-    search.squares[row] = np.inf
-    starts, bands_per_unit = search.band_starts, 1 / _band_width(parent)
-    for band in range(len(starts)):
-        starts[band] = 0
-    for other in range(len(search.bands)):
-        search.bands[other] = band = int(min(search.squares[other] * bands_per_unit, _BANDS - 1))
-        starts[unsigned(band + 1)] += 1
-    for band in range(1, len(starts)):
-        starts[band] += starts[band - 1]
-    visits, visited_squares = search.visits[row], search.visited_squares[row]
-    for other in range(len(search.bands)):
-        place = unsigned(starts[unsigned(search.bands[other])])
-        visits[place], visited_squares[place] = other, search.squares[other]
-        starts[unsigned(search.bands[other])] += 1
-
-
-@inlined
-def _rank_rows(search: SiblingSearch, row: int, depth: int, band_width: float) -> None:
-    visits, visited_squares = search.visits[row], search.visited_squares[row]
-    own, far, closest_call = load(search.added, (row, 0)), spread(np.inf), spread(0.0)
-    nearest: Nearest = (far, far, far, far, far, far)
-    for first in range(0, len(search.added), _VISITS_PER_CHECK):
-        nearest_left = min(visited_squares[unsigned(first)], (_BANDS - 1) * band_width) - 1.01 * band_width
-        if not true_lanes(nearest[depth - 1] > nearest_left * (SCALE * MOST_ROWS)):
+def _visit(search: SiblingSearch, block: int, row: int, depth: int, count: int, disorder: float) -> int:
+    """Go on ranking for eight siblings, among the listed rows. Returns how many of those it took."""
+    keys, visits, own = search.keys, search.visits, load(search.added, (row, block))
+    nearest = (
+        load(keys, (0, block)),
+        load(keys, (1, block)),
+        load(keys, (2, block)),
+        load(keys, (3, block)),
+        load(keys, (4, block)),
+        load(keys, (5, block)),
+    )
+    closest_call, room, done = load(search.closest_calls, block), float(search.row_room), 0
+    while done < count:
+        nearest_left = visits.squares[unsigned(done)] * (1 - _MARGIN) - disorder - _MARGIN
+        if not true_lanes(nearest[depth - 1] > nearest_left * (SCALE * room)):
             break
-        for offset in range(_VISITS_PER_CHECK):
-            other = visits[unsigned(first + offset)]
-            gap = load(search.added, (other, 0)) - own
-            scaled = multiply_add(gap, gap, visited_squares[unsigned(first + offset)]) * SCALE
+        for offset in range(VISITS_AT_ONCE):
+            other, squares = visits.rows[unsigned(done + offset)], visits.squares[unsigned(done + offset)]
+
+            gap = load(search.added, (other, block)) - own
+            scaled = multiply_add(gap, gap, squares) * SCALE
             whole = nearest_whole(scaled)
             closest_call = greater(magnitude(scaled - whole), closest_call)
-            nearest = insert(nearest, multiply_add(whole, MOST_ROWS, other))
-    for rank in range(MOST_NEIGHBOURS):
-        store(search.keys, (row, rank, 0), nearest[rank])
-    store(search.closest_calls, (row, 0), closest_call)
+            nearest = insert(nearest, multiply_add(whole, room, other))
+        done += VISITS_AT_ONCE
+    for rank in range(_RANKS):
+        store(keys, (rank, block), nearest[rank])
+    store(search.closest_calls, block, closest_call)
+    return done
 
 
 @inlined
-def _read_off(search: SiblingSearch, lane: int, draws: Draws, subset: Ints, partners: Ints) -> None:
-    # The added column is summed last, not in column order. Where that could tip a rounding, it isn't trusted.
-    error_per_key = (len(subset) + 4) * _EPSILON / MOST_ROWS
-    for draw in range(len(partners)):
-        row = unsigned(draws.origins[draw])
-        key = search.keys[row, unsigned(draws.ranks[draw]), unsigned(lane)]
-        error = (key + 2 * MOST_ROWS) * error_per_key
-        if key < EXACT_KEYS and search.closest_calls[row, unsigned(lane)] + error < 0.5:
-            partners[draw] = int(key) & (MOST_ROWS - 1)
-        else:
-            partners[draw] = neighbour_the_slow_way(draws, subset, draw)
+def _rank(search: SiblingSearch, squares: Floats, row: int, depth: int, siblings: int) -> int:
+    """Fill `search.keys` for one row. Returns the processor cycles that this took, roughly."""
+    for block in range(0, siblings, WIDTH):
+        store(search.closest_calls, block, spread(0.0))
+        for rank in range(_RANKS):
+            store(search.keys, (rank, block), spread(np.inf))
+    squares[row] = np.inf
+    for padding in range(len(search.added), len(squares)):
+        squares[padding] = np.inf
+    low, high, cycles = 0.0, first_reach(squares) + _MARGIN, 0
+    while low < high:
+        count, disorder = plan_visits(squares, low, high, search.visits)
+        cycles += 150 + len(squares) // 2 + 20 * count
+        furthest = spread(0.0)
+        for block in range(0, siblings, WIDTH):
+            cycles += 20 * _visit(search, block, row, depth, count, disorder)
+            furthest = greater(furthest, load(search.keys, (depth - 1, block)))
+        low, high = high, largest(furthest) / (SCALE * search.row_room) * (1 + _MARGIN) + _MARGIN
+    return cycles
+
+
+@inlined
+def _is_certain(search: SiblingSearch, rank: int, sibling: int, features: int) -> bool:
+    """The added column is summed last, not in column order, which can tip a rounding and so a near tie."""
+    key, room = search.keys[unsigned(rank), sibling], search.row_room
+    error = (key * (_EPSILON / room) + 4 * _EPSILON) * (features + 4)
+    if not (key < EXACT_KEYS - 4 * room and error < 0.25):
+        return False
+    if search.closest_calls[sibling] + error < 0.5:
+        return True
+    return search.keys[rank + 1, sibling] > key + 4 * room and (
+        rank == 0 or search.keys[rank - 1, sibling] < key - 4 * room
+    )
+
+
+@inlined
+def _cycles_by_tree(rows: int, features: int) -> float:
+    """For one row of one subset. The guess decides only which search runs, as both find the same rows."""
+    return 500 + min(110 * (features - 1) ** 2, 0.3 * rows * features)
+
+
+@routine
+def _search_family(
+    subsets: Ints, draws: Draws, search: SiblingSearch, parent: Ints, own: Floats, partners: Ints
+) -> bool:
+    """False if it gave up, because a tree for each subset is faster."""
+    rows, siblings = len(search.added), len(subsets)
+    allowance = siblings * _cycles_by_tree(rows, subsets.shape[1]) - rows * len(parent) / 8
+    if allowance < 1000 + rows / 3:
+        return False
+    for sibling in range(siblings + -siblings % WIDTH):
+        values = draws.minority[search.added_columns[min(sibling, siblings - 1)]]
+        for row in range(rows):
+            search.added[row, sibling] = values[row]
+    credit = 8 * allowance
+    for first in range(0, len(search.asking), ROWS_AT_ONCE):
+        measure(draws.minority, parent, search.asking[first:], own, search.squares)
+        for place in range(ROWS_AT_ONCE):
+            row = search.asking[first + place]
+            credit += allowance - _rank(search, search.squares[place], row, draws.depths[row], siblings)
+            for position in range(search.draw_starts[row], search.draw_starts[row + 1]):
+                draw = unsigned(search.draw_order[position])
+                rank = draws.ranks[draw]
+                for sibling in range(siblings):
+                    if _is_certain(search, rank, sibling, subsets.shape[1]):
+                        partners[sibling, draw] = int(search.keys[unsigned(rank), sibling]) & (
+                            search.row_room - 1
+                        )
+                    else:
+                        partners[sibling, draw] = neighbour_the_slow_way(draws, subsets[sibling], draw)
+        if credit < 0:
+            return False
+    return True
 
 
 @entry
 def find_siblings_partners(
-    subsets: Ints, draws: Draws, search: SiblingSearch, parent: Ints, partners: Ints
+    subsets: Ints, draws: Draws, search: SiblingSearch, parent: Ints, own: Floats, partners: Ints
 ) -> None:
-    """Fill the rows of `partners` (subsets by draws) for siblings that stand together. `parent` is for work."""
+    """Fill `partners`, subsets by draws. A subset that is left to the tree starts with `UNKNOWN`.
+
+    `parent` and `own` are for work.
+    """
     start = 0
-    while start + _FEWEST_SIBLINGS <= len(subsets):
-        end = _end_of_siblings(subsets, start, parent)
-        if end - start < _FEWEST_SIBLINGS:
-            start += 1
-            continue
-        for row in range(len(search.added)):
-            if draws.depths[row]:
-                _plan_visits(search, draws, parent, row)
-        for first in range(start, end, WIDTH):
-            lanes = min(WIDTH, end - first)
-            for lane in range(lanes):
-                column = unsigned(_added_column(subsets, first + lane, parent))
-                for row in range(len(search.added)):
-                    search.added[row, lane] = draws.minority[column, row]
-            for row in range(len(search.added)):
-                if draws.depths[row]:
-                    _rank_rows(search, row, draws.depths[row], _band_width(parent))
-            for lane in range(lanes):
-                _read_off(search, lane, draws, subsets[first + lane], partners[first + lane])
+    while start < len(subsets):
+        end = start + find_family(subsets[start:], parent, search.added_columns)
+        if not _search_family(subsets[start:end], draws, search, parent, own, partners[start:end]):
+            for subset in range(start, end):
+                partners[subset, 0] = UNKNOWN
         start = end

@@ -1,0 +1,36 @@
+"""Tell which subsets of a batch are siblings: the same parent with one more column each."""
+
+from fsmetrics.arrays import Ints
+from fsmetrics.engine.backends.compiled.declare import inlined, routine
+
+
+@inlined
+def _added_column(subset: Ints, parent: Ints) -> int:
+    """-1 unless the subset is the parent and one more column."""
+    place = 0
+    while place < len(parent) and subset[place] == parent[place]:
+        place += 1
+    for later in range(place, len(parent)):
+        if subset[later + 1] != parent[later]:
+            return -1
+    return subset[place]
+
+
+@routine
+def find_family(subsets: Ints, parent: Ints, added: Ints) -> int:
+    """How many of the first subsets are siblings, from 1 to `len(added)`. Fills in their parent and their columns."""
+    first, second, shared = subsets[0], subsets[min(1, len(subsets) - 1)], 0
+    for own in range(len(first)):
+        for other in range(len(second)):
+            if shared < len(parent) and first[own] == second[other]:
+                parent[shared] = first[own]
+                shared += 1
+    if shared < len(parent) or _added_column(first, parent) < 0:
+        for place in range(len(parent)):
+            parent[place] = first[place]
+    most = min(len(subsets), len(added))
+    for count in range(most):
+        added[count] = _added_column(subsets[count], parent)
+        if added[count] < 0:
+            return count
+    return most
