@@ -16,7 +16,7 @@ from fsmetrics.engine.sigmoid import Sigmoid, fit_sigmoid
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.averaging import FoldedPredictions
 from fsmetrics.scoring.metrics import Metric
-from fsmetrics.scoring.predictions import decide
+from fsmetrics.scoring.predictions import Predictions, decide
 
 _FOLD_SECONDS = 0.3
 """For one inner fold's part of a chunk. Progress and cancelling are heard between these."""
@@ -73,7 +73,7 @@ class InnerValidation:
         scores = []
         for start, stop in self._chunks(subsets, wanted):
             batch = np.array(subsets[start:stop], dtype=np.int64)
-            folds = []
+            folds: list[Predictions] = []
             for fitter, odds, labels in zip(self.fitters, self.odds, self.test_labels, strict=True):
                 tick((start + len(batch) * len(folds) / len(self.fitters)) / len(subsets))
                 fitted = fitter.probabilities(batch, wanted[start:stop])

@@ -1,6 +1,6 @@
 """Forward selection with patience. Many searches advance in step, so that they share their fits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -14,6 +14,9 @@ Subset: TypeAlias = tuple[int, ...]
 
 ScoreSubsets: TypeAlias = Callable[[list[Subset], Flags], Floats]
 """From subsets and a subsets-by-grid-points mask, to a row of scores (one per criterion) for each true cell."""
+
+MOST_SUBSETS = 50_000
+"""Scored in one go. Hundreds of searches over thousands of features would otherwise need gigabytes."""
 
 
 class Step(NamedTuple):
@@ -59,10 +62,11 @@ def run_searches(
     patience: int,
     forced: Subset = (),
     points: int = 1,
+    announce: Callable[[list[Search]], None] = lambda batch: None,
 ) -> None:
     """Take each search to its end. `blocks` are the candidates in order, and share no column with `forced`.
 
-    `points` is the size of the grid.
+    `points` is the size of the grid. `announce` hears which searches are about to take a step.
     """
     if forced:
         table = _ScoreTable(searches, [np.zeros(1, dtype=np.int64)] * len(searches), [forced], points, score)
@@ -71,7 +75,19 @@ def run_searches(
             search.candidates_scored += 1
     all_columns = len(forced) + sum(map(len, blocks))
     while live := [s for s in searches if s.misses < patience and len(s.columns) < all_columns]:
-        _advance(live, score, blocks, points)
+        for batch in _batches(live, max(1, MOST_SUBSETS // len(blocks))):
+            announce(batch)
+            _advance(batch, score, blocks, points)
+
+
+def _batches(searches: list[Search], most_parents: int) -> Iterator[list[Search]]:
+    """Searches that stand at the same subset stay together."""
+    by_parent: dict[Subset, list[Search]] = {}
+    for search in searches:
+        by_parent.setdefault(search.columns, []).append(search)
+    groups = list(by_parent.values())
+    for start in range(0, len(groups), most_parents):
+        yield [search for group in groups[start : start + most_parents] for search in group]
 
 
 def _advance(searches: list[Search], score: ScoreSubsets, blocks: Sequence[Subset], points: int) -> None:

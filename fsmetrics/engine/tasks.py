@@ -147,24 +147,28 @@ class Selection:
         return searches
 
     def _run(self, searches: list[Search], blocks: Sequence[Subset], forced: Subset) -> None:
-        def score(subsets: list[Subset], wanted: np.ndarray) -> Floats:
+        before = self._done
+
+        def announce(batch: list[Search]) -> None:
+            nonlocal before
             before = self._done
-            after = max(before, self._share_after_step(searches, len(blocks))) if blocks else before
-            self._done = after
+            self._done = max(before, self._share_after_step(searches, len(batch), len(blocks)))
+
+        def score(subsets: list[Subset], wanted: np.ndarray) -> Floats:
             return self.inner.score(
-                subsets, wanted, lambda share: self.report(before + share * (after - before))
+                subsets, wanted, lambda share: self.report(before + share * (self._done - before))
             )
 
         if searches:
-            run_searches(searches, score, blocks, self.task.patience, forced, len(self.task.grid))
+            run_searches(searches, score, blocks, self.task.patience, forced, len(self.task.grid), announce)
 
-    def _share_after_step(self, searches: list[Search], candidates: int) -> float:
+    def _share_after_step(self, searches: list[Search], advancing: int, candidates: int) -> float:
         """A guess, since no one knows how long a path is until it ends."""
         live = [search for search in searches if search.misses < self.task.patience]
-        steps = sum(len(search.steps) for search in searches) + len(live)
+        steps = sum(len(search.steps) for search in searches)
         ends = [max(search.kept + self.task.patience + 2, _TYPICAL_STEPS) for search in live]
-        left = sum(max(0, min(end, candidates) - len(s.steps) - 1) for s, end in zip(live, ends, strict=True))
-        return 0.98 * steps / (steps + left)
+        left = sum(max(1, min(end, candidates) - len(s.steps)) for s, end in zip(live, ends, strict=True))
+        return 0.98 * (steps + advancing) / (steps + left)
 
     def finding(self, search: Search, goal: Goal) -> Finding:
         model = (search.kept_columns, search.point)

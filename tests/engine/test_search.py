@@ -61,6 +61,24 @@ def test_each_grid_point_has_its_own_path_and_shared_fits_are_asked_once():
     assert len(asked) == len(set(asked)) == sum(search.candidates_scored for search in searches) / 2
 
 
+def test_a_wide_step_is_scored_in_bounded_batches_with_the_same_paths(monkeypatch):
+    def paths_and_largest_batch():
+        sizes, searches = [], [Search(0, criterion, 1) for criterion in range(12)]
+
+        def score(subsets, wanted):
+            sizes.append(len(subsets))
+            return np.array([np.random.default_rng(subset).random(12) for subset in subsets])
+
+        run_searches(searches, score, [(column,) for column in range(30)], patience=3)
+        return [found.steps for found in searches], max(sizes)
+
+    whole, largest = paths_and_largest_batch()
+    monkeypatch.setattr("fsmetrics.engine.search.MOST_SUBSETS", 100)
+    in_batches, largest_in_batches = paths_and_largest_batch()
+    assert in_batches == whole
+    assert largest_in_batches <= 100 < largest
+
+
 def test_grid_ties_go_to_fewer_features_then_to_grid_order():
     assert best_point([0.7, 0.8, 0.8, 0.8, np.nan], [1, 5, 3, 3, 1], sign=1) == 2
     assert best_point([0.7, 0.8], [5, 1], sign=-1) == 0

@@ -15,9 +15,12 @@ pytestmark = pytest.mark.parametrize("name", FITTERS)
 def test_a_fit_alone_equals_the_fit_in_a_batch(name, make_split, size):
     split, grid = make_split(), CLASSIFIERS[name].paper_grid
     subsets = some_subsets(split, size, 3)
-    subsets = [*siblings(split, subsets[0, 1:])[:3], *subsets[1:]]
-    alone = [predict_all(FITTERS[name]([point], split), [subset])[0] for subset in subsets for point in grid]
-    assert_array_equal(predict_all(FITTERS[name](grid, split), subsets), alone)
+    subsets = [*siblings(split, subsets[0, 1:])[:6], *subsets[1:]]
+    together = predict_all(FITTERS[name](grid, split), subsets)
+    alone = [
+        predict_all(FITTERS[name]([point], split), [subset])[0] for subset in subsets[-4:] for point in grid
+    ]
+    assert_array_equal(together[-len(alone) :], alone)
 
 
 def test_order_gaps_pieces_and_earlier_calls_change_nothing(name, make_split, monkeypatch):

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from fsmetrics.engine.backends.compiled import neighbours
 from fsmetrics.engine.backends.compiled.kdtree import FEW_ROWS
 from fsmetrics.engine.backends.compiled.sampling import Sampler
-from fsmetrics.engine.backends.compiled.siblings import MOST_ROWS
+from fsmetrics.engine.backends.compiled.siblings import MOST_SIBLINGS
 from fsmetrics.engine.backends.reference import fitted_rows
 from fsmetrics.engine.splits import Split
 from fsmetrics.errors import InputError
@@ -24,12 +25,18 @@ COLUMNS = {
 }
 
 
-def assert_rows_equal_imbalanced_learns(split, subsets):
+def assert_rows_equal_imbalanced_learns(split, subsets, every=1):
     for piece, samples in Sampler(split).pieces(subsets):
-        for subset, fitted in zip(subsets[piece], samples.fitted, strict=True):
+        for subset, fitted in zip(subsets[piece][::every], samples.fitted[::every], strict=True):
             expected = fitted_rows(split, subset)
             assert len(expected) > len(split.train)
             assert_array_equal(fitted.T[: len(expected)], expected)
+
+
+@pytest.fixture
+def no_tree(monkeypatch):
+    """The sibling search hands over to the tree when it is slow, which would hide its faults."""
+    monkeypatch.delattr(neighbours, "_find_the_rest")
 
 
 @pytest.mark.parametrize("size", [1, 2, 3, 6, 11])
@@ -46,17 +53,24 @@ def test_a_search_step_of_several_parents_and_strays(make_split, size):
     assert_rows_equal_imbalanced_learns(split, np.array(step))
 
 
-@pytest.mark.parametrize("minority", [40, MOST_ROWS, MOST_ROWS + 1])
+@pytest.mark.parametrize(("minority", "parents"), [(40, ([], [3])), (256, ([1, 5],)), (900, (range(2, 9),))])
 @pytest.mark.parametrize("kind", COLUMNS)
-def test_siblings_on_every_kind_of_column(kind, minority):
+def test_siblings_on_every_kind_of_column(no_tree, kind, minority, parents):
     random, rows = np.random.default_rng(1), 3 * minority
-    matrix = COLUMNS[kind](random, (rows, 7)).astype(float)
+    matrix = COLUMNS[kind](random, (rows, MOST_SIBLINGS + 30)).astype(float)
     split = Split.prepare(matrix, random.permutation(rows) < minority, matrix[:2], "smote", 0)
-    for parent in ([], [3], [0, 2, 6]):
-        assert_rows_equal_imbalanced_learns(split, siblings(split, parent))
+    for parent in parents:
+        assert_rows_equal_imbalanced_learns(split, siblings(split, parent), every=1 + minority // 40)
 
 
-def test_siblings_whose_rounding_depends_on_the_order_of_the_sum():
+def test_siblings_that_share_too_little_are_left_to_the_tree():
+    random = np.random.default_rng(0)
+    matrix = np.column_stack([random.random(3000) < 0.5, random.normal(size=(3000, 5))])
+    split = Split.prepare(matrix, np.arange(3000) < 900, matrix[:2], "smote", 0)
+    assert_rows_equal_imbalanced_learns(split, siblings(split, [0]))
+
+
+def test_siblings_whose_rounding_depends_on_the_order_of_the_sum(no_tree):
     """Row 1 is as far from row 0 as row 2 is, but only if its three squares are added in column order."""
     random, found = np.random.default_rng(0), 0
     while found < 8:
@@ -64,10 +78,10 @@ def test_siblings_whose_rounding_depends_on_the_order_of_the_sum():
         c = np.sqrt(2.0000000005 - a * a - b * b)
         if np.rint((a * a + b * b + c * c) * 1e9) != np.rint((b * b + c * c + a * a) * 1e9):
             found += 1
-            matrix = np.zeros((60, 5))
-            matrix[1], matrix[2, 4] = [a, a, a, b, c], np.sqrt(2)
+            matrix = np.zeros((60, 10))
+            matrix[1], matrix[2, 9] = [*[a] * 8, b, c], np.sqrt(2)
             split = Split(matrix, np.arange(60) < 3, matrix[:2], "smote", 0)
-            assert_rows_equal_imbalanced_learns(split, siblings(split, [3, 4]))
+            assert_rows_equal_imbalanced_learns(split, siblings(split, [8, 9]))
 
 
 @pytest.mark.parametrize("kind", COLUMNS)
@@ -86,10 +100,10 @@ def test_fewer_minority_rows_than_neighbours(minority):
 
 
 def test_distances_too_large_for_a_key():
-    matrix = np.random.default_rng(0).integers(6, size=(120, 3)) * 1000.0
+    matrix = np.random.default_rng(0).integers(6, size=(120, 12)) * 1000.0
     split = Split(matrix, np.arange(120) < 30, matrix[:2], "smote", 0)
     assert_rows_equal_imbalanced_learns(split, np.array([[0, 1, 2]]))
-    assert_rows_equal_imbalanced_learns(split, siblings(split, []))
+    assert_rows_equal_imbalanced_learns(split, siblings(split, [0, 1, 2]))
 
 
 @pytest.mark.parametrize("column", [-1, 6])

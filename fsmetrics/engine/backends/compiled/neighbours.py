@@ -21,7 +21,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
 )
 from fsmetrics.engine.backends.compiled.shortlist import Nearest, Shortlist, fill_shortlist, insert
 from fsmetrics.engine.backends.compiled.siblings import SiblingSearch, find_siblings_partners
-from fsmetrics.engine.backends.compiled.visits import ROWS_AT_ONCE
+from fsmetrics.engine.backends.compiled.visits import Parent
 from fsmetrics.engine.oversampling import MOST_NEIGHBOURS
 
 
@@ -32,8 +32,8 @@ class Partners:
     def of(self, subsets: Ints) -> Ints:
         """Subsets by draws: positions among the minority rows."""
         partners, features = np.empty((len(subsets), len(self.draws.steps)), np.int64), subsets.shape[1]
-        parent, own = np.empty(features - 1, np.int64), np.empty((features, ROWS_AT_ONCE))
-        find_siblings_partners(subsets, self.draws, self._siblings, parent, own, partners)
+        parent = Parent.allocate(len(self.draws.depths), features - 1)
+        find_siblings_partners(subsets, self.draws, self._siblings, parent, partners)
         if (partners[:, 0] == UNKNOWN).any():
             _find_the_rest(
                 subsets, self.draws, _TreeSearch.allocate(len(self.draws.depths), features), partners

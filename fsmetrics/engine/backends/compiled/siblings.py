@@ -15,6 +15,7 @@ from fsmetrics.engine.backends.compiled.families import find_family
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
+    Singles,
     aligned_zeros,
     greater,
     largest,
@@ -31,9 +32,11 @@ from fsmetrics.engine.backends.compiled.shortlist import insert
 from fsmetrics.engine.backends.compiled.visits import (
     ROWS_AT_ONCE,
     VISITS_AT_ONCE,
+    Parent,
     Visits,
+    fill_parent,
     first_reach,
-    measure,
+    measure_roughly,
     plan_visits,
 )
 
@@ -55,7 +58,8 @@ class SiblingSearch(NamedTuple):
     added_columns: Ints
     added: Floats
     """Rows by siblings: the values in each one's own column."""
-    squares: Floats
+    squares: Singles
+    """In the parent's columns, from the rows being searched for to all."""
     visits: Visits
     keys: Floats
     """For the row being searched: ranks by siblings."""
@@ -72,7 +76,7 @@ class SiblingSearch(NamedTuple):
             draw_starts=np.append(0, np.bincount(draws.origins, minlength=rows).cumsum()),
             added_columns=np.empty(MOST_SIBLINGS, np.int64),
             added=aligned_zeros((rows, MOST_SIBLINGS)),
-            squares=aligned_zeros((ROWS_AT_ONCE, padded(rows))),
+            squares=aligned_zeros((ROWS_AT_ONCE, padded(rows)), np.float32),
             visits=Visits.allocate(rows),
             keys=aligned_zeros((_RANKS, MOST_SIBLINGS)),
             closest_calls=aligned_zeros((MOST_SIBLINGS,)),
@@ -112,24 +116,23 @@ def _visit(search: SiblingSearch, block: int, row: int, depth: int, count: int, 
 
 
 @inlined
-def _rank(search: SiblingSearch, squares: Floats, row: int, depth: int, siblings: int) -> int:
+def _rank(
+    search: SiblingSearch, parent: Parent, squares: Singles, row: int, depth: int, siblings: int
+) -> int:
     """Fill `search.keys` for one row. Returns the processor cycles that this took, roughly."""
     for block in range(0, siblings, WIDTH):
         store(search.closest_calls, block, spread(0.0))
         for rank in range(_RANKS):
             store(search.keys, (rank, block), spread(np.inf))
-    squares[row] = np.inf
-    for padding in range(len(search.added), len(squares)):
-        squares[padding] = np.inf
-    low, high, cycles = 0.0, first_reach(squares) + _MARGIN, 0
-    while low < high:
-        count, disorder = plan_visits(squares, low, high, search.visits)
-        cycles += 150 + len(squares) // 2 + 20 * count
+    reached, reach, cycles = 0.0, first_reach(squares) + _MARGIN, 0
+    while reached < reach:
+        count, disorder = plan_visits(parent, row, squares, reach, search.visits)
+        cycles += 150 + len(squares) // 4 + 30 * count
         furthest = spread(0.0)
         for block in range(0, siblings, WIDTH):
             cycles += 20 * _visit(search, block, row, depth, count, disorder)
             furthest = greater(furthest, load(search.keys, (depth - 1, block)))
-        low, high = high, largest(furthest) / (SCALE * search.row_room) * (1 + _MARGIN) + _MARGIN
+        reached, reach = reach, largest(furthest) / (SCALE * search.row_room) * (1 + _MARGIN) + _MARGIN
     return cycles
 
 
@@ -155,23 +158,26 @@ def _cycles_by_tree(rows: int, features: int) -> float:
 
 @routine
 def _search_family(
-    subsets: Ints, draws: Draws, search: SiblingSearch, parent: Ints, own: Floats, partners: Ints
+    subsets: Ints, draws: Draws, search: SiblingSearch, parent: Parent, partners: Ints
 ) -> bool:
     """False if it gave up, because a tree for each subset is faster."""
     rows, siblings = len(search.added), len(subsets)
-    allowance = siblings * _cycles_by_tree(rows, subsets.shape[1]) - rows * len(parent) / 8
-    if allowance < 1000 + rows / 3:
+    allowance = siblings * _cycles_by_tree(rows, subsets.shape[1]) - rows * len(parent.columns) / 10
+    if allowance < 1000 + rows / 4:
         return False
     for sibling in range(siblings + -siblings % WIDTH):
         values = draws.minority[search.added_columns[min(sibling, siblings - 1)]]
         for row in range(rows):
             search.added[row, sibling] = values[row]
+    fill_parent(parent, draws.minority)
     credit = 8 * allowance
     for first in range(0, len(search.asking), ROWS_AT_ONCE):
-        measure(draws.minority, parent, search.asking[first:], own, search.squares)
+        measure_roughly(parent, search.asking[first:], search.squares)
         for place in range(ROWS_AT_ONCE):
             row = search.asking[first + place]
-            credit += allowance - _rank(search, search.squares[place], row, draws.depths[row], siblings)
+            credit += allowance - _rank(
+                search, parent, search.squares[place], row, draws.depths[row], siblings
+            )
             for position in range(search.draw_starts[row], search.draw_starts[row + 1]):
                 draw = unsigned(search.draw_order[position])
                 rank = draws.ranks[draw]
@@ -189,16 +195,16 @@ def _search_family(
 
 @entry
 def find_siblings_partners(
-    subsets: Ints, draws: Draws, search: SiblingSearch, parent: Ints, own: Floats, partners: Ints
+    subsets: Ints, draws: Draws, search: SiblingSearch, parent: Parent, partners: Ints
 ) -> None:
     """Fill `partners`, subsets by draws. A subset that is left to the tree starts with `UNKNOWN`.
 
-    `parent` and `own` are for work.
+    `parent` is for work.
     """
     start = 0
     while start < len(subsets):
-        end = start + find_family(subsets[start:], parent, search.added_columns)
-        if not _search_family(subsets[start:end], draws, search, parent, own, partners[start:end]):
+        end = start + find_family(subsets[start:], parent.columns, search.added_columns)
+        if not _search_family(subsets[start:end], draws, search, parent, partners[start:end]):
             for subset in range(start, end):
                 partners[subset, 0] = UNKNOWN
         start = end

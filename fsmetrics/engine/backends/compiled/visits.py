@@ -1,4 +1,7 @@
-"""The minority rows in rough order of their distance from one of them, in a parent subset's columns."""
+"""The minority rows in rough order of their distance from one of them, in a parent subset's columns.
+
+Single precision picks out the near rows, and double precision then measures those alone.
+"""
 
 from typing import NamedTuple
 
@@ -9,18 +12,43 @@ from fsmetrics.engine.backends.compiled.declare import inlined
 from fsmetrics.engine.backends.compiled.integers import lowest_bit, unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
+    Singles,
+    aligned_zeros,
     largest,
     lesser,
     load,
     multiply_add,
+    narrow,
+    padded,
     spread,
     store,
+    total,
     true_lanes,
 )
 
 ROWS_AT_ONCE = 4
 VISITS_AT_ONCE = 4
 _BANDS = 16
+_ZERO, _FAR = np.float32(0), np.float32(np.inf)
+
+
+class Parent(NamedTuple):
+    columns: Ints
+    points: Floats
+    """Minority rows by padded columns."""
+    singles: Singles
+    """Columns by padded rows."""
+    own: Singles
+    """Columns by the rows being measured from."""
+
+    @classmethod
+    def allocate(cls, rows: int, size: int) -> "Parent":
+        return cls(
+            np.empty(size, np.int64),
+            aligned_zeros((rows, padded(size))),
+            aligned_zeros((size, padded(rows)), np.float32),
+            np.empty((size, ROWS_AT_ONCE), np.float32),
+        )
 
 
 class Visits(NamedTuple):
@@ -41,15 +69,26 @@ class Visits(NamedTuple):
 
 
 @inlined
-def measure(minority: Floats, parent: Ints, rows: Ints, own: Floats, squares: Floats) -> None:
-    """Squared distances from four rows to all, so that each value fetched is used four times. `own` is for work."""
-    for axis in range(len(parent)):
+def fill_parent(parent: Parent, minority: Floats) -> None:
+    for axis in range(len(parent.columns)):
+        values = minority[parent.columns[axis]]
+        for row in range(len(parent.points)):
+            parent.points[row, axis] = values[row]
+        for block in range(0, len(values), WIDTH):
+            store(parent.singles, (axis, block), narrow(load(values, block)))
+
+
+@inlined
+def measure_roughly(parent: Parent, rows: Ints, squares: Singles) -> None:
+    """Squared distances from four rows to all the others, so that each value fetched is used four times."""
+    own = parent.own
+    for axis in range(len(own)):
         for place in range(ROWS_AT_ONCE):
-            own[axis, place] = minority[parent[axis], rows[place]]
-    for block in range(0, minority.shape[1], WIDTH):
-        one = two = three = four = spread(0.0)
-        for axis in range(len(parent)):
-            values = load(minority, (parent[axis], block))
+            own[axis, place] = parent.singles[axis, rows[place]]
+    for block in range(0, squares.shape[1], WIDTH):
+        one = two = three = four = spread(_ZERO)
+        for axis in range(len(own)):
+            values = load(parent.singles, (axis, block))
             gap = values - own[axis, 0]
             one = multiply_add(gap, gap, one)
             gap = values - own[axis, 1]
@@ -62,19 +101,23 @@ def measure(minority: Floats, parent: Ints, rows: Ints, own: Floats, squares: Fl
         store(squares, (1, block), two)
         store(squares, (2, block), three)
         store(squares, (3, block), four)
+    for place in range(ROWS_AT_ONCE):
+        squares[place, rows[place]] = _FAR
+        for padding in range(len(parent.points), squares.shape[1]):
+            squares[place, padding] = _FAR
 
 
 @inlined
-def first_reach(squares: Floats) -> float:
-    """A squared distance that takes in some dozens of rows, or some hundreds of very many. It may be infinite."""
-    nearest = spread(np.inf)
-    for block in range(0, len(squares), WIDTH * min(8, 1 + len(squares) // 80)):
+def first_reach(squares: Singles) -> float:
+    """A squared distance that takes in some dozens of rows, or a hundred or two of very many. It may be infinite."""
+    nearest = spread(_FAR)
+    for block in range(0, len(squares), WIDTH * min(6, 1 + len(squares) // 80)):
         nearest = lesser(nearest, load(squares, block))
     return largest(nearest)
 
 
 @inlined
-def _take_rows(squares: Floats, high: float, visits: Visits) -> int:
+def _take_rows(squares: Singles, high: float, visits: Visits) -> int:
     """Move the rows below `high` to `visits.taken`. Two passes avoid a branch that can't be predicted."""
     blocks = count = 0
     for block in range(0, len(squares), WIDTH):
@@ -85,21 +128,43 @@ def _take_rows(squares: Floats, high: float, visits: Visits) -> int:
         block, lanes = visits.blocks[place] >> WIDTH, visits.blocks[place] & (2**WIDTH - 1)
         while lanes:
             row = unsigned(block + lowest_bit(lanes))
-            visits.taken[unsigned(count)], visits.taken_squares[unsigned(count)] = row, squares[row]
-            squares[row] = np.inf
+            visits.taken[unsigned(count)], squares[row] = row, _FAR
             lanes &= lanes - 1
             count += 1
     return count
 
 
 @inlined
-def plan_visits(squares: Floats, low: float, high: float, visits: Visits) -> tuple[int, float]:
-    """List the rows from `low` to below `high`, and strike them from `squares`, which has no nearer ones.
+def _squares_between(points: Floats, row: int, other: int) -> float:
+    sums = spread(0.0)
+    for block in range(0, points.shape[1], WIDTH):
+        gap = load(points, (other, block)) - load(points, (row, block))
+        sums = multiply_add(gap, gap, sums)
+    return total(sums)
+
+
+@inlined
+def _with_margin(points: Floats, row: int, reach: float) -> float:
+    """Single precision errs in proportion to the distance and to the row's own size."""
+    size = spread(0.0)
+    for block in range(0, points.shape[1], WIDTH):
+        size = multiply_add(load(points, (row, block)), load(points, (row, block)), size)
+    return reach * (1.002 + 3e-7 * points.shape[1]) + total(size) * 1e-9
+
+
+@inlined
+def plan_visits(
+    parent: Parent, row: int, squares: Singles, reach: float, visits: Visits
+) -> tuple[int, float]:
+    """List every row within `reach` that is still in `squares`, and strike it from there.
 
     Returns their number, and how much nearer than an earlier one a later one may be.
     """
-    count = _take_rows(squares, high, visits)
-    starts, width = visits.band_starts, (high - low) / _BANDS
+    count, low, high = _take_rows(squares, _with_margin(parent.points, row, reach), visits), np.inf, 0.0
+    for place in range(count):
+        visits.taken_squares[place] = exact = _squares_between(parent.points, row, visits.taken[place])
+        low, high = min(low, exact), max(high, exact)
+    starts, width = visits.band_starts, max(high - low, 1e-12) / _BANDS
     for band in range(len(starts)):
         starts[band] = 0
     for place in range(count):
