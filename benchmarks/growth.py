@@ -116,7 +116,7 @@ def measure(shape: Shape, name: str, sizes: tuple[int, ...]) -> Cost:
     rows, features = len(shape.labels) * 3 // 4, shape.matrix.shape[1]
     training = TrainingSet(shape.matrix[:rows], shape.labels[:rows], np.arange(rows) % 4, (), (), seed=0)
     criteria = [(METRICS[metric], averaging) for metric, averaging in product(PAPER_METRICS, AVERAGINGS)]
-    warm_up(name, "compiled")
+    warm_up(name, "compiled", is_tall=True)
     ticks = [time.perf_counter()]
     classifier = CLASSIFIERS[name]
     inner = InnerValidation(training, classifier, classifier.quick_grid, criteria, "smote", "compiled")

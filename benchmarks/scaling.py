@@ -41,7 +41,7 @@ def time_searches(study: Study, executor: Executor) -> float:
 def time_on_workers(study: Study, workers: int) -> float:
     with closing(Processes(workers)) as executor, ThreadPoolExecutor(workers) as threads:
         for name in study.settings.classifiers:
-            tasks = [warm_up_task(name)] * workers
+            tasks = [warm_up_task(name, is_tall=False)] * workers
             list(threads.map(lambda task: executor.run(task, lambda share: None, 0), tasks))
         return time_searches(study, executor)
 

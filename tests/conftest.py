@@ -14,7 +14,7 @@ def pytest_configure(config):
     """Before a parallel run, compile the kernels once, rather than in every process that first needs them."""
     if getattr(config.option, "numprocesses", None) and not hasattr(config, "workerinput"):
         code = (
-            "import sys; from fsmetrics.engine.tasks import warm_up; [warm_up(name, 'compiled') for "
+            "import sys; from fsmetrics.engine.tasks import warm_up; [warm_up(name, 'compiled', True) for "
             "name in sys.argv[1:]]"
         )
         for process in [

@@ -7,6 +7,8 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats, Ints
 
 MOST_NEIGHBOURS = 5
+FEW_ROWS = 250
+"""Up to this many minority rows, the kernels have no need of a tree, which takes seconds to compile."""
 DISTANCE_DECIMALS = 9
 """Squared distances are rounded to this, and equal ones go by row order."""
 

@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from fsmetrics.arrays import Floats
+from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
 from fsmetrics.engine.inner import InnerValidation, TrainingSet
+from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.engine.search import Search, Step, Subset, run_searches
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.metrics import METRICS, Metric
@@ -74,8 +75,7 @@ class TaskResult:
 
 
 def run_task(task: Task, report: Report) -> TaskResult:
-    if isinstance(task.classifier, str):
-        warm_up(task.classifier, task.backend)
+    warm_up_for(task)
     began = time.thread_time()
     selection = Selection(task, report)
     searches = selection.search()
@@ -85,11 +85,17 @@ def run_task(task: Task, report: Report) -> TaskResult:
     return TaskResult(findings, selection.search_fits, time.thread_time() - began)
 
 
+def warm_up_for(task: Task) -> None:
+    if isinstance(task.classifier, str):
+        warm_up(task.classifier, task.backend, bool(np.bincount(task.training.labels).min() > FEW_ROWS))
+
+
 @cache
-def warm_up(name: str, backend: str) -> None:
+def warm_up(name: str, backend: str, is_tall: bool) -> None:
     """Import and compile what a classifier needs, so that the study's clock doesn't count it."""
-    classifier, rows = CLASSIFIERS[name], np.random.default_rng(0).normal(size=(12, 2))
-    split = Split.prepare(rows, np.arange(12) < 4, rows, "smote", seed=0)
+    labels = _warm_up_labels(is_tall)
+    classifier, rows = CLASSIFIERS[name], np.random.default_rng(0).normal(size=(len(labels), 2))
+    split = Split.prepare(rows, labels, rows, "smote", seed=0)
     fitter = make_fitter(backend, classifier, classifier.quick_grid, split)
     fitted = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
     predictions_type(backend)(split.labels, fitted, decide(fitted)).positives_lead()
@@ -97,10 +103,16 @@ def warm_up(name: str, backend: str) -> None:
         fitter.decision_values(np.array([0, 1]), 0)
 
 
-def warm_up_task(name: str) -> Task:
+def _warm_up_labels(is_tall: bool) -> Flags:
+    minority = FEW_ROWS + 1 if is_tall else 4
+    return np.arange(3 * minority) < minority
+
+
+def warm_up_task(name: str, is_tall: bool) -> Task:
     """A task without searches, which leaves a worker ready for this classifier."""
-    rows, positions = np.zeros((8, 1)), np.arange(8)
-    training = TrainingSet(rows, positions < 4, positions % 2, (), (), seed=0)
+    labels = _warm_up_labels(is_tall)
+    rows = np.zeros((len(labels), 1))
+    training = TrainingSet(rows, labels, np.arange(len(labels)) % 2, (), (), seed=0)
     return Task(training, rows, name, CLASSIFIERS[name].quick_grid, (), "none", 1, "compiled")
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import warm_up_task
 from fsmetrics.files import is_alive, remove_stray_drafts
 from fsmetrics.runs.children import give_way
@@ -98,12 +99,12 @@ class Runner:
             threading.Thread(target=self.pools.pop(scheduler).executor.close, daemon=True).start()
 
     def _warm_up(self) -> None:
-        """Compile the kernels while the user is still choosing, the default classifiers first."""
+        """Compile the kernels while the user is still choosing, first the few that a default run needs."""
         share = Share(self.pools[None], "warm-up", can_wait=True)
 
         def warm_up(name: str) -> None:
             self._is_idle.wait()
-            share.run(warm_up_task(name), lambda done: None, 0)
+            share.run(warm_up_task(name, is_tall=name not in Settings().classifiers), lambda done: None, 0)
 
         with ThreadPoolExecutor(share.slots) as threads, suppress(Cancelled, RunFailed):
             list(threads.map(warm_up, CLASSIFIERS))

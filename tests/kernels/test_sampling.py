@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fsmetrics.engine.backends.compiled import neighbours
-from fsmetrics.engine.backends.compiled.kdtree import FEW_ROWS
 from fsmetrics.engine.backends.compiled.sampling import Sampler
 from fsmetrics.engine.backends.compiled.siblings import MOST_SIBLINGS
 from fsmetrics.engine.backends.reference import fitted_rows
+from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.engine.splits import Split
 from fsmetrics.errors import InputError
 from tests.kernels.cases import rare_split, siblings, some_subsets, split_of
@@ -85,7 +85,10 @@ def test_siblings_whose_rounding_depends_on_the_order_of_the_sum(no_tree):
 
 
 @pytest.mark.parametrize("kind", COLUMNS)
-def test_tables_tall_enough_for_a_tree(kind):
+def test_tables_tall_enough_for_a_tree(monkeypatch, kind):
+    monkeypatch.setattr(
+        neighbours, "find_siblings_partners", lambda *given: given[-1].fill(neighbours.UNKNOWN)
+    )
     random = np.random.default_rng(0)
     split = split_of(COLUMNS[kind](random, (2400, 12)).astype(float), random.random(2400) < 0.3)
     assert len(split.smote.minority) > 2 * FEW_ROWS
@@ -99,11 +102,17 @@ def test_fewer_minority_rows_than_neighbours(minority):
     assert_rows_equal_imbalanced_learns(split, np.array([[0, 1], [2, 4], *siblings(split, [5])]))
 
 
-def test_distances_too_large_for_a_key():
-    matrix = np.random.default_rng(0).integers(6, size=(120, 12)) * 1000.0
-    split = Split(matrix, np.arange(120) < 30, matrix[:2], "smote", 0)
-    assert_rows_equal_imbalanced_learns(split, np.array([[0, 1, 2]]))
+@pytest.mark.parametrize("minority", [30, FEW_ROWS + 1])
+def test_distances_too_large_for_a_key(minority):
+    matrix = np.random.default_rng(0).integers(6, size=(3 * minority, 12)) * 1000.0
+    split = Split(matrix, np.arange(3 * minority) < minority, matrix[:2], "smote", 0)
+    assert_rows_equal_imbalanced_learns(split, np.array([[0, 1]]))
     assert_rows_equal_imbalanced_learns(split, siblings(split, [0, 1, 2]))
+
+
+def test_a_small_table_never_needs_the_tree(no_tree):
+    split = rare_split(9)
+    assert_rows_equal_imbalanced_learns(split, np.array([[0, 1], [2, 3], [4, 5]]))
 
 
 @pytest.mark.parametrize("column", [-1, 6])

@@ -16,7 +16,7 @@ from distributed import Client, Future, KilledWorker, get_worker
 from threadpoolctl import threadpool_limits
 
 from fsmetrics import __version__
-from fsmetrics.engine.tasks import Report, Task, TaskResult, run_task, warm_up
+from fsmetrics.engine.tasks import Report, Task, TaskResult, run_task
 from fsmetrics.engine.version import engine_version
 from fsmetrics.errors import InputError, listed
 from fsmetrics.runs.executors.protocol import POLL_SECONDS, Cancelled, crashed_repeatedly, task_error

@@ -10,9 +10,16 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
+from fsmetrics.engine.backends.compiled.linking import HelperCompiler
 from fsmetrics.jit import Function, kernel
 
-_INTERNAL = {"_nrt": False, "cache": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INTERNAL = {
+    "_nrt": False,
+    "cache": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": HelperCompiler,
+}
 
 
 def entry(function: Function) -> Function:

@@ -22,8 +22,6 @@ from fsmetrics.engine.backends.compiled.lanes import (
 from fsmetrics.engine.oversampling import MOST_NEIGHBOURS
 
 _LEAF_ROWS = 64
-FEW_ROWS = 200
-"""Up to here, comparing every pair is faster than building a tree."""
 GROUP = 4
 """Searches read this many rows at once."""
 START, END, CHILD, AXIS = range(4)
@@ -114,7 +112,7 @@ def _halve(tree: KdTree, node: int, axis: int, cut: float) -> int:
 @routine
 def build_tree(tree: KdTree, features: int) -> None:
     """Arrange `tree.points`, which the caller has filled."""
-    nodes, leaf_rows = tree.nodes, _LEAF_ROWS if len(tree.order) > FEW_ROWS else FEW_ROWS
+    nodes = tree.nodes
     for row in range(len(tree.order)):
         tree.order[row] = row
     nodes[0, START], nodes[0, END] = 0, len(tree.order)
@@ -127,7 +125,7 @@ def build_tree(tree: KdTree, features: int) -> None:
         if axis < 0:
             # Ties go by row order, so the later ones of many equal rows are nobody's neighbour.
             nodes[node, END] = min(end, start + MOST_NEIGHBOURS + 1)
-        elif end - start > leaf_rows:
+        elif end - start > _LEAF_ROWS:
             middle = _halve(tree, node, axis, cut)
             nodes[node, CHILD] = count
             nodes[count, START], nodes[count, END] = start, middle

@@ -39,6 +39,7 @@ from fsmetrics.engine.backends.compiled.visits import (
     measure_roughly,
     plan_visits,
 )
+from fsmetrics.engine.oversampling import FEW_ROWS
 
 MOST_SIBLINGS = 64
 _RANKS = 6
@@ -153,6 +154,8 @@ def _is_certain(search: SiblingSearch, rank: int, sibling: int, features: int) -
 @inlined
 def _cycles_by_tree(rows: int, features: int) -> float:
     """For one row of one subset. The guess decides only which search runs, as both find the same rows."""
+    if rows <= FEW_ROWS:
+        return np.inf
     return 500 + min(110 * (features - 1) ** 2, 0.3 * rows * features)
 
 
