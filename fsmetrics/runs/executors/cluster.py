@@ -16,7 +16,7 @@ from distributed import Client, Future, KilledWorker, get_worker
 from threadpoolctl import threadpool_limits
 
 from fsmetrics import __version__
-from fsmetrics.engine.tasks import Report, Task, TaskResult, run_task
+from fsmetrics.engine.tasks import Report, Task, TaskResult, run_task, warm_up_for
 from fsmetrics.engine.version import engine_version
 from fsmetrics.errors import InputError, listed
 from fsmetrics.runs.executors.protocol import POLL_SECONDS, Cancelled, crashed_repeatedly, task_error
@@ -221,7 +221,7 @@ def run_on_worker(build: str, payload: bytes, topic: str) -> TaskResult | str:
 
     try:
         task = pickle.loads(payload)
-        warm_up(task.classifier, task.backend)
+        warm_up_for(task)
         threadpool_limits(1)  # for good, since undoing it would reach tasks on the worker's other threads
         return run_task(task, report)
     except Exception as error:
