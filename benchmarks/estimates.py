@@ -1,93 +1,101 @@
-"""The time estimate against the time taken, for each shape of table.
+"""The time estimate against the time taken, and a worker's peak memory, in whole searches on each shape of table.
 
     FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.estimates [tall wide:rf ...]
 
-A run is a number of like outer folds, so one fold's searches are timed, in CPU seconds, two at a time.
-Where nine metrics would take many minutes, the fold is run for fewer, and estimated for those.
+A run is a number of like outer folds, so one fold is timed, in CPU seconds, in a process of its own. Two run
+at a time. The folds and the simulated tables are not those that the cost model was fitted to.
 """
 
+import multiprocessing
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-import pandas as pd
+from benchmarks.memory import peak_bytes
+from fsmetrics.engine.tasks import Task, run_task
 
-from fsmetrics import read_table
-from fsmetrics.engine.settings import make_settings
-from fsmetrics.engine.study import Study, goals_of, make_task
-from fsmetrics.runs.executors.processes import Processes
-from fsmetrics.runs.grouping import Group
-from fsmetrics.tables.dataset import make_dataset
-from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.roles import Roles
-from fsmetrics.tables.simulation import SimulatedClass, simulate
-from tests.samples import MATH_ROLES, math_table
-
-ONE = {"metrics": "mcc", "averaging": "macro"}
-TWO = {"metrics": "auc,mcc", "averaging": "macro"}
+SEED = 1
 
 
-def cases(folder: Path, only: set[str]) -> list[tuple[str, pd.DataFrame, Roles, str, dict]]:
-    made = Roles("label", "student")
-    shapes = {
-        "econmath": (read_table("example:econmath"), Roles("score", split="median")),
-        "math": (math_table(folder), Roles(**MATH_ROLES)),
-        "dropout": (read_table(folder / "dropout" / "data.csv"), Roles("Target", positive=("Dropout",))),
-        "wide": (simulate(SimulatedClass(students=530, features=2304, useful=10)), made),
-        "tall": (simulate(SimulatedClass(students=50_000, features=12, useful=6)), made),
-    }
-    narrowed = {("dropout", "svm"): TWO, ("dropout", "rf"): TWO, ("wide", "svm"): TWO, ("wide", "rf"): ONE}
-    narrowed |= {
-        ("wide", "nb"): TWO,
-        ("wide", "logreg"): TWO,
-        ("tall", "nb"): TWO,
-        ("tall", "logreg"): TWO,
-        ("tall", "rf"): ONE,
-    }
-    pairs = [
-        (shape, name)
-        for shape in shapes
-        for name in ("nb", "logreg", "svm", "rf")
-        if (shape, name) != ("tall", "svm")
-    ]
-    chosen = [(shape, name, narrowed.get((shape, name), {})) for shape, name in pairs]
-    chosen += [("math", name, {"grid": "paper"}) for name in ("logreg", "svm", "rf")]
-    return [
-        (shape, *shapes[shape], name, options)
-        for shape, name, options in chosen
-        if not only or {shape, f"{shape}:{name}"} & only
-    ]
+class Case(NamedTuple):
+    table: str
+    classifier: str
+    grid: str = "quick"
+    metrics: str | None = None
+    """Where the nine metrics with both averagings would take an hour or more, these with one."""
 
 
-def measure(
-    workers: Processes, shape: str, frame: pd.DataFrame, roles: Roles, name: str, options: dict
-) -> str:
-    settings = make_settings(classifiers=name, repeats=1, **options)
-    fold = next(Study(make_dataset(table_from_frame(frame), roles), settings).folds())
-    goals = goals_of(settings, name)
-    expected = Group(name, fold, goals).seconds(settings)
-    result = workers.run(make_task(fold.arrays(), settings, name, goals), lambda share: None, expected)
-    searches = len(settings.metrics) * len(settings.averaging)
-    return (
-        f"| {shape}, {len(frame):,} x {len(fold.candidates.features):,} | {name} | {settings.grid} | {searches} "
-        f"| {expected:.1f} s | {result.seconds:.1f} s | {expected / result.seconds:.2f} |"
+# The longest come first, so that both processes end together.
+CASES = [
+    Case("wide", "logreg", "paper"),
+    Case("tall", "rf", metrics="auc"),
+    Case("wide", "rf", metrics="accuracy,auc,kappa"),
+    Case("wide", "svm", metrics="accuracy,auc,kappa,rmse"),
+    *(Case("dropout", name) for name in ("svm", "rf", "logreg", "nb")),
+    *(Case(table, name) for table in ("wide", "tall") for name in ("logreg", "nb")),
+    *(Case("math", name, "paper") for name in ("rf", "svm", "logreg")),
+    *(Case("math", name) for name in ("rf", "svm", "logreg", "nb")),
+]
+
+
+@cache
+def data_of(table: str):
+    # Workers import this module, and would count pandas in their memory.
+    from fsmetrics import read_table
+    from fsmetrics.runs.study_data import StudyData
+    from fsmetrics.tables.reading import table_from_frame
+    from fsmetrics.tables.roles import Roles
+    from fsmetrics.tables.simulation import SimulatedClass, simulate
+    from tests.samples import MATH_ROLES, math_table
+
+    folder = Path(os.environ["FSMETRICS_TEST_DATA"])
+    if table == "math":
+        frame, roles = math_table(folder), Roles(**MATH_ROLES)
+    elif table == "dropout":
+        frame, roles = read_table(folder / "dropout" / "data.csv"), Roles("Target", positive=("Dropout",))
+    else:
+        students, features = (530, 2304) if table == "wide" else (50_000, 43)
+        frame = simulate(SimulatedClass(students=students, features=features, useful=8, seed=SEED))
+        roles = Roles("label", "student")
+    return StudyData.of_table(table_from_frame(frame), roles)
+
+
+def first_fold(case: Case) -> tuple[Task, float]:
+    """With its share of the estimate that a user is shown."""
+    from fsmetrics.engine.settings import make_settings
+    from fsmetrics.engine.study import goals_of, make_task
+    from fsmetrics.runs.studies import PreparedStudy
+
+    fewer = {"metrics": case.metrics, "averaging": "macro"} if case.metrics else {}
+    settings = make_settings(classifiers=case.classifier, grid=case.grid, repeats=1, seed=SEED, **fewer)
+    prepared = PreparedStudy(data_of(case.table), settings)
+    arrays, goals = next(prepared.study.folds()).arrays(), goals_of(settings, case.classifier)
+    return make_task(arrays, settings, case.classifier, goals), prepared.estimate(
+        1
+    ).cpu_seconds / settings.outer_folds
+
+
+def measure(case: Case, task: Task, expected: float) -> None:
+    seconds = run_task(task, lambda share: None).seconds
+    print(
+        f"| {case.table} | {case.classifier} | {case.grid} | {sum(goal.selects for goal in task.goals)} "
+        f"| {expected:,.1f} s | {seconds:,.1f} s | {expected / seconds:.2f} | {peak_bytes() / 1e6:,.0f} MB |",
+        flush=True,
     )
 
 
 def main() -> None:
-    print(
-        "| Table | Classifier | Grid | Metrics x averagings | Estimated | Taken | Ratio |\n|---|---|---"
-        + "|--:" * 4
-        + "|"
-    )
-    with closing(Processes(2)) as workers, ThreadPoolExecutor(2) as threads:
-        for line in threads.map(
-            lambda case: measure(workers, *case),
-            cases(Path(os.environ["FSMETRICS_TEST_DATA"]), set(sys.argv[1:])),
-        ):
-            print(line, flush=True)
+    only = set(sys.argv[1:])
+    cases = [case for case in CASES if not only or {case.table, f"{case.table}:{case.classifier}"} & only]
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    print("| Table | Classifier | Grid | Searches | Estimated | Taken | Ratio | Peak memory |")
+    print("|---|---|---" + "|--:" * 5 + "|", flush=True)
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
+        for pending in [pool.submit(measure, case, *first_fold(case)) for case in cases]:
+            pending.result()
 
 
 if __name__ == "__main__":

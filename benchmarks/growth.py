@@ -9,7 +9,6 @@ sizes on the quick grid, with SMOTE, scored for nine metrics and both averagings
 import argparse
 import multiprocessing
 import os
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -18,8 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 
+from benchmarks.memory import peak_bytes
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.inner import InnerValidation, TrainingSet
@@ -76,16 +75,6 @@ def dropout(folder: Path) -> Shape:
     return Shape(
         "dropout", table.drop(columns="Target").to_numpy(float), (table.Target == "Dropout").to_numpy()
     )
-
-
-def peak_bytes() -> int:
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset
-    if sys.platform == "linux":  # getrusage would count the parent's memory too
-        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def parents_for(sizes: tuple[int, ...]) -> list[list[int]]:

@@ -16,7 +16,6 @@ from fsmetrics.runs.sources import Source
 from fsmetrics.runs.studies import StudyRequest
 from fsmetrics.tables.checks import data_warnings
 from fsmetrics.tables.examples import EXAMPLES
-from fsmetrics.tables.features import learn_features
 from fsmetrics.tables.roles import guess_roles
 
 st.title("Data", anchor=False)
@@ -45,7 +44,7 @@ data = data_of(request)
 dataset = data.dataset
 features, warnings = kept(
     lambda: (
-        learn_features(dataset.columns),
+        dataset.features,
         data_warnings(data.table, dataset, request.settings.outer_folds),
     ),
     "checks",

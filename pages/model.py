@@ -4,12 +4,13 @@ import streamlit as st
 
 from fsmetrics.analysis.run import classifier_title
 from fsmetrics.dashboard.controls import choice, metric_choice
-from fsmetrics.dashboard.loading import from_file, prepared
+from fsmetrics.dashboard.loading import data_of, from_file
 from fsmetrics.dashboard.messages import failures_shown
 from fsmetrics.dashboard.navigation import link
 from fsmetrics.dashboard.results import entry_titles, open_run, pick_by_address
 from fsmetrics.dashboard.scoring_form import describe_model, scoring_form
-from fsmetrics.dashboard.state import manager, remember, workspace
+from fsmetrics.dashboard.settings_form import button_with_estimate
+from fsmetrics.dashboard.state import manager, remember, server_settings, workspace
 from fsmetrics.dashboard.views import download
 from fsmetrics.dashboard.waiting import finished
 from fsmetrics.runs.model_file import read_model
@@ -26,23 +27,20 @@ else:
     st.write(
         "A study judges many models. This selects features once more, on all the rows, and keeps that one model."
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"), failures_shown():
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         classifier = choice(
             "Classifier", shown.run.classifiers, classifier_title, "model-classifier", "logreg"
         )
         metric = metric_choice(shown.run)
         averaging = choice("Averaging", shown.run.settings["averaging"], key="model-averaging")
-        if st.button("Fit the model", type="primary"):
-            one = replace(
-                request.settings,
-                classifiers=(classifier,),
-                metrics=(metric,),
-                averaging=(averaging,),
-                repeats=1,
-            )
-            study = replace(request, settings=one)
-            cpu_seconds = prepared(study).estimate(1).cpu_seconds / one.outer_folds
-            remember(model=manager().submit(ModelRequest(study), cpu_seconds=cpu_seconds))
+    one = replace(
+        request.settings, classifiers=(classifier,), metrics=(metric,), averaging=(averaging,), repeats=1
+    )
+    model = ModelRequest(replace(request, settings=one))
+    with failures_shown():
+        expected = model.estimate(data_of(request), server_settings().workers)
+        if button_with_estimate("Fit the model", expected):
+            remember(model=manager().submit(model, cpu_seconds=expected.cpu_seconds))
 with st.expander("Or open a saved model", icon=":material/upload:"), failures_shown():
     if file := st.file_uploader("A model's file", key=f"model-file-{st.session_state.get('models opened')}"):
         read_model(file.getvalue())

@@ -10,7 +10,7 @@ from fsmetrics.analysis.spreadsheet import csv_bytes
 from fsmetrics.cli.data_options import DataOptions
 from fsmetrics.cli.discovery_options import TableOptions
 from fsmetrics.cli.options import ComputingOptions, File, ReadingOptions, option
-from fsmetrics.cli.terminal import print_notes, progress_display
+from fsmetrics.cli.terminal import print_notes, progress_display, tell
 from fsmetrics.errors import InputError
 from fsmetrics.outputs import check_writable_file, write_file
 from fsmetrics.runs.executors import make_executor
@@ -37,8 +37,12 @@ def fit(
     if len(settings.classifiers + settings.metrics + settings.averaging) > 3:
         raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
     check_writable_file(out)
-    with closing(make_executor(computing.jobs, computing.scheduler)) as executor, progress_display() as watch:
-        saved = ModelRequest(request).fit(loaded, Work(workspace, executor, TaskCache(workspace.home), watch))
+    model = ModelRequest(request)
+    with closing(make_executor(computing.jobs, computing.scheduler)) as executor:
+        expected = model.estimate(loaded, executor.slots)
+        tell(f"Warning: {expected.warning}" if expected.is_hopeless else expected.sentence)
+        with progress_display() as watch:
+            saved = model.fit(loaded, Work(workspace, executor, TaskCache(workspace.home), watch))
     write_file(out, saved.to_bytes())
     print(
         saved.sentence,

@@ -15,7 +15,6 @@ from fsmetrics.errors import InputError
 from fsmetrics.outputs import check_writable, check_writable_file, run_files, write_file, write_files
 from fsmetrics.runs.executors import make_executor
 from fsmetrics.runs.manager import RunManager
-from fsmetrics.runs.progress import duration_text
 from fsmetrics.runs.run_file import run_bytes
 from fsmetrics.runs.studies import PreparedStudy, with_intervals
 from fsmetrics.runs.task_cache import TaskCache
@@ -50,7 +49,7 @@ def run(
         expected = prepared.estimate(executor.slots)
         if expected.is_hopeless and not anyway:
             raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
-        tell(f"Expected time: about {duration_text(expected.seconds)}, less what is cached.")
+        tell(expected.sentence)
         with progress_display() as watch:
             result = with_intervals(
                 prepared.run(Work(workspace, executor, TaskCache(workspace.home), watch)), watch

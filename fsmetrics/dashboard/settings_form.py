@@ -13,6 +13,7 @@ from fsmetrics.engine.backends import BACKENDS
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import GRIDS, RANGES, Settings
 from fsmetrics.engine.splits import IMBALANCE
+from fsmetrics.runs.estimate import Estimate
 from fsmetrics.runs.progress import duration_text
 from fsmetrics.runs.studies import StudyRequest
 from fsmetrics.scoring.averaging import AVERAGINGS
@@ -102,9 +103,18 @@ def settings_form(request: StudyRequest, key: str, advanced_open: bool = False) 
 
 def start_button(request: StudyRequest, label: str, name: str = "") -> str | None:
     """Check the study and say how long it will take. Once the button is pressed, the new run's id."""
-    study, server = prepared(request), server_settings()
-    expected = study.estimate(server.workers)
+    study = prepared(request)
+    expected = study.estimate(server_settings().workers)
     show_warnings(study.study.notes)
+    return (
+        manager().submit(request, name, expected.cpu_seconds)
+        if button_with_estimate(label, expected)
+        else None
+    )
+
+
+def button_with_estimate(label: str, expected: Estimate) -> bool:
+    server = server_settings()
     allowed = True
     if expected.is_hopeless:
         st.error(as_text(expected.warning), icon=":material/hourglass_disabled:")
@@ -116,4 +126,4 @@ def start_button(request: StudyRequest, label: str, name: str = "") -> str | Non
             f"About **{duration_text(expected.cpu_seconds if server.scheduler else expected.seconds)}** "
             f"{where}, less what is cached."
         )
-    return manager().submit(request, name, expected.cpu_seconds) if pressed else None
+    return pressed

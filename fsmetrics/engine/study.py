@@ -12,6 +12,7 @@ import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.candidates import Candidates, check_forced
+from fsmetrics.engine.cost import Shape
 from fsmetrics.engine.fold_notes import class_counts, fold_notes, macro_notes
 from fsmetrics.engine.folds import assign_folds, check_folds, derived_seed
 from fsmetrics.engine.inner import TrainingSet
@@ -55,6 +56,11 @@ class OuterFold:
         return training, matrix[self.test]
 
     @cached_property
+    def shape(self) -> Shape:
+        matrix = self.matrix_of(self.candidates.features)
+        return Shape.of(self.labels[self.train], matrix, len(self.candidates.blocks))
+
+    @cached_property
     def digest(self) -> str:
         """Stands for everything in this fold that a finding can depend on."""
         training, test = self.arrays()
@@ -69,7 +75,7 @@ class Study:
     def __init__(self, dataset: Dataset, settings: Settings, outer_folds: Ints | None = None) -> None:
         """Fix and check the folds. `outer_folds` (repeats by rows) replaces the seeded ones."""
         self.dataset, self.settings = dataset, settings
-        self.features = learn_features(dataset.columns)
+        self.features = dataset.features
         check_forced(self.features, settings.force)
         repeats, every_row = range(settings.repeats), np.arange(len(dataset.labels))
         if outer_folds is None:
@@ -99,7 +105,7 @@ class Study:
 
 def whole_fold(dataset: Dataset, settings: Settings, discover: Discover | None = None) -> OuterFold:
     """Every row as training data, for a final model. The first row stands in for the test rows."""
-    check_forced(learn_features(dataset.columns), settings.force)
+    check_forced(dataset.features, settings.force)
     rows = np.arange(len(dataset.labels))
     inner = _split(dataset, settings, rows, "inner")
     macro_notes(class_counts(dataset.labels, inner)[None], "inner", settings)

@@ -1,11 +1,14 @@
-"""How long a study will take, said before it starts."""
+"""How long a study or a model will take, said before it starts."""
 
 from dataclasses import dataclass
 
 from fsmetrics.engine.candidates import Candidates
-from fsmetrics.engine.cost import expected_seconds
-from fsmetrics.engine.study import Study, goals_of
+from fsmetrics.engine.cost import SAMPLED_FEATURES, SAMPLED_ROWS, Shape, expected_seconds
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.study import goals_of
 from fsmetrics.runs.progress import duration_text
+from fsmetrics.runs.study_data import StudyData
+from fsmetrics.tables.features import feature_matrix
 
 HOPELESS_SECONDS = 12 * 3600
 _OVERHEAD_SECONDS = 1.0
@@ -23,6 +26,10 @@ class Estimate:
         return self.seconds > HOPELESS_SECONDS
 
     @property
+    def sentence(self) -> str:
+        return f"Expected time: about {duration_text(self.seconds)}, less what is cached."
+
+    @property
     def warning(self) -> str:
         return (
             f"This run would take about {duration_text(self.seconds)}, most of it for '{self.slowest}'. "
@@ -30,20 +37,37 @@ class Estimate:
         )
 
 
-def estimate(study: Study, slots: int, discovered: int = 0, discovery_seconds: float = 0) -> Estimate:
-    """From an empty task cache, with the kernels compiled. The last two are for one outer fold."""
-    settings = study.settings
-    candidates = discovered
-    if study.features or not discovered:
-        candidates += len(Candidates.among(study.features, settings.force, settings.blocks).blocks)
-    training_labels = study.dataset.labels[study.outer_folds[0] != 0]
+def estimate(data: StudyData, settings: Settings, slots: int, for_model: bool = False) -> Estimate:
+    """From an empty task cache, with the kernels compiled. A model has one fold, of all the rows."""
+    folds = 1 if for_model else settings.repeats * settings.outer_folds
+    shape = _shape_of(data, settings, 1 if for_model else 1 - 1 / settings.outer_folds)
     per_fold = {
-        name: expected_seconds(training_labels, candidates, settings, name, goals_of(settings, name))
+        name: expected_seconds(shape, settings, name, goals_of(settings, name))
         for name in settings.classifiers
     }
-    folds, searching = settings.repeats * settings.outer_folds, sum(per_fold.values())
+    searching, discovering = sum(per_fold.values()), data.log.seconds if data.log else 0
+    # A model's one search for each grid point can't be divided any further.
+    busy = (
+        min(slots, len(settings.classifier(settings.classifiers[0]).grid(settings.grid)))
+        if for_model
+        else slots
+    )
     return Estimate(
-        folds * (searching / slots + discovery_seconds) + _OVERHEAD_SECONDS,
-        folds * (searching + discovery_seconds),
+        folds * (searching / busy + discovering) + _OVERHEAD_SECONDS,
+        folds * (searching + discovering),
         settings.classifier(max(per_fold, key=per_fold.__getitem__)).title,
+    )
+
+
+def _shape_of(data: StudyData, settings: Settings, training_share: float) -> Shape:
+    labels, columns, features = data.dataset.labels, data.dataset.columns, data.dataset.features
+    candidates = data.log.settings.keep * data.log.settings.rounds if data.log else 0
+    if features or not candidates:
+        candidates += len(Candidates.among(features, settings.force, settings.blocks).blocks)
+    sampled_rows = columns.iloc[:: len(columns) // SAMPLED_ROWS + 1]
+    sample = feature_matrix(sampled_rows, features[:: len(features) // SAMPLED_FEATURES + 1])
+    whole = Shape.of(labels, sample, candidates)
+    return whole._replace(
+        rows=round(training_share * whole.rows),
+        commoner_class_rows=round(training_share * whole.commoner_class_rows),
     )

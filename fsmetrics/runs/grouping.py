@@ -35,10 +35,7 @@ class Group:
         return make_task(arrays or self.fold.arrays(), settings, self.classifier, self.goals)
 
     def seconds(self, settings: Settings) -> float:
-        labels = self.fold.labels[self.fold.train]
-        return expected_seconds(
-            labels, len(self.fold.candidates.blocks), settings, self.classifier, self.goals
-        )
+        return expected_seconds(self.fold.shape, settings, self.classifier, self.goals)
 
 
 def group_searches(folds: Sequence[OuterFold], settings: Settings, slots: int) -> list[Group]:

@@ -7,6 +7,7 @@ from fsmetrics import __version__
 from fsmetrics.engine.model import fit_final_model, portable_form
 from fsmetrics.engine.study import whole_fold, winner
 from fsmetrics.engine.tasks import Goal
+from fsmetrics.runs.estimate import Estimate, estimate
 from fsmetrics.runs.execution import Execution
 from fsmetrics.runs.fold_discovery import FoldDiscoverer
 from fsmetrics.runs.model_file import SavedModel
@@ -38,6 +39,9 @@ class ModelRequest:
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> "ModelRequest":
         return cls(StudyRequest.from_json(document))
+
+    def estimate(self, data: StudyData, slots: int) -> Estimate:
+        return estimate(data, self.study.settings, slots, for_model=True)
 
     def compute(self, work: Work) -> bytes:
         return self.fit(self.study.data(lambda source: source.load(work.workspace)), work).to_bytes()

@@ -33,10 +33,7 @@ class PreparedStudy:
         self.warnings = data_warnings(data.table, data.dataset, settings.outer_folds)
 
     def estimate(self, slots: int) -> Estimate:
-        log = self.data.log
-        if log is None:
-            return estimate(self.study, slots)
-        return estimate(self.study, slots, log.settings.keep * log.settings.rounds, log.seconds)
+        return estimate(self.data, self.study.settings, slots)
 
     def run(self, work: Work) -> Run:
         settings, log = self.study.settings, self.data.log

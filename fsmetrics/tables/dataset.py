@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Ints
 from fsmetrics.errors import InputError, counted, require_known
+from fsmetrics.tables.features import Feature, learn_features
 from fsmetrics.tables.labels import binary_label, value_text
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.roles import Roles, unfit_columns
@@ -29,6 +31,11 @@ class Dataset:
     notes: tuple[str, ...] = ()
     unfit: Mapping[str, str] = field(default_factory=dict)
     """The ids and free text that were left out unasked, each with its reason."""
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """Over all the rows. A fold learns its own."""
+        return learn_features(self.columns)
 
     @property
     def base_rate(self) -> float:

@@ -1,0 +1,49 @@
+"""What the estimate must get right on any machine. Its accuracy is in `benchmarks/estimates.py`."""
+
+import pytest
+
+from fsmetrics.engine.settings import make_settings
+from fsmetrics.runs.estimate import estimate
+from fsmetrics.runs.grouping import group_searches
+from fsmetrics.runs.studies import PreparedStudy
+from fsmetrics.runs.study_data import StudyData
+from fsmetrics.tables.reading import table_from_frame
+from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.simulation import SimulatedClass, simulate
+
+
+def simulated(**design):
+    return StudyData.of_table(table_from_frame(simulate(SimulatedClass(**design))), Roles("label", "student"))
+
+
+def test_at_50_000_rows_the_svm_alone_is_hopeless_and_is_named():
+    data = simulated(students=50_000, features=43)
+    with_svm = estimate(data, make_settings(classifiers="nb,svm"), slots=2)
+    assert with_svm.is_hopeless
+    assert make_settings().classifier("svm").title in with_svm.warning
+    assert not estimate(data, make_settings(), slots=2).is_hopeless
+
+
+def test_the_estimate_before_a_run_is_what_its_progress_counts_down_from():
+    settings = make_settings(classifiers="logreg,rf")
+    prepared = PreparedStudy(simulated(yes_no=0.6), settings)
+    groups = group_searches(list(prepared.study.folds()), settings, slots=1)
+    assert sum(group.seconds(settings) for group in groups) == pytest.approx(
+        prepared.estimate(1).cpu_seconds, rel=0.03
+    )
+
+
+def test_a_forest_is_expected_to_be_quicker_on_yes_no_features():
+    seconds = [
+        estimate(simulated(yes_no=share), make_settings(classifiers="rf"), 1).seconds for share in (0, 1)
+    ]
+    assert seconds[1] < seconds[0]
+
+
+def test_more_workers_shorten_a_models_fit_only_if_it_has_a_grid():
+    def seconds(grid, slots):
+        settings = make_settings(classifiers="rf", metrics="auc", averaging="macro", grid=grid)
+        return estimate(simulated(), settings, slots, for_model=True).seconds
+
+    assert seconds("quick", 8) == seconds("quick", 1)
+    assert seconds("paper", 8) < seconds("paper", 1)
