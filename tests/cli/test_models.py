@@ -80,3 +80,9 @@ def test_unseen_and_respelled_categories_work_and_a_missing_column_is_named(fsme
         "a number in 'effort'"
         in fsmetrics("predict", "model", "words.csv", "--out", "scores.csv", expect=2).err
     )
+
+
+def test_fit_says_how_long_it_will_take_and_warns_of_a_hopeless_one(fsmetrics, monkeypatch):
+    assert "Expected time: about" in fsmetrics(*FIT, "--classifier", "nb").err
+    monkeypatch.setattr("fsmetrics.runs.estimate.HOPELESS_SECONDS", 0)
+    assert "Warning: This run would take about" in fsmetrics(*FIT, "--classifier", "nb").err

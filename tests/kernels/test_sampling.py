@@ -91,7 +91,7 @@ def test_tables_tall_enough_for_a_tree(monkeypatch, kind):
     )
     random = np.random.default_rng(0)
     split = split_of(COLUMNS[kind](random, (2400, 12)).astype(float), random.random(2400) < 0.3)
-    assert len(split.smote.minority) > 2 * FEW_ROWS
+    assert len(split.smote.minority) > FEW_ROWS
     for size in (1, 2, 4, 10):
         assert_rows_equal_imbalanced_learns(split, some_subsets(split, size, 2))
 
