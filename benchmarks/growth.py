@@ -31,6 +31,8 @@ PARENTS = 2
 """For each size, drawn from the columns that all tables have, so that a pair of tables shares them."""
 SHARED_COLUMNS = 36
 SECONDS_PER_PARENT = 0.15
+ROUNDS = 3
+"""The two tables take turns, and each step counts at its fastest, since other load only ever adds time."""
 WHOLE_STEPS = ("nb", "logreg")
 """Quick enough to be timed on every candidate of a step, however tall the table."""
 MOST_SVM_ROWS = 5_000
@@ -47,7 +49,8 @@ class Shape(NamedTuple):
 
 
 class Cost(NamedTuple):
-    seconds_per_fit: float
+    seconds_per_fit: Floats
+    """For each step."""
     longest_silence: float
     """Between two chances to report progress or to cancel."""
     peak_bytes: int
@@ -114,18 +117,25 @@ def measure(shape: Shape, name: str, sizes: tuple[int, ...]) -> Cost:
         time_step(inner, features, parent, first_candidates, lambda share: ticks.append(time.perf_counter()))
         for parent in parents_for(sizes)
     ]
-    return Cost(float(np.mean(paces)), float(np.diff([*ticks, time.perf_counter()]).max()), peak_bytes())
+    return Cost(np.array(paces), float(np.diff([*ticks, time.perf_counter()]).max()), peak_bytes())
 
 
 def print_pair(small: Shape, large: Shape, name: str) -> None:
     sizes = (5,) if name == "svm" and len(large.labels) > MOST_SVM_ROWS else SIZES
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        before, after = (pool.submit(measure, shape, name, sizes).result() for shape in (small, large))
+        rounds = [
+            [pool.submit(measure, shape, name, sizes).result() for shape in (small, large)]
+            for _ in range(1 if name == "svm" else ROUNDS)
+        ]
+    before, after = np.min([[cost.seconds_per_fit for cost in pair] for pair in rounds], axis=0).mean(axis=1)
+    silence, peak = (
+        max(pair[1].longest_silence for pair in rounds),
+        max(pair[1].peak_bytes for pair in rounds),
+    )
     shapes = " to ".join("{:,} x {:,}".format(*shape.matrix.shape) for shape in (small, large))
     print(
-        f"| {large.name}, {shapes} | {name} | {before.seconds_per_fit * 1e6:,.0f} us "
-        f"| {after.seconds_per_fit * 1e6:,.0f} us | {after.seconds_per_fit / before.seconds_per_fit:.1f}x "
-        f"| {after.longest_silence:.2f} s | {after.peak_bytes / 1e6:,.0f} MB |",
+        f"| {large.name}, {shapes} | {name} | {before * 1e6:,.0f} us | {after * 1e6:,.0f} us | {after / before:.1f}x "
+        f"| {silence:.2f} s | {peak / 1e6:,.0f} MB |",
         flush=True,
     )
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fsmetrics.analysis.run import Run
 from fsmetrics.analysis.spread import measured_score
-from fsmetrics.scoring.calibration import cal, cal_of_each
+from fsmetrics.scoring.calibration import CalOfMany, cal_of_each
 from fsmetrics.scoring.predictions import decide
 
 _SIMULATED_ROWS = 40_000
@@ -40,8 +40,11 @@ def perfect_cal(run: Run, window: int) -> np.ndarray:
     by_metric = np.moveaxis(run.arrays.probabilities, 3, 0).reshape(len(run.metrics), -1, rows)
     models = random.permutation(np.resize(np.arange(by_metric.shape[1]), max(by_metric.shape[1], 100)))
     models = models[: np.clip(_SIMULATED_ROWS // rows, 3, 100)]
-    return np.array(
-        [np.mean([cal(random.random(rows) < own[n], own[n], window) for n in models]) for own in by_metric]
+    chosen = by_metric[:, models]
+    return (
+        CalOfMany(random.random(chosen.shape) < chosen, chosen, window)
+        .of(np.ones(rows, np.int64))
+        .mean(axis=1)
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from fsmetrics.analysis.judging import ranked
 from fsmetrics.analysis.run import Resamples, Run
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.scoring.calibration import sliding_mean
+from fsmetrics.scoring.calibration import CalOfMany
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.scoring.predictions import decide
 from fsmetrics.scoring.resampled import Resampled, macro_scores
@@ -25,7 +25,7 @@ def with_bootstrap(run: Run, report: Callable[[float], None] = lambda share: Non
     if run.resamples is not None:
         return run
     arrays, random, students = run.arrays, np.random.default_rng(run.settings["seed"]), run.info["students"]
-    calibration = _ResampledCal(arrays.labels, arrays.probabilities, run.settings["window"])
+    calibration = CalOfMany(arrays.labels, arrays.probabilities, run.settings["window"])
     count = int(np.clip(_PREDICTIONS_IN_ALL // arrays.probabilities.size, FEWEST_DRAWS, DRAWS))
     at_once = max(1, _PREDICTIONS_AT_ONCE // arrays.probabilities.size)
     batches = []
@@ -45,7 +45,7 @@ def is_quick(run: Run) -> bool:
     return run.arrays.probabilities.size * DRAWS <= _PREDICTIONS_AT_ONCE
 
 
-def _answers(run: Run, copies: Ints, calibration: "_ResampledCal") -> tuple[Floats, ...]:
+def _answers(run: Run, copies: Ints, calibration: CalOfMany) -> tuple[Floats, ...]:
     """The fields of `Resamples`. `copies` is draws by rows: how often each row was drawn."""
     arrays, weights = run.arrays, np.ascontiguousarray(copies.T, np.float64)
     predicted, rows = decide(arrays.uncorrected), copies.sum(axis=1)
@@ -79,25 +79,3 @@ def _rejudged(run: Run, predicted: Flags, weights: Floats) -> Floats:
             judged = [pooled.scores(judge) for judge in judges]
         scores[key] = np.stack(judged, axis=1).reshape(scores[key].shape)
     return np.moveaxis(scores, -1, 0)
-
-
-class _ResampledCal:
-    """CAL for every model at once. Resampling doesn't change the rows' order, so they are sorted only once."""
-
-    def __init__(self, labels: Flags, probabilities: Floats, window: int) -> None:
-        self.shape, self.window = probabilities.shape[:-1], window
-        models = probabilities.reshape(-1, len(labels))
-        order = models.argsort(axis=1)
-        ascending = np.take_along_axis(models, order, axis=1)
-        starts_tie = np.diff(ascending, axis=1, prepend=-1) != 0
-        self.order, self.labels = order.ravel(), labels[order.ravel()]
-        self.tie, self.values = starts_tie.cumsum() - 1, ascending[starts_tie]
-
-    def of(self, copies: Ints) -> Floats:
-        """`copies` says how often each row was drawn."""
-        if copies.sum() < self.window:
-            return np.full(self.shape, np.nan)
-        weights = copies[self.order].astype(np.float64)
-        counts, positives = np.bincount(self.tie, weights), np.bincount(self.tie, weights * self.labels)
-        gaps = (self.values - positives / counts.clip(min=1)).repeat(counts.astype(np.int64))
-        return np.abs(sliding_mean(gaps.reshape(*self.shape, -1), self.window)).mean(axis=-1)

@@ -12,7 +12,7 @@ from fsmetrics.analysis.selections import feature_frequencies, nogueira_index, o
 from fsmetrics.analysis.spread import measured
 from fsmetrics.analysis.threshold import Thresholded
 from fsmetrics.analysis.verdict import verdict
-from fsmetrics.scoring.calibration import cal
+from fsmetrics.scoring.calibration import CalOfMany, cal
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.simulation import SimulatedClass, simulate
@@ -94,7 +94,10 @@ def test_resampled_cal_equals_cal_of_the_resampled_rows():
         random.poisson(1, 200),
     )
     expected = [cal(labels.repeat(copies), row.repeat(copies), 50) for row in probabilities]
-    assert bootstrap._ResampledCal(labels, probabilities, 50).of(copies) == pytest.approx(expected)
+    assert CalOfMany(labels, probabilities, 50).of(copies) == pytest.approx(expected)
+    own_labels = random.random((3, 200)) < probabilities
+    expected = [cal(*model, 50) for model in zip(own_labels, probabilities, strict=True)]
+    assert CalOfMany(own_labels, probabilities, 50).of(np.ones(200, int)) == pytest.approx(expected)
 
 
 def test_a_narrowed_run_equals_a_run_of_that_part():
