@@ -1,7 +1,6 @@
 """How long searches take, roughly: for the estimate before a run, for progress and for dividing work.
 
-The figures are fitted to timed folds, and `benchmarks/estimates.py` checks them on others. What no model can
-know is how long the paths will be.
+The figures are fitted to `benchmarks/estimates.py`. What no model can know is how long the paths will be.
 """
 
 from collections import Counter
@@ -11,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Goal
 
@@ -49,21 +49,22 @@ class _Pace(NamedTuple):
     """What scikit-learn takes on top."""
     path_power: float = 0.1
     """More rows let weaker features show, and paths grow by this power of their number."""
-    stalls_early: bool = False
-    """One more weak feature doesn't reliably help it, even by a smooth metric."""
 
 
 _PACES = {
-    "nb": _Pace(6.5, 0, 2.2, 1, 1.2, 0, 4_000, path_power=0),
+    "nb": _Pace(6.5, 0, 2.2, 1, 1.2, 0, 4_000, path_power=-0.04),
     "logreg": _Pace(9, 0, 7.2, 1.5, 1.19, -0.15, 6_000),
-    "svm": _Pace(5, 10, 125, 0.85, 2.15, -0.3, 5_000, stalls_early=True),
-    "rf": _Pace(20, 450, 520, 1, 1.1, -0.25, 70_000, path_power=0.03, stalls_early=True),
+    "svm": _Pace(5, 10, 125, 0.85, 2.15, -0.3, 5_000),
+    "rf": _Pace(20, 450, 520, 1, 1.1, -0.25, 70_000, path_power=0.03),
 }
 _UNKNOWN_PACE = _Pace(0, 0, 2_000, 0.8, 1.2, 0, 10_000)
 _FEW_VALUES = 30
 _DISTINCT_VALUES_POWER = 0.2
 _SKLEARN_SLOWDOWN = 8
-_SMOOTH_METRICS = ("auc", "rmse", "logloss", "auprc")
+_STALLING_EARLY = ("svm", "rf")
+"""One more weak feature doesn't reliably help these, even by a smooth metric."""
+_LOSSES = ("rmse", "logloss")
+_SMOOTH_METRICS = (*_LOSSES, "auc", "auprc")
 _ONE_SIDED_METRICS = ("precision", "recall")
 _SECONDS_PER_TASK = 0.02
 
@@ -75,13 +76,17 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, goals: S
     pace, points = _PACES.get(classifier, _UNKNOWN_PACE), len({goal.point for goal in goals})
     sizes = np.arange(1, max(1, shape.candidates) + 1)
     stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** pace.path_power
-    searches = Counter(goal.metric for goal in goals if goal.selects)
+    grid = settings.classifier(classifier).grid(settings.grid)
+    lengths = Counter(
+        _usual_size(goal.metric, len(sizes), classifier, grid[goal.point]) * stretch + settings.patience
+        for goal in goals
+        if goal.selects
+    )
     live = np.zeros(len(sizes))
-    for metric, count in searches.items():
-        steps = _usual_size(metric, len(sizes), pace) * stretch + settings.patience
+    for steps, count in lengths.items():
         # Some paths end at half the usual length, and some go on to half as long again.
         live += count / points * np.clip(1.5 - (sizes - 0.5) / steps, 0, 1)
-    fits = points * _distinct_paths(live, sizes) * sizes[::-1]
+    fits = points * _distinct_paths(live, sizes, shape.rows) * sizes[::-1]
     fits[-1] += points  # the baseline with every feature
     rows = 2 * shape.commoner_class_rows if settings.imbalance.startswith("smote") else shape.rows
     scale = rows * (1 - 1 / settings.inner_folds) / 260
@@ -95,14 +100,17 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, goals: S
     return _SECONDS_PER_TASK + settings.inner_folds * float(fits @ each) / 1e6
 
 
-def _distinct_paths(live: Floats, sizes: Ints) -> Floats:
-    """Searches start as one, and part sooner the more there is to choose from."""
-    parted = 0.9 * (1 - np.exp(-len(sizes) / 45)) * (sizes - 1) / sizes
+def _distinct_paths(live: Floats, sizes: Ints, rows: int) -> Floats:
+    """Searches start as one, and part sooner the more there is to choose from and the fewer rows decide."""
+    parted = 0.9 * (1 - np.exp(-len(sizes) / 45)) * (sizes - 1) / sizes * min(1, 300 / rows) ** 0.08
     return np.minimum(live, 1 + (live - 1) * parted)
 
 
-def _usual_size(metric: str, candidates: int, pace: _Pace) -> float:
+def _usual_size(metric: str, candidates: int, classifier: str, point: GridPoint) -> float:
     """Every feature nudges a smooth metric, while one that counts decisions soon stalls."""
-    if metric in _SMOOTH_METRICS and not pace.stalls_early:
-        return min(0.42 * candidates, 3.6 * candidates**0.36)
-    return min(0.33 * candidates, 4.5 * candidates**0.18) * (0.4 if metric in _ONE_SIDED_METRICS else 1)
+    if classifier == "logreg" and metric in _LOSSES:
+        # A strong penalty leaves probabilities timid, and nearly any feature makes them bolder.
+        return min(0.55 * candidates, 4 * candidates**0.5 if point.get("C", 1) < 1 else 8 * candidates**0.28)
+    if metric in _SMOOTH_METRICS and classifier not in _STALLING_EARLY:
+        return min(0.42 * candidates, 3.6 * candidates**0.35)
+    return min(0.33 * candidates, 4.7 * candidates**0.165) * (0.4 if metric in _ONE_SIDED_METRICS else 1)

@@ -40,6 +40,18 @@ def test_a_forest_is_expected_to_be_quicker_on_yes_no_features():
     assert seconds[1] < seconds[0]
 
 
+def test_the_long_paths_of_a_strong_penalty_on_a_wide_table_are_expected():
+    data = simulated(students=530, features=2304)
+
+    def cost_of_the_grid(metric):
+        paper, quick = (
+            make_settings(classifiers="logreg", metrics=metric, grid=grid) for grid in ("paper", "quick")
+        )
+        return estimate(data, paper, 1).seconds / estimate(data, quick, 1).seconds
+
+    assert cost_of_the_grid("rmse") > 3 * cost_of_the_grid("mcc")
+
+
 def test_more_workers_shorten_a_models_fit_only_if_it_has_a_grid():
     def seconds(grid, slots):
         settings = make_settings(classifiers="rf", metrics="auc", averaging="macro", grid=grid)
