@@ -65,7 +65,7 @@ def _rejudged(run: Run, predicted: Flags, weights: Floats) -> Floats:
     for repeat, (position, averaging) in product(
         range(len(arrays.folds)), enumerate(run.settings["averaging"])
     ):
-        key, fold_of_row = np.s_[repeat, :, position], arrays.folds[repeat]
+        key = np.s_[repeat, :, position]
         pooled = Resampled(
             arrays.labels,
             arrays.probabilities[key].reshape(-1, rows),
@@ -73,7 +73,7 @@ def _rejudged(run: Run, predicted: Flags, weights: Floats) -> Floats:
             weights,
         )
         if averaging == "macro":
-            folds = [pooled.of_rows(np.flatnonzero(fold_of_row == fold)) for fold in np.unique(fold_of_row)]
+            folds = pooled.by_fold(arrays.folds[repeat])
             judged = [macro_scores(folds, judge) for judge in judges]
         else:
             judged = [pooled.scores(judge) for judge in judges]

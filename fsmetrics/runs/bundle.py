@@ -25,7 +25,7 @@ def pack(members: Mapping[str, Any]) -> bytes:
         for name, value in members.items():
             content = io.BytesIO()
             if name.endswith(".json"):
-                content.write(json_bytes(value, indent=None))  # indenting is five times slower
+                content.write(json_bytes(value, indent=None))  # indenting is much slower
             elif name.endswith(".npy"):
                 np.save(content, value, allow_pickle=False)
             else:

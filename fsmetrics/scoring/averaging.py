@@ -31,7 +31,7 @@ class FoldedPredictions:
 
     @classmethod
     def from_pooled(cls, pooled: Predictions, fold_of_row: Ints) -> "FoldedPredictions":
-        return cls(pooled, [pooled.of_rows(np.flatnonzero(fold_of_row == f)) for f in np.unique(fold_of_row)])
+        return cls(pooled, pooled.by_fold(fold_of_row))
 
     def scores(self, metric: Metric, averaging: str) -> Floats:
         """One score per model. A fold whose labels leave the metric undefined is left out of the macro mean."""

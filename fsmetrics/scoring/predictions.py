@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
@@ -32,6 +32,11 @@ class Predictions:
 
     def of_rows(self, rows: slice | Ints) -> "Predictions":
         return Predictions(self.labels[rows], self.probabilities[:, rows], self.predicted[:, rows])
+
+    def by_fold(self, fold_of_row: Ints) -> list[Self]:
+        return [
+            cast(Self, self.of_rows(np.flatnonzero(fold_of_row == fold))) for fold in np.unique(fold_of_row)
+        ]
 
     @cached_property
     def rows(self) -> int:
