@@ -3,9 +3,9 @@
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.backends.compiled.declare import inlined
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, store, total, zeros_for
+from fsmetrics.jit import inlined
 
 _ONE, _LEAST_PIVOT = np.float32(1), np.float32(1e-14)
 """Singles, so that they leave the precision of either kind of matrix as it is."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends.compiled.cells import Cells
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
 from fsmetrics.engine.backends.compiled.integers import Indices, signed, unsigned
+from fsmetrics.jit import inlined, routine
 
 _SAME_VALUE = np.float32(1e-7)
 """scikit-learn doesn't split between values that are this close."""

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
 from fsmetrics.engine.backends.compiled.integers import Indices, signed, unsigned
 from fsmetrics.engine.backends.compiled.lanes import Singles
+from fsmetrics.jit import inlined, routine
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import plain, routine
 from fsmetrics.engine.backends.compiled.lanes import padded
 from fsmetrics.engine.oversampling import DISTANCE_DECIMALS, SmoteDraws
+from fsmetrics.jit import plain, routine
 
 SCALE = 10.0**DISTANCE_DECIMALS
 UNKNOWN = -1

@@ -2,7 +2,6 @@
 
 import math
 
-from fsmetrics.engine.backends.compiled.declare import inlined
 from fsmetrics.engine.backends.compiled.lanes import (
     Lanes,
     choose,
@@ -13,6 +12,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     nearest_whole,
     power_of_two,
 )
+from fsmetrics.jit import inlined
 
 _LN2 = math.log(2)
 _EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))

@@ -1,7 +1,7 @@
 """Tell which subsets of a batch are siblings: the same parent with one more column each."""
 
 from fsmetrics.arrays import Ints
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
+from fsmetrics.jit import inlined, routine
 
 
 @inlined

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import inlined, plain
 from fsmetrics.engine.backends.compiled.lanes import padded
 from fsmetrics.engine.backends.compiled.sampling import Sampler, Samples
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
+from fsmetrics.jit import inlined, plain
 
 
 class CompiledFitter(ABC):

@@ -9,7 +9,6 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends.compiled.bins import bin_cells
 from fsmetrics.engine.backends.compiled.cells import Cells, group_rows
-from fsmetrics.engine.backends.compiled.declare import entry, inlined
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter, count_true
 from fsmetrics.engine.backends.compiled.gini import DISTINCT_ROW, DRAW, MOST_ROWS, POSITIVE_DRAW
 from fsmetrics.engine.backends.compiled.integers import Indices, signed, unsigned
@@ -19,6 +18,7 @@ from fsmetrics.engine.backends.compiled.tree import Node, Tree, grow
 from fsmetrics.engine.classifiers import TREES, GridPoint
 from fsmetrics.engine.splits import Split
 from fsmetrics.errors import InputError
+from fsmetrics.jit import entry, inlined
 
 
 class _Setting(NamedTuple):

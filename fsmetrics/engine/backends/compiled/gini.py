@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Ints
-from fsmetrics.engine.backends.compiled.declare import inlined
 from fsmetrics.engine.backends.compiled.integers import Indices, either, lowest_bit, signed, unsigned
+from fsmetrics.jit import inlined
 
 _COPIES = 4
 """Of each bin of a feature that has few, because additions to one place in memory wait for each other."""

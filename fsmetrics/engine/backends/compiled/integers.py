@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from fsmetrics.engine.backends.compiled.declare import instruction
+from fsmetrics.jit import instruction
 
 Indices: TypeAlias = NDArray[np.uint32]
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
@@ -20,6 +19,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     store,
 )
 from fsmetrics.engine.oversampling import MOST_NEIGHBOURS
+from fsmetrics.jit import inlined, routine
 
 _LEAF_ROWS = 64
 GROUP = 4

@@ -13,11 +13,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from fsmetrics.engine.backends.compiled.declare import instruction
+from fsmetrics.jit import cgutils, instruction
 
 WIDTH = 8
 Lanes: TypeAlias = Any

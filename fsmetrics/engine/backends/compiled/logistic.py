@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import entry, plain
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, Singles, aligned_zeros, load, narrow, store
@@ -15,6 +14,7 @@ from fsmetrics.engine.backends.compiled.newton import Newton, Problem, margins_a
 from fsmetrics.engine.backends.compiled.sampling import Samples, pad
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
+from fsmetrics.jit import entry, plain
 
 
 class _Copy(NamedTuple):

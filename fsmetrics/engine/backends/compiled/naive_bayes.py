@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import entry, inlined
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, spread, store, total
 from fsmetrics.engine.backends.compiled.sampling import Samples, pad
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
+from fsmetrics.jit import entry, inlined
 
 SMOOTHING = 1e-9
 """This share of the largest feature's variance is added to every variance."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import entry, inlined, routine
 from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, UNKNOWN, Draws, neighbour_the_slow_way
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.kdtree import KdTree, build_tree
@@ -23,6 +22,7 @@ from fsmetrics.engine.backends.compiled.shortlist import Nearest, Shortlist, fil
 from fsmetrics.engine.backends.compiled.siblings import SiblingSearch, find_siblings_partners
 from fsmetrics.engine.backends.compiled.visits import Parent
 from fsmetrics.engine.oversampling import MOST_NEIGHBOURS
+from fsmetrics.jit import entry, inlined, routine
 
 
 class Partners:

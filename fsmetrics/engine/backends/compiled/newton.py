@@ -6,7 +6,6 @@ import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends.compiled.algebra import eliminate, project, substitute
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
@@ -24,6 +23,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     total,
     zeros_for,
 )
+from fsmetrics.jit import inlined, routine
 
 
 class _Effort(NamedTuple):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import entry, plain
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import padded
+from fsmetrics.jit import entry, plain
 from fsmetrics.scoring.predictions import Predictions
 
 MOST_PAIRS_PER_ROW = 200

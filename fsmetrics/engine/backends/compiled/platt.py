@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
 from fsmetrics.engine.backends.compiled.integers import Indices
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, spread, store, total
 from fsmetrics.engine.backends.compiled.newton import Newton, Problem, minimise
 from fsmetrics.engine.sigmoid import FLAT_SPREAD
 from fsmetrics.engine.splits import balanced_weights
+from fsmetrics.jit import inlined, routine
 
 
 class Platt(NamedTuple):

@@ -4,8 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fsmetrics.engine.backends.compiled.declare import inlined
 from fsmetrics.engine.backends.compiled.integers import unsigned
+from fsmetrics.jit import inlined
 
 Key: TypeAlias = Any
 """An unsigned 64-bit integer."""

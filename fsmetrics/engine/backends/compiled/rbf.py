@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
 from fsmetrics.engine.backends.compiled.exponential import exp2_single
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
@@ -23,6 +22,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     store,
     widen,
 )
+from fsmetrics.jit import inlined, routine
 
 CACHE_BYTES = 200 * 2**20
 _STRIDE = 4 * WIDTH

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import entry, plain
 from fsmetrics.engine.backends.compiled.draws import Draws
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, aligned_zeros, load, padded, store
 from fsmetrics.engine.backends.compiled.neighbours import Partners
 from fsmetrics.engine.splits import Split
 from fsmetrics.errors import InputError
+from fsmetrics.jit import entry, plain
 
 PIECE_BYTES = 2**19
 

@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fsmetrics.arrays import Ints
-from fsmetrics.engine.backends.compiled.declare import inlined
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.kdtree import AXIS, CHILD, END, GROUP, START, KdTree
 from fsmetrics.engine.backends.compiled.lanes import (
@@ -26,6 +25,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     true_lanes,
 )
 from fsmetrics.engine.oversampling import DISTANCE_DECIMALS
+from fsmetrics.jit import inlined
 
 _ROUNDING = 10.0**-DISTANCE_DECIMALS
 _ZERO, _FAR = np.float32(0), np.float32(np.inf)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import entry, inlined, routine
 from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, UNKNOWN, Draws, neighbour_the_slow_way
 from fsmetrics.engine.backends.compiled.families import find_family
 from fsmetrics.engine.backends.compiled.integers import unsigned
@@ -40,6 +39,7 @@ from fsmetrics.engine.backends.compiled.visits import (
     plan_visits,
 )
 from fsmetrics.engine.oversampling import FEW_ROWS
+from fsmetrics.jit import entry, inlined, routine
 
 MOST_SIBLINGS = 64
 _RANKS = 6

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
     Lanes,
@@ -26,6 +25,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     store,
 )
 from fsmetrics.engine.backends.compiled.rbf import Kernel, add_rows, slot_of
+from fsmetrics.jit import inlined, routine
 
 TOLERANCE = 1e-3
 """As in scikit-learn's `SVC`."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends.compiled.cells import Cells, group_rows
-from fsmetrics.engine.backends.compiled.declare import entry, inlined
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter, count_true
 from fsmetrics.engine.backends.compiled.integers import Indices
@@ -19,6 +18,7 @@ from fsmetrics.engine.backends.compiled.sampling import Samples
 from fsmetrics.engine.backends.compiled.smo import Dual, solve
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
+from fsmetrics.jit import entry, inlined
 
 
 class _Setting(NamedTuple):

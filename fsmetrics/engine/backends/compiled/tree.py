@@ -10,7 +10,6 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends.compiled.bins import Bins
-from fsmetrics.engine.backends.compiled.declare import inlined, routine
 from fsmetrics.engine.backends.compiled.gini import (
     NO_CUT,
     Cut,
@@ -23,6 +22,7 @@ from fsmetrics.engine.backends.compiled.gini import (
 )
 from fsmetrics.engine.backends.compiled.integers import Indices, either, signed, unsigned
 from fsmetrics.engine.backends.compiled.randomness import below, derive
+from fsmetrics.jit import inlined, routine
 
 
 class Node(NamedTuple):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.declare import inlined
 from fsmetrics.engine.backends.compiled.integers import lowest_bit, unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
@@ -25,6 +24,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     total,
     true_lanes,
 )
+from fsmetrics.jit import inlined
 
 ROWS_AT_ONCE = 4
 VISITS_AT_ONCE = 4

@@ -1,0 +1,66 @@
+"""What `fsmetrics.jit` takes from numba's private interface. After an upgrade, a failure here names the change."""
+
+import pkgutil
+import re
+
+import numpy as np
+import pytest
+
+from fsmetrics import paths
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "cgutils:get_item_pointer",
+        "cgutils:get_or_insert_function",
+        "cgutils:unpack_tuple",
+        "codegen:JITCodeLibrary._finalize_final_module",
+        "codegen:JITCodeLibrary._finalized",
+        "codegen:JITCodeLibrary._get_module_for_linking",
+        "codegen:JITCodeLibrary._optimize_final_module",
+        "compiler:Compiler.compile_extra",
+        "config:CACHE_DIR",
+        "cpu:CPUTargetOptions._nrt",
+        "cpu:CPUTargetOptions.forceinline",
+        "cpu:CPUTargetOptions.no_cfunc_wrapper",
+        "cpu:CPUTargetOptions.no_cpython_wrapper",
+    ],
+)
+def test_numba_still_has(name):
+    assert pkgutil.resolve_name(f"numba.core.{name}") is not None
+
+
+@pytest.fixture(scope="module")
+def routine_code():
+    """Imported late, so that the names above are still checked when the import fails."""
+    from fsmetrics import jit
+
+    @jit.routine
+    def same(values):
+        return values
+
+    @jit.routine
+    def first(values):
+        return same(values)[0]
+
+    @jit.kernel(cache=False)
+    def double_first(values):
+        return 2 * first(values)
+
+    assert double_first(np.array([21.0])) == 42
+    return same.overloads[same.signatures[0]].library
+
+
+def test_a_custom_pipeline_still_keeps_a_routine_from_becoming_machine_code(routine_code):
+    assert not list(routine_code.get_defined_functions())
+
+
+def test_the_nrt_option_still_turns_reference_counting_off(routine_code):
+    assert "NRT_incref" not in str(routine_code._get_module_for_linking())
+
+
+def test_no_other_file_uses_the_private_interface():
+    private = re.compile(r"numba\.core|numba\.config|\b_nrt\b|llvmlite import binding")
+    users = [path.name for path in paths.PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
+    assert users == ["jit.py"]
