@@ -11,7 +11,7 @@ from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.discovery.calculators import CALCULATORS
 from fsmetrics.discovery.columns import combined_codes, level_codes, numbers
 from fsmetrics.discovery.definitions import Aggregate, Column, Definition
-from fsmetrics.discovery.groups import Averager, Groups, Windows
+from fsmetrics.discovery.groups import Averager, KeyedRows, Windows
 from fsmetrics.discovery.joining import Joined
 from fsmetrics.discovery.look_ups import LookUp
 
@@ -85,11 +85,11 @@ class Computer:
     def codes(self, keys: tuple[str, ...]) -> Ints:
         return combined_codes([self.levels(key)[0] for key in keys])
 
-    def groups(self, aggregate: Aggregate) -> Groups:
+    def groups(self, aggregate: Aggregate) -> KeyedRows:
         keys, past_only = aggregate.keys, aggregate.past_only
         return self._groups.get(
             (keys, past_only),
-            lambda: Groups(self.codes(keys), self.times, past_only, self.data.outcome_of_row),
+            lambda: KeyedRows(self.codes(keys), self.times, past_only, self.data.outcome_of_row),
         )
 
     @cached_property

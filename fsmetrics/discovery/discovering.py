@@ -16,7 +16,7 @@ from fsmetrics.discovery.examples import worked_example
 from fsmetrics.discovery.fitted import FittedFeatures
 from fsmetrics.discovery.joining import Joined
 from fsmetrics.discovery.leaks import leak_warnings
-from fsmetrics.discovery.search import Progress, Search, search
+from fsmetrics.discovery.search import OnProgress, Shortlist, search
 from fsmetrics.discovery.sentences import sentence
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.targets import Target, target_of
@@ -56,7 +56,7 @@ class FoldDiscovery:
     warnings: tuple[str, ...]
 
 
-def discover(data: Joined, settings: DiscoverySettings, progress: Progress | None = None) -> Discovery:
+def discover(data: Joined, settings: DiscoverySettings, progress: OnProgress | None = None) -> Discovery:
     """Search on 80% of the students, and evaluate the winners on the rest.
 
     `progress` is called with the fraction done, and may raise to cancel.
@@ -100,7 +100,7 @@ def discover_in_fold(
     settings: DiscoverySettings,
     train: ArrayLike,
     labels: ArrayLike | None = None,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
 ) -> FoldDiscovery:
     """Learn from the outcome rows at the positions `train` alone, and compute the features for all.
 
@@ -122,11 +122,11 @@ def discover_in_fold(
     return result
 
 
-def _fitted(found: Search, computer: Computer) -> FittedFeatures:
+def _fitted(found: Shortlist, computer: Computer) -> FittedFeatures:
     return FittedFeatures.fit([item.definition for item in found.winners], computer)
 
 
-def _ranked(found: Search, fitted: FittedFeatures) -> pd.DataFrame:
+def _ranked(found: Shortlist, fitted: FittedFeatures) -> pd.DataFrame:
     winners = found.winners
     predictiveness = np.array([item.line.predictiveness for item in winners])
     interpretability = np.array([item.interpretability for item in winners])
@@ -150,7 +150,7 @@ def _ranked(found: Search, fitted: FittedFeatures) -> pd.DataFrame:
 
 
 def _evaluated(
-    found: Search, tested: pd.DataFrame, training: Target, outcomes: Floats, students: Ints
+    found: Shortlist, tested: pd.DataFrame, training: Target, outcomes: Floats, students: Ints
 ) -> pd.DataFrame:
     errors = [
         outcomes - item.line.predict(tested[name].to_numpy(), training.binary)

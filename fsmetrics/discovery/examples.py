@@ -6,7 +6,7 @@ import pandas as pd
 from fsmetrics.arrays import Ints
 from fsmetrics.discovery.computing import Computer
 from fsmetrics.discovery.definitions import Aggregate, aggregates_in, columns_in
-from fsmetrics.discovery.fitted import Feature
+from fsmetrics.discovery.fitted import DiscoveredFeature
 from fsmetrics.discovery.sentences import sentence
 
 _MOST_ROWS = 12
@@ -14,7 +14,7 @@ _IDEAL_ROWS = 5
 _ROWS_CONSIDERED = 200
 
 
-def worked_example(feature: Feature, computer: Computer) -> pd.DataFrame:
+def worked_example(feature: DiscoveredFeature, computer: Computer) -> pd.DataFrame:
     """One small group's rows: the columns read, each inner feature, and last the feature itself.
 
     The index is the log's row number. `attrs["rows_in_group"]` exceeds the length if the group was cut.
@@ -34,7 +34,7 @@ def worked_example(feature: Feature, computer: Computer) -> pd.DataFrame:
     return table
 
 
-def _small_group(feature: Feature, computer: Computer) -> Ints:
+def _small_group(feature: DiscoveredFeature, computer: Computer) -> Ints:
     definition, outcomes = feature.definition, computer.data.outcome_of_row
     valued = np.flatnonzero(~np.isnan(computer.per_row(definition)) & (outcomes >= 0))
     considered = valued[:: len(valued) // _ROWS_CONSIDERED + 1] if len(valued) else np.arange(1)

@@ -29,7 +29,7 @@ VERSION = 1
 
 
 @dataclass(frozen=True)
-class Feature:
+class DiscoveredFeature:
     name: str
     description: str
     definition: Definition
@@ -45,7 +45,7 @@ class Feature:
 class FittedFeatures:
     """Groups keyed by student are computed from the rows given; the others come from `look_ups`."""
 
-    features: tuple[Feature, ...]
+    features: tuple[DiscoveredFeature, ...]
     look_ups: Mapping[Aggregate, LookUp]
     student: str
     outcome: str
@@ -58,7 +58,7 @@ class FittedFeatures:
         data = computer.data
         levels = dict.fromkeys(level for found in definitions for level in aggregates_in(found))
         features = [
-            Feature(
+            DiscoveredFeature(
                 name_of(found),
                 sentence(found, data.student, data.outcome_keys),
                 found,
@@ -151,7 +151,9 @@ class FittedFeatures:
     @classmethod
     def _read(cls, saved: Mapping[str, Any]) -> "FittedFeatures":
         features = tuple(
-            Feature(item["name"], item["description"], definition_from_json(item["definition"]), item["fill"])
+            DiscoveredFeature(
+                item["name"], item["description"], definition_from_json(item["definition"]), item["fill"]
+            )
             for item in saved["features"]
         )
         stored = {definition_from_json(item["definition"]): item for item in saved["look_ups"]}

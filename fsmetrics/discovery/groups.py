@@ -35,7 +35,7 @@ class Windows:
         return _last_of_each(running, self.begins, self.ends, calculator.empty)
 
 
-class Groups:
+class KeyedRows:
     """A window for each group or, in past-only mode, for each moment of each group.
 
     The last window is empty. It serves the rows that lack a key or a needed time.

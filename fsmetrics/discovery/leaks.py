@@ -6,7 +6,7 @@ import pandas as pd
 from fsmetrics.discovery.columns import first_rows, is_steady
 from fsmetrics.discovery.computing import Computer
 from fsmetrics.discovery.definitions import Aggregate, aggregates_in, name_of
-from fsmetrics.discovery.search import Search
+from fsmetrics.discovery.search import Shortlist
 from fsmetrics.discovery.targets import Target
 from fsmetrics.errors import listed
 
@@ -14,11 +14,11 @@ _TELLING_KEY = 0.25
 _NEARLY_PERFECT = 0.98
 
 
-def leak_warnings(found: Search, target: Target) -> list[str]:
+def leak_warnings(found: Shortlist, target: Target) -> list[str]:
     return [*_later_rows(found), *_telling_keys(found, target), *_copies_of_the_outcome(found)]
 
 
-def _later_rows(found: Search) -> list[str]:
+def _later_rows(found: Shortlist) -> list[str]:
     computer, warnings = found.computer, []
     names = [
         name_of(item.definition)
@@ -51,7 +51,7 @@ def _may_see_later_rows(computer: Computer, level: Aggregate) -> bool:
     return bool((later & (groups >= 0) & (outcomes >= 0)).any())
 
 
-def _telling_keys(found: Search, target: Target) -> list[str]:
+def _telling_keys(found: Shortlist, target: Target) -> list[str]:
     computer, warnings = found.computer, []
     outcomes, y = computer.data.outcome_of_row, pd.Series(target.values)
     for key in found.settings.keys or ():
@@ -73,7 +73,7 @@ def _telling_keys(found: Search, target: Target) -> list[str]:
     return warnings
 
 
-def _copies_of_the_outcome(found: Search) -> list[str]:
+def _copies_of_the_outcome(found: Shortlist) -> list[str]:
     names = [name_of(item.definition) for item in found.winners if item.line.predictiveness > _NEARLY_PERFECT]
     if not names:
         return []

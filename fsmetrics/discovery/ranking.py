@@ -20,7 +20,7 @@ _ALIKE_SKETCHES = 0.98
 
 
 @dataclass(eq=False, slots=True)
-class Scored:
+class RatedFeature:
     definition: Definition
     line: Line
     interpretability: float
@@ -36,7 +36,7 @@ class Ranker:
         self._sketch_slots = random.permutation(rows) % _SKETCH_LENGTH
         self._sketch_signs = random.choice([-1.0, 1.0], rows)
 
-    def score(self, definition: Definition) -> Scored | None:
+    def score(self, definition: Definition) -> RatedFeature | None:
         """None for a constant."""
         feature = self._standardised(definition)
         if feature is None:
@@ -44,12 +44,14 @@ class Ranker:
         line, ease = fit_line(feature, self._target), interpretability(definition, self._settings)
         sketch = np.bincount(self._sketch_slots, feature.values * self._sketch_signs, _SKETCH_LENGTH)
         score = line.predictiveness * ease**self._settings.interpretability_power
-        return Scored(definition, line, ease, score, sketch / (np.linalg.norm(sketch) or 1.0))
+        return RatedFeature(definition, line, ease, score, sketch / (np.linalg.norm(sketch) or 1.0))
 
-    def best(self, scored: Sequence[Scored], keep: int, earlier: Sequence[Scored] = ()) -> list[Scored]:
+    def best(
+        self, scored: Sequence[RatedFeature], keep: int, earlier: Sequence[RatedFeature] = ()
+    ) -> list[RatedFeature]:
         """The `keep` best. A near-copy of a better one, or of a better earlier winner, becomes its alias."""
-        kept: list[Scored] = []
-        originals: list[tuple[Scored, Floats]] = []
+        kept: list[RatedFeature] = []
+        originals: list[tuple[RatedFeature, Floats]] = []
         for item in sorted([*earlier, *scored], key=_best_first):
             if item in earlier:
                 originals.append((item, self._values(item)))
@@ -60,14 +62,16 @@ class Ranker:
                 originals.append((item, self._values(item)))
         return kept
 
-    def _original_of(self, item: Scored, originals: Sequence[tuple[Scored, Floats]]) -> Scored | None:
+    def _original_of(
+        self, item: RatedFeature, originals: Sequence[tuple[RatedFeature, Floats]]
+    ) -> RatedFeature | None:
         alike = [pair for pair in originals if not 0 < abs(pair[0].sketch @ item.sketch) < _ALIKE_SKETCHES]
         if not alike:
             return None
         own = self._values(item)
         return next((other for other, values in alike if abs(dot(own, values)) > _NEAR_COPY * len(own)), None)
 
-    def _values(self, item: Scored) -> Floats:
+    def _values(self, item: RatedFeature) -> Floats:
         feature = self._standardised(item.definition)
         assert feature is not None
         return feature.values
@@ -77,6 +81,6 @@ class Ranker:
         return standardise(filled(values)[0] if np.isnan(values).any() else values)
 
 
-def _best_first(item: Scored) -> tuple[float, float]:
+def _best_first(item: RatedFeature) -> tuple[float, float]:
     # Rounding leaves exact copies tied, so that the plainer or the earlier one wins.
     return -round(item.score, 10), -item.interpretability

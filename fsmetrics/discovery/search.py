@@ -10,21 +10,21 @@ from fsmetrics.discovery.candidates import Space
 from fsmetrics.discovery.computing import Computer
 from fsmetrics.discovery.definitions import Aggregate, Definition
 from fsmetrics.discovery.joining import Joined
-from fsmetrics.discovery.ranking import Ranker, Scored
+from fsmetrics.discovery.ranking import Ranker, RatedFeature
 from fsmetrics.discovery.roles import guess_roles
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.size import size_of
 from fsmetrics.discovery.targets import Target
 from fsmetrics.errors import InputError
 
-Progress: TypeAlias = Callable[[float], None]
+OnProgress: TypeAlias = Callable[[float], None]
 
 _CANDIDATES_PER_REPORT = 25
 
 
 @dataclass(frozen=True)
-class Search:
-    winners: list[Scored]
+class Shortlist:
+    winners: list[RatedFeature]
     """Best first."""
     tried: list[Definition]
     settings: DiscoverySettings
@@ -34,8 +34,8 @@ class Search:
 
 
 def search(
-    training: Joined, target: Target, settings: DiscoverySettings, progress: Progress | None = None
-) -> Search:
+    training: Joined, target: Target, settings: DiscoverySettings, progress: OnProgress | None = None
+) -> Shortlist:
     """Search the training rows, which are all that this function can see."""
     if not len(target.values) or np.ptp(target.values) == 0:
         raise InputError(
@@ -50,8 +50,8 @@ def search(
 
     ranker = Ranker(computer, target, settings)
     tried: dict[Definition, None] = {}
-    winners: list[Scored] = []
-    latest: list[Scored] = []
+    winners: list[RatedFeature] = []
+    latest: list[RatedFeature] = []
     for number in range(settings.rounds):
         sources = [item.definition for item in latest if isinstance(item.definition, Aggregate)]
         latest = []
@@ -69,4 +69,4 @@ def search(
         winners = ranker.best([*winners, *latest], len(winners) + len(latest))
         if number and not latest:
             break
-    return Search(winners, list(tried), settings, computer, space.notes)
+    return Shortlist(winners, list(tried), settings, computer, space.notes)
