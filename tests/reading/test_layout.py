@@ -26,7 +26,6 @@ WITHOUT_A_NOTE = {
     "blank lines above": "\n\n" + CLEAN,
     "utf-8 mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
-    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
     "utf-32": CLEAN.encode("utf-32"),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "zip": zipped({"class.csv": CLEAN, "__MACOSX/._class.csv": "x"}),
@@ -156,7 +155,7 @@ def test_cells_trimmed_from_the_end_of_tab_text_are_missing(read):
 
 
 def test_quoted_cells_survive_the_borders_of_blocks(read, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_SIZE", 50)
+    monkeypatch.setattr(delimited, "MAX_LINE_LENGTH", 50)
     texts = [f'say "{n}",\nthen\n\nstop' if n % 7 == 3 else f"plain {n}" for n in range(60)]
     cells = ['"' + text.replace('"', '""') + '"' if "\n" in text else text for text in texts]
     table = read("n,text\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells)))
@@ -170,8 +169,12 @@ def test_windows_1252_is_assumed_with_a_note_and_can_be_overridden(read):
     assert columns(read("name,x\nИван,1\n".encode("cp1251"), encoding="cp1251"))["name"] == ["Иван"]
 
 
-def test_a_bad_byte_in_utf8_is_reported_not_garbled(refusal):
-    assert "Line 4 is not valid UTF-8" in refusal("name\nZoë\nRené\n".encode() + b"Jos\xe9\n")
+def test_text_that_fits_no_expected_encoding_asks_for_it(read, refusal):
+    assert "not valid UTF-8" in refusal("name,x\n学生、あ,1\n".encode("shift_jis"))
+    assert "not valid UTF-8" in refusal("name,x\nZoë,1\n".encode("cp1252"), encoding="utf8")
+    assert "utf-16-be" in refusal(CLEAN.encode("utf-16-be"))
+    assert columns(read(CLEAN.encode("utf-16-be"), encoding="utf-16-be")) == EXPECTED
+    assert read("name,x\nZoë,1\n".encode("cp1252"), encoding="windows-1252").notes == ()
 
 
 def test_each_assumption_about_layout_can_be_overridden(read):

@@ -81,6 +81,7 @@ def test_past_a_limit_the_refusal_needs_little_memory(tmp_path):
         "file": (b"", "larger than the limit of 500 MB"),
         "gzip": (repeated(b"1" * MEGABYTE, 5000), "expands to more than"),
         "rows": (repeated(b"1\n" * 1_000_000, 11), "10,000,000 rows"),
+        "one row more": (gzip.compress(b"a,b\n1,2") + repeated(b"\n1,2" * 1_000_000, 10), "10,000,000 rows"),
         "columns": ((b"1," * 30_000 + b"\n") * 3, "20,000 columns"),
         "cells": (repeated((b"1," * 999 + b"1\n") * 1000, 160), "150,000,000 cells"),
         "line": (repeated(b"," * MEGABYTE, 100), "Line 1 is longer"),
@@ -105,7 +106,7 @@ def test_past_a_limit_the_refusal_needs_little_memory(tmp_path):
 
 def test_the_limit_on_rows_is_exact(read, refusal, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 3)
-    assert len(read("Title\n\na,b\n" + "1,2\n" * 3).frame) == 3
+    assert len(read("a,b\n" + "1,2\n" * 3).frame) == 3
     assert "limit of 3 rows" in refusal("a,b\n" + "1,2\n" * 4)
 
 

@@ -1,45 +1,42 @@
-"""Weka's ARFF files, dense and sparse. scipy's reader takes neither string attributes nor sparse rows."""
+"""Weka's ARFF files, dense and sparse.
+
+liac-arff can't stand in: it refuses date attributes, comments after a row and tabs between values, and
+hangs on a long list of levels if one has an unquoted space. scipy takes neither strings nor sparse rows.
+"""
 
 import re
 from collections.abc import Iterator
 
-import numpy as np
+import pyarrow.compute as pc
 
 from fsmetrics.errors import InputError, counted
-from fsmetrics.tables.reading.cells import RawColumn, RawTable, shortened
-from fsmetrics.tables.reading.decoding import Text
-from fsmetrics.tables.reading.limits import MEGABYTE, check_shape
-from fsmetrics.tables.reading.rows import Block, to_columns
+from fsmetrics.tables.reading.cells import PADDING, RawColumn, RawTable, TextColumn, shortened
+from fsmetrics.tables.reading.grid import to_columns
+from fsmetrics.tables.reading.limits import check_shape
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)
 _ITEM = re.compile(rf"""((?:{_QUOTED}|[^,'"%]++|(?<=\w)['"%])*+)(,|%.*|$)""")
 _KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": None, "date": None}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_CELLS_PER_BLOCK = 500_000
 
 
-def is_arff(text: Text) -> bool:
-    with text.open() as stream:
-        lines = (line.strip() for line in stream.readlines(MEGABYTE))
-        first = next((line for line in lines if line and not line.startswith("%")), "")
-    return bool(re.match(r"@relation\s", first, re.IGNORECASE))
+def is_arff(text: str) -> bool:
+    return bool(re.match(r"(?:\s++|%.*+)*+@relation\s", text, re.IGNORECASE))
 
 
-def read_arff(text: Text) -> RawTable:
-    with text.open() as stream:
-        stripped = ((number, line.strip()) for number, line in enumerate(stream, 1))
-        lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
-        attributes = _attributes(lines)
-        names, kinds, defaults = zip(*attributes, strict=True)
-        check_shape(text.least_rows - len(names), len(names))
-        blocks = list(_blocks(lines, list(defaults)))
-    numbers = np.concatenate([block.lines for block in blocks])
+def read_arff(text: str) -> RawTable:
+    stripped = enumerate(map(str.strip, text.split("\n")), 1)
+    lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
+    names, kinds, defaults = zip(*_attributes(lines), strict=True)
+    data = list(lines)
+    check_shape(len(data), len(names))
+    texts = to_columns((_row(line, number, list(defaults)) for number, line in data), len(names))
     columns = [
-        RawColumn(name, cells, kind)
-        for name, kind, cells in zip(names, kinds, to_columns(blocks, len(names)), strict=True)
+        RawColumn(name, TextColumn.of(pc.utf8_trim(cells, PADDING)), kind)
+        for name, kind, cells in zip(names, kinds, texts, strict=True)
     ]
-    return RawTable(columns, lambda row: f"line {numbers[row]:,}", ",")
+    return RawTable(columns, lambda row: f"line {data[row][0]:,}", ",")
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> list[tuple[str, str | None, str]]:
@@ -65,21 +62,14 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> list[tuple[str, str | None,
     raise InputError("The ARFF file has no @data line. It may be cut short; save it again.")
 
 
-def _blocks(lines: Iterator[tuple[int, str]], defaults: list[str]) -> Iterator[Block]:
-    rows, numbers = [], []
-    for number, line in lines:
-        row = _sparse_row(line, number, defaults) if line.startswith("{") else _dense_row(line, number)
-        if len(row) != len(defaults):
-            raise InputError(
-                f"Line {number:,} has {counted(len(row), 'value')}, but the file declares "
-                f"{counted(len(defaults), 'attribute')}. Correct the line; row weights can't be read."
-            )
-        rows.append(row)
-        numbers.append(number)
-        if len(rows) * len(defaults) >= _CELLS_PER_BLOCK:
-            yield Block.of(rows, numbers)
-            rows, numbers = [], []
-    yield Block.of(rows, numbers)
+def _row(line: str, number: int, defaults: list[str]) -> list[str]:
+    row = _sparse_row(line, number, defaults) if line.startswith("{") else _dense_row(line, number)
+    if len(row) != len(defaults):
+        raise InputError(
+            f"Line {number:,} has {counted(len(row), 'value')}, but the file declares "
+            f"{counted(len(defaults), 'attribute')}. Correct the line; row weights can't be read."
+        )
+    return row
 
 
 def _dense_row(line: str, number: int) -> list[str]:

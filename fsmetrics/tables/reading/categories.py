@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fsmetrics.tables.reading.cells import Cells
+from fsmetrics.tables.reading.cells import TextColumn
 
 # Among more levels than this, those with digits may be ids, in which letter case matters.
 _MOST_CODED_LEVELS = 50
@@ -16,7 +16,7 @@ _ALWAYS_FEW = 20
 _PROSE_LENGTH = 40
 
 
-def kind_of_words(cells: Cells) -> str:
+def kind_of_words(cells: TextColumn) -> str:
     """'text' if values seldom repeat, as with ids, names and comments."""
     distinct, present = len(cells.values), int((cells.codes >= 0).sum())
     if distinct <= present / 2:
@@ -29,12 +29,12 @@ def kind_of_words(cells: Cells) -> str:
 class Merge:
     """Each pair is a spelling, and the commonest that differs from it only in case or spacing."""
 
-    cells: Cells
+    cells: TextColumn
     changed: list[tuple[str, str]]
     kept_apart: list[tuple[str, str]]
 
 
-def merge_spellings(cells: Cells) -> Merge:
+def merge_spellings(cells: TextColumn) -> Merge:
     spellings = cells.values.to_pylist() if len(cells.values) <= _MOST_SPELLINGS else []
     keys = [" ".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in spellings]
     levels = len(set(keys))

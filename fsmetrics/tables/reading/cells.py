@@ -19,14 +19,14 @@ def matching(texts: pa.Array, pattern: str) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextColumn:
     """A column of text, held so that each distinct value is examined once. A code of -1 is a missing cell."""
 
     values: pa.Array
     codes: np.ndarray
 
     @classmethod
-    def of(cls, texts: pa.Array | pa.ChunkedArray) -> "Cells":
+    def of(cls, texts: pa.Array | pa.ChunkedArray) -> "TextColumn":
         encoded = pc.dictionary_encode(texts)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
@@ -37,17 +37,19 @@ class Cells:
         """How many cells hold each value."""
         return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
 
-    def without(self, unwanted: np.ndarray) -> "Cells":
+    def without(self, unwanted: np.ndarray) -> "TextColumn":
         """Make the marked values missing."""
         if not unwanted.any():
             return self
         new_codes = np.where(unwanted, -1, np.cumsum(~unwanted) - 1)
-        return Cells(self.values.filter(~unwanted), np.append(new_codes, -1).astype(np.int32)[self.codes])
+        return TextColumn(
+            self.values.filter(~unwanted), np.append(new_codes, -1).astype(np.int32)[self.codes]
+        )
 
-    def respelled(self, values: pa.Array) -> "Cells":
+    def respelled(self, values: pa.Array) -> "TextColumn":
         """Replace each value by its counterpart, merging those that become equal."""
-        merged = Cells.of(values)
-        return Cells(merged.values, np.append(merged.codes, np.int32(-1))[self.codes])
+        merged = TextColumn.of(values)
+        return TextColumn(merged.values, np.append(merged.codes, np.int32(-1))[self.codes])
 
     def first(self, marked: np.ndarray) -> tuple[int, str]:
         """The first row that holds a marked value, and that value, shortened for a message."""
@@ -76,7 +78,7 @@ class RawColumn:
     """Text, or numbers or dates that the format has typed. `kind` is set if the format declares one."""
 
     name: str
-    data: Cells | np.ndarray
+    data: TextColumn | np.ndarray
     kind: str | None = None
     verbatim: bool = False
 

@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fsmetrics.tables.reading.cells import Cells, matching
+from fsmetrics.tables.reading.cells import TextColumn, matching
 
 _MONTH_NAMES = (
     "january januar janvier enero janeiro ene",
@@ -24,7 +24,12 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro",
     "december dezember dez décembre diciembre dezembro dic",
 )
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in [names[:3], *names.split()]}
+_MONTHS = {
+    name: f"m{month}" for month, names in enumerate(_MONTH_NAMES, 1) for name in [names[:3], *names.split()]
+}
+# For a date's three fields, in which a month's name has become m1 to m12. dateutil would swap day and month unasked.
+_PLAIN_FORMATS = ("%Y %m %d", "%d m%m %Y", "%d m%m %y", "m%m %d %Y", "m%m %d %y")
+_FORMATS = {"day-first": ("%d %m %Y", "%d %m %y"), "month-first": ("%m %d %Y", "%m %d %y")}
 _NAME = r"[a-zäéûç]{3,10}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _DATE = "|".join(
@@ -39,15 +44,14 @@ _DATE = "|".join(
 )
 _MOMENT = (
     rf"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<date>{_DATE})"
-    r"(?:(?:[T_:]|,? +(?:at )?)(?P<time>\d\d?[:.]\d\d?(?:[:.]\d\d?)?)(?:[.,](?P<fraction>\d{1,9}))?"
+    r"(?:(?:[T_:]|,? +(?:at )?)(?P<time>(?:[01]?\d|2[0-4])[:.][0-5]?\d(?:[:.](?:[0-5]?\d|60))?)"
+    r"(?:[.,](?P<fraction>\d{1,9}))?"
     "[ \xa0\u202f]?"
     r"(?P<half>[ap]\.?m\.?)? ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?)?)?$"
 )
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
 _SHORT_ISO = r"\d\d-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])"
 _LOOKS_LIKE_DATE = re.compile(_MOMENT, re.ASCII)
-_NO_DAY = np.datetime64("NaT", "us")
-_NO_TIME = np.timedelta64("NaT", "us")
 # Two-digit years below this are in the 2000s, as POSIX has it.
 CENTURY_TURN = 69
 
@@ -97,16 +101,19 @@ def find_moments(values: pa.Array) -> Moments | None:
             pass  # An impossible date; the general path finds which.
     parts = pc.extract_regex(values, _MOMENT)
     dates, times, halves, zones = (
-        Cells.of(pc.struct_field(parts, name)) for name in ("date", "time", "half", "zone")
+        TextColumn.of(pc.struct_field(parts, name)) for name in ("date", "time", "half", "zone")
     )
     fractions = pc.utf8_rpad(pc.struct_field(parts, "fraction").fill_null(""), 9, "0").cast(pa.int64())
-    clock = _clock(times, halves) + (fractions.to_numpy() // 1000).astype("m8[us]")
-    clock -= np.array([*map(_offset, zones.values.to_pylist()), _NO_TIME], "m8[us]")[zones.codes]
+    clock = _spans(times) + (fractions.to_numpy() // 1000).astype("m8[us]")
+    half, noon = pd.Series(halves.strings()).str[:1].str.lower(), np.timedelta64(12, "h")
+    clock[(half == "a") & (clock >= noon)] -= noon
+    clock[(half == "p") & (clock < noon)] += noon
+    clock -= _spans(zones)
     written = [re.findall(r"\d+|[a-zäéûç]{3,}", text.lower()) for text in dates.values.to_pylist()]
+    texts = [" ".join(_MONTHS.get(field, field) for field in fields) for fields in written]
     by_order = {
-        order: np.array([*(_day(fields, order) for fields in written), _NO_DAY], "M8[us]")[dates.codes]
-        + clock
-        for order in ("day-first", "month-first")
+        order: dates.spread(_days(texts, *_PLAIN_FORMATS, *formats)) + clock
+        for order, formats in _FORMATS.items()
     }
     return Moments(
         by_order,
@@ -116,42 +123,19 @@ def find_moments(values: pa.Array) -> Moments | None:
     )
 
 
-def _day(fields: list[str], order: str) -> np.datetime64:
-    if len(fields) != 3:
-        return _NO_DAY
-    first, second, third = fields
-    if first.isdigit() and len(first) == 4:
-        year, month, day = first, second, third
-    elif first.isdigit() and (order == "day-first" or not second.isdigit()):
-        day, month, year = first, second, third
-    else:
-        month, day, year = first, second, third
-    try:
-        century = 0 if len(year) == 4 else 2000 if int(year) < CENTURY_TURN else 1900
-        return np.datetime64(date(century + int(year), _MONTHS.get(month) or int(month), int(day)), "us")
-    except ValueError:
-        return _NO_DAY
+def _days(texts: list[str], *formats: str) -> np.ndarray:
+    """By whichever format fits; NaT if none does."""
+    return np.fmin.reduce(
+        [pd.to_datetime(texts, format=one, errors="coerce").as_unit("us") for one in formats]
+    )
 
 
-def _clock(times: Cells, halves: Cells) -> np.ndarray:
-    since_midnight = np.array([*map(_time, times.values.to_pylist()), _NO_TIME], "m8[us]")[times.codes]
-    half = np.array([*(text[:1].lower() for text in halves.values.to_pylist()), ""])[halves.codes]
-    noon = np.timedelta64(12, "h")
-    since_midnight[(half == "a") & (since_midnight >= noon)] -= noon
-    since_midnight[(half == "p") & (since_midnight < noon)] += noon
-    return since_midnight
-
-
-def _time(text: str) -> np.timedelta64:
-    hours, minutes, seconds = [*map(int, re.findall(r"\d+", text)), 0, 0, 0][:3]
-    total = 3600 * hours + 60 * minutes + seconds
-    return np.timedelta64(total, "s") if total <= 86400 and minutes < 60 and seconds <= 60 else _NO_TIME
-
-
-def _offset(zone: str) -> np.timedelta64:
-    found = re.search(r"([+-])(\d\d?):?(\d\d)?$", zone)
-    minutes = int(found[1] + "1") * (60 * int(found[2]) + int(found[3] or 0)) if found else 0
-    return np.timedelta64(minutes, "m")
+def _spans(clocks: TextColumn) -> np.ndarray:
+    """Times of day and offsets from UTC, as lengths of time; 0 where there is none."""
+    pattern = r"(-)?(\d\d?)[:.]?(\d\d?)?[:.]?(\d\d?)?"
+    fields = pd.Series(clocks.values.to_pylist(), dtype="str").str.extract(pattern)
+    seconds = fields[[1, 2, 3]].astype(float).fillna(0).to_numpy() @ [3600, 60, 1]
+    return clocks.spread(np.where(fields[0].isna(), seconds, -seconds)).astype("m8[s]")
 
 
 def may_be_serials(name: str, numbers: np.ndarray) -> bool:
@@ -165,12 +149,9 @@ def may_be_serials(name: str, numbers: np.ndarray) -> bool:
 def from_serials(numbers: np.ndarray) -> tuple[np.ndarray, str] | None:
     """Numbers that the user calls dates, and what they were taken to count; None if nothing fits."""
     low, high = np.nanmin(numbers), np.nanmax(numbers)
-    present = ~np.isnan(numbers)
     if low >= 1000_01_01 and high <= 2999_12_31:
-        digits = [f"{number:.0f}" for number in numbers[present]]
-        days = np.full(len(numbers), _NO_DAY)
-        days[present] = [_day([text[:4], text[4:6], text[6:]], "") for text in digits]
-        return None if np.isnat(days[present]).any() else (days, "year, month and day")
+        days = _days([f"{number:.0f}" for number in numbers], "%Y%m%d")
+        return None if (np.isnat(days) != np.isnan(numbers)).any() else (days, "year, month and day")
     for least, most, start, milliseconds, meaning in (
         (10_000, 80_000, "1899-12-30", 86_400_000, "Excel's day numbers"),
         (1e8, 1e10, "1970-01-01", 1000, "seconds since 1970"),

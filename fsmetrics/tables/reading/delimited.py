@@ -1,56 +1,44 @@
-"""CSV and its relatives: lines of text become rows of cells."""
+"""CSV and its relatives: text becomes rows of cells."""
 
-import csv
 import re
-from collections.abc import Iterator
-from itertools import chain
-from typing import TextIO
+from collections import defaultdict
+from statistics import mode
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv
 
 from fsmetrics.errors import InputError
-from fsmetrics.tables.reading.cells import RawTable
-from fsmetrics.tables.reading.decoding import Text
-from fsmetrics.tables.reading.layout import arrange
-from fsmetrics.tables.reading.limits import MEGABYTE, check_shape
+from fsmetrics.tables.reading.grid import Grid
+from fsmetrics.tables.reading.limits import MAX_LINE_LENGTH, MEGABYTE, check_shape
 from fsmetrics.tables.reading.options import ReadOptions
-from fsmetrics.tables.reading.rows import Block
 from fsmetrics.tables.reading.separators import detect_separator, split_sample
 
-BLOCK_SIZE = 2 * MEGABYTE
 _SAMPLE_LINES = 200
-_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n\x80-\U0010ffff])"?[,;\s]*', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n\x80-\U0010ffff])"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_QUOTED = r'"(?:[^"]++|"")*+"'
 
 
-def read_delimited(text: Text, options: ReadOptions, notes: list[str]) -> RawTable:
-    with text.open() as stream:
-        lines = stream.readlines(BLOCK_SIZE)
-        if options.header_row:
-            lines = _from_header(lines, options.header_row)
-        stated = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
-        if stated:
-            lines[0] = "\n"
-            notes.append("Line 1 only names the separator, and was skipped.")
-        sample = lines[max(0, (options.header_row or 0) - 1) :][:_SAMPLE_LINES]
-        separator = options.separator or (stated[1] if stated else detect_separator(sample))
-        if separator == " " and not options.separator:
-            notes.append("Spaces were taken to separate the columns. If they don't, set the separator.")
-        rows = split_sample(sample, separator)
-        check_shape(text.least_rows, min((len(row) for row in rows[len(rows) // 2 :] if row), default=0))
-        if options.header_row is None and _has_row_names(sample, rows):
-            lines[0] = '""' + separator + lines[0]
-        return arrange(_blocks(lines, stream, separator, notes), options, notes, separator)
-
-
-def _from_header(lines: list[str], header_row: int) -> list[str]:
-    """Blank what is above the header, so that a stray quote there can't swallow it."""
-    if header_row > len(lines):
-        return lines
-    stated = header_row > 1 and _SEPARATOR_LINE.fullmatch(lines[0])
-    kept = lines[:1] if stated else []
-    return kept + ["\n"] * (header_row - 1 - len(kept)) + lines[header_row - 1 :]
+def split_delimited(text: str, options: ReadOptions, notes: list[str]) -> tuple[Grid, str]:
+    """The rows, and the separator."""
+    if stated := _SEPARATOR_LINE.match(text):
+        text = text[stated.end() :]
+        notes.append("Line 1 only names the separator, and was skipped.")
+    above = max(0, (options.header_row or 0) - 1)
+    if above and above < text.count("\n"):
+        # Blank what is above the header, so that a stray quote there can't swallow it.
+        text = "\n" * above + text.split("\n", above)[-1]
+    sample = [line + "\n" for line in text[above : above + 2 * MEGABYTE].split("\n")[:-1][:_SAMPLE_LINES]]
+    separator = options.separator or (stated[1] if stated else detect_separator(sample))
+    if separator == " " and not options.separator:
+        notes.append("Spaces were taken to separate the columns. If they don't, set the separator.")
+    rows = split_sample(sample, separator)
+    if options.header_row is None and _has_row_names(sample, rows):
+        text = '""' + separator + text
+    text = _without_padding(text, separator)
+    _check_quotes(text, separator)
+    return _grid(text, separator, mode([len(row) for row in rows if row] or [1]), notes), separator
 
 
 def _has_row_names(lines: list[str], rows: list[list[str]]) -> bool:
@@ -62,59 +50,74 @@ def _has_row_names(lines: list[str], rows: list[list[str]]) -> bool:
     )
 
 
-def _blocks(lines: list[str], stream: TextIO, separator: str, notes: list[str]) -> Iterator[Block]:
-    done = 0
-    spanning: list[int] = []
-    while lines:
-        if separator == " " or '"' in "".join(lines):
-            yield _split_quoted(lines, stream, separator, done, spanning)
-        else:
-            rows = pc.split_pattern(pa.array(lines, pa.string()), separator)
-            yield Block.of(rows, np.arange(done + 1, done + len(lines) + 1))
-        done += len(lines)
-        lines = stream.readlines(BLOCK_SIZE)
-    if spanning:
-        notes.append(f"Quoted cells run over several lines, first at line {spanning[0]:,}; each is one cell.")
+def _without_padding(text: str, separator: str) -> str:
+    """Arrow sees a quote only at the very start of a cell, and an empty cell between any two spaces."""
+    if separator == " ":
+        return re.sub(rf"(?m)((?<!\S){_QUOTED})|^ +|( ) +", r"\1\2", text)
+    padded = '"' in text and (f'{separator} "' in text or '  "' in text or '\n "' in text or text[0] == " ")
+    return re.sub(rf"(?m)(^|{re.escape(separator)}) *({_QUOTED})", r"\1\2", text) if padded else text
 
 
-def _split_quoted(lines: list[str], stream: TextIO, separator: str, done: int, spanning: list[int]) -> Block:
-    """Extends `lines` if the last row's quoted cell runs past them, and lists such rows in `spanning`."""
-
-    def further_lines() -> Iterator[str]:
-        while line := stream.readline():
-            lines.append(line)
-            yield line
-
-    count = len(lines)
-    reader = csv.reader(chain(lines[:], further_lines()), delimiter=separator, skipinitialspace=True)
-    rows, starts, start = [], [], 0
-    try:
-        for row in reader:
-            end = reader.line_num
-            if end - start > 1 or end >= count:
-                _check_quotes(lines[start:end], separator)
-            if end - start > 1:
-                spanning.append(done + start + 1)
-            rows.append(row)
-            starts.append(done + start + 1)
-            start = end
-            if end >= count:
-                break
-    except csv.Error:
-        raise InputError(
-            f'Line {done + start + 1:,} opens a quote (") that is not closed at the end of its cell, or has '
-            f"a cell of over {csv.field_size_limit():,} characters. Close or remove the quote, "
-            "or shorten the cell."
-        ) from None
-    return Block.of(rows, starts)
-
-
-def _check_quotes(lines: list[str], separator: str) -> None:
-    """A lenient parse is harmless within a line, but across lines a stray quote swallows rows."""
-    if len(lines) == 1:
-        # A closed row leaves the next line to a row of its own.
-        if len(split_sample([lines[0], "\n"], separator)) < 2:
-            raise csv.Error
+def _check_quotes(text: str, separator: str) -> None:
+    """Arrow lets a stray quote swallow rows. Within a line, its leniency is harmless."""
+    if '"' not in text:
         return
-    tidy = [re.sub(r'" +', '"', line) for line in lines] if separator != " " else lines
-    list(csv.reader(tidy, delimiter=separator, skipinitialspace=True, strict=True))
+    ends = rf"{re.escape(separator)}\n"
+    sound = re.match(rf'(?:[^"]++|(?<=[^{ends}])"|{_QUOTED}(?= *[{ends}])|"(?:[^"\n]++|"")*+")*+', text)
+    if sound and sound.end() < len(text):
+        line = text.count("\n", 0, sound.end()) + 1
+        raise InputError(
+            f'Line {line:,} opens a quote (") that is not closed at the end of its cell. '
+            "Close or remove the quote."
+        )
+
+
+def _grid(text: str, separator: str, usual_width: int, notes: list[str]) -> Grid:
+    """Arrow reads rows of one width, so those of each other width are read apart and then put back."""
+    table, misfits = _parse(text, separator, usual_width)
+    widths = np.full(len(table) + sum(map(len, misfits.values())), usual_width, np.int32)
+    check_shape(len(widths) - 1, max([usual_width, *misfits]) - 1)
+    if misfits:
+        parts = {usual_width: table}
+        for width, rows in misfits.items():
+            widths[[row.number - 1 for row in rows]] = width
+            parts[width] = _parse("".join(row.text + "\n" for row in rows), separator, width)[0]
+        table = pa.concat_tables([parts[width] for width in sorted(parts)], promote_options="default")
+        table = table.take(np.argsort(np.argsort(widths, kind="stable")))
+    columns = [column.combine_chunks().fill_null("") for column in table.columns]
+    lines = np.arange(1, len(widths) + 1, dtype=np.int32)
+    if '"' in text and text.count("\n") > len(lines):
+        breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
+        lines += np.cumsum(breaks) - breaks
+        first = lines[np.argmax(breaks > 0)]
+        notes.append(f"Quoted cells run over several lines, first at line {first:,}; each is one cell.")
+    return Grid(columns, lines, widths)
+
+
+def _parse(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, list[csv.InvalidRow]]]:
+    """The rows of this width, and the others by their widths."""
+    check_shape(0, width - 1)
+    names, misfits = list(map(str, range(width))), defaultdict(list)
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        misfits[row.actual_columns].append(row)
+        return "skip"
+
+    try:
+        table = csv.read_csv(
+            # Arrow's own copy: a reading thread that still holds Python's bytes can abort Python as it exits.
+            pa.BufferReader(pa.array([text], pa.large_string()).buffers()[2]),
+            csv.ReadOptions(use_threads=False, block_size=MAX_LINE_LENGTH, column_names=names),
+            csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values='"' in text,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        raise InputError(
+            f"A row is longer than the limit of {MAX_LINE_LENGTH // MEGABYTE} MB. Shorten its longest cell."
+        ) from None
+    return table, misfits

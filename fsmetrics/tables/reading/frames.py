@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fsmetrics.errors import InputError
-from fsmetrics.tables.reading.cells import Cells, RawColumn, RawTable
+from fsmetrics.tables.reading.cells import RawColumn, RawTable, TextColumn
 from fsmetrics.tables.reading.inference import infer_table
 from fsmetrics.tables.reading.limits import check_shape
 from fsmetrics.tables.reading.names import note_renames, unique_names
@@ -63,7 +63,7 @@ def _column(name: str, values: pd.Series, remembered: object, notes: list[str]) 
             name, as_cells(levels.take(pa.array(codes, mask=codes < 0))), "category", verbatim=True
         )
     if remembered in ("category", "text") and isinstance(values.dtype, pd.StringDtype):
-        return RawColumn(name, Cells.of(_arrow(values)), str(remembered), verbatim=True)
+        return RawColumn(name, TextColumn.of(_arrow(values)), str(remembered), verbatim=True)
     return typed_column(name, _arrow(values), notes)
 
 

@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.errors import InputError, listed, require_known
+from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.categories import kind_of_words, merge_spellings
-from fsmetrics.tables.reading.cells import Cells, RawColumn, RawTable, matching, shortened
+from fsmetrics.tables.reading.cells import RawColumn, RawTable, TextColumn, matching, shortened
 from fsmetrics.tables.reading.dates import CENTURY_TURN, Moments, find_moments, from_serials, may_be_serials
 from fsmetrics.tables.reading.doubts import doubts_about_numbers
-from fsmetrics.tables.reading.findings import Findings
 from fsmetrics.tables.reading.missing import MissingValues
 from fsmetrics.tables.reading.numbers import INFINITY, Numerals, find_numerals, looks_like_ids
 from fsmetrics.tables.reading.options import ReadOptions
@@ -34,7 +34,7 @@ class _Pending:
     """Numbers or dates that wait for the file's decimal mark or date order."""
 
     name: str
-    cells: Cells
+    cells: TextColumn
     reading: Numerals | Moments
     kind: str | None
 
@@ -50,10 +50,10 @@ def infer_table(raw: RawTable, options: ReadOptions, notes: list[str]) -> Table:
     for name in names:
         column = examined.pop(0)
         kinds[name], values[name] = inference.convert(column) if isinstance(column, _Pending) else column
-    return Table(pd.DataFrame(values, copy=False), (*notes, *inference.findings.notes()), kinds)
+    return Table(pd.DataFrame(values, copy=False), (*notes, *inference.assumptions.notes()), kinds)
 
 
-def _are_slips(cells: Cells, recognised: np.ndarray) -> bool:
+def _are_slips(cells: TextColumn, recognised: np.ndarray) -> bool:
     """Whether the other values are slips in a column of numbers or dates, not levels such as 'K' or '4+'."""
     counts = cells.counts()
     good, bad = counts[recognised].sum(), counts[~recognised].sum()
@@ -65,14 +65,14 @@ class _Inference:
     def __init__(self, raw: RawTable, options: ReadOptions) -> None:
         self.place, self.separator, self.options = raw.place, raw.separator, options
         self.missing = MissingValues(options)
-        self.findings = Findings()
+        self.assumptions = Assumptions()
         self.marks: set[str] = set()
         self.orders: set[str] = set()
 
     def examine(self, column: RawColumn) -> _Pending | tuple[str, Values]:
         name, cells = column.name, column.data
         kind = self.options.kinds.get(name, column.kind)
-        if not isinstance(cells, Cells):
+        if not isinstance(cells, TextColumn):
             return self._typed(name, cells, kind)
         if column.verbatim and kind and len(cells.values):
             return kind, cells.strings()
@@ -97,11 +97,11 @@ class _Inference:
             return "datetime", self._dates(column.name, column.cells, column.reading)
         return self._typed(column.name, self._numbers(column.name, column.cells, column.reading), column.kind)
 
-    def _fault(self, name: str, cells: Cells, marked: np.ndarray, problem: str) -> InputError:
+    def _fault(self, name: str, cells: TextColumn, marked: np.ndarray, problem: str) -> InputError:
         row, value = cells.first(marked)
         return InputError(f"Column '{name}' has '{value}' in {self.place(row)}, {problem}")
 
-    def _reading(self, name: str, cells: Cells, kind: str | None) -> Numerals | Moments | None:
+    def _reading(self, name: str, cells: TextColumn, kind: str | None) -> Numerals | Moments | None:
         """How the values read as numbers or dates; None if they are words."""
         moments = None if kind == "number" else find_moments(cells.values)
         if moments and moments.recognised.all():
@@ -112,7 +112,7 @@ class _Inference:
         recognised = numerals.recognised
         if not kind and recognised.any() and looks_like_ids(cells.values.filter(recognised)):
             what = "Digits with leading zeros or over 15 places were kept as ids"
-            self.findings.add(name, what, "To calculate with them, set the kind to number.")
+            self.assumptions.add(name, what, "To calculate with them, set the kind to number.")
             return None
         if recognised.all():
             return numerals
@@ -126,10 +126,10 @@ class _Inference:
         for noun, found in (("Numbers", recognised), ("Dates", moments.recognised if moments else None)):
             if found is not None and cells.counts()[found].sum() >= 0.2 * (cells.codes >= 0).sum():
                 what = f"{noun} are mixed with other values, so all were read as words,"
-                self.findings.add(name, what, "If the others mean missing, list them as missing values.")
+                self.assumptions.add(name, what, "If the others mean missing, list them as missing values.")
         return None
 
-    def _note_missing(self, name: str, cells: Cells, absent: np.ndarray) -> None:
+    def _note_missing(self, name: str, cells: TextColumn, absent: np.ndarray) -> None:
         if not absent.any():
             return
         spelled = absent & (pc.binary_length(cells.values).to_numpy() > 0)
@@ -137,9 +137,9 @@ class _Inference:
             counts = zip(
                 cells.values.filter(spelled).to_pylist(), cells.counts()[spelled].tolist(), strict=True
             )
-            self.findings.add_missing(name, dict(counts), self.place(cells.first(spelled)[0]))
+            self.assumptions.add_missing(name, dict(counts), self.place(cells.first(spelled)[0]))
 
-    def _words(self, name: str, cells: Cells, kind: str | None) -> tuple[str, Values]:
+    def _words(self, name: str, cells: TextColumn, kind: str | None) -> tuple[str, Values]:
         absent = self.missing.among_words(cells.values)
         self._note_missing(name, cells, absent)
         cells = cells.without(absent)
@@ -149,18 +149,18 @@ class _Inference:
             cells = self._merged(name, cells, kind)
         return kind or kind_of_words(cells), cells.strings()
 
-    def _merged(self, name: str, cells: Cells, kind: str | None) -> Cells:
+    def _merged(self, name: str, cells: TextColumn, kind: str | None) -> TextColumn:
         merge = merge_spellings(cells)
         if not (merge.changed or merge.kept_apart) or (kind or kind_of_words(merge.cells)) == "text":
             return cells
         if merge.changed:
             old, new = map(shortened, merge.changed[0])
             what = f"Spellings that differ in case or spacing were merged, such as '{old}' with '{new}',"
-            self.findings.add(name, what, "To keep them apart, choose to keep case.")
+            self.assumptions.add(name, what, "To keep them apart, choose to keep case.")
         if merge.kept_apart:
             old, new = map(shortened, merge.kept_apart[0])
             what = f"Values such as '{old}' and '{new}' may be different ids, and were kept apart"
-            self.findings.add(name, what, "If they are the same, spell them alike.")
+            self.assumptions.add(name, what, "If they are the same, spell them alike.")
         return merge.cells
 
     def _typed(self, name: str, values: np.ndarray, kind: str | None) -> tuple[str, Values]:
@@ -170,7 +170,7 @@ class _Inference:
             and (coded := np.isin(values, self.missing.codes)).any()
         ):
             counts = Counter(map(as_text, values[coded].tolist()))
-            self.findings.add_missing(name, counts, self.place(int(coded.argmax())))
+            self.assumptions.add_missing(name, counts, self.place(int(coded.argmax())))
             values = np.where(coded, np.nan, values)
         if pd.isna(values).all():
             return "empty", np.full(len(values), np.nan)
@@ -190,7 +190,7 @@ class _Inference:
             return kind, self._serial_dates(name, values)
         if not kind and may_be_serials(name, values):
             what = "Values that may count days or seconds were read as numbers"
-            self.findings.add(name, what, "If they are dates, set the kind to datetime.")
+            self.assumptions.add(name, what, "If they are dates, set the kind to datetime.")
         return "number", values
 
     def _serial_dates(self, name: str, numbers: np.ndarray) -> np.ndarray:
@@ -200,10 +200,10 @@ class _Inference:
                 f"The numbers in column '{name}' are not dates such as 20240131, Excel's day numbers, "
                 "or seconds or milliseconds since 1970. Set the column's kind to number."
             )
-        self.findings.add(name, f"Numbers were read as {found[1]}")
+        self.assumptions.add(name, f"Numbers were read as {found[1]}")
         return found[0]
 
-    def _numbers(self, name: str, cells: Cells, numerals: Numerals) -> np.ndarray:
+    def _numbers(self, name: str, cells: TextColumn, numerals: Numerals) -> np.ndarray:
         mark = self.options.decimal or self._decimal_mark(name, cells, numerals)
         if not numerals.fits[mark].all():
             problem = (
@@ -215,22 +215,22 @@ class _Inference:
         if not self.options.decimal:
             override = "To change this, set the decimal mark."
             if mark == "," and numerals.has(","):
-                self.findings.add(name, "Commas were read as decimal marks", override)
+                self.assumptions.add(name, "Commas were read as decimal marks", override)
             if numerals.grouped(mark):
-                self.findings.add(name, "Thousands marks were removed", override)
+                self.assumptions.add(name, "Thousands marks were removed", override)
         if numerals.unit:
             fractions = ~numerals.has_unit & (numbers > 0) & (numbers < 1)
             if numerals.unit == "%" and fractions.any():
                 problem = "among values with a percent sign, so it may be a share. Write all one way."
                 raise self._fault(name, cells, fractions, problem)
             what = f"The unit '{numerals.unit}' was dropped and the numbers kept as written"
-            self.findings.add(name, what, "To keep it, set the kind to category.")
+            self.assumptions.add(name, what, "To keep it, set the kind to category.")
         if name not in self.options.kinds:
             for doubt, remedy in doubts_about_numbers(numerals.texts, numbers):
-                self.findings.add(name, doubt, remedy)
+                self.assumptions.add(name, doubt, remedy)
         return cells.spread(numbers)
 
-    def _decimal_mark(self, name: str, cells: Cells, numerals: Numerals) -> str:
+    def _decimal_mark(self, name: str, cells: TextColumn, numerals: Numerals) -> str:
         own = numerals.evident_marks
         if own:
             return max(sorted(own, reverse=True), key=lambda mark: numerals.fits[mark].sum())
@@ -247,7 +247,7 @@ class _Inference:
         problem = "where the mark could separate decimals or thousands. Set the decimal mark to '.' or ','."
         raise self._fault(name, cells, ambiguous, problem)
 
-    def _dates(self, name: str, cells: Cells, moments: Moments) -> np.ndarray:
+    def _dates(self, name: str, cells: TextColumn, moments: Moments) -> np.ndarray:
         order = self.options.date_order or self._date_order(name, cells, moments)
         if not moments.fits(order).all():
             problem = (
@@ -256,14 +256,14 @@ class _Inference:
             )
             raise self._fault(name, cells, ~moments.fits(order), problem)
         if moments.zoned:
-            self.findings.add(name, "Times with a time zone were converted to UTC")
+            self.assumptions.add(name, "Times with a time zone were converted to UTC")
         if moments.short_years:
-            self.findings.add(
+            self.assumptions.add(
                 name, f"Two-digit years were read as {1900 + CENTURY_TURN} to {1999 + CENTURY_TURN}"
             )
         return cells.spread(moments.by_order[order])
 
-    def _date_order(self, name: str, cells: Cells, moments: Moments) -> str:
+    def _date_order(self, name: str, cells: TextColumn, moments: Moments) -> str:
         if moments.may_start_with_year:
             problem = (
                 "where the year could be first or last. Write it with four digits or, if it is last, "
@@ -279,5 +279,5 @@ class _Inference:
             )
             raise self._fault(name, cells, ambiguous, problem)
         order = max(sorted(own or self.orders), key=lambda order: moments.fits(order).sum())
-        self.findings.add(name, f"Dates were read {order}", "To change this, set the date order.")
+        self.assumptions.add(name, f"Dates were read {order}", "To change this, set the date order.")
         return order

@@ -12,16 +12,16 @@ import pyarrow as pa
 
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.tables.reading.arff import is_arff, read_arff
-from fsmetrics.tables.reading.cells import Cells, RawTable
+from fsmetrics.tables.reading.cells import RawTable, TextColumn
 from fsmetrics.tables.reading.decoding import decode
-from fsmetrics.tables.reading.delimited import read_delimited
+from fsmetrics.tables.reading.delimited import split_delimited
 from fsmetrics.tables.reading.doubts import doubts_about_layout
+from fsmetrics.tables.reading.formats import FileBytes, open_file
 from fsmetrics.tables.reading.inference import infer_table
-from fsmetrics.tables.reading.layout import NO_ROWS
+from fsmetrics.tables.reading.layout import NO_ROWS, arrange
 from fsmetrics.tables.reading.names import tidy_columns
 from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.parquet import read_parquet
-from fsmetrics.tables.reading.source import Source, open_source
 from fsmetrics.tables.reading.spss import read_spss
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.reading.workbook import read_workbook, worksheet_names
@@ -32,8 +32,8 @@ DETECT = ReadOptions()
 def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Table:
     """Read a file in any format, which its content decides. Every failure is an InputError."""
     notes: list[str] = []
-    with _reading(path) as source:
-        raw = _read(source, options, notes)
+    with _reading(path) as file:
+        raw = _read(file, options, notes)
         if not _row_count(raw):
             raise InputError(NO_ROWS)
         raw = replace(raw, columns=tidy_columns(raw.columns, options, notes))
@@ -49,8 +49,8 @@ def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Tabl
 
 def sheet_names(path: str | PathLike[str]) -> list[str]:
     """A workbook's sheets, visible ones first; empty for any other file."""
-    with _reading(path) as source:
-        return worksheet_names(source) if source.format == "workbook" else []
+    with _reading(path) as file:
+        return worksheet_names(file) if file.format == "workbook" else []
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
@@ -67,34 +67,43 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
 
 
 @contextmanager
-def _reading(path: str | PathLike[str]) -> Iterator[Source]:
+def _reading(path: str | PathLike[str]) -> Iterator[FileBytes]:
     if not isinstance(path, str | PathLike):
         raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
     try:
-        yield open_source(Path(path).expanduser() if str(path).startswith("~/") else Path(path))
+        yield open_file(Path(path).expanduser() if str(path).startswith("~/") else Path(path))
     except OSError as error:
         raise InputError(
             f"Can't read '{path}': {error.strerror}. Check the path and its permissions."
         ) from None
+    except UnicodeEncodeError:  # Some codecs let half of a surrogate pair through.
+        raise InputError("The file is not valid text in this encoding. Set another.") from None
     except MemoryError:
         raise InputError("There is not enough memory for this table. Keep fewer rows or columns.") from None
 
 
-def _read(source: Source, options: ReadOptions, notes: list[str]) -> RawTable:
-    if source.format == "workbook":
-        return read_workbook(source, options, notes)
+def _read(file: FileBytes, options: ReadOptions, notes: list[str]) -> RawTable:
+    if file.format == "workbook":
+        return read_workbook(file, options, notes)
     if options.sheet:
         notes.append("The file is not a workbook, so the choice of sheet has no effect.")
-    if source.format == "parquet":
-        return read_parquet(source, notes)
-    if source.format == "spss":
-        return read_spss(source, options, notes)
-    text = decode(source, options.encoding, notes)
-    return read_arff(text) if is_arff(text) else read_delimited(text, options, notes)
+    if file.format == "parquet":
+        return read_parquet(file, notes)
+    if file.format == "spss":
+        return read_spss(file, options, notes)
+    text = _with_line_feeds(decode(file, options.encoding, notes))
+    return (
+        read_arff(text) if is_arff(text) else arrange(*split_delimited(text, options, notes), options, notes)
+    )
+
+
+def _with_line_feeds(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text if text.endswith("\n") else text + "\n"
 
 
 def _row_count(raw: RawTable) -> int:
     if not raw.columns:
         return 0
     data = raw.columns[0].data
-    return len(data.codes if isinstance(data, Cells) else data)
+    return len(data.codes if isinstance(data, TextColumn) else data)

@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 
 from fsmetrics.tables.reading.dates import looks_like_date
+from fsmetrics.tables.reading.grid import Row
 from fsmetrics.tables.reading.missing import MISSING_AMONG_NUMBERS
 from fsmetrics.tables.reading.numbers import looks_numeric
-from fsmetrics.tables.reading.rows import Row
 
 MOST_TITLE_ROWS = 40
 ROWS_TO_JUDGE_BY = 30
@@ -16,7 +16,7 @@ _TOTAL = re.compile(
     r"|合计|合計|总计|итого)( ?\(.*\))? ?:?",
     re.IGNORECASE,
 )
-_FOOTNOTE = re.compile(r"(source|notes?) ?:|(generated|exported|downloaded) |[*#©] ?\w+ ", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"(file|notes?) ?:|(generated|exported|downloaded) |[*#©] ?\w+ ", re.IGNORECASE)
 _CAPTION = re.compile(r'[%$€£¥]|.*\?|[(\[].*[)\]]|\{"ImportId".*|(\S+\s+){3}.*', re.DOTALL)
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.errors import counted, listed
-from fsmetrics.tables.reading.cells import PADDING, Cells, RawColumn, matching
+from fsmetrics.tables.reading.cells import PADDING, RawColumn, TextColumn, matching
 from fsmetrics.tables.reading.options import ReadOptions
 
 # What pandas, R and spreadsheets call a column of row numbers.
@@ -59,14 +59,14 @@ def note_renames(given: list[str], names: list[str], notes: list[str]) -> None:
         notes.append(f"Repeated column names were numbered: {listed(repeats)}.")
 
 
-def _is_blank(data: Cells | np.ndarray) -> bool:
-    return isinstance(data, Cells) and not pc.any(pc.not_equal(data.values, "")).as_py()
+def _is_blank(data: TextColumn | np.ndarray) -> bool:
+    return isinstance(data, TextColumn) and not pc.any(pc.not_equal(data.values, "")).as_py()
 
 
-def _numbers_rows(name: str, data: Cells | np.ndarray) -> bool:
+def _numbers_rows(name: str, data: TextColumn | np.ndarray) -> bool:
     if not (_INDEX_NAME.fullmatch(name) or _COUNTER_NAME.fullmatch(name)):
         return False
-    if isinstance(data, Cells):
+    if isinstance(data, TextColumn):
         if not matching(data.values, r"0|[1-9]\d{0,8}").all():
             return False
         data = data.spread(data.values.cast(pa.int64()).to_numpy())

@@ -4,25 +4,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.tables.reading.cells import RawTable
+from fsmetrics.tables.reading.formats import FileBytes, parsing
 from fsmetrics.tables.reading.limits import check_expanded_size, check_shape
-from fsmetrics.tables.reading.source import Source, parsing
 from fsmetrics.tables.reading.typed import typed_column
 
 
-def read_parquet(source: Source, notes: list[str]) -> RawTable:
+def read_parquet(file: FileBytes, notes: list[str]) -> RawTable:
     import pyarrow.parquet as pq
 
-    with parsing("Parquet"), source.open() as stream:
+    with parsing("Parquet"), file.open() as stream:
         metadata = pq.read_metadata(stream)
         groups = [metadata.row_group(group) for group in range(metadata.num_row_groups)]
         check_shape(max(metadata.num_rows, sum(group.num_rows for group in groups)), metadata.num_columns)
         check_expanded_size(sum(group.total_byte_size for group in groups))
         # As dictionaries, repeated texts can be measured before they are spelled out.
         # Reading ahead would leave threads holding the stream, which can abort Python as it exits.
-        file = pq.ParquetFile(
+        parquet = pq.ParquetFile(
             stream, metadata=metadata, read_dictionary=range(metadata.num_columns), pre_buffer=False
         )
-        table = file.read(use_threads=False)
+        table = parquet.read(use_threads=False)
         table.validate(full=True)
         check_expanded_size(sum(_text_size(chunk) for column in table.columns for chunk in column.chunks))
         stated = (table.schema.pandas_metadata or {}).get("columns", [])

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from fsmetrics.errors import InputError, listed
 from fsmetrics.tables.reading.cells import RawColumn, RawTable
+from fsmetrics.tables.reading.formats import FileBytes, parsing
 from fsmetrics.tables.reading.limits import (
     MAX_CELLS,
     MAX_EXPANDED_BYTES,
@@ -15,11 +16,10 @@ from fsmetrics.tables.reading.limits import (
     check_shape,
 )
 from fsmetrics.tables.reading.options import ReadOptions
-from fsmetrics.tables.reading.source import Source, parsing
 from fsmetrics.tables.reading.typed import as_cells, as_text, typed_column
 
 
-def read_spss(source: Source, options: ReadOptions, notes: list[str]) -> RawTable:
+def read_spss(file: FileBytes, options: ReadOptions, notes: list[str]) -> RawTable:
     try:
         import pyreadstat
     except ImportError:
@@ -30,7 +30,7 @@ def read_spss(source: Source, options: ReadOptions, notes: list[str]) -> RawTabl
 
     def read(**settings: Any) -> tuple[pd.DataFrame, Any]:
         stream: Any
-        with source.open() as stream:
+        with file.open() as stream:
             return pyreadstat.read_sav(stream, encoding=options.encoding, **settings)
 
     with parsing("SPSS data"):

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.errors import InputError
-from fsmetrics.tables.reading.cells import PADDING, Cells, RawColumn
+from fsmetrics.tables.reading.cells import PADDING, RawColumn, TextColumn
 from fsmetrics.tables.reading.numbers import reads_either_way
 
 # From 16 digits on, a float64 can't tell all whole numbers apart.
@@ -46,17 +46,17 @@ def typed_column(
     return RawColumn(name, cells.respelled(pc.utf8_trim(cells.values, PADDING)), kind)
 
 
-def as_cells(values: pa.Array) -> Cells:
+def as_cells(values: pa.Array) -> TextColumn:
     if pa.types.is_null(values.type) or pa.types.is_string_view(values.type):
         values = values.cast(pa.large_string())
-    cells = Cells.of(values)
+    cells = TextColumn.of(values)
     if (
         pa.types.is_floating(values.type)
         or pa.types.is_boolean(values.type)
         or pa.types.is_temporal(values.type)
     ):
         return cells.respelled(pa.array(map(as_text, cells.values.to_pylist()), pa.string()))
-    return Cells(cells.values.cast(pa.string()), cells.codes)
+    return TextColumn(cells.values.cast(pa.string()), cells.codes)
 
 
 def as_text(value: object) -> str:
@@ -74,7 +74,7 @@ def as_text(value: object) -> str:
 
 def as_unambiguous_text(value: object, decimal: str | None = None) -> str:
     """As `as_text`, for a number that sits among text and must not be read as having a thousands mark."""
-    text = as_text(value)
+    text = value if isinstance(value, str) else as_text(value)
     if not isinstance(value, float | timedelta):
         return text
     return (text + "0" if reads_either_way(text) else text).replace(".", decimal or ".")

@@ -8,13 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fsmetrics.errors import InputError, listed, require_known
 from fsmetrics.tables.reading.cells import RawTable
+from fsmetrics.tables.reading.formats import FileBytes
+from fsmetrics.tables.reading.grid import Grid, to_columns
 from fsmetrics.tables.reading.layout import arrange
-from fsmetrics.tables.reading.limits import MAX_WORKBOOK_MEMORY, check_expanded_size, check_sheet_area
+from fsmetrics.tables.reading.limits import MAX_WORKBOOK_MEMORY, check_sheet_area
 from fsmetrics.tables.reading.options import ReadOptions
-from fsmetrics.tables.reading.rows import Block
-from fsmetrics.tables.reading.source import Source
 from fsmetrics.tables.reading.typed import as_unambiguous_text
 
 # -P keeps the script's folder off the path, where numbers.py would hide the standard module.
@@ -29,13 +31,13 @@ _TOO_LARGE = (
 )
 
 
-def worksheet_names(source: Source) -> list[str]:
-    with _parser(source, None) as next_answer:
+def worksheet_names(file: FileBytes) -> list[str]:
+    with _parser(file, None) as next_answer:
         return next_answer()
 
 
-def read_workbook(source: Source, options: ReadOptions, notes: list[str]) -> RawTable:
-    with _parser(source, options.sheet) as next_answer:
+def read_workbook(file: FileBytes, options: ReadOptions, notes: list[str]) -> RawTable:
+    with _parser(file, options.sheet) as next_answer:
         names = next_answer()
         if options.sheet:
             require_known(options.sheet, names, "sheet")
@@ -43,11 +45,16 @@ def read_workbook(source: Source, options: ReadOptions, notes: list[str]) -> Raw
         check_sheet_area(height, width)
         if not options.sheet and (others := [other for other in names if other != name]):
             notes.append(f"Read sheet '{name}', not {listed(others)}. To read another, set the sheet.")
-        return arrange(_blocks(iter(next_answer, None), options.decimal), options, notes)
+        rows = (row for batch in iter(next_answer, None) for row in batch)
+        columns = to_columns(
+            ([as_unambiguous_text(cell, options.decimal) for cell in row] for row in rows), width
+        )
+    count = len(columns[0]) if columns else 0
+    return arrange(Grid(columns, np.arange(1, count + 1), np.full(count, width)), None, options, notes)
 
 
 @contextmanager
-def _parser(source: Source, sheet: str | None) -> Iterator[Callable[[], Any]]:
+def _parser(file: FileBytes, sheet: str | None) -> Iterator[Callable[[], Any]]:
     pipe = subprocess.PIPE
     with subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
         requests, answers = process.stdin, process.stdout
@@ -60,21 +67,8 @@ def _parser(source: Source, sheet: str | None) -> Iterator[Callable[[], Any]]:
                 raise InputError(_DAMAGED if process.wait() == 1 else _TOO_LARGE) from None
 
         try:
-            with source.open() as stream, requests:
+            with file.open() as stream, requests:
                 pickle.dump((stream.read(), MAX_WORKBOOK_MEMORY, sheet), requests)
             yield next_answer
         finally:
             process.kill()
-
-
-def _blocks(batches: Iterator[list[list[object]]], decimal: str | None) -> Iterator[Block]:
-    done = size = 0
-    for batch in batches:
-        texts = [
-            [cell if isinstance(cell, str) else as_unambiguous_text(cell, decimal) for cell in row]
-            for row in batch
-        ]
-        block = Block.of(texts, range(done + 1, done + len(batch) + 1))
-        done, size = done + len(batch), size + block.cells.nbytes
-        check_expanded_size(size)
-        yield block

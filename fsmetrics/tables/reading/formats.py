@@ -35,7 +35,7 @@ SAVE_AS = "Save the table as CSV, Excel (.xlsx), Parquet, ARFF or SPSS (.sav)."
 
 
 @dataclass(frozen=True)
-class Source:
+class FileBytes:
     """Bytes that can be read several times. The format is text, workbook, parquet or spss."""
 
     open: Callable[[], IO[bytes]]
@@ -56,7 +56,7 @@ def parsing(what: str) -> Iterator[None]:
         ) from None
 
 
-def open_source(path: Path) -> Source:
+def open_file(path: Path) -> FileBytes:
     if path.is_dir():
         raise InputError(f"'{path}' is a folder. Name a file in it.")
     if not path.exists():
@@ -64,17 +64,17 @@ def open_source(path: Path) -> Source:
     if not path.is_file():
         raise InputError(f"'{path}' is a pipe or a device. Save the table to a file first.")
     check_file_size(path.stat().st_size)
-    source = _recognised(lambda: path.open("rb"))
-    if source.format == "gzip":
+    file = _recognised(lambda: path.open("rb"))
+    if file.format == "gzip":
         with parsing("a gzip archive"):
-            source = _unpacked(lambda: cast(IO[bytes], gzip.open(path)))  # noqa: SIM115
-    elif source.format == "zip":
+            file = _unpacked(lambda: cast(IO[bytes], gzip.open(path)))  # noqa: SIM115
+    elif file.format == "zip":
         with parsing("a zip archive"):
-            source = _unpacked(lambda: _only_member(path))
-    return source
+            file = _unpacked(lambda: _only_member(path))
+    return file
 
 
-def _recognised(opener: Callable[[], IO[bytes]]) -> Source:
+def _recognised(opener: Callable[[], IO[bytes]]) -> FileBytes:
     with opener() as stream:
         start = stream.read(1024)
     for signature, what in _UNREADABLE.items():
@@ -83,7 +83,7 @@ def _recognised(opener: Callable[[], IO[bytes]]) -> Source:
     found = next((name for signature, name in _FORMATS.items() if re.match(signature, start)), "text")
     if found == "zip" and _is_workbook(opener):
         found = "workbook"
-    return Source(opener, found)
+    return FileBytes(opener, found)
 
 
 def _is_workbook(opener: Callable[[], IO[bytes]]) -> bool:
@@ -105,17 +105,17 @@ def _only_member(path: Path) -> IO[bytes]:
         return archive.open(names[0])
 
 
-def _unpacked(opener: Callable[[], IO[bytes]]) -> Source:
+def _unpacked(opener: Callable[[], IO[bytes]]) -> FileBytes:
     size = 0
     with opener() as stream:
         while chunk := stream.read(MEGABYTE):
             size += len(chunk)
             check_expanded_size(size)
-    source = _recognised(opener)
-    if source.format in ("gzip", "zip"):
+    file = _recognised(opener)
+    if file.format in ("gzip", "zip"):
         raise InputError("The file is an archive inside an archive. Unpack it first.")
-    if source.format == "text":
-        return source
+    if file.format == "text":
+        return file
     with opener() as stream:  # Binary formats jump about, which is slow in a compressed stream.
         content = stream.read()
-    return Source(lambda: io.BytesIO(content), source.format)
+    return FileBytes(lambda: io.BytesIO(content), file.format)

@@ -7,7 +7,7 @@ from fsmetrics.errors import counted, listed
 _MOST_NAMED = 5
 
 
-class Findings:
+class Assumptions:
     def __init__(self) -> None:
         self._columns: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         self._missing: Counter[str] = Counter()

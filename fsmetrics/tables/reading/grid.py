@@ -1,0 +1,73 @@
+"""Rows of text cells, as delimited files and sheets give them."""
+
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fsmetrics.tables.reading.cells import PADDING
+from fsmetrics.tables.reading.limits import check_expanded_size, check_shape
+
+_CELLS_PER_BATCH = 200_000
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+class Grid:
+    """`kept` holds the positions of the rows that are neither blank nor set aside.
+
+    A row's extent is its width without the empty cells at its end.
+    """
+
+    def __init__(self, columns: list[pa.Array], lines: np.ndarray, widths: np.ndarray) -> None:
+        """Empties `columns` on the way, so that the text is held once."""
+        self.lines, self.widths = lines, widths
+        self.extents = np.zeros(len(lines), np.int32)
+        self.columns: list[pa.Array] = []
+        while columns:
+            self.columns.append(pc.utf8_trim(columns.pop(0), PADDING))
+            self.extents[pc.binary_length(self.columns[-1]).to_numpy() > 0] = len(self.columns)
+        self.kept = np.flatnonzero(self.extents)
+
+    def keep(self, first: float = 0, last: float = np.inf) -> None:
+        lines = self.lines[self.kept]
+        self.kept = self.kept[(lines >= first) & (lines <= last)]
+
+    def rows(self, among_kept: slice) -> list[Row]:
+        positions = self.kept[among_kept]
+        cells = zip(*(column.take(positions).to_pylist() for column in self.columns), strict=True)
+        return [
+            Row(int(self.lines[position]), list(row[: self.widths[position]]))
+            for position, row in zip(positions, cells, strict=True)
+        ]
+
+    def equal_to(self, cells: list[str]) -> np.ndarray:
+        """The positions of the kept rows that hold just these cells."""
+        wanted = [(column, cell) for column, cell in enumerate(cells) if cell]
+        rows = self.kept[self.extents[self.kept] == wanted[-1][0] + 1]
+        for column, cell in wanted:
+            if rows.size:
+                rows = rows[pc.equal(self.columns[column], cell).to_numpy(zero_copy_only=False)[rows]]
+        return rows
+
+
+def to_columns(rows: Iterable[Iterable[str]], width: int) -> list[pa.Array]:
+    """Rows of one width become columns, in batches so that a limit stops them early."""
+    cells, batches, count, size = chain.from_iterable(rows), [], 0, 0
+    while batch := list(islice(cells, _CELLS_PER_BATCH)):
+        count, size = count + len(batch), size + sum(map(len, batch))
+        check_shape(count // width, width)
+        check_expanded_size(size)
+        batches.append(pa.array(batch, pa.string()))
+    joined = pa.chunked_array(batches, pa.string()).combine_chunks()
+    return [joined.take(np.arange(column, count, width)) for column in range(width)]
