@@ -27,10 +27,10 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fsmetrics needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/app-installed: pyproject.toml | $(BIN)/python
+.venv/app-installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --editable .
 	touch $@
 
-.venv/dev-installed: pyproject.toml | $(BIN)/python
+.venv/dev-installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --editable '.[dev]'
 	touch $@ .venv/app-installed

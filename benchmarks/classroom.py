@@ -21,10 +21,10 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from fsmetrics.analysis.spreadsheet import csv_bytes
-from fsmetrics.runs.sources import Source
-from fsmetrics.runs.studies import StudyRequest
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.storage.drafts import STUDY_DRAFT
+from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from tests.browser.driving import Server
@@ -92,8 +92,8 @@ async def visit(server: Server, number: int, together: asyncio.Barrier) -> tuple
         table = simulate(SimulatedClass(students=300, features=20, seed=number)).rename(
             columns={"label": mark}
         )
-        source = Source.uploaded(workspace.save_upload(f"{mark}.csv", csv_bytes(table)))
-        workspace.save_draft("study", StudyRequest(source, Roles(mark, "student")).to_json())
+        source = workspace.save_upload(f"{mark}.csv", csv_bytes(table)).source
+        STUDY_DRAFT.save(workspace, StudySpec(source, Roles(mark, "student")))
         await session.update("run")
         await together.wait()
         shown = await session.update(press="Start")

@@ -10,6 +10,7 @@ import multiprocessing
 import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -44,11 +45,9 @@ CASES = [
 def data_of(table: str):
     # Workers import this module, and would count pandas in their memory.
     from fsmetrics import read_table
-    from fsmetrics.runs.study_data import StudyData
-    from fsmetrics.tables.reading import table_from_frame
     from fsmetrics.tables.roles import Roles
     from fsmetrics.tables.simulation import SimulatedClass, simulate
-    from tests.samples import MATH_ROLES, math_table
+    from tests.samples import MATH_ROLES, math_table, study_data
 
     folder = Path(os.environ["FSMETRICS_TEST_DATA"])
     if table == "math":
@@ -59,20 +58,21 @@ def data_of(table: str):
         students, features = (530, 2304) if table == "wide" else (50_000, 43)
         frame = simulate(SimulatedClass(students=students, features=features, useful=8, seed=SEED))
         roles = Roles("label", "student")
-    return StudyData.of_table(table_from_frame(frame), roles)
+    return study_data(frame, roles)
 
 
 def first_fold(case: Case) -> tuple[Task, float]:
     """With its share of the estimate that a user is shown."""
-    from fsmetrics.engine.settings import make_settings
-    from fsmetrics.engine.study import goals_of, make_task
-    from fsmetrics.runs.studies import PreparedStudy
+    from fsmetrics.engine.options import make_settings
+    from fsmetrics.engine.tasks import make_task, searches_of
+    from fsmetrics.workflows.study import prepare_study
+    from tests.samples import spec_of
 
     fewer = {"metrics": case.metrics, "averaging": "macro"} if case.metrics else {}
     settings = make_settings(classifiers=case.classifier, grid=case.grid, repeats=1, seed=SEED, **fewer)
-    prepared = PreparedStudy(data_of(case.table), settings)
-    arrays, goals = next(prepared.study.folds()).arrays(), goals_of(settings, case.classifier)
-    return make_task(arrays, settings, case.classifier, goals), prepared.estimate(
+    prepared = prepare_study(replace(spec_of(), settings=settings), data_of(case.table))
+    arrays, searches = next(prepared.study.folds()).arrays(), searches_of(settings, case.classifier)
+    return make_task(arrays, settings, case.classifier, searches), prepared.estimate(
         1
     ).cpu_seconds / settings.outer_folds
 
@@ -80,7 +80,7 @@ def first_fold(case: Case) -> tuple[Task, float]:
 def measure(case: Case, task: Task, expected: float) -> None:
     seconds = run_task(task, lambda share: None).seconds
     print(
-        f"| {case.table} | {case.classifier} | {case.grid} | {sum(goal.selects for goal in task.goals)} "
+        f"| {case.table} | {case.classifier} | {case.grid} | {sum(search.selects for search in task.searches)} "
         f"| {expected:,.1f} s | {seconds:,.1f} s | {expected / seconds:.2f} | {peak_bytes() / 1e6:,.0f} MB |",
         flush=True,
     )

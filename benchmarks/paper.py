@@ -13,10 +13,10 @@ from pathlib import Path
 import pandas as pd
 
 from fsmetrics import compare_metrics, paths, read_table
-from fsmetrics.analysis.bootstrap import with_bootstrap
-from fsmetrics.analysis.run import metric_title
-from fsmetrics.analysis.verdict import verdict
-from fsmetrics.analysis.wording import data_in_brief
+from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.results.record import current_titles
+from fsmetrics.results.verdict import verdict
 from fsmetrics.tables.examples import EXAMPLES
 
 COLUMNS = {"mean_rank": "{:.2f}", "cal": "{:.3f}", "predicted_rate": "{:.3f}", "n_features": "{:.1f}"}
@@ -42,14 +42,14 @@ def print_beside_published(name: str) -> None:
             f"{form} ({form})".format(ours.loc[metric, c], published.loc[metric, c])
             for c, form in COLUMNS.items()
         )
-        print(f"| {metric_title(metric)} | {' | '.join(cells)} |")
+        print(f"| {current_titles()[metric]} | {' | '.join(cells)} |")
     agreement = ours[list(COLUMNS)].corrwith(published[list(COLUMNS)])
     print(f"| Correlation | {' | '.join(f'{value:.2f}' for value in agreement)} |\n")
     print(verdict(with_bootstrap(run), "all-round").sentence)
-    info = run.info
+    record = run.record
     print(
-        f"{info['fits_requested']:,} fits requested and {info['fits_computed']:,} computed: {seconds:.0f} "
-        f"s, and {info['compute_seconds']:.0f} s of CPU.\n",
+        f"{record.fits_requested:,} fits requested and {record.fits_computed:,} computed: {seconds:.0f} "
+        f"s, and {record.compute_seconds:.0f} s of CPU.\n",
         flush=True,
     )
 

@@ -17,14 +17,14 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import math_study, run
-from fsmetrics.engine.settings import make_settings
+from fsmetrics.engine.options import make_settings
 from fsmetrics.engine.study import Study
-from fsmetrics.engine.tasks import Finding, Report, Task, TaskResult, warm_up_task
-from fsmetrics.runs.execution import Execution
-from fsmetrics.runs.executors.processes import Processes
-from fsmetrics.runs.executors.protocol import Executor
-from fsmetrics.runs.grouping import Group, group_searches
-from fsmetrics.runs.task_cache import TaskCache
+from fsmetrics.engine.tasks import ReportShare, SearchResult, Task, TaskResult, warm_up_task
+from fsmetrics.execution.executors.processes import Processes
+from fsmetrics.execution.executors.protocol import Executor
+from fsmetrics.execution.grouping import PlannedTask, plan_tasks
+from fsmetrics.execution.searching import Execution
+from fsmetrics.storage.task_cache import TaskCache
 
 DRAWS = 200
 
@@ -59,17 +59,17 @@ class Instant:
     """Answers at once, which leaves the time that the submitting process spends on each task."""
 
     slots: int
-    finding: Finding
+    finding: SearchResult
 
-    def run(self, task: Task, report: Report, expected_seconds: float) -> TaskResult:
-        return TaskResult((self.finding,) * len(task.goals), 0, 0.0)
+    def run(self, task: Task, report: ReportShare, expected_seconds: float) -> TaskResult:
+        return TaskResult((self.finding,) * len(task.searches), 0, 0.0)
 
     def close(self) -> None:
         pass
 
 
 def sample_tasks(
-    study: Study, groups: list[Group], seconds: float, random: np.random.Generator
+    study: Study, groups: list[PlannedTask], seconds: float, random: np.random.Generator
 ) -> dict[int, float]:
     """CPU seconds by position. Each classifier gets its share of the time, and at least one task."""
     expected = np.array([group.seconds(study.settings) for group in groups])
@@ -85,7 +85,7 @@ def sample_tasks(
 
 
 def draw_times(
-    study: Study, groups: list[Group], measured: dict[int, float], random: np.random.Generator
+    study: Study, groups: list[PlannedTask], measured: dict[int, float], random: np.random.Generator
 ) -> np.ndarray:
     """Draws by tasks. A task that was not run is off its estimate as much as a sampled one of its classifier."""
     expected = np.array([group.seconds(study.settings) for group in groups])
@@ -113,13 +113,13 @@ def wall_time(task_seconds: np.ndarray, workers: int, handling: float) -> float:
 
 def print_expected_scaling(study: Study, counts: list[int], sample_seconds: float) -> None:
     folds, random = list(study.folds()), np.random.default_rng(0)
-    finding = run(group_searches(folds, study.settings, 1)[0].task(study.settings)).findings[0]
+    finding = run(plan_tasks(folds, study.settings, 1)[0].task(study.settings)).results[0]
     print("\nExpected: the paper study, grouped as it would be for each number of workers.\n")
     print("| Workers | Tasks | Tasks timed | CPU time | Handling a task | Wall time | Workers busy | Speed |")
     print("|--:|--:|--:|--:|--:|--:|--:|--:|")
     first = None
     for workers in counts:
-        groups = group_searches(folds, study.settings, workers)
+        groups = plan_tasks(folds, study.settings, workers)
         measured = sample_tasks(study, groups, sample_seconds, random)
         times = draw_times(study, groups, measured, random)
         handling = time_searches(study, Instant(workers, finding)) / len(groups)

@@ -13,9 +13,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks import peer
-from fsmetrics.engine.settings import make_settings
-from fsmetrics.engine.study import Study, goals_of, make_task
-from fsmetrics.engine.tasks import Goal, Task, TaskResult, run_task
+from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.study import Study
+from fsmetrics.engine.tasks import Search, Task, TaskResult, make_task, run_task, searches_of
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import ReadOptions, load_table
 from fsmetrics.tables.roles import Roles
@@ -24,7 +24,7 @@ FOLDS = {"nb": 4, "logreg": 4, "svm": 1, "rf": 1}
 """The outer folds to run, of four, for a benchmark of a few minutes."""
 SAMPLED_STEPS = 16
 SAMPLED_CANDIDATES = 3
-FULL_SEARCH = Goal(point=0, metric="auc", averaging="macro")
+FULL_SEARCH = Search(point=0, metric="auc", averaging="macro")
 
 
 @dataclass
@@ -55,9 +55,9 @@ def sample_peer(task: Task, result: TaskResult, random: np.random.Generator) -> 
     """Have the peer redo a few candidates of some of our steps. Each requested fit is equally likely."""
     features = task.training.matrix.shape[1]
     steps = [
-        (goal, [step.block for step in finding.steps[:taken] if step.block is not None])
-        for goal, finding in zip(task.goals, result.findings, strict=True)
-        if goal.selects
+        (search, [step.block for step in finding.steps[:taken] if step.block is not None])
+        for search, finding in zip(task.searches, result.results, strict=True)
+        if search.selects
         for taken in range(len(finding.steps))
     ]
     # Evenly spaced by size, which estimates the mean better than independent draws would.
@@ -65,9 +65,9 @@ def sample_peer(task: Task, result: TaskResult, random: np.random.Generator) -> 
     ends = np.cumsum([features - len(start) for _, start in steps])
     searches = []
     for place in ends.searchsorted((np.arange(SAMPLED_STEPS) + 0.5) / SAMPLED_STEPS * ends[-1]):
-        goal, start = steps[place]
+        search, start = steps[place]
         offered = random.permutation(np.setdiff1d(np.arange(features), start))[:SAMPLED_CANDIDATES].tolist()
-        model = (str(task.classifier), task.grid[goal.point], goal.metric)
+        model = (str(task.classifier), task.grid[search.point], search.metric)
         searches.append(peer.search(task.training, *model, steps=1, candidates=offered, start=start))
     return searches
 
@@ -75,11 +75,11 @@ def sample_peer(task: Task, result: TaskResult, random: np.random.Generator) -> 
 def time_classifier(study: Study, classifier: str, folds: int) -> Timing:
     timing, random = Timing(), np.random.default_rng(0)
     for fold in islice(study.folds(), folds):
-        task = make_task(fold.arrays(), study.settings, classifier, goals_of(study.settings, classifier))
+        task = make_task(fold.arrays(), study.settings, classifier, searches_of(study.settings, classifier))
         peer.search(task.training, classifier, task.grid[0], "auc", steps=1, candidates=[0, 1])  # imports
         result = run(task)
         sample = sample_peer(task, result, random)
-        timing.requested += sum(finding.fits_requested for finding in result.findings)
+        timing.requested += sum(finding.fits_requested for finding in result.results)
         timing.computed += result.fits
         timing.seconds += result.seconds
         timing.peer_fits += sum(search.fits for search in sample)
@@ -116,7 +116,7 @@ def print_ratios(study: Study, folds: dict[str, int]) -> dict[str, Timing]:
 def print_full_search(study: Study, classifier: str, timing: Timing) -> None:
     task = make_task(next(study.folds()).arrays(), study.settings, classifier, [FULL_SEARCH])
     result, point = run(task), task.grid[FULL_SEARCH.point]
-    ours, every_column = result.findings[0], range(task.training.matrix.shape[1])
+    ours, every_column = result.results[0], range(task.training.matrix.shape[1])
     theirs = peer.search(
         task.training, classifier, point, FULL_SEARCH.metric, steps=len(ours.steps), candidates=every_column
     )
@@ -124,7 +124,7 @@ def print_full_search(study: Study, classifier: str, timing: Timing) -> None:
     print(f"\nOne search in full on both sides: {classifier}, macro AUC, first outer fold.\n")
     print("| Side | Fits | CPU time | Features kept | Inner AUC |\n|---|--:|--:|--:|--:|")
     print(
-        f"| ours | {ours.fits_requested:,} | {result.seconds:.3f} s | {ours.size} | {ours.inner_score:.3f} |"
+        f"| ours | {ours.fits_requested:,} | {result.seconds:.3f} s | {len(ours.columns)} | {ours.inner_score:.3f} |"
     )
     print(
         f"| mlxtend | {theirs.fits:,} | {theirs.seconds:.1f} s | {len(theirs.columns)} | {theirs.score:.3f} |"

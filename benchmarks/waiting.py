@@ -16,9 +16,9 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-from fsmetrics.analysis.spreadsheet import csv_bytes
 from fsmetrics.lessons import LESSONS
-from fsmetrics.runs.example_run import EXAMPLE_PATH
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.storage.example_run import EXAMPLE_PATH
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from tests.browser.driving import Server, Visitor, launch
 from tests.samples import math_file

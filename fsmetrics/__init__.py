@@ -12,7 +12,7 @@ _HOMES = {
     "InputError": "errors",
     "compare_metrics": "api",
     "load_features": "estimators.discoverer",
-    "load_run": "api",
+    "load_run": "workflows.compare",
     "make_metric": "scoring.metrics",
     "read_table": "api",
 }

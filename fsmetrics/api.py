@@ -2,29 +2,25 @@
 
 import warnings
 from collections.abc import Sequence
-from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from fsmetrics import paths
-from fsmetrics.analysis.bootstrap import with_bootstrap
-from fsmetrics.analysis.run import Run
-from fsmetrics.engine.settings import make_settings
+from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
-from fsmetrics.outputs import check_writable, run_files, write_files
-from fsmetrics.runs.executors import make_executor
-from fsmetrics.runs.run_file import read_run
-from fsmetrics.runs.studies import PreparedStudy
-from fsmetrics.runs.study_data import StudyData
-from fsmetrics.runs.task_cache import TaskCache
-from fsmetrics.runs.work import Work
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.reporting.outputs import check_writable, run_files, write_files
+from fsmetrics.results.run import Run
 from fsmetrics.tables.examples import example_path, find_example
 from fsmetrics.tables.reading import read_table as read_file
 from fsmetrics.tables.reading import table_from_frame
 from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.sources import DATA_FRAME
+from fsmetrics.workflows.estimate import Estimate
+from fsmetrics.workflows.resources import on_this_machine
+from fsmetrics.workflows.study import run_study
 
 _WORTH_WORKERS_SECONDS = 3
 
@@ -58,30 +54,17 @@ def compare_metrics(
     """
     if not isinstance(table, pd.DataFrame):
         raise InputError("compare_metrics takes a DataFrame. Read a file with read_table first.")
-    chosen = make_settings(**settings)
     roles = Roles(str(label), None if student is None else str(student), positive, split, exclude, include)  # type: ignore[arg-type]
-    prepared = PreparedStudy(StudyData.of_table(table_from_frame(table), roles), chosen)
+    spec = StudySpec(DATA_FRAME, roles, make_settings(**settings))
     if out is not None:
         check_writable(Path(out))
-    is_brief = jobs is None and not scheduler and prepared.estimate(1).seconds < _WORTH_WORKERS_SECONDS
-    with closing(
-        make_executor(1) if is_brief or not chosen.is_built_in else make_executor(jobs, scheduler)
-    ) as executor:
-        if (expected := prepared.estimate(executor.slots)).is_hopeless:
-            warnings.warn(expected.warning, stacklevel=2)
-        run = prepared.run(
-            Work(Workspace(), executor, TaskCache(paths.home()) if chosen.is_built_in else None)
-        )
+    with on_this_machine(lambda _: table_from_frame(table), jobs, scheduler, _WORTH_WORKERS_SECONDS) as local:
+        run = run_study(spec, replace(local, announce=_warn_if_hopeless))
     if out is not None:
-        write_files(Path(out), run_files(with_bootstrap(run)))
+        write_files(Path(out), run_files(run))
     return run
 
 
-def load_run(run: str | Path) -> Run:
-    """Open a run: a folder that `--out` wrote, a run's file, or an id from `fsmetrics runs list`."""
-    path, workspace = Path(run).expanduser(), Workspace()
-    if not path.exists() and any(entry.id == str(run) for entry in workspace.entries()):
-        path = workspace.result_path(str(run))
-        if not path.exists():
-            raise InputError(f"The run '{run}' has not finished. See 'fsmetrics runs list'.")
-    return read_run(path)
+def _warn_if_hopeless(expected: Estimate, doubts: Sequence[str]) -> None:
+    if expected.is_hopeless:
+        warnings.warn(expected.warning, stacklevel=4)

@@ -15,6 +15,12 @@ def listed(values: Iterable[object], most: int = 12) -> str:
     return ", ".join(texts[:most]) + rest
 
 
+def joined(words: Iterable[str], conjunction: str = "and") -> str:
+    """'a', 'a and b' or 'a, b and c'."""
+    *first, last = words
+    return f"{', '.join(first)} {conjunction} {last}" if first else last
+
+
 def counted(number: int, noun: str) -> str:
     """'1 row' or '1,200 rows'."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

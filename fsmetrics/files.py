@@ -9,14 +9,12 @@ import sqlite3
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
-
-from fsmetrics.errors import InputError
 
 _DRAFT_NAME = re.compile(r"\.draft-(\d{1,10})-[0-9a-f]{12}")
 _OLDEST_DRAFT_SECONDS = 24 * 3600
@@ -136,21 +134,6 @@ def _remove(path: Path) -> None:
 
 def json_bytes(document: Any, indent: int | None = 1) -> bytes:
     return (json.dumps(document, indent=indent, ensure_ascii=False, allow_nan=False) + "\n").encode()
-
-
-def check_format(document: Any, name: str, version: int, what: str) -> None:
-    """Refuse a document of another kind, or one that a later release wrote."""
-    if (
-        not isinstance(document, Mapping)
-        or document.get("format") != name
-        or not isinstance(document.get("version"), int)
-    ):
-        raise InputError(f"This is not a {what} that fsmetrics saved. Choose another file.")
-    if document["version"] > version:
-        raise InputError(
-            f"This {what} was saved in a newer format (version {document['version']}) than this fsmetrics "
-            f"reads (version {version}). Upgrade fsmetrics to open it; the file is unchanged."
-        )
 
 
 def disk_problem(error: OSError) -> str:

@@ -1,12 +1,12 @@
 import streamlit as st
 
-from fsmetrics.analysis.across import compare_runs
-from fsmetrics.charts.across_views import comparison_views
-from fsmetrics.charts.report import comparison_report
 from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.messages import show_warnings
 from fsmetrics.dashboard.results import finished_run, run_name, study_titles
 from fsmetrics.dashboard.views import download, show_view
+from fsmetrics.reporting.report import comparison_report
+from fsmetrics.reporting.views.across import comparison_views
+from fsmetrics.workflows.compare import compare_runs
 
 st.title("Across data sets", anchor=False)
 st.write(
@@ -30,7 +30,7 @@ if not chosen and not published:
 comparison = compare_runs([(run_name(run_id), finished_run(run_id)) for run_id in chosen], published)
 show_warnings(comparison.notes, most=12)
 for view in comparison_views(comparison):
-    show_view(view)
+    show_view(view, comparison.titles)
 download(
     "Download this as a report", "across.html", lambda: comparison_report(comparison), f"{chosen} {published}"
 )

@@ -1,13 +1,13 @@
 import streamlit as st
 
-from fsmetrics.charts.probability_views import calibration_views
 from fsmetrics.dashboard.controls import scoped, show_footnotes
 from fsmetrics.dashboard.navigation import next_step
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_view
+from fsmetrics.reporting.views.probabilities import calibration_views
 
 shown = open_run("Calibration")
-usual = shown.run.settings["window"]
+usual = shown.run.spec.settings.window
 with st.container(horizontal=True):
     run = scoped(shown.run)
     hint = (
@@ -17,7 +17,7 @@ with st.container(horizontal=True):
     window = st.number_input(
         "Window size, in rows",
         2,
-        max(usual, run.info["rows"]),
+        max(usual, run.tested_rows),
         usual,
         10,
         key=f"window-{shown.id}",
@@ -25,6 +25,6 @@ with st.container(horizontal=True):
         width=230,
     )
 for number, view in enumerate(calibration_views(run, window)):
-    show_view(view, titled=number > 0)
+    show_view(view, run.titles, titled=number > 0)
 next_step("predicted-rate", "See the predicted rate")
 show_footnotes(run)

@@ -1,8 +1,8 @@
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.dashboard.drafts import draft, keep_draft, keep_study_draft, study_draft
+from fsmetrics.dashboard.drafts import draft, keep_draft, study_draft
 from fsmetrics.dashboard.loading import data_of, kept
 from fsmetrics.dashboard.messages import as_text, show_notes, show_warnings
 from fsmetrics.dashboard.navigation import link, next_step
@@ -11,44 +11,43 @@ from fsmetrics.dashboard.source_form import pick_source, read_source
 from fsmetrics.dashboard.views import show_preview
 from fsmetrics.engine.candidates import Candidates
 from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import counted
-from fsmetrics.runs.sources import Source
-from fsmetrics.runs.studies import StudyRequest
+from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
 from fsmetrics.tables.checks import data_warnings
 from fsmetrics.tables.examples import EXAMPLES
 from fsmetrics.tables.roles import guess_roles
 
 st.title("Data", anchor=False)
-saved = draft("data")
-source = pick_source("a table", "data", Source.from_json(saved) if saved else None)
+source = pick_source("a table", "data", draft(DATA_DRAFT))
 if source is None:
     st.info("Upload a table with a header and one or more rows for each student, or choose an example.")
     link("discover", "Have a raw event log instead? Discover features in it")
     st.stop()
 source, table = read_source(source, "data")
-keep_draft("data", asdict(source))
+keep_draft(DATA_DRAFT, source)
 earlier = study_draft()
 if table is None:
-    keep_study_draft(None)
+    keep_draft(STUDY_DRAFT, None)
     st.stop()
 
 show_preview(table.frame)
 st.caption(f"The start of {counted(len(table.frame), 'row')} and {counted(len(table.kinds), 'column')}.")
 if earlier is None or earlier.discovery or earlier.source.address != source.address:
     guess = EXAMPLES[source.address].roles if source.kind == "example" else guess_roles(table)
-    earlier = StudyRequest(source, guess, replace(earlier.settings, force=()) if earlier else Settings())
-request = StudyRequest(source, roles_form(table, earlier.roles, f"roles-{source.address}"), earlier.settings)
-keep_study_draft(request)
+    earlier = StudySpec(source, guess, replace(earlier.settings, force=()) if earlier else Settings())
+spec = StudySpec(source, roles_form(table, earlier.roles, f"roles-{source.address}"), earlier.settings)
+keep_draft(STUDY_DRAFT, spec)
 
-data = data_of(request)
+data = data_of(spec)
 dataset = data.dataset
 features, warnings = kept(
     lambda: (
         dataset.features,
-        data_warnings(data.table, dataset, request.settings.outer_folds),
+        data_warnings(data.table, dataset, spec.settings.outer_folds),
     ),
     "checks",
-    request.to_json(),
+    spec,
     sources=[source],
 )
 with st.container(horizontal=True, border=True):

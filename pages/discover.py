@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from functools import partial
 
 import streamlit as st
@@ -11,13 +10,14 @@ from fsmetrics.dashboard.navigation import go
 from fsmetrics.dashboard.state import manager
 from fsmetrics.dashboard.views import show_preview
 from fsmetrics.discovery import DiscoverySettings, search_size
+from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.discovery.targets import target_of
 from fsmetrics.errors import counted
-from fsmetrics.runs.discoveries import DiscoveryRequest, LogSources
-from fsmetrics.runs.progress import duration_text
-from fsmetrics.runs.sources import Source
+from fsmetrics.execution.progress import duration_text
+from fsmetrics.storage.drafts import DISCOVERY_DRAFT
+from fsmetrics.tables.sources import Source
 
-EXAMPLE = DiscoveryRequest(
+EXAMPLE = DiscoverySpec(
     LogSources(Source.named("example:egsingle")),
     DiscoverySettings("math", "childid", time="year", past_only=True),
 )
@@ -27,8 +27,7 @@ st.title("Discover features", anchor=False)
 st.write(
     "Search a raw log for summaries, such as a student's mean attempts, that predict an outcome and are easy to read."
 )
-saved = draft("discovery")
-earlier = DiscoveryRequest.from_json(saved) if saved else EXAMPLE
+earlier = draft(DISCOVERY_DRAFT) or EXAMPLE
 sources, tables = log_form("a log", "discover", earlier.tables)
 if sources is None or tables is None:
     st.info("Choose a log that can be read: one row for each event, with a column that names the student.")
@@ -36,29 +35,27 @@ if sources is None or tables is None:
 show_preview(tables.log.frame.head(20))
 addresses = [source.address for source in sources.all]
 known = [
-    request.settings
-    for request in (earlier, EXAMPLE)
-    if [source.address for source in request.sources] == addresses
+    spec.settings for spec in (earlier, EXAMPLE) if [source.address for source in spec.sources] == addresses
 ]
 settings = known[0] if known else first_guess(tables)
-keep_draft("discovery", DiscoveryRequest(sources, settings).to_json())
+keep_draft(DISCOVERY_DRAFT, DiscoverySpec(sources, settings))
 key = f"discovery-{sources}"
 settings = join_form(sources, tables, outcome_form(tables, settings, key), key)
 basics = DiscoverySettings(settings.outcome, settings.student, on=settings.on)
-joined = kept(partial(tables.join, basics), "joined", asdict(sources), basics.to_json(), sources=sources.all)
+joined = kept(partial(tables.join, basics), "joined", sources, basics, sources=sources.all)
 show_matches(sources, tables, joined)
-request = DiscoveryRequest(
+spec = DiscoverySpec(
     sources, search_form(joined, settings, f"{key}-{basics.outcome}-{basics.student}-{basics.on}")
 )
-keep_draft("discovery", request.to_json())
-size = kept(partial(search_size, joined, request.settings), "size", request.to_json(), sources=sources.all)
+keep_draft(DISCOVERY_DRAFT, spec)
+size = kept(partial(search_size, joined, spec.settings), "size", spec, sources=sources.all)
 size.require_feasible()
 target_of(
-    joined.outcome.iloc[joined.labelled], request.settings
+    joined.outcome.iloc[joined.labelled], spec.settings
 )  # refuses an outcome that is neither a number nor binary
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Discover", type="primary", icon=":material/search:"):
-        go("discovered", discovery=manager().submit(request, cpu_seconds=size.seconds))
+        go("discovered", discovery=manager().submit(spec, cpu_seconds=size.seconds))
     st.write(
         f"Up to {counted(size.candidates, 'candidate')} over {counted(size.rows, 'row')}: about "
         f"{duration_text(size.seconds)}."

@@ -1,18 +1,19 @@
 import streamlit as st
 
-from fsmetrics.analysis.methods import citations, methods_paragraph, repeat_command
-from fsmetrics.charts.report import run_report
 from fsmetrics.dashboard.loading import data_of
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.navigation import link
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import download
-from fsmetrics.outputs import run_files, zipped
-from fsmetrics.runs.run_file import run_bytes
-from fsmetrics.runs.sharing import shared_table
+from fsmetrics.reporting.command import repeat_command
+from fsmetrics.reporting.methods import citations, methods_paragraph
+from fsmetrics.reporting.outputs import run_files, zipped
+from fsmetrics.reporting.report import run_report
+from fsmetrics.service.sharing import shared_table
+from fsmetrics.storage.run_file import run_bytes
 
 shown = open_run("Report and export", partial=False)
-run, request = shown.run, shown.request
+run, spec = shown.run, shown.spec
 report, tables, sharing = st.columns(3, border=True)
 with report:
     st.subheader("The report", anchor=False)
@@ -35,10 +36,10 @@ with sharing:
     with_ids = st.checkbox("Add student ids")
     with_values = st.checkbox(
         "Add feature values",
-        disabled=request is None or request.discovery is not None,
+        disabled=spec is None or spec.discovery is not None,
         help="For a study of one table, whose data are here.",
     )
-    values = shared_table(data_of(request), with_ids) if with_values and request else None
+    values = shared_table(data_of(spec), with_ids) if with_values and spec else None
     download(
         "Download the run",
         "run.zip",

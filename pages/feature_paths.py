@@ -1,30 +1,30 @@
 import streamlit as st
 
-from fsmetrics.charts.feature_views import (
+from fsmetrics.dashboard.controls import metric_choice, model_choice, show_footnotes
+from fsmetrics.dashboard.messages import show_notes
+from fsmetrics.dashboard.navigation import next_step
+from fsmetrics.dashboard.results import open_run
+from fsmetrics.dashboard.views import show_view
+from fsmetrics.reporting.views.features import (
     feature_count_view,
     frequency_view,
     optimism_view,
     path_view,
     stability_view,
 )
-from fsmetrics.dashboard.controls import metric_choice, model_choice, show_footnotes
-from fsmetrics.dashboard.messages import show_notes
-from fsmetrics.dashboard.navigation import next_step
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_view
 
 run = open_run("Feature paths").run
 with st.container(horizontal=True):
     metric = metric_choice(run)
     path = run.path(metric=metric, **model_choice(run, with_fold=True))
-show_view(path_view(path, metric), titled=False)
-descriptions = run.info["descriptions"]
+show_view(path_view(path, run.metric(metric)), run.titles, titled=False)
+descriptions = run.record.descriptions
 show_notes(
     [f"{name}: {descriptions[name]}" for name in path["feature"] if name in descriptions],
     "The discovered features on this path",
     expanded=True,
 )
 for view in (frequency_view, feature_count_view, stability_view, optimism_view):
-    show_view(view(run))
+    show_view(view(run), run.titles)
 next_step("export", "Get the report")
 show_footnotes(run)

@@ -47,10 +47,10 @@ value = st.select_slider(
     persist_state="session",
 )
 with answer:
-    if done := live_runs(lesson.requests(value, 0)):
+    if done := live_runs(lesson.specs(value, 0)):
         finding = lesson.explain(list(done.values()))
         if guess is not None and value == control.usual:
             st.info(as_text(f"You guessed: {guess}. Here, the answer is: {lesson.guesses[finding.answer]}."))
         show_view(finding.view, titled=False)
         st.markdown(as_text(lesson.moral))
-show_glossary(lesson.requests(value, 0)[0].settings.metrics)
+show_glossary(lesson.specs(value, 0)[0].settings.metrics)

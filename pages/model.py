@@ -1,8 +1,5 @@
-from dataclasses import replace
-
 import streamlit as st
 
-from fsmetrics.analysis.run import classifier_title
 from fsmetrics.dashboard.controls import choice, metric_choice
 from fsmetrics.dashboard.loading import data_of, from_file
 from fsmetrics.dashboard.messages import failures_shown
@@ -13,12 +10,12 @@ from fsmetrics.dashboard.settings_form import button_with_estimate
 from fsmetrics.dashboard.state import manager, remember, server_settings, workspace
 from fsmetrics.dashboard.views import download
 from fsmetrics.dashboard.waiting import finished
-from fsmetrics.runs.model_file import read_model
-from fsmetrics.runs.models import ModelRequest
+from fsmetrics.storage.model_file import read_model
+from fsmetrics.workflows.fit import estimate_fit
 
 shown = open_run("Fit and predict", partial=False)
 st.subheader("1. Fit a model", anchor=False)
-if (request := shown.request) is None:
+if (spec := shown.spec) is None:
     st.info(
         "This run's data are not here, so no model can be fitted. Choose another run, or open a saved model below."
     )
@@ -29,18 +26,16 @@ else:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         classifier = choice(
-            "Classifier", shown.run.classifiers, classifier_title, "model-classifier", "logreg"
+            "Classifier", shown.run.classifiers, shown.run.titles.__getitem__, "model-classifier", "logreg"
         )
         metric = metric_choice(shown.run)
-        averaging = choice("Averaging", shown.run.settings["averaging"], key="model-averaging")
-    one = replace(
-        request.settings, classifiers=(classifier,), metrics=(metric,), averaging=(averaging,), repeats=1
-    )
-    model = ModelRequest(replace(request, settings=one))
+        averaging = choice("Averaging", shown.run.averagings, key="model-averaging")
+    one = spec.with_settings(classifiers=(classifier,), metrics=(metric,), averaging=(averaging,), repeats=1)
     with failures_shown():
-        expected = model.estimate(data_of(request), server_settings().workers)
+        expected = estimate_fit(data_of(one), one.settings, server_settings().workers)
         if button_with_estimate("Fit the model", expected):
-            remember(model=manager().submit(model, cpu_seconds=expected.cpu_seconds))
+            name = f"{one.default_name}, {classifier} by {metric}"
+            remember(model=manager().submit(one, name, expected.cpu_seconds, "model"))
 with st.expander("Or open a saved model", icon=":material/upload:"), failures_shown():
     if file := st.file_uploader("A model's file", key=f"model-file-{st.session_state.get('models opened')}"):
         read_model(file.getvalue())

@@ -1,18 +1,18 @@
 import streamlit as st
 
-from fsmetrics.charts.rank_views import mean_rank_view, ranks_view, run_rank_by_view
 from fsmetrics.dashboard.controls import choice, scoped, show_footnotes
 from fsmetrics.dashboard.navigation import next_step
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_view
+from fsmetrics.reporting.views.ranks import mean_rank_view, ranks_view, run_rank_by_view
 
 whole = open_run("Ranks").run
 with st.container(horizontal=True):
     run = scoped(whole)
     raw_scores = choice("Show", ["Ranks", "Raw scores"]) == "Raw scores"
-show_view(ranks_view(run, raw_scores), titled=False)
-show_view(mean_rank_view(run))
-show_view(run_rank_by_view(run, "classifier"))
-show_view(run_rank_by_view(run, "averaging"))
+show_view(ranks_view(run, raw_scores), run.titles, titled=False)
+show_view(mean_rank_view(run), run.titles)
+show_view(run_rank_by_view(run, "classifier"), run.titles)
+show_view(run_rank_by_view(run, "averaging"), run.titles)
 next_step("calibration", "See the calibration")
 show_footnotes(whole)

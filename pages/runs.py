@@ -1,14 +1,16 @@
+from functools import partial
+
 import streamlit as st
 
-from fsmetrics.dashboard.loading import forget_all
+from fsmetrics.dashboard.deleting import delete_control
 from fsmetrics.dashboard.messages import as_text, failures_shown
 from fsmetrics.dashboard.navigation import go, next_step
 from fsmetrics.dashboard.results import created_text
-from fsmetrics.dashboard.state import address, manager, remember, workspace
+from fsmetrics.dashboard.state import manager, workspace
 from fsmetrics.dashboard.waiting import finished
 from fsmetrics.errors import counted
-from fsmetrics.runs.limits import MEGABYTE
-from fsmetrics.runs.sharing import import_run
+from fsmetrics.service.limits import MEGABYTE
+from fsmetrics.service.sharing import import_run
 
 # For each kind of run: the page that shows it, and its name in that page's address.
 SHOWN_BY = {
@@ -19,11 +21,6 @@ SHOWN_BY = {
 RUNS_LISTED = 15
 
 
-def forget(run_ids: list[str]) -> None:
-    remember(**{name: None for name, value in address().items() if value in run_ids})
-    forget_all()
-
-
 st.title("Stored runs", anchor=False)
 listing = manager().listing()
 if not listing:
@@ -31,7 +28,7 @@ if not listing:
     next_step("data", "Choose data")
 show_all = len(listing) > RUNS_LISTED and st.toggle(f"Show all {len(listing)}")
 for entry, status in listing if show_all else listing[:RUNS_LISTED]:
-    with st.container(border=True):
+    with st.container(border=True, key=f"run-{entry.id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
                 f"**{as_text(entry.name)}**  \n{entry.kind.capitalize()} · {status.state} · {created_text(entry)}",
@@ -40,16 +37,18 @@ for entry, status in listing if show_all else listing[:RUNS_LISTED]:
             if st.button("Open", key=f"open-{entry.id}"):
                 page, parameter = SHOWN_BY[entry.kind]
                 go(page, **{parameter: entry.id})
-            with st.popover("Rename"), st.form(f"rename-{entry.id}", border=False), failures_shown():
+            with (
+                st.popover("Rename", key=f"ask-name-{entry.id}"),
+                st.form(f"rename-{entry.id}", border=False),
+                failures_shown(),
+            ):
                 name = st.text_input("New name", entry.name)
                 if st.form_submit_button("Save"):
                     manager().rename(entry.id, name)
                     st.rerun()
-            with st.popover("Delete"):
-                if st.button("Delete this run for good", key=f"delete-{entry.id}", type="primary"):
-                    manager().delete(entry.id)
-                    forget([entry.id])
-                    st.rerun()
+            question = f"Delete '{entry.name}', of {created_text(entry)}?"
+            delete = partial(manager().delete, entry.id)
+            delete_control("Delete", entry.id, question, "Delete this run for good", delete, [entry.id])
         if status.state != "finished":
             finished(entry.id)
 
@@ -67,11 +66,8 @@ st.caption(
 entries = workspace().entries()
 for upload in workspace().uploads():
     derived = [entry.id for entry in entries if upload.digest in entry.uploads]
-    with st.container(horizontal=True, vertical_alignment="center", border=True):
+    with st.container(horizontal=True, vertical_alignment="center", border=True, key=f"data-{upload.digest}"):
         st.markdown(as_text(upload.name), width="stretch")
-        with st.popover("Delete data set"):
-            st.write(f"This also deletes its {counted(len(derived), 'run')} and its cached results.")
-            if st.button("Delete it all for good", key=f"delete-{upload.digest}", type="primary"):
-                manager().delete_upload(upload.digest)
-                forget(derived)
-                st.rerun()
+        question = f"Delete '{upload.name}', with its {counted(len(derived), 'run')} and its cached results?"
+        delete = partial(manager().delete_upload, upload.digest)
+        delete_control("Delete data set", upload.digest, question, "Delete it all for good", delete, derived)

@@ -1,14 +1,14 @@
 import streamlit as st
 
-from fsmetrics.analysis.wording import data_in_brief
-from fsmetrics.charts.probability_views import predicted_rate_view
-from fsmetrics.charts.rank_views import ranks_view
 from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.navigation import go, next_step
 from fsmetrics.dashboard.results import finished_run
 from fsmetrics.dashboard.views import show_view
-from fsmetrics.runs.example_run import EXAMPLE_ID
+from fsmetrics.reporting.views.probabilities import predicted_rate_view
+from fsmetrics.reporting.views.ranks import ranks_view
+from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.storage.example_run import EXAMPLE_ID
 
 st.title("fsmetrics", anchor=False)
 st.write(

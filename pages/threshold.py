@@ -1,11 +1,11 @@
 import streamlit as st
 
-from fsmetrics.analysis.threshold import Thresholded
-from fsmetrics.charts.what_if_views import threshold_curves_view, threshold_scores_view
 from fsmetrics.dashboard.controls import metric_choice, model_choice
 from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_lead, show_view
+from fsmetrics.reporting.views.what_if import threshold_curves_view, threshold_scores_view
+from fsmetrics.results.threshold import Thresholded
 from fsmetrics.scoring.metrics import METRICS
 
 run = open_run("Threshold").run
@@ -21,9 +21,9 @@ with left:
         f"| | Is positive | Is negative |\n|---|--:|--:|\n| **Flagged** | {tp:,} found | {fp:,} false alarms |\n"
         f"| **Not flagged** | {fn:,} missed | {tn:,} cleared |"
     )
-    st.metric("Predicted rate", f"{(tp + fp) / run.info['rows']:.1%}")
+    st.metric("Predicted rate", f"{(tp + fp) / run.tested_rows:.1%}")
     st.metric("Base rate", f"{run.base_rate:.1%}")
-    if run.settings["imbalance"] == "smote-corrected":
+    if run.spec.settings.imbalance == "smote-corrected":
         st.caption(
             "The threshold applies to the probability before its correction, as the run's decisions do."
         )

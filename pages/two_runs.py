@@ -2,8 +2,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.analysis.differences import setting_key, settings_side_by_side, shared_metrics
-from fsmetrics.charts.what_if_views import QUANTITIES, two_runs_view
 from fsmetrics.dashboard.controls import show_footnotes
 from fsmetrics.dashboard.messages import failures_shown
 from fsmetrics.dashboard.results import finished_run, open_run, pick_by_address, study_titles
@@ -11,7 +9,10 @@ from fsmetrics.dashboard.settings_form import settings_form, start_button
 from fsmetrics.dashboard.state import address, remember
 from fsmetrics.dashboard.views import show_lead, show_table, show_view
 from fsmetrics.dashboard.waiting import finished
-from fsmetrics.runs.example_run import EXAMPLE_ID
+from fsmetrics.records import plain_json
+from fsmetrics.reporting.views.what_if import QUANTITIES, two_runs_view
+from fsmetrics.results.differences import setting_key, settings_side_by_side, shared_metrics
+from fsmetrics.storage.example_run import EXAMPLE_ID
 
 first = open_run("Change one thing", partial=False)
 if address().get("other") == first.id:
@@ -20,15 +21,15 @@ with (
     st.expander("Copy this run's settings, and change them", expanded="other" not in address()),
     failures_shown(),
 ):
-    if (request := first.request) is None:
+    if (spec := first.spec) is None:
         st.info(
             "This run's data are not here, so it can't be run again. You can still set it beside another run."
         )
     else:
-        copy = replace(request, settings=settings_form(request, f"copy-{first.id}", advanced_open=True))
+        copy = replace(spec, settings=settings_form(spec, f"copy-{first.id}", advanced_open=True))
         changed = [
             name.replace("_", " ")
-            for name, value in copy.settings.to_json().items()
+            for name, value in plain_json(copy.settings).items()
             if setting_key(value) != setting_key(first.run.settings[name])
         ]
         if not changed:
@@ -56,5 +57,5 @@ if other and (other == EXAMPLE_ID or finished(other)):
         st.info("These runs have no metric in common. Choose another run.")
         st.stop()
     for quantity in QUANTITIES:
-        show_view(two_runs_view(first.run, second, quantity))
+        show_view(two_runs_view(first.run, second, quantity), second.titles)
     show_footnotes(second)

@@ -33,7 +33,7 @@ def skip_outside_ci(reason):
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder of public data sets that docs/development.md describes."""
+    """The folder of public data sets that docs/architecture.md describes."""
     folder = os.environ.get("FSMETRICS_TEST_DATA")
     if not folder:
         skip_outside_ci("FSMETRICS_TEST_DATA does not name the folder of real data sets")

@@ -4,6 +4,12 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics import compare_metrics, read_table
+from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.tables.reading import table_from_frame
+from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.sources import DATA_FRAME
+from fsmetrics.workflows.study_data import read_data
 
 MATH_ROLES = {"label": "G3", "split": "median", "exclude": ["G1", "G2"]}
 MATH_FLAGS = ["--label", "G3", "--split", "median", "--exclude", "G1,G2"]
@@ -32,6 +38,18 @@ def small_class(rows=120, seed=0, rows_per_student=1):
             "passed": (1.5 * effort + prior + random.logistic(size=rows) > 1).astype(int),
         }
     )
+
+
+def spec_of(roles=None, **options):
+    return StudySpec(DATA_FRAME, roles or Roles("passed", "student"), make_settings(**options))
+
+
+def loading(frame):
+    return lambda source: table_from_frame(frame)
+
+
+def study_data(frame, roles=None):
+    return read_data(spec_of(roles), loading(frame))
 
 
 def quick_run(table=None, **options):

@@ -8,8 +8,8 @@ import typer
 from fsmetrics.cli import comparison, discovery, inspection, models, serving, simulation, stored, study
 from fsmetrics.cli.groups import with_option_groups
 from fsmetrics.errors import InputError
+from fsmetrics.execution.executors.protocol import RunFailed
 from fsmetrics.files import disk_problem
-from fsmetrics.runs.executors.protocol import RunFailed
 
 app = typer.Typer(
     help="See what choosing features by each metric does to a student model.",

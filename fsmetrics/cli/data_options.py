@@ -1,44 +1,53 @@
-"""From a command's options to the request that `run` and `fit` carry out."""
+"""From a command's options to the spec that `run` and `fit` carry out."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fsmetrics.cli.discovery_options import DiscoveryOptions, TableOptions
-from fsmetrics.cli.options import File, ReadingOptions, RoleOptions, SelectionOptions, option
-from fsmetrics.engine.settings import make_settings
+from fsmetrics.cli.groups import option
+from fsmetrics.cli.options import (
+    DiscoveryOptions,
+    File,
+    ReadingOptions,
+    RoleOptions,
+    SelectionOptions,
+    TableOptions,
+)
+from fsmetrics.discovery.settings import TABLES
+from fsmetrics.discovery.spec import DiscoverySpec, LogSources
+from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
-from fsmetrics.runs.discoveries import DiscoveryRequest
-from fsmetrics.runs.studies import StudyRequest
-from fsmetrics.runs.study_data import StudyData
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.storage.workspace import Workspace
+from fsmetrics.tables.sources import Load
+
+
+def read_once(sources: LogSources) -> tuple[list[str], Load]:
+    """The tables' columns, which flags may name, and a way to the tables that doesn't read them again."""
+    tables = sources.load(Workspace().load)
+    return tables.columns, lambda source: tables.all[sources.all.index(source)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class DataOptions:
     file: File
-    label: Annotated[str | None, option("Columns", "The column to predict.", "--label", "--outcome")] = None
     columns: RoleOptions
     selection: SelectionOptions
     reading: ReadingOptions
     discover: Annotated[
-        bool,
-        option("Discovery: tables", "FILE is a log: discover features in each training set.", "--discover"),
+        bool, option(TABLES, "FILE is a log: discover features in each training set.", "--discover")
     ] = False
     tables: TableOptions
     discovery: DiscoveryOptions
 
-    def request(self, **settings: Any) -> tuple[StudyRequest, StudyData]:
-        if not self.discover and (self.tables != TableOptions() or self.discovery != DiscoveryOptions()):
+    def spec(self, **settings: Any) -> tuple[StudySpec, Load]:
+        if not self.discover and (self.tables != TableOptions() or self.discovery.values()):
             raise InputError(
                 "Some options given here belong to discovery. Add --discover, or leave them out."
             )
         sources = self.tables.sources(self.reading.source(self.file))
-        tables = sources.load(lambda source: source.load(Workspace()))
-        roles = self.columns.roles(self.label, sources.log, tables.columns)
-        chosen = make_settings(**settings, **self.selection.settings(tables.columns))
-        if not self.discover:
-            return StudyRequest(sources.log, roles, chosen), StudyData.of_table(
-                tables.log, roles, sources.log
-            )
-        discovery = DiscoveryRequest(sources, self.discovery.settings(roles, chosen.seed, tables.columns))
-        return StudyRequest(sources.log, roles, chosen, discovery), StudyData.of_log(tables, roles, discovery)
+        columns, load = read_once(sources)
+        roles = self.columns.roles(sources.log, columns)
+        chosen, discovery = make_settings(**settings, **self.selection.values(columns)), None
+        if self.discover:
+            discovery = DiscoverySpec(sources, self.discovery.settings(roles, chosen.seed, columns))
+        return StudySpec(sources.log, roles, chosen, discovery), load

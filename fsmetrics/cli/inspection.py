@@ -9,7 +9,7 @@ import typer
 from fsmetrics.cli.options import File, ReadingOptions
 from fsmetrics.cli.terminal import print_notes, print_table
 from fsmetrics.errors import counted
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.reading import describe_columns
 
 
@@ -19,7 +19,7 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Show how a file is read: its columns, and what was assumed."""
-    table = reading.source(file).load(Workspace())
+    table = Workspace().load(reading.source(file))
     columns = describe_columns(table)
     if as_json:
         print(json.dumps({"rows": len(table.frame), "notes": table.notes, "columns": columns}, indent=1))

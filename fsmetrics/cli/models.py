@@ -1,29 +1,32 @@
 """`fsmetrics fit` and `fsmetrics predict`."""
 
-from contextlib import closing
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fsmetrics.analysis.spreadsheet import csv_bytes
 from fsmetrics.cli.data_options import DataOptions
-from fsmetrics.cli.discovery_options import TableOptions
-from fsmetrics.cli.options import ComputingOptions, File, ReadingOptions, option
+from fsmetrics.cli.groups import option
+from fsmetrics.cli.options import ComputingOptions, File, ReadingOptions, TableOptions
 from fsmetrics.cli.terminal import print_notes, progress_display, tell
-from fsmetrics.errors import InputError
-from fsmetrics.outputs import check_writable_file, write_file
-from fsmetrics.runs.executors import make_executor
-from fsmetrics.runs.model_file import read_model
-from fsmetrics.runs.models import ModelRequest
-from fsmetrics.runs.task_cache import TaskCache
-from fsmetrics.runs.work import Work
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.reporting.outputs import check_writable_file, write_file
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.storage.model_file import model_bytes, read_model
+from fsmetrics.storage.workspace import Workspace
+from fsmetrics.workflows.estimate import Estimate
+from fsmetrics.workflows.fit import fit_model
+from fsmetrics.workflows.predict import predict_rows
+from fsmetrics.workflows.resources import on_this_machine
+
+_SAVEABLE = [name for name, item in CLASSIFIERS.items() if item.portable]
 
 
 def fit(
     *,
-    classifier: Annotated[str, option("Model", "nb, logreg, svm or rf.")],
+    classifier: Annotated[str, option("Model", f"One of {', '.join(_SAVEABLE)}.")],
     metric: Annotated[str, option("Model", "The metric to select features by.")],
     out: Annotated[Path, option("Model", "The model's file.")],
     averaging: Annotated[str, option("Model", "macro (default) or micro.")] = "macro",
@@ -32,25 +35,22 @@ def fit(
     computing: ComputingOptions,
 ) -> None:
     """Select features on all the data, and save the model."""
-    request, loaded = data.request(classifiers=classifier, metrics=metric, averaging=averaging, paper=paper)
-    settings, workspace = request.settings, Workspace()
-    if len(settings.classifiers + settings.metrics + settings.averaging) > 3:
-        raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
+    spec, load = data.spec(classifiers=classifier, metrics=metric, averaging=averaging, paper=paper)
     check_writable_file(out)
-    model = ModelRequest(request)
-    with closing(make_executor(computing.jobs, computing.scheduler)) as executor:
-        expected = model.estimate(loaded, executor.slots)
-        tell(f"Warning: {expected.warning}" if expected.is_hopeless else expected.sentence)
-        with progress_display() as watch:
-            saved = model.fit(loaded, Work(workspace, executor, TaskCache(workspace.home), watch))
-    write_file(out, saved.to_bytes())
+    with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
+        saved = fit_model(spec, replace(local, watch=watch, announce=_announce))
+    write_file(out, model_bytes(saved))
     print(
         saved.sentence,
         *(f"{number}. {text}" for number, text in enumerate(saved.feature_texts, 1)),
         saved.caveat,
         sep="\n",
     )
-    print_notes(saved.about["notes"])
+    print_notes(saved.record.notes)
+
+
+def _announce(expected: Estimate, warnings: Sequence[str]) -> None:
+    tell(f"Warning: {expected.warning}" if expected.is_hopeless else expected.sentence)
 
 
 def predict(
@@ -64,7 +64,7 @@ def predict(
     """Score new rows with a saved model."""
     saved = read_model(model)
     check_writable_file(out)
-    scored = saved.score(tables.sources(reading.source(file)).load(lambda source: source.load(Workspace())))
+    scored = predict_rows(saved, tables.sources(reading.source(file)).load(Workspace().load))
     write_file(out, csv_bytes(scored.table))
     print(scored.sentence)
     print_notes(scored.notes)

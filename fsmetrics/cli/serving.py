@@ -9,8 +9,8 @@ from typer import Option
 from fsmetrics import paths
 from fsmetrics.cli.options import ComputingOptions
 from fsmetrics.cli.terminal import tell
-from fsmetrics.runs.limits import Limits
-from fsmetrics.runs.server_settings import ServerSettings
+from fsmetrics.service.limits import Limits
+from fsmetrics.service.server_settings import ServerSettings
 
 
 def app(

@@ -1,6 +1,5 @@
 """`fsmetrics runs`."""
 
-from datetime import datetime
 from typing import Annotated
 
 import pandas as pd
@@ -9,9 +8,9 @@ import typer
 from fsmetrics import paths
 from fsmetrics.cli.terminal import print_table
 from fsmetrics.errors import InputError
-from fsmetrics.runs.manager import RunManager
-from fsmetrics.runs.runner_control import stop_runner
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.service.manager import RunManager
+from fsmetrics.service.runner_control import stop_runner
+from fsmetrics.storage.workspace import Workspace
 
 app = typer.Typer(help="List, cancel and delete stored runs.", no_args_is_help=True)
 RunId = Annotated[str, typer.Argument(metavar="ID", help="From 'fsmetrics runs list'.")]
@@ -25,7 +24,7 @@ def list_runs() -> None:
             "id": entry.id,
             "kind": entry.kind,
             "state": status.label,
-            "created": f"{datetime.fromisoformat(entry.created).astimezone():%Y-%m-%d %H:%M}",
+            "created": f"{entry.created.astimezone():%Y-%m-%d %H:%M}",
             "name": entry.name,
         }
         for entry, status in RunManager(Workspace()).listing()

@@ -1,25 +1,31 @@
 """`fsmetrics run`."""
 
-from contextlib import closing
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from fsmetrics.analysis.run import Run
-from fsmetrics.analysis.verdict import verdict
-from fsmetrics.analysis.wording import data_in_brief
 from fsmetrics.cli.data_options import DataOptions
-from fsmetrics.cli.options import ComputingOptions, StudyOptions, option
+from fsmetrics.cli.groups import option
+from fsmetrics.cli.options import ComputingOptions, StudyOptions
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
 from fsmetrics.errors import InputError
-from fsmetrics.outputs import check_writable, check_writable_file, run_files, write_file, write_files
-from fsmetrics.runs.executors import make_executor
-from fsmetrics.runs.manager import RunManager
-from fsmetrics.runs.run_file import run_bytes
-from fsmetrics.runs.studies import PreparedStudy, with_intervals
-from fsmetrics.runs.task_cache import TaskCache
-from fsmetrics.runs.work import Work
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.reporting.outputs import (
+    check_writable,
+    check_writable_file,
+    run_files,
+    write_file,
+    write_files,
+)
+from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.results.run import Run
+from fsmetrics.results.verdict import verdict
+from fsmetrics.service.manager import RunManager
+from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.storage.workspace import Workspace
+from fsmetrics.workflows.estimate import Estimate
+from fsmetrics.workflows.resources import on_this_machine
+from fsmetrics.workflows.study import run_study
 
 
 def run(
@@ -30,6 +36,9 @@ def run(
     ] = None,
     name: Annotated[str, option("Output", "The run's name in the list of runs.")] = "",
     study: StudyOptions,
+    paper: Annotated[
+        bool, option("Study", "The paper's four classifiers and grid, with one repeat.", "--paper")
+    ] = False,
     data: DataOptions,
     computing: ComputingOptions,
     anyway: Annotated[
@@ -37,30 +46,28 @@ def run(
     ] = False,
 ) -> None:
     """Select features by each metric, and compare the models that result."""
-    workspace, (request, loaded) = Workspace(), data.request(**asdict(study))
-    prepared = PreparedStudy(loaded, request.settings)
+    spec, load = data.spec(**study.values(), paper=paper)
     if out is not None:
         check_writable(out)
     if export is not None:
         check_writable_file(export)
-    for warning in prepared.warnings:
-        tell(f"Warning: {warning}")
-    with closing(make_executor(computing.jobs, computing.scheduler)) as executor:
-        expected = prepared.estimate(executor.slots)
+
+    def announce(expected: Estimate, warnings: Sequence[str]) -> None:
+        for warning in warnings:
+            tell(f"Warning: {warning}")
         if expected.is_hopeless and not anyway:
             raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
         tell(expected.sentence)
-        with progress_display() as watch:
-            result = with_intervals(
-                prepared.run(Work(workspace, executor, TaskCache(workspace.home), watch)), watch
-            )
+
+    with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
+        result = run_study(spec, replace(local, watch=watch, announce=announce))
     _print_result(result)
     if out is not None:
         write_files(out, run_files(result))
         tell(f"The tables and the report are in {out}.")
     if export is not None:
         write_file(export, run_bytes(result, with_ids=False))
-    tell(f"Stored as run {RunManager(workspace).store(run_bytes(result), name, request)}.")
+    tell(f"Stored as run {RunManager(Workspace()).store(run_bytes(result), name, spec)}.")
 
 
 def _print_result(result: Run) -> None:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn
 from rich.progress import Progress as Bar
 
-from fsmetrics.runs.progress import Progress, Watch, duration_text
+from fsmetrics.execution.progress import Progress, Watch, duration_text
 
 
 def tell(message: str) -> None:

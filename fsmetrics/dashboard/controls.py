@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.analysis.narrowing import narrowed
-from fsmetrics.analysis.run import Run, classifier_title, metric_title
-from fsmetrics.analysis.spread import SPREAD_EXPLAINED
 from fsmetrics.dashboard.glossary import METHOD_TERMS, show_glossary
 from fsmetrics.dashboard.messages import show_notes
+from fsmetrics.results.narrowing import narrowed
+from fsmetrics.results.run import Run
+from fsmetrics.results.spread import SPREAD_EXPLAINED
 
 
 def choice(
@@ -35,12 +35,12 @@ def scoped(run: Run) -> Run:
     classifier = choice(
         "Classifier",
         ["", *run.classifiers],
-        lambda name: classifier_title(name) or "All classifiers",
+        lambda name: run.titles[name] or "All classifiers",
         "scope-classifier",
     )
     averaging = choice(
         "Averaging",
-        ["", *run.settings["averaging"]],
+        ["", *run.averagings],
         lambda name: name or "All averagings",
         "scope-averaging",
         hint=METHOD_TERMS["averaging"],
@@ -51,21 +51,21 @@ def scoped(run: Run) -> Run:
 def model_choice(run: Run, with_fold: bool = False) -> dict[str, Any]:
     """Controls for one repeat, classifier and averaging, and perhaps one outer fold."""
     chosen = {
-        "classifier": choice("Classifier", run.classifiers, classifier_title, "model-classifier", "logreg"),
-        "averaging": choice(
-            "Averaging", run.settings["averaging"], key="model-averaging", hint=METHOD_TERMS["averaging"]
+        "classifier": choice(
+            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", "logreg"
         ),
-        "repeat": choice("Repeat", range(run.settings["repeats"]), hint=METHOD_TERMS["repeats"]),
+        "averaging": choice(
+            "Averaging", run.averagings, key="model-averaging", hint=METHOD_TERMS["averaging"]
+        ),
+        "repeat": choice("Repeat", range(run.spec.settings.repeats), hint=METHOD_TERMS["repeats"]),
     }
     if with_fold:
-        chosen["fold"] = choice(
-            "Outer fold", range(run.settings["outer_folds"]), hint=METHOD_TERMS["outer_folds"]
-        )
+        chosen["fold"] = choice("Outer fold", range(run.fold_count), hint=METHOD_TERMS["outer_folds"])
     return chosen
 
 
 def metric_choice(run: Run, label: str = "Features selected by", usual: str = "mcc") -> str:
-    return choice(label, run.metrics, metric_title, usual=usual)
+    return choice(label, run.metrics, run.titles.__getitem__, usual=usual)
 
 
 def show_footnotes(run: Run) -> None:

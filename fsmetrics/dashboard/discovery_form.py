@@ -11,10 +11,11 @@ from fsmetrics.dashboard.levers_form import levers_form
 from fsmetrics.dashboard.loading import kept
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.roles_form import column_choice, label_rule
+from fsmetrics.dashboard.setting_controls import setting_control
 from fsmetrics.dashboard.views import show_preview
 from fsmetrics.discovery import DiscoverySettings, Joined, guess_roles, suggest_pairs
+from fsmetrics.discovery.spec import LogSources, LogTables
 from fsmetrics.errors import InputError, counted
-from fsmetrics.runs.discoveries import LogSources, LogTables
 from fsmetrics.tables.roles import guess_roles as guess_table_roles
 from fsmetrics.tables.roles import guess_student
 
@@ -126,18 +127,9 @@ def search_form(joined: Joined, settings: DiscoverySettings, key: str) -> Discov
         placeholder="None",
         wrap=True,
     )
-    past_only = third.checkbox(
-        "Past only",
-        settings.past_only,
-        key=f"{key}-past",
-        help="Each aggregate sees only earlier rows. Use this to forecast.",
-    )
-    own_rows_only = third.checkbox(
-        "A student's own rows only",
-        settings.own_rows_only,
-        key=f"{key}-own",
-        help="No feature pools the rows of several students.",
-    )
+    with third:
+        past_only = setting_control(settings, "past_only", key)
+        own_rows_only = setting_control(settings, "own_rows_only", key)
     plain = replace(
         settings,
         keys=None,
@@ -149,7 +141,7 @@ def search_form(joined: Joined, settings: DiscoverySettings, key: str) -> Discov
         past_only=past_only,
         own_rows_only=own_rows_only,
     )
-    guess = kept(lambda: guess_roles(joined, plain), "roles", key, plain.to_json())
+    guess = kept(lambda: guess_roles(joined, plain), "roles", key, plain)
     roles: dict[str, Any] = {}
     hints = {
         "keys": "Columns to group by, besides the student.",

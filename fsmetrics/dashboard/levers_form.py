@@ -6,7 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from fsmetrics.dashboard.setting_controls import controls_in_rows
 from fsmetrics.discovery import CALCULATORS, DiscoverySettings
+
+_NUMBERS = ("keep", "rounds", "nesting_weight", "interpretability_power")
 
 
 def levers_form(
@@ -14,46 +17,10 @@ def levers_form(
 ) -> DiscoverySettings:
     """`used` is the settings with their guessed roles filled in."""
     with st.expander("Your domain knowledge: buckets, calculators and weights", icon=":material/tune:"):
-        cells = st.columns(5)
-        numbers: dict[str, Any] = {
-            "keep": cells[0].number_input(
-                "Keep (k)",
-                1,
-                100,
-                settings.keep,
-                key=f"{key}-keep",
-                help="The winners of each bucket and round.",
-            ),
-            "rounds": cells[1].number_input(
-                "Rounds",
-                1,
-                6,
-                settings.rounds,
-                key=f"{key}-rounds",
-                help="Each round may aggregate the last one's winners.",
-            ),
-            "nesting_weight": cells[2].number_input(
-                "Nesting weight",
-                0.01,
-                1.0,
-                settings.nesting_weight,
-                0.05,
-                key=f"{key}-nesting",
-                help="Interpretability is multiplied by this for each level past the first.",
-            ),
-            "interpretability_power": cells[3].number_input(
-                "Power (w)",
-                0.0,
-                20.0,
-                settings.interpretability_power,
-                0.5,
-                key=f"{key}-power",
-                help="Score = predictiveness × interpretability to this power.",
-            ),
-            "seed": cells[4].number_input(
-                "Seed", 0, None, settings.seed, key=f"{key}-seed", help="Picks the held-out students."
-            ),
-        }
+        numbers = controls_in_rows(settings, _NUMBERS, key, across=len(_NUMBERS))
+        numbers["seed"] = st.number_input(
+            "Seed", 0, None, settings.seed, key=f"{key}-seed", help="Picks the held-out students.", width=200
+        )
         st.caption(
             "A weight from 0 to 1 says how easy something is to read. Columns with the same bucket name "
             "are searched together in the first round."

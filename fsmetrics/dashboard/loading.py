@@ -1,18 +1,19 @@
 """Tables and results, kept in memory between page views. Keys are our own: Streamlit's hash of a table is a sample."""
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from fsmetrics.dashboard.state import workspace
-from fsmetrics.runs.sources import Source
-from fsmetrics.runs.studies import PreparedStudy, StudyRequest
-from fsmetrics.runs.study_data import StudyData
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.spec import StudySpec
 from fsmetrics.tables.reading import Table
+from fsmetrics.tables.sources import Source
+from fsmetrics.workflows.study import PreparedStudy, prepare_study
+from fsmetrics.workflows.study_data import StudyData, read_data
 
 Loaded = TypeVar("Loaded")
 _MINUTES_KEPT = 20
@@ -24,9 +25,9 @@ def _kept(key: str, _make: Callable[[], Any]) -> Any:
 
 
 def kept(make: Callable[[], Loaded], *key: Any, sources: list[Source] | None = None) -> Loaded:
-    """What `make` gives, made once for this key (plain JSON) and this state of the sources' files."""
-    stamps = [_stamp(source.path(workspace())) for source in sources or ()]
-    return _kept(json.dumps([key, stamps]), make)
+    """What `make` gives, made once for this key (plain values and records) and this state of the sources' files."""
+    stamps = [_stamp(workspace().path_of(source)) for source in sources or ()]
+    return _kept(repr([key, stamps]), make)
 
 
 def forget_all() -> None:
@@ -43,23 +44,14 @@ def from_file(read: Callable[[Path], Loaded], path: Path) -> Loaded:
 
 def table_of(source: Source) -> Table:
     with st.spinner("Reading the file"):
-        return kept(lambda: source.load(workspace()), "table", asdict(source), sources=[source])
+        return kept(lambda: workspace().load(source), "table", source, sources=[source])
 
 
-def data_of(request: StudyRequest) -> StudyData:
-    return kept(
-        lambda: request.data(table_of),
-        "data",
-        request.to_json() | {"settings": None},
-        sources=request.sources,
-    )
+def data_of(spec: StudySpec) -> StudyData:
+    data = replace(spec, settings=Settings())
+    return kept(lambda: read_data(data, table_of), "data", data, sources=spec.sources)
 
 
-def prepared(request: StudyRequest) -> PreparedStudy:
+def prepared(spec: StudySpec) -> PreparedStudy:
     with st.spinner("Checking the folds"):
-        return kept(
-            lambda: PreparedStudy(data_of(request), request.settings),
-            "study",
-            request.to_json(),
-            sources=request.sources,
-        )
+        return kept(lambda: prepare_study(spec, data_of(spec)), "study", spec, sources=spec.sources)

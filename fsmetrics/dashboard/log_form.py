@@ -3,9 +3,9 @@
 import streamlit as st
 
 from fsmetrics.dashboard.source_form import pick_source, read_source
-from fsmetrics.runs.discoveries import LogSources, LogTables
-from fsmetrics.runs.sources import Source
+from fsmetrics.discovery.spec import LogSources, LogTables
 from fsmetrics.tables.reading import Table
+from fsmetrics.tables.sources import Source
 
 
 def log_form(

@@ -1,21 +1,25 @@
 """The controls that override what the reader would detect."""
 
 from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
 from fsmetrics.dashboard.loading import kept, table_of
+from fsmetrics.dashboard.setting_controls import setting_control
 from fsmetrics.dashboard.state import workspace
 from fsmetrics.errors import InputError
-from fsmetrics.runs.sources import Source
-from fsmetrics.tables.reading import DATE_ORDERS, DECIMALS, KINDS, ReadOptions, sheet_names
+from fsmetrics.spec import settings_of
+from fsmetrics.tables.reading import KINDS, ReadOptions, sheet_names
+from fsmetrics.tables.reading.options import SEPARATORS
+from fsmetrics.tables.sources import Source
 
-_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
+_ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "gbk", "shift_jis"]
 
 
 def _sheets_and_columns(source: Source) -> tuple[list[str], list[str]]:
     """As far as the file can be read. If it can't, the caller says why, and a column's name can be typed."""
-    path, sheets, columns = source.path(workspace()), [], []
+    path, sheets, columns = workspace().path_of(source), [], []
     with suppress(InputError):
         sheets = kept(lambda: sheet_names(path) if path else [], "sheets", sources=[source])
         columns = list(table_of(source).kinds)
@@ -24,72 +28,19 @@ def _sheets_and_columns(source: Source) -> tuple[list[str], list[str]]:
 
 def reading_options(source: Source, key: str) -> ReadOptions:
     now, (sheets, columns) = source.reading, _sheets_and_columns(source)
-
-    def choice(label: str, options: list[str], value: str | None, free: bool = False) -> str | None:
-        options = list(dict.fromkeys([*options, *filter(None, [value])]))
-        index = options.index(value) if value else None
-        return st.selectbox(
-            label, options, index, key=f"{key}-{label}", placeholder="Detect", accept_new_options=free
+    offered = {"sheet": sheets, "encoding": _ENCODINGS, "separator": list(SEPARATORS)}
+    names = [name for name in settings_of(now) if name != "kinds" and (name != "sheet" or sheets)]
+    *cells, last = st.columns(3)
+    values = {}
+    for number, name in enumerate(names):
+        with cells[2 * number >= len(names)]:
+            values[name] = setting_control(now, name, key, offered.get(name, ()), is_free=True)
+    kinds: dict[str, str] = {}
+    for kind in KINDS:
+        usual = [name for name in now.kinds if now.kinds[name] == kind]
+        style: dict[str, Any] = {"placeholder": "Columns", "accept_new_options": True, "wrap": True}
+        chosen = last.multiselect(
+            f"Read as {kind}", dict.fromkeys(columns + usual), usual, key=f"{key}-{kind}", **style
         )
-
-    def count(label: str, value: int | None, hint: str) -> int | None:
-        return st.number_input(
-            label, 0, value=value, step=1, key=f"{key}-{label}", placeholder="Detect", help=hint
-        )
-
-    def texts(label: str, values: list[str], options: list[str], hint: str) -> tuple[str, ...]:
-        offered = list(dict.fromkeys([*options, *values]))
-        return tuple(
-            st.multiselect(
-                label,
-                offered,
-                values,
-                key=f"{key}-{label}",
-                placeholder=hint,
-                accept_new_options=True,
-                wrap=True,
-            )
-        )
-
-    first, second, third = st.columns(3)
-    with first:
-        sheet = choice("Sheet", sheets, now.sheet) if sheets else None
-        encoding = choice(
-            "Encoding", ["utf-8", "windows-1252", "windows-1250", "gbk", "shift_jis"], now.encoding, True
-        )
-        separator = choice(
-            "Separator", list(_SEPARATORS.values()), _SEPARATORS.get(now.separator or "", now.separator), True
-        )
-        decimal = choice("Decimal mark", list(DECIMALS), now.decimal)
-        date_order = choice("Date order", list(DATE_ORDERS), now.date_order)
-        keep_case = st.checkbox(
-            "Keep case", now.keep_case, key=f"{key}-case", help="Keep 'Yes' and 'yes' apart."
-        )
-    with second:
-        header_row = count("Header row", now.header_row, "Counted from 1; 0 for no header.")
-        skip_rows = count("Rows to skip", now.skip_rows, "Under the header, such as question text.")
-        skip_last_rows = count("Last rows to skip", now.skip_last_rows, "Such as totals.")
-        missing = texts("Missing values", list(now.missing), [], "Type one, such as -99")
-        not_missing = texts("Not missing", list(now.not_missing), [], "Type one, such as NA")
-    with third:
-        kinds = {
-            name: kind
-            for kind in KINDS
-            for name in texts(
-                f"Read as {kind}", [name for name in now.kinds if now.kinds[name] == kind], columns, "Columns"
-            )
-        }
-    return ReadOptions(
-        encoding=encoding,
-        separator=separator,
-        decimal=decimal,
-        header_row=header_row,
-        skip_rows=skip_rows,
-        skip_last_rows=skip_last_rows,
-        sheet=sheet,
-        date_order=date_order,
-        missing=missing,
-        not_missing=not_missing,
-        keep_case=keep_case,
-        kinds=kinds,
-    )
+        kinds |= dict.fromkeys(chosen, kind)
+    return ReadOptions(**values, kinds=kinds)

@@ -2,26 +2,25 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from fsmetrics.analysis.run import Run, classifier_title
-from fsmetrics.analysis.wording import data_in_brief
 from fsmetrics.dashboard.loading import from_file, prepared
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.navigation import link
 from fsmetrics.dashboard.state import address, manager, remember, server_settings, workspace
 from fsmetrics.dashboard.waiting import finished
+from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
-from fsmetrics.runs.example_run import EXAMPLE_ID, EXAMPLE_NAME, EXAMPLE_PATH
-from fsmetrics.runs.manager import unlisted_id
-from fsmetrics.runs.run_file import read_run
-from fsmetrics.runs.sources import Source
-from fsmetrics.runs.studies import StudyRequest
-from fsmetrics.runs.workspace import Entry
+from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.results.run import Run
+from fsmetrics.service.manager import unlisted_id
+from fsmetrics.storage.example_run import EXAMPLE_ID, EXAMPLE_NAME, EXAMPLE_PATH
+from fsmetrics.storage.run_file import read_run
+from fsmetrics.storage.workspace import Entry
+from fsmetrics.tables.sources import Source
 
 
 @dataclass(frozen=True)
@@ -31,13 +30,12 @@ class ShownRun:
     run: Run
 
     @property
-    def request(self) -> StudyRequest | None:
+    def spec(self) -> StudySpec | None:
         """What would compute it again; None if its data are not here."""
         if self.id == EXAMPLE_ID:
-            return StudyRequest.of_run(self.run, Source.named(self.run.info["source"]))
-        stored = workspace().entry(self.id).request
-        request = None if stored is None else StudyRequest.from_json(stored)
-        return request if request and request.exists_in(workspace()) else None
+            return replace(self.run.spec, source=Source.named(self.run.spec.source.name))
+        spec = workspace().entry(self.id).study
+        return spec if spec and all(map(workspace().holds, spec.sources)) else None
 
 
 def entry_titles(entries: Sequence[Entry]) -> dict[str, str]:
@@ -45,7 +43,7 @@ def entry_titles(entries: Sequence[Entry]) -> dict[str, str]:
 
 
 def created_text(entry: Entry) -> str:
-    return f"{datetime.fromisoformat(entry.created).astimezone():%d %b, %H:%M:%S}"
+    return f"{entry.created.astimezone():%d %b, %H:%M:%S}"
 
 
 def study_titles(finished_only: bool = False) -> dict[str, str]:
@@ -67,15 +65,15 @@ def run_name(run_id: str) -> str:
     return EXAMPLE_NAME if run_id == EXAMPLE_ID else workspace().entry(run_id).name
 
 
-def live_runs(requests: Sequence[StudyRequest]) -> dict[str, Run]:
+def live_runs(specs: Sequence[StudySpec]) -> dict[str, Run]:
     """Runs that the list leaves out, by id. Until all are done there are none, and the page shows their progress."""
-    run_ids = [unlisted_id(request) for request in requests]
-    for run_id, request in zip(run_ids, requests, strict=True):
+    run_ids = [unlisted_id(spec) for spec in specs]
+    for run_id, spec in zip(run_ids, specs, strict=True):
         if not workspace().run_folder(run_id).is_dir():
-            expected = prepared(request).estimate(server_settings().workers)
+            expected = prepared(spec).estimate(server_settings().workers)
             if expected.is_hopeless:
                 raise InputError(expected.warning)
-            manager().submit_unlisted(request, expected.cpu_seconds)
+            manager().submit_unlisted(spec, expected.cpu_seconds)
     return {run_id: finished_run(run_id) for run_id in run_ids} if finished(*run_ids) else {}
 
 
@@ -109,9 +107,7 @@ def open_run(title: str, partial: bool = True) -> ShownRun:
     elif partial and (early := _partial_run(run_id)) is not None:
         run = early
         st.info(
-            as_text(
-                f"Results so far: {', '.join(map(classifier_title, run.classifiers))}. The intervals come last."
-            )
+            as_text(f"Results so far: {', '.join(run.titles.of(run.classifiers))}. The intervals come last.")
         )
     else:
         st.caption(

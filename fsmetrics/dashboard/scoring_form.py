@@ -1,22 +1,21 @@
 """Show a saved model, and score a new file with it."""
 
-from dataclasses import asdict
-
 import streamlit as st
 
-from fsmetrics.analysis.spreadsheet import csv_bytes
 from fsmetrics.dashboard.loading import kept
 from fsmetrics.dashboard.log_form import log_form
 from fsmetrics.dashboard.messages import as_text, show_notes
 from fsmetrics.dashboard.views import download, show_lead, show_preview
-from fsmetrics.runs.model_file import SavedModel
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.results.model import SavedModel
+from fsmetrics.workflows.predict import predict_rows
 
 
 def describe_model(saved: SavedModel) -> None:
     show_lead(saved.sentence)
     st.markdown("\n".join(f"{number}. {as_text(text)}" for number, text in enumerate(saved.feature_texts, 1)))
     st.caption(as_text(saved.caveat))
-    show_notes(saved.about["notes"])
+    show_notes(saved.record.notes)
 
 
 def scoring_form(saved: SavedModel, model_id: str) -> None:
@@ -40,7 +39,7 @@ def scoring_form(saved: SavedModel, model_id: str) -> None:
     if st.session_state.get("scored") == (model_id, sources):
         with st.spinner("Scoring"):
             scored = kept(
-                lambda: saved.score(tables), "scored", model_id, asdict(sources), sources=sources.all
+                lambda: predict_rows(saved, tables), "scored", model_id, sources, sources=sources.all
             )
         show_lead(scored.sentence)
         show_preview(scored.table)

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from fsmetrics import paths
 from fsmetrics.dashboard.messages import failures_shown
 from fsmetrics.dashboard.navigation import PAGES, show_sidebar, streamlit_page
-from fsmetrics.dashboard.server import wake_runner
 from fsmetrics.dashboard.state import sync_address
+from fsmetrics.service.runner_control import wake_runner
 
 st.set_page_config(layout="wide", initial_sidebar_state=250)
 st.html(
@@ -18,6 +19,6 @@ page = st.navigation([streamlit_page(name) for name in PAGES], position="hidden"
 st.set_page_config(page_title=f"{page.title} · fsmetrics", page_icon="📊")
 with failures_shown():
     sync_address()
-    wake_runner()
+    wake_runner(paths.home())
     show_sidebar()
     page.run()

@@ -8,9 +8,9 @@ from fsmetrics.dashboard.loading import table_of
 from fsmetrics.dashboard.messages import as_text, failures_shown, show_notes
 from fsmetrics.dashboard.reading_form import reading_options
 from fsmetrics.dashboard.state import manager, workspace
-from fsmetrics.runs.sources import Source
 from fsmetrics.tables.examples import EXAMPLES, PREFIX, download
 from fsmetrics.tables.reading import Table
+from fsmetrics.tables.sources import Source
 
 FORMATS = "CSV or tab text, Excel, Parquet, ARFF or SPSS; also gzipped."
 
@@ -24,10 +24,10 @@ def pick_source(label: str, key: str, current: Source | None, with_examples: boo
             st.session_state[f"{key}-choice"] = manager().upload(file.name, file.getvalue()).digest
             st.session_state[f"{key}-turn"] += 1  # a new key empties the uploader
             st.rerun()
-    sources = [Source.uploaded(upload) for upload in workspace().uploads()]
+    sources = [upload.source for upload in workspace().uploads()]
     sources += [Source.named(PREFIX + name) for name in EXAMPLES if with_examples]
     choices = {source.address: source for source in sources}
-    if current is not None and current.exists_in(workspace()):
+    if current is not None and workspace().holds(current):
         choices[current.address] = current
     if st.session_state.get(f"{key}-choice", "") not in (None, *choices):
         st.session_state[f"{key}-choice"] = (

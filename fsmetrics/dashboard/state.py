@@ -5,10 +5,10 @@ import secrets
 import streamlit as st
 
 from fsmetrics.files import private_folder
-from fsmetrics.runs.limits import Limits
-from fsmetrics.runs.manager import RunManager
-from fsmetrics.runs.server_settings import ServerSettings
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.service.limits import Limits
+from fsmetrics.service.manager import RunManager
+from fsmetrics.service.server_settings import ServerSettings
+from fsmetrics.storage.workspace import Workspace
 
 _PARAMETERS = ("workspace", "run", "other", "discovery", "model")
 """Only random ids go in an address, never a name from the data."""

@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from fsmetrics.analysis.latex import cell_text, latex_table
-from fsmetrics.analysis.run import metric_title
-from fsmetrics.analysis.spreadsheet import csv_bytes
-from fsmetrics.charts.style import svg_download
-from fsmetrics.charts.view import View
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.state import workspace
+from fsmetrics.reporting.charts.style import svg_download
+from fsmetrics.reporting.latex import cell_text, latex_table
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.record import Titles, current_titles
 
 _MARK_STYLES = {
     "best": "background-color: #2B87C855; font-weight: bold",
@@ -24,7 +24,8 @@ _MARK_STYLES = {
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 100
 
 
-def show_view(view: View, titled: bool = True) -> None:
+def show_view(view: View, titles: Titles | None = None, titled: bool = True) -> None:
+    """`titles` are those of the stored run that the view is of."""
     if titled:
         st.subheader(view.title, anchor=False)
     if view.sentence:
@@ -32,13 +33,13 @@ def show_view(view: View, titled: bool = True) -> None:
     if view.figure is not None:
         st.plotly_chart(view.figure, config=svg_download(view.name), key=f"chart-{view.name}", alt=view.title)
     else:
-        show_table(view.table, view.marks)
+        show_table(view.table, view.marks, titles)
     if view.caption:
         st.caption(as_text(view.caption))
     with st.container(horizontal=True, vertical_alignment="center"):
         if view.figure is not None:
             with st.popover("Table", icon=":material/table:", type="tertiary"):
-                show_table(view.table)
+                show_table(view.table, titles=titles)
         download("CSV", f"{view.name}.csv", csv_bytes(view.table), type="tertiary")
         download("LaTeX", f"{view.name}.tex", latex_table(view.table, view.marks).encode(), type="tertiary")
 
@@ -47,25 +48,26 @@ def show_lead(sentence: str) -> None:
     st.markdown(f"**{as_text(sentence)}**")
 
 
-def show_table(table: pd.DataFrame, marks: pd.DataFrame | None = None) -> None:
+def show_table(table: pd.DataFrame, marks: pd.DataFrame | None = None, titles: Titles | None = None) -> None:
+    titles = titles or current_titles()
     if marks is not None:
         styled = table.style.format(cell_text).apply(lambda _: marks.map(_MARK_STYLES.get), axis=None)
         st.dataframe(styled, hide_index=True, height="content", placeholder="–")
     else:
         floats = table.select_dtypes("float").columns
         headings = {
-            name: st.column_config.NumberColumn(_heading(name), format="%.3f")
+            name: st.column_config.NumberColumn(_heading(titles[name]), format="%.3f")
             if name in floats
-            else _heading(name)
+            else _heading(titles[name])
             for name in table
         }
         if "metric" in table:
-            table = table.assign(metric=table["metric"].map(metric_title))
+            table = table.assign(metric=table["metric"].map(titles))
         st.dataframe(table, hide_index=True, column_config=headings, placeholder="–")
 
 
 def _heading(column: str) -> str:
-    words = {"cal": "CAL", "n_features": "Features"}.get(column, metric_title(column)).replace("_", " ")
+    words = {"cal": "CAL", "n_features": "Features"}.get(column, column).replace("_", " ")
     return words[:1].upper() + words[1:]
 
 

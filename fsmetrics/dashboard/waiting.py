@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from fsmetrics import paths
 from fsmetrics.dashboard.messages import as_text, failures_shown
-from fsmetrics.dashboard.server import wake_runner
 from fsmetrics.dashboard.state import manager, server_settings, workspace
-from fsmetrics.runs.progress import duration_text
+from fsmetrics.execution.progress import duration_text
+from fsmetrics.service.runner_control import wake_runner
 
 _POLL_SECONDS = 0.5
 _NEARLY_DONE_SECONDS = 1.0
@@ -48,7 +49,7 @@ def _progress(run_ids: Sequence[str], shown: int | None) -> None:
         active = [status.progress for status in map(manager().status, run_ids) if status.is_active]
         if not active or _early_results(run_ids) != shown:
             st.rerun()
-        wake_runner()
+        wake_runner(paths.home())
         share = 1 - sum(1 - progress.share for progress in active) / len(run_ids)
         left = max(progress.seconds_left or 0 for progress in active)
         decimals = (left > 60) + (left > 600)  # so that a long run is seen to move

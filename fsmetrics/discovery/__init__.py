@@ -8,18 +8,3 @@ from fsmetrics.discovery.matching import suggest_pairs
 from fsmetrics.discovery.roles import guess_roles
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.size import search_size
-
-__all__ = [
-    "CALCULATORS",
-    "Calculator",
-    "Discovery",
-    "DiscoverySettings",
-    "FittedFeatures",
-    "Joined",
-    "discover",
-    "discover_in_fold",
-    "guess_roles",
-    "join_tables",
-    "search_size",
-    "suggest_pairs",
-]

@@ -1,47 +1,68 @@
 """Every lever of a discovery."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass
 from math import inf
 from numbers import Integral, Real
 from typing import Any
 
 from fsmetrics.discovery.calculators import CALCULATORS
 from fsmetrics.errors import InputError, require_known
+from fsmetrics.spec import check_numbers, setting
 from fsmetrics.tables.labels import value_text
 
-_LEAST = {"rounds": 1, "keep": 1, "max_keys": 1, "max_levels": 1, "seed": 0}
+TABLES, _SEARCH, _SCORE = "Discovery: tables", "Discovery: search", "Discovery: interpretability"
+_COUNT = (1, inf)
+
+
+def _weights(what: str, name: str, help: str) -> Any:
+    return setting(dict, _SCORE, help, flags=(f"--{what}-weight",), form=f"{name}=WEIGHT")
 
 
 @dataclass(frozen=True)
 class DiscoverySettings:
-    """What to search and how to score it. `keys`, `values`, `filters` and `time` are guessed when None."""
+    """What to search and how to score it. `keys`, `values`, `filters` and `time` are guessed when None.
+
+    The fields without a `setting` come from a table's roles and the study's seed, and share their flags.
+    """
 
     outcome: str
     student: str
-    keys: Sequence[str] | None = None
-    values: Sequence[str] | None = None
-    filters: Sequence[str] | None = None
-    buckets: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    calculators: Sequence[str] = field(default_factory=lambda: tuple(CALCULATORS))
-    calculator_weights: Mapping[str, float] = field(default_factory=dict)
-    key_weights: Mapping[str, float] = field(default_factory=dict)
-    filter_weights: Mapping[str, float] = field(default_factory=dict)
-    nesting_weight: float = 0.8
-    interpretability_power: float = 1.0
-    time: str | None = None
-    past_only: bool = False
-    own_rows_only: bool = False
-    rounds: int = 2
-    keep: int = 5
-    max_keys: int = 2
-    max_levels: int = 10
-    max_seconds: float = 1800.0
+    keys: Sequence[str] | None = setting(None, _SEARCH, "Columns to group by. Default: guessed.", form="A,B")
+    values: Sequence[str] | None = setting(
+        None, _SEARCH, "Columns to aggregate. Default: guessed.", form="A,B"
+    )
+    filters: Sequence[str] | None = setting(
+        None, _SEARCH, "Categories to fix at a level. Default: guessed.", form="A,B"
+    )
+    buckets: Mapping[str, Sequence[str]] = setting(
+        dict, _SEARCH, "Columns to search apart.", flags=("--bucket",), form="NAME=A,B"
+    )
+    calculators: Sequence[str] = setting(lambda: tuple(CALCULATORS), _SEARCH, "Those to try.", form="A,B")
+    calculator_weights: Mapping[str, float] = _weights("calculator", "NAME", "How easily it reads.")
+    key_weights: Mapping[str, float] = _weights("key", "COLUMN", "How easily a group by it reads.")
+    filter_weights: Mapping[str, float] = _weights("filter", "COLUMN", "How easily a filter on it reads.")
+    nesting_weight: float = setting(
+        0.8, _SCORE, "Multiplies interpretability for each level past the first.", bounds=(0.0001, 1)
+    )
+    interpretability_power: float = setting(
+        1.0, _SCORE, "Score = predictiveness × interpretability to this power.", bounds=(0, inf)
+    )
+    time: str | None = setting(None, _SEARCH, "The column that puts a student's rows in order.")
+    past_only: bool = setting(False, _SEARCH, "Each aggregate sees only earlier rows.")
+    own_rows_only: bool = setting(
+        False, _SEARCH, "No feature pools the rows of several students.", title="A student's own rows only"
+    )
+    rounds: int = setting(2, _SEARCH, "Each round may aggregate the last one's winners.", bounds=_COUNT)
+    keep: int = setting(5, _SEARCH, "The winners of each bucket and round.", title="Keep (k)", bounds=_COUNT)
+    max_keys: int = setting(2, _SEARCH, "Keys in one group.", bounds=_COUNT)
+    max_levels: int = setting(10, _SEARCH, "Levels tried for a filter.", bounds=_COUNT)
+    max_seconds: float = setting(1800.0, _SEARCH, "Refuse a longer search.", bounds=(0, inf))
     seed: int = 0
     positive: Sequence[str] = ()
     split: str | float | None = None
     exclude: Sequence[str] = ()
-    on: Sequence[tuple[str, str]] = ()
+    on: Sequence[tuple[str, str]] = setting((), TABLES, "Keys that are named differently.", form="LOG=OTHER")
 
     def __post_init__(self) -> None:
         self._check_numbers()
@@ -63,18 +84,9 @@ class DiscoverySettings:
         lists = [self.keys, self.values, self.filters, *self.buckets.values(), self.time and [self.time]]
         return list(dict.fromkeys(name for names in lists for name in names or ()))
 
-    def to_json(self) -> dict[str, Any]:
-        return {name: _with_lists(value) for name, value in asdict(self).items()}
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> "DiscoverySettings":
-        for name in saved:
-            require_known(name, [known.name for known in fields(cls)], "discovery setting")
-        return cls(**{"outcome": "", "student": "", **saved})
-
     def _plain_values(self) -> dict[str, Any]:
         """Copies in one form, so that equal settings compare and save alike."""
-        plain: dict[str, Any] = {name: int(getattr(self, name)) for name in _LEAST}
+        plain: dict[str, Any] = {"seed": int(self.seed)}
         for name in ("keys", "values", "filters"):
             plain[name] = None if getattr(self, name) is None else _texts(getattr(self, name))
         for name in ("calculators", "positive", "exclude"):
@@ -88,16 +100,11 @@ class DiscoverySettings:
         return {**plain, "on": tuple(dict.fromkeys(tuple(pair) for pair in pairs))}
 
     def _check_numbers(self) -> None:
-        for name, least in _LEAST.items():
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or int(value) < least:
-                raise InputError(f"The setting {name} is {value!r}. Give a whole number, {least} or more.")
-        for name in ("interpretability_power", "max_seconds"):
-            value = getattr(self, name)
-            if not isinstance(value, Real) or not 0 <= float(value) < inf:
-                raise InputError(f"The setting {name} is {value!r}. Give a number, 0 or more.")
+        check_numbers(self)
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(f"The setting 'seed' is {self.seed}. Give a whole number, 0 or more.")
         tables = (self.calculator_weights, self.key_weights, self.filter_weights)
-        for name, weight in [("nesting", self.nesting_weight), *(item for t in tables for item in t.items())]:
+        for name, weight in (item for table in tables for item in table.items()):
             if not isinstance(weight, Real) or not 0 < float(weight) <= 1:
                 raise InputError(f"The weight of '{name}' is {weight!r}. Give a number above 0, at most 1.")
 
@@ -130,9 +137,3 @@ class DiscoverySettings:
 def _texts(values: Any) -> tuple[str, ...]:
     several = hasattr(values, "__iter__") and not isinstance(values, str)
     return tuple(dict.fromkeys(map(value_text, values if several else [values])))
-
-
-def _with_lists(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_lists(item) for key, item in value.items()}
-    return [_with_lists(item) for item in value] if isinstance(value, tuple) else value

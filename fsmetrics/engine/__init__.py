@@ -1,1 +1,1 @@
-"""Folds, oversampling, the forward search and the nested study."""
+"""Folds, oversampling, the searches and the nested study."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fsmetrics.engine.search import Step, Subset
+from fsmetrics.engine.search.protocol import Step, Subset
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.tables.features import Feature
 
@@ -48,11 +48,18 @@ class Candidates:
         return Candidates(self.features, blocks, names, self.forced)
 
     def columns_of(self, steps: Sequence[Step]) -> list[int]:
-        """The features that these steps add, in the order chosen."""
-        return [n for step in steps for n in (self.forced if step.block is None else self.blocks[step.block])]
+        """The features that these steps end with, in the order chosen."""
+        chosen: list[int] = []
+        for step in steps:
+            chosen = [column for column in chosen if column in step.columns]
+            if step.action == "add":
+                chosen += step.columns if step.block is None else self.blocks[step.block]
+        return chosen
 
-    def name_of(self, block: int | None) -> str:
-        return " + ".join(self.features[n].name for n in self.forced) if block is None else self.names[block]
+    def name_of(self, step: Step) -> str:
+        if step.block is None:
+            return " + ".join(self.features[column].name for column in step.columns)
+        return self.names[step.block]
 
 
 def check_forced(features: Sequence[Feature], force: Sequence[str]) -> None:

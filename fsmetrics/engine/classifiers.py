@@ -3,13 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import product
+from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
+from fsmetrics.engine import paces
 from fsmetrics.engine.portable import FOREST, LINEAR, NAIVE_BAYES, SUPPORT_VECTORS, Portable
 from fsmetrics.errors import InputError
 
 GridPoint: TypeAlias = Mapping[str, Any]
 
+GRIDS = {"quick": "Quick: one setting each", "paper": "Paper: up to 25 settings each"}
 TREES = 50
 _STRENGTHS = (0.001, 0.01, 0.1, 1.0, 10.0)
 
@@ -28,6 +31,7 @@ class Classifier:
     """Grid points that differ in this value share little work, so tasks are divided along it first."""
     portable: Portable | None = None
     """How a fitted model is saved as plain arrays, and predicts from them."""
+    pace: paces.Pace = paces.UNKNOWN
 
     def grid(self, size: str) -> tuple[GridPoint, ...]:
         return self.paper_grid if size == "paper" else self.quick_grid
@@ -38,64 +42,62 @@ def grid_of(**values: Any) -> tuple[GridPoint, ...]:
     return tuple(dict(zip(values, point, strict=True)) for point in product(*values.values()))
 
 
-# scikit-learn takes a second to import, which workers on the compiled back end needn't wait for.
-def _naive_bayes(point: GridPoint, seed: int) -> Any:
-    from sklearn.naive_bayes import GaussianNB
+def _from_sklearn(name: str, seeded: bool = False, **fixed: Any) -> Callable[[GridPoint, int], Any]:
+    """By name, since scikit-learn takes a second to import, which the compiled back end needn't wait for."""
 
-    return GaussianNB()
+    def build(point: GridPoint, seed: int) -> Any:
+        model = resolve_name(f"sklearn.{name}")(**{**fixed, **point})
+        return model.set_params(random_state=seed) if seeded else model
 
-
-def _logistic_regression(point: GridPoint, seed: int) -> Any:
-    from sklearn.linear_model import LogisticRegression
-
-    return LogisticRegression(C=point["C"], solver="newton-cholesky", tol=1e-12, max_iter=200)
+    return build
 
 
-def _support_vector_machine(point: GridPoint, seed: int) -> Any:
-    from sklearn.svm import SVC
-
-    return SVC(kernel="rbf", **point)
-
-
-def _random_forest(point: GridPoint, seed: int) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
-
-    return RandomForestClassifier(n_estimators=TREES, random_state=seed, **point)
-
-
-CLASSIFIERS = {
+BUILT_IN_CLASSIFIERS = {
     classifier.name: classifier
     for classifier in (
-        Classifier("nb", "Naive Bayes", _naive_bayes, portable=NAIVE_BAYES),
+        Classifier(
+            "nb",
+            "Naive Bayes",
+            _from_sklearn("naive_bayes:GaussianNB"),
+            portable=NAIVE_BAYES,
+            pace=paces.NAIVE_BAYES,
+        ),
         Classifier(
             "logreg",
             "Logistic regression",
-            _logistic_regression,
+            _from_sklearn(
+                "linear_model:LogisticRegression", solver="newton-cholesky", tol=1e-12, max_iter=200
+            ),
             grid_of(C=_STRENGTHS),
             grid_of(C=[1.0]),
             portable=LINEAR,
+            pace=paces.LOGISTIC,
         ),
         Classifier(
             "svm",
             "Support vector machine",
-            _support_vector_machine,
+            _from_sklearn("svm:SVC", kernel="rbf"),
             grid_of(gamma=_STRENGTHS, C=_STRENGTHS),
             grid_of(gamma=[0.1], C=[1.0]),
             needs_sigmoid=True,
             divides_by="gamma",
             portable=SUPPORT_VECTORS,
+            pace=paces.SUPPORT_VECTORS,
         ),
         Classifier(
             "rf",
             "Random forest",
-            _random_forest,
+            _from_sklearn("ensemble:RandomForestClassifier", seeded=True, n_estimators=TREES),
             grid_of(min_samples_split=[2, 4, 8, 16, 32], max_features=[0.25, 0.5, 0.75, "sqrt"]),
             grid_of(min_samples_split=[8], max_features=["sqrt"]),
             divides_by="max_features",
             portable=FOREST,
+            pace=paces.FOREST,
         ),
     )
 }
+CLASSIFIERS = dict(BUILT_IN_CLASSIFIERS)
+"""A user's program may add to these, or replace one."""
 
 
 def own_classifier(name: str | None, estimator: Any) -> Classifier:

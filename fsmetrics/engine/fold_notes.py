@@ -16,11 +16,11 @@ def fold_notes(labels: Flags, outer: Ints, inner: Ints, settings: Settings) -> l
     }
     notes = [note for level, counts in levels.items() for note in macro_notes(counts, level, settings)]
     if settings.imbalance.startswith("smote"):
-        training = [(counts.sum(axis=1, keepdims=True) - counts).reshape(-1, 2) for counts in levels.values()]
-        notes += _smote_notes(np.concatenate(training))
-    if len(labels) < settings.window:
+        whole = levels["inner"].sum(axis=1)
+        notes += _smote_notes(np.concatenate([whole, *(whole[:, None] - levels["inner"])]))
+    if (tested := int((outer[0] >= 0).sum())) < settings.window:
         notes.append(
-            f"CAL is undefined, because {len(labels)} rows don't fill one window of {settings.window}. "
+            f"CAL is undefined, because {tested} rows don't fill one window of {settings.window}. "
             "Choose a smaller window."
         )
     return notes

@@ -1,150 +1,129 @@
-"""Everything about a study but its data."""
+"""Everything about a study but its data. A new setting is one more field here."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from numbers import Integral
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from fsmetrics.engine.backends import BACKENDS
-from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, own_classifier
+from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRIDS, Classifier, GridPoint
+from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.splits import IMBALANCE
-from fsmetrics.errors import InputError, listed, require_known
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.calibration import WINDOW
-from fsmetrics.scoring.metrics import METRICS, PAPER_METRICS, Metric, make_metric
+from fsmetrics.scoring.metrics import BUILT_IN_METRICS, METRICS, PAPER_METRICS, Metric
+from fsmetrics.spec import check_choices, check_numbers, setting, settings_of
 
-GRIDS = ("quick", "paper")
+STUDY, SELECTION = "Study", "Selection"
+"""A single model has the settings of selection alone."""
 PAPER: dict[str, Any] = {"classifiers": ("nb", "logreg", "svm", "rf"), "grid": "paper", "repeats": 1}
-RANGES = {
-    "repeats": (1, 100),
-    "seed": (0, 2**32 - 1),
-    "outer_folds": (2, 100),
-    "inner_folds": (2, 100),
-    "patience": (1, 10_000),
-    "window": (2, 1_000_000),
-}
+
+
+def _of_study(default: Any, help: str, **more: Any) -> Any:
+    return setting(default, STUDY, help, shapes_search=False, **more)
+
+
+def _of_fold(default: Any, help: str, **more: Any) -> Any:
+    """A search sees this only through its fold's arrays, or its grid point."""
+    return setting(default, SELECTION, help, shapes_search=False, **more)
 
 
 @dataclass(frozen=True)
 class Settings:
-    classifiers: tuple[str, ...] = ("nb", "logreg")
-    metrics: tuple[str, ...] = PAPER_METRICS
-    averaging: tuple[str, ...] = tuple(AVERAGINGS)
-    grid: str = "quick"
-    imbalance: str = "smote"
-    repeats: int = 3
-    seed: int = 0
-    outer_folds: int = 4
-    inner_folds: int = 4
-    patience: int = 3
-    backend: str = "compiled"
-    force: tuple[str, ...] = ()
-    """Columns or features that every subset starts with."""
-    blocks: bool = False
-    """Whether a category's levels are one candidate."""
-    window: int = WINDOW
-    own_classifiers: Mapping[str, Classifier] = field(default_factory=dict, compare=False)
-    own_metrics: Mapping[str, Metric] = field(default_factory=dict, compare=False)
+    classifiers: tuple[str, ...] = _of_study(
+        ("nb", "logreg"), "The kinds of model to fit.", choices=CLASSIFIERS, form="A,B"
+    )
+    metrics: tuple[str, ...] = _of_study(
+        PAPER_METRICS,
+        "Each one gets a search of its own.",
+        title="Metrics to select features by",
+        choices=METRICS,
+        form="A,B",
+    )
+    averaging: tuple[str, ...] = _of_study(
+        tuple(AVERAGINGS),
+        " ".join(f"{name.capitalize()} is {meaning}." for name, meaning in AVERAGINGS.items()),
+        choices={name: name for name in AVERAGINGS},
+        form="A,B",
+    )
+    grid: str = _of_fold("quick", "The settings to tune over.", title="Hyperparameter grid", choices=GRIDS)
+    imbalance: str = setting(
+        "smote", SELECTION, "What to do about a rare class.", title="Class imbalance", choices=IMBALANCE
+    )
+    repeats: int = _of_study(3, "How often the whole study is done, with fresh folds.", bounds=(1, 100))
+    seed: int = _of_fold(0, "Fixes every random choice, so that the numbers repeat.", bounds=(0, 2**32 - 1))
+    outer_folds: int = _of_study(
+        4, "The groups of students that are held out in turn, to judge the models.", bounds=(2, 100)
+    )
+    inner_folds: int = _of_fold(4, "The parts of a training set, for choosing features.", bounds=(2, 100))
+    patience: int = setting(
+        3, SELECTION, "A search stops after this many steps in a row without a gain.", bounds=(1, 10_000)
+    )
+    backend: str = setting(
+        "compiled", SELECTION, "Both fit the same models.", title="Back end", choices=BACKENDS
+    )
+    force: tuple[str, ...] = _of_fold(
+        (), "Columns or features that every subset holds.", title="Features to force in", form="A,B"
+    )
+    blocks: bool = _of_fold(
+        False,
+        "A category's levels are taken or left together.",
+        title="Select a category's levels as one block",
+    )
+    window: int = _of_study(WINDOW, "The rows in one calibration window.", bounds=(2, 1_000_000))
+    search: str = setting("forward", SELECTION, "How subsets of features are tried.", choices=STRATEGIES)
 
     def __post_init__(self) -> None:
-        for what, chosen, known in (
-            ("classifier", self.classifiers, [*CLASSIFIERS, *self.own_classifiers]),
-            ("metric", self.metrics, [*METRICS, *self.own_metrics]),
-            ("averaging", self.averaging, AVERAGINGS),
-            ("grid", [self.grid], GRIDS),
-            ("imbalance setting", [self.imbalance], IMBALANCE),
-            ("back end", [self.backend], BACKENDS),
-        ):
-            if not chosen:
-                raise InputError(f"No {what} is chosen. Choose at least one of {listed(known)}.")
-            for name in chosen:
-                require_known(name, known, what)
-        for name, (least, most) in RANGES.items():
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or not least <= int(value) <= most:
-                raise InputError(
-                    f"The setting '{name.replace('_', '-')}' is {value}. "
-                    f"Give a whole number from {least} to {most:,}."
-                )
-            object.__setattr__(self, name, int(value))
+        check_numbers(self)
+
+    def check(self) -> None:
+        check_choices(self)
 
     def classifier(self, name: str) -> Classifier:
-        return self.own_classifiers.get(name) or CLASSIFIERS[name]
+        return CLASSIFIERS[name]
 
     def metric(self, name: str) -> Metric:
-        return self.own_metrics.get(name) or METRICS[name]
+        return METRICS[name]
+
+    def grid_of(self, classifier: str) -> tuple[GridPoint, ...]:
+        return self.classifier(classifier).grid(self.grid)
+
+    @property
+    def own_classifiers(self) -> dict[str, Classifier]:
+        """Those that were passed in, or registered by the user's program."""
+        chosen = map(self.classifier, self.classifiers)
+        return {item.name: item for item in chosen if BUILT_IN_CLASSIFIERS.get(item.name) is not item}
+
+    @property
+    def own_metrics(self) -> dict[str, Metric]:
+        chosen = map(self.metric, self.metrics)
+        return {item.name: item for item in chosen if BUILT_IN_METRICS.get(item.name) is not item}
 
     @property
     def is_built_in(self) -> bool:
-        """A user's own objects can't be sent to workers or told apart in the cache."""
+        """A user's own objects don't exist in a worker, and can't be told apart in the cache."""
         return not (self.own_classifiers or self.own_metrics)
 
-    def to_json(self) -> dict[str, Any]:
-        values = {name: getattr(self, name) for name in OPTION_NAMES}
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
+    def without_objects(self) -> "Settings":
+        return Settings(**{item.name: getattr(self, item.name) for item in fields(Settings)})
+
+    def for_search(self) -> "Settings":
+        """All that a task may read, and so all that its cache key must hold."""
+        shaping = (name for name, item in settings_of(Settings).items() if item.shapes_search)
+        return Settings(**{name: getattr(self, name) for name in shaping})
 
 
-OPTION_NAMES = tuple(option.name for option in fields(Settings) if not option.name.startswith("own_"))
+@dataclass(frozen=True)
+class SettingsWithObjects(Settings):
+    """With classifiers and metrics that came from Python, by name."""
 
+    passed_classifiers: Mapping[str, Classifier] = field(default_factory=dict, compare=False)
+    passed_metrics: Mapping[str, Metric] = field(default_factory=dict, compare=False)
 
-def make_settings(*, paper: bool = False, **options: Any) -> Settings:
-    """Settings from options as users give them: None for the default, names as text or lists, their own objects."""
-    given = dict(PAPER) if paper else {}
-    given |= {name: value for name, value in options.items() if value is not None}
-    for name in given:
-        require_known(name, OPTION_NAMES, "setting")
-    if "classifiers" in given:
-        given["classifiers"], given["own_classifiers"] = _named(
-            given["classifiers"], CLASSIFIERS, own_classifier
-        )
-    if "metrics" in given:
-        given["metrics"], given["own_metrics"] = _named(given["metrics"], METRICS, _own_metric)
-    if "averaging" in given:
-        names = _items(given["averaging"])
-        given["averaging"] = tuple(AVERAGINGS) if names == ["both"] else tuple(dict.fromkeys(names))
-    if "force" in given:
-        given["force"] = (given["force"],) if isinstance(given["force"], str) else tuple(given["force"])
-    return Settings(**given)
+    def check(self) -> None:
+        check_choices(self, classifiers=self.passed_classifiers, metrics=self.passed_metrics)
 
+    def classifier(self, name: str) -> Classifier:
+        return self.passed_classifiers.get(name) or CLASSIFIERS[name]
 
-def _items(given: Any) -> list[Any]:
-    several = (
-        given
-        if isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "fit")
-        else [given]
-    )
-    items: list[Any] = []
-    for item in several:
-        items += (
-            [name.strip().lower() for name in item.split(",") if name.strip()]
-            if isinstance(item, str)
-            else [item]
-        )
-    return items
-
-
-def _named(given: Any, built_in: Mapping[str, Any], adopt: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
-    """Names in order, and the user's own objects. Those come bare, as (name, object) pairs, or in a dict."""
-    names, own = [], {}
-    for item in given.items() if isinstance(given, Mapping) else _items(given):
-        if isinstance(item, str):
-            names.append(item)
-            continue
-        adopted = adopt(*item) if isinstance(item, tuple) else adopt(None, item)
-        if adopted.name in built_in or adopted.name in own:
-            raise InputError(
-                f"The name '{adopted.name}' is taken. Pass your own as a pair: ('a new name', object)."
-            )
-        names.append(adopted.name)
-        own[adopted.name] = adopted
-    return tuple(dict.fromkeys(names)), own
-
-
-def _own_metric(name: str | None, metric: Any) -> Metric:
-    if isinstance(metric, Metric):
-        return replace(metric, name=name, title=name) if name else metric
-    if not callable(metric):
-        raise InputError(
-            f"{metric!r} is not a metric. Give a name, or a function of labels and probabilities."
-        )
-    return make_metric(name or getattr(metric, "__name__", "own metric"), metric)
+    def metric(self, name: str) -> Metric:
+        return self.passed_metrics.get(name) or METRICS[name]

@@ -1,7 +1,7 @@
-"""The nested study: its folds, checked before any fit, and the searches that it asks for."""
+"""The nested study: its folds, checked before any fit."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from itertools import product
@@ -12,13 +12,13 @@ import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.candidates import Candidates, check_forced
-from fsmetrics.engine.cost import Shape
 from fsmetrics.engine.fold_notes import class_counts, fold_notes, macro_notes
-from fsmetrics.engine.folds import assign_folds, check_folds, derived_seed
+from fsmetrics.engine.folds import derived_seed
 from fsmetrics.engine.inner import TrainingSet
+from fsmetrics.engine.search.protocol import Space
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.tasks import Finding, Goal, Task
-from fsmetrics.scoring.ranks import TIE, undefined_last
+from fsmetrics.engine.shape import Shape
+from fsmetrics.engine.splitters import ByStudent, Splitter
 from fsmetrics.tables.dataset import Dataset
 from fsmetrics.tables.features import Feature, feature_matrix, learn_features
 
@@ -49,8 +49,7 @@ class OuterFold:
             matrix[self.train],
             self.labels[self.train],
             self.inner_folds,
-            offered.blocks,
-            offered.forced,
+            Space(offered.blocks, offered.forced),
             self.seed,
         )
         return training, matrix[self.test]
@@ -62,9 +61,9 @@ class OuterFold:
 
     @cached_property
     def digest(self) -> str:
-        """Stands for everything in this fold that a finding can depend on."""
+        """Stands for everything in this fold that a search's result can depend on."""
         training, test = self.arrays()
-        shape = (training.matrix.shape, test.shape, training.blocks, training.forced, training.seed)
+        shape = (training.matrix.shape, test.shape, training.space, training.seed)
         digest = hashlib.sha256(repr(shape).encode())
         for array in (training.matrix, training.labels, training.inner_folds, test):
             digest.update(array.tobytes())
@@ -72,52 +71,47 @@ class OuterFold:
 
 
 class Study:
-    def __init__(self, dataset: Dataset, settings: Settings, outer_folds: Ints | None = None) -> None:
-        """Fix and check the folds. `outer_folds` (repeats by rows) replaces the seeded ones."""
+    def __init__(self, dataset: Dataset, settings: Settings, splitter: Splitter | None = None) -> None:
+        """Fix and check the folds."""
+        settings.check()
+        check_forced(dataset.features, settings.force)
         self.dataset, self.settings = dataset, settings
-        self.features = dataset.features
-        check_forced(self.features, settings.force)
-        repeats, every_row = range(settings.repeats), np.arange(len(dataset.labels))
-        if outer_folds is None:
-            outer_folds = np.array(
-                [_split(dataset, settings, every_row, "outer", repeat) for repeat in repeats]
-            )
-        self.outer_folds = outer_folds
-        self.inner_folds = np.full((settings.repeats, settings.outer_folds, len(every_row)), -1)
-        """-1 marks an outer fold's test rows."""
-        for repeat, fold in self._places():
-            train = np.flatnonzero(self.outer_folds[repeat] != fold)
-            self.inner_folds[repeat, fold, train] = _split(dataset, settings, train, "inner", repeat, fold)
+        splitter = splitter or ByStudent(dataset, settings)
+        splits = [splitter.outer(repeat) for repeat in range(settings.repeats)]
+        self.outer_folds = np.full((settings.repeats, len(dataset.labels)), -1)
+        """Repeats by rows. -1 marks a row that is never tested."""
+        self.inner_folds = np.full((settings.repeats, len(splits[0]), len(dataset.labels)), -1)
+        """Repeats by outer folds by rows. -1 marks a row outside the fold's training set."""
+        for repeat, fold in self.places:
+            train, test = splits[repeat][fold]
+            self.outer_folds[repeat, test] = fold
+            self.inner_folds[repeat, fold, train] = splitter.inner(train, repeat, fold)
+        self.tested = np.flatnonzero(self.outer_folds[0] >= 0)
         self.notes = fold_notes(dataset.labels, self.outer_folds, self.inner_folds, settings)
 
-    def _places(self) -> Iterator[tuple[int, int]]:
-        return product(range(self.settings.repeats), range(self.settings.outer_folds))
+    @property
+    def places(self) -> list[tuple[int, int]]:
+        """Each repeat and outer fold."""
+        return list(product(range(self.settings.repeats), range(self.inner_folds.shape[1])))
 
     def folds(self, discover: Discover | None = None) -> Iterator[OuterFold]:
         # Without discovery, folds nearly always have the same features, and so share one matrix.
         shared = lru_cache(1)(partial(feature_matrix, self.dataset.columns))
-        for repeat, fold in self._places():
+        for repeat, fold in self.places:
             inner = self.inner_folds[repeat, fold]
-            train, test = np.flatnonzero(inner >= 0), np.flatnonzero(inner < 0)
+            train, test = np.flatnonzero(inner >= 0), np.flatnonzero(self.outer_folds[repeat] == fold)
             made = _fold(self.dataset, self.settings, (repeat, fold), train, test, inner[train], discover)
             yield made if discover else replace(made, matrix_of=shared)
 
 
 def whole_fold(dataset: Dataset, settings: Settings, discover: Discover | None = None) -> OuterFold:
     """Every row as training data, for a final model. The first row stands in for the test rows."""
+    settings.check()
     check_forced(dataset.features, settings.force)
     rows = np.arange(len(dataset.labels))
-    inner = _split(dataset, settings, rows, "inner")
+    inner = ByStudent(dataset, settings).inner(rows)
     macro_notes(class_counts(dataset.labels, inner)[None], "inner", settings)
     return _fold(dataset, settings, (0, 0), rows, rows[:1], inner, discover)
-
-
-def _split(dataset: Dataset, settings: Settings, rows: Ints, level: str, *place: int) -> Ints:
-    folds = settings.outer_folds if level == "outer" else settings.inner_folds
-    students, labels = dataset.students[rows], dataset.labels[rows]
-    assigned = assign_folds(students, labels, folds, derived_seed(settings.seed, *place))
-    check_folds(students, labels, assigned, folds, level)
-    return assigned
 
 
 def _fold(
@@ -140,38 +134,4 @@ def _fold(
         dataset.labels,
         candidates,
         derived_seed(settings.seed, *place, 0),
-    )
-
-
-def goals_of(settings: Settings, classifier: str) -> tuple[Goal, ...]:
-    """Every search that one fold needs for one classifier."""
-    points = range(len(settings.classifier(classifier).grid(settings.grid)))
-    return tuple(Goal(*goal) for goal in product(points, settings.metrics, settings.averaging, (True, False)))
-
-
-def make_task(
-    arrays: tuple[TrainingSet, np.ndarray], settings: Settings, classifier: str, goals: Sequence[Goal]
-) -> Task:
-    return Task(
-        *arrays,
-        settings.own_classifiers.get(classifier, classifier),
-        settings.classifier(classifier).grid(settings.grid),
-        tuple(goals),
-        settings.imbalance,
-        settings.patience,
-        settings.backend,
-        tuple(settings.own_metrics.values()),
-    )
-
-
-def best_point(scores: Sequence[float], sizes: Sequence[int], sign: int) -> int:
-    """The best inner score wins; ties go to fewer features, then to grid order."""
-    merits = undefined_last(sign * np.array(scores))
-    return min(np.flatnonzero(merits >= merits.max() - TIE).tolist(), key=lambda point: sizes[point])
-
-
-def winner(findings: Sequence[Finding], sign: int) -> int:
-    """The best of one finding for each grid point."""
-    return best_point(
-        [finding.inner_score for finding in findings], [finding.size for finding in findings], sign
     )

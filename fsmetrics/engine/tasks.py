@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,18 +16,21 @@ from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
 from fsmetrics.engine.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.oversampling import FEW_ROWS
-from fsmetrics.engine.search import Search, Step, Subset, run_searches
+from fsmetrics.engine.search import STRATEGIES
+from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, Space, Step, Subset
+from fsmetrics.engine.search.scorer import run_searches
+from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.metrics import METRICS, Metric
 from fsmetrics.scoring.predictions import decide
 
-Report: TypeAlias = Callable[[float], None]
+ReportShare: TypeAlias = Callable[[float], None]
 """Hears the share of the work that is done. It may raise to stop the work."""
 
 _TYPICAL_STEPS = 9
 
 
-class Goal(NamedTuple):
+class Search(NamedTuple):
     """One search of a fold and a classifier: the unit that is cached."""
 
     point: int
@@ -37,16 +41,18 @@ class Goal(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class SearchResult:
     """What a search found, and its refitted model's predictions for the outer test rows."""
 
     steps: tuple[Step, ...]
     kept: int
-    size: int
-    """The number of columns kept."""
     fits_requested: int
     probabilities: Floats
     uncorrected: Floats
+
+    @property
+    def columns(self) -> Subset:
+        return self.steps[self.kept - 1].columns
 
     @property
     def inner_score(self) -> float:
@@ -59,35 +65,51 @@ class Task:
     test: Floats
     classifier: str | Classifier
     grid: tuple[GridPoint, ...]
-    goals: tuple[Goal, ...]
-    imbalance: str
-    patience: int
-    backend: str
+    searches: tuple[Search, ...]
+    settings: Settings
+    """From `Settings.for_search`."""
     own_metrics: tuple[Metric, ...] = ()
 
 
 @dataclass(frozen=True)
 class TaskResult:
-    findings: tuple[Finding, ...]
-    """One for each goal."""
+    results: tuple[SearchResult, ...]
+    """One for each search."""
     fits: int
     seconds: float
 
 
-def run_task(task: Task, report: Report) -> TaskResult:
+def searches_of(settings: Settings, classifier: str) -> tuple[Search, ...]:
+    """Every search that one fold needs for one classifier."""
+    axes = range(len(settings.grid_of(classifier))), settings.metrics, settings.averaging, (True, False)
+    return tuple(Search(*values) for values in product(*axes))
+
+
+def make_task(
+    arrays: tuple[TrainingSet, Floats], settings: Settings, classifier: str, searches: Sequence[Search]
+) -> Task:
+    return Task(
+        *arrays,
+        settings.own_classifiers.get(classifier, classifier),
+        settings.grid_of(classifier),
+        tuple(searches),
+        settings.for_search(),
+        tuple(settings.own_metrics.values()),
+    )
+
+
+def run_task(task: Task, report: ReportShare) -> TaskResult:
     warm_up_for(task)
     began = time.thread_time()
     selection = Selection(task, report)
-    searches = selection.search()
-    findings = tuple(
-        selection.finding(search, goal) for search, goal in zip(searches, task.goals, strict=True)
-    )
-    return TaskResult(findings, selection.search_fits, time.thread_time() - began)
+    results = tuple(map(selection.result, task.searches, selection.search()))
+    return TaskResult(results, selection.search_fits, time.thread_time() - began)
 
 
 def warm_up_for(task: Task) -> None:
     if isinstance(task.classifier, str):
-        warm_up(task.classifier, task.backend, bool(np.bincount(task.training.labels).min() > FEW_ROWS))
+        is_tall = bool(np.bincount(task.training.labels).min() > FEW_ROWS)
+        warm_up(task.classifier, task.settings.backend, is_tall)
 
 
 @cache
@@ -112,87 +134,87 @@ def warm_up_task(name: str, is_tall: bool) -> Task:
     """A task without searches, which leaves a worker ready for this classifier."""
     labels = _warm_up_labels(is_tall)
     rows = np.zeros((len(labels), 1))
-    training = TrainingSet(rows, labels, np.arange(len(labels)) % 2, (), (), seed=0)
-    return Task(training, rows, name, CLASSIFIERS[name].quick_grid, (), "none", 1, "compiled")
+    training = TrainingSet(rows, labels, np.arange(len(labels)) % 2, Space(()), seed=0)
+    return Task(training, rows, name, CLASSIFIERS[name].quick_grid, (), Settings(imbalance="none"))
+
+
+def _every_feature(path: SearchPath, space: Space, settings: Settings) -> Proposals:
+    path.take((yield Batch(space.every_column)))
 
 
 class Selection:
     """Carries out a task: the searches, then a refit of each subset that they keep."""
 
-    def __init__(self, task: Task, report: Report) -> None:
+    def __init__(self, task: Task, report: ReportShare) -> None:
         self.task, self.report = task, report
-        training = task.training
+        training, imbalance, backend = task.training, task.settings.imbalance, task.settings.backend
         self.classifier = (
             CLASSIFIERS[task.classifier] if isinstance(task.classifier, str) else task.classifier
         )
         self.metrics = METRICS | {metric.name: metric for metric in task.own_metrics}
-        self.criteria = list(dict.fromkeys((goal.metric, goal.averaging) for goal in task.goals))
+        self.criteria = list(dict.fromkeys((search.metric, search.averaging) for search in task.searches))
         criteria = [(self.metrics[name], averaging) for name, averaging in self.criteria]
-        self.inner = InnerValidation(
-            training, self.classifier, task.grid, criteria, task.imbalance, task.backend
-        )
-        self.split = Split.prepare(training.matrix, training.labels, task.test, task.imbalance, training.seed)
-        self.fitter = make_fitter(task.backend, self.classifier, task.grid, self.split)
+        self.inner = InnerValidation(training, self.classifier, task.grid, criteria, imbalance, backend)
+        self.split = Split.prepare(training.matrix, training.labels, task.test, imbalance, training.seed)
+        self.fitter = make_fitter(backend, self.classifier, task.grid, self.split)
         self.search_fits = 0
         self._done = 0.0
         self._refits: dict[tuple[Subset, int], Floats] = {}
 
-    def search(self) -> list[Search]:
-        """One finished search for each goal."""
-        task, training = self.task, self.task.training
-        searches = [
-            Search(
-                goal.point, self.criteria.index((goal.metric, goal.averaging)), self.metrics[goal.metric].sign
+    def search(self) -> list[SearchPath]:
+        """One finished path for each search."""
+        paths = {
+            search: SearchPath(
+                search.point,
+                self.criteria.index((search.metric, search.averaging)),
+                self.metrics[search.metric].sign,
             )
-            for goal in task.goals
-        ]
-        self._run(
-            [s for s, goal in zip(searches, task.goals, strict=True) if goal.selects],
-            training.blocks,
-            training.forced,
-        )
+            for search in self.task.searches
+        }
+        strategy = STRATEGIES[self.task.settings.search]
+        self._run([path for search, path in paths.items() if search.selects], strategy.propose)
         self.search_fits = self.inner.fits
-        every_column = tuple(range(training.matrix.shape[1]))
-        self._run(
-            [s for s, goal in zip(searches, task.goals, strict=True) if not goal.selects], (), every_column
-        )
-        return searches
+        self._run([path for search, path in paths.items() if not search.selects], _every_feature)
+        return list(paths.values())
 
-    def _run(self, searches: list[Search], blocks: Sequence[Subset], forced: Subset) -> None:
-        before = self._done
+    def _run(
+        self, paths: list[SearchPath], propose: Callable[[SearchPath, Space, Settings], Proposals]
+    ) -> None:
+        task, space, before = self.task, self.task.training.space, self._done
 
-        def announce(batch: list[Search]) -> None:
+        def announce(advancing: int) -> None:
             nonlocal before
             before = self._done
-            self._done = max(before, self._share_after_step(searches, len(batch), len(blocks)))
+            self._done = max(before, self._share_after_step(paths, advancing))
 
         def score(subsets: list[Subset], wanted: np.ndarray) -> Floats:
             return self.inner.score(
                 subsets, wanted, lambda share: self.report(before + share * (self._done - before))
             )
 
-        if searches:
-            run_searches(searches, score, blocks, self.task.patience, forced, len(self.task.grid), announce)
+        run_searches(
+            paths, lambda path: propose(path, space, task.settings), score, space, len(task.grid), announce
+        )
 
-    def _share_after_step(self, searches: list[Search], advancing: int, candidates: int) -> float:
+    def _share_after_step(self, paths: list[SearchPath], advancing: int) -> float:
         """A guess, since no one knows how long a path is until it ends."""
-        live = [search for search in searches if search.misses < self.task.patience]
-        steps = sum(len(search.steps) for search in searches)
-        ends = [max(search.kept + self.task.patience + 2, _TYPICAL_STEPS) for search in live]
-        left = sum(max(1, min(end, candidates) - len(s.steps)) for s, end in zip(live, ends, strict=True))
-        return 0.98 * (steps + advancing) / (steps + left)
+        patience, candidates = self.task.settings.patience, len(self.task.training.space.blocks)
+        live = [path for path in paths if path.misses < patience]
+        steps = sum(len(path.steps) for path in paths)
+        ends = [min(max(path.kept + patience + 2, _TYPICAL_STEPS), candidates) for path in live]
+        left = sum(max(1, end - len(path.steps)) for path, end in zip(live, ends, strict=True))
+        return 0.98 * (steps + advancing) / (steps + max(left, advancing))
 
-    def finding(self, search: Search, goal: Goal) -> Finding:
-        model = (search.kept_columns, search.point)
+    def result(self, search: Search, path: SearchPath) -> SearchResult:
+        model = (path.kept_columns, path.point)
         if model not in self._refits:
             self.report(self._done)
             self._refits[model] = self._refit(*model)
         fitted = self._refits[model]
-        return Finding(
-            tuple(search.steps),
-            search.kept,
-            len(search.kept_columns),
-            search.candidates_scored * len(self.inner.fitters) if goal.selects else 0,
+        return SearchResult(
+            tuple(path.steps),
+            path.kept,
+            path.candidates_scored * len(self.inner.fitters) if search.selects else 0,
             corrected(fitted, correction_odds(self.classifier, self.split)),
             fitted,
         )

@@ -1,4 +1,4 @@
-"""A stamp that changes whenever a finding could."""
+"""A stamp that changes whenever a search's result could."""
 
 import hashlib
 from functools import cache
@@ -7,6 +7,7 @@ from importlib.metadata import version
 from fsmetrics import paths
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "imbalanced-learn")
+_ONLY_FOR_ESTIMATES = ("paces.py", "shape.py")
 
 
 @cache
@@ -20,5 +21,10 @@ def engine_version() -> str:
     digest = hashlib.sha256(repr(library_versions()).encode())
     for folder in ("engine", "scoring", "discovery"):
         for path in sorted((paths.PACKAGE / folder).rglob("*.py"), key=lambda path: path.parts):
-            digest.update(path.read_text(encoding="utf-8").encode())
+            if path.name not in _ONLY_FOR_ESTIMATES:
+                digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:16]
+
+
+def cache_key(*parts: object) -> str:
+    return hashlib.sha256(repr((engine_version(), parts)).encode()).hexdigest()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +18,7 @@ from fsmetrics.errors import InputError
 from fsmetrics.files import json_bytes, write_whole
 
 
+@dataclass(eq=False, repr=False)
 class FeatureDiscoverer(TransformerMixin, BaseEstimator):
     """Find readable aggregates of a log that predict its outcome, and compute them on other logs.
 
@@ -28,56 +30,30 @@ class FeatureDiscoverer(TransformerMixin, BaseEstimator):
     After `fit`, `features_` ranks the features, and `warnings_` names likely leaks.
     """
 
-    def __init__(
-        self,
-        student: str,
-        *,
-        outcome: str | None = None,
-        keys: Sequence[str] | None = None,
-        values: Sequence[str] | None = None,
-        filters: Sequence[str] | None = None,
-        buckets: Mapping[str, Sequence[str]] | None = None,
-        calculators: Sequence[str] | None = None,
-        calculator_weights: Mapping[str, float] | None = None,
-        key_weights: Mapping[str, float] | None = None,
-        filter_weights: Mapping[str, float] | None = None,
-        nesting_weight: float = DiscoverySettings.nesting_weight,
-        interpretability_power: float = DiscoverySettings.interpretability_power,
-        time: str | None = None,
-        past_only: bool = False,
-        own_rows_only: bool = False,
-        rounds: int = DiscoverySettings.rounds,
-        keep: int = DiscoverySettings.keep,
-        max_keys: int = DiscoverySettings.max_keys,
-        max_levels: int = DiscoverySettings.max_levels,
-        max_seconds: float = DiscoverySettings.max_seconds,
-        positive: Sequence[str] = (),
-        split: str | float | None = None,
-        exclude: Sequence[str] = (),
-    ) -> None:
-        self.student = student
-        self.outcome = outcome
-        self.keys = keys
-        self.values = values
-        self.filters = filters
-        self.buckets = buckets
-        self.calculators = calculators
-        self.calculator_weights = calculator_weights
-        self.key_weights = key_weights
-        self.filter_weights = filter_weights
-        self.nesting_weight = nesting_weight
-        self.interpretability_power = interpretability_power
-        self.time = time
-        self.past_only = past_only
-        self.own_rows_only = own_rows_only
-        self.rounds = rounds
-        self.keep = keep
-        self.max_keys = max_keys
-        self.max_levels = max_levels
-        self.max_seconds = max_seconds
-        self.positive = positive
-        self.split = split
-        self.exclude = exclude
+    student: str
+    _: KW_ONLY
+    outcome: str | None = None
+    keys: Sequence[str] | None = None
+    values: Sequence[str] | None = None
+    filters: Sequence[str] | None = None
+    buckets: Mapping[str, Sequence[str]] | None = None
+    calculators: Sequence[str] | None = None
+    calculator_weights: Mapping[str, float] | None = None
+    key_weights: Mapping[str, float] | None = None
+    filter_weights: Mapping[str, float] | None = None
+    nesting_weight: float = DiscoverySettings.nesting_weight
+    interpretability_power: float = DiscoverySettings.interpretability_power
+    time: str | None = None
+    past_only: bool = False
+    own_rows_only: bool = False
+    rounds: int = DiscoverySettings.rounds
+    keep: int = DiscoverySettings.keep
+    max_keys: int = DiscoverySettings.max_keys
+    max_levels: int = DiscoverySettings.max_levels
+    max_seconds: float = DiscoverySettings.max_seconds
+    positive: Sequence[str] = ()
+    split: str | float | None = None
+    exclude: Sequence[str] = ()
 
     def fit(self, X: pd.DataFrame, y: ArrayLike | None = None) -> Self:
         validate_data(self, _frame(X), y="no_validation", skip_check_array=True)

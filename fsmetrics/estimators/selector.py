@@ -1,6 +1,6 @@
 """Forward selection as a scikit-learn transformer."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,18 @@ from sklearn.utils import ClassifierTags, Tags, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fsmetrics.analysis.assemble import model_record
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.settings import Settings, make_settings
-from fsmetrics.engine.study import make_task, whole_fold, winner
-from fsmetrics.engine.tasks import Goal, run_task
+from fsmetrics.engine.choosing import winner
+from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.study import whole_fold
+from fsmetrics.engine.tasks import make_task, run_task, searches_of
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.tables.dataset import Dataset
 from fsmetrics.tables.roles import Roles
 
 
+@dataclass(eq=False, repr=False)
 class ForwardSelector(SelectorMixin, BaseEstimator):
     """Choose features for a binary label by forward selection, with folds that keep each group whole.
 
@@ -32,32 +34,18 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     `hyperparameters_` the winning grid point and `inner_score_` its score.
     """
 
-    def __init__(
-        self,
-        estimator: Any = "logreg",
-        metric: Any = "mcc",
-        *,
-        averaging: str = "macro",
-        grid: str = "quick",
-        imbalance: str = "smote",
-        folds: int = 4,
-        patience: int = 3,
-        force: Any = None,
-        blocks: Any = None,
-        backend: str = "compiled",
-        random_state: int = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.metric = metric
-        self.averaging = averaging
-        self.grid = grid
-        self.imbalance = imbalance
-        self.folds = folds
-        self.patience = patience
-        self.force = force
-        self.blocks = blocks
-        self.backend = backend
-        self.random_state = random_state
+    estimator: Any = "logreg"
+    metric: Any = "mcc"
+    _: KW_ONLY
+    averaging: str = "macro"
+    grid: str = "quick"
+    imbalance: str = "smote"
+    folds: int = 4
+    patience: int = 3
+    force: Any = None
+    blocks: Any = None
+    backend: str = "compiled"
+    random_state: int = 0
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "ForwardSelector":
         """`groups` names each row's student. Without it, each row is a student."""
@@ -73,17 +61,14 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         fold = whole_fold(dataset, settings)
         groups = [[self._name(column) for column in block] for block in self.blocks or ()]
         fold = replace(fold, candidates=fold.candidates.grouped(groups))
-        grid = settings.classifier(classifier).grid(settings.grid)
-        goals = [Goal(point, metric, averaging) for point in range(len(grid))]
-        findings = run_task(
-            make_task(fold.arrays(), settings, classifier, goals), lambda share: None
-        ).findings
-        point = winner(findings, settings.metric(metric).sign)
-        record = model_record(findings[point], grid[point], fold.candidates)
-        self.selected_ = np.array([self._names().index(name) for name in record["features"]])
-        self.path_ = pd.DataFrame(record["path"])
-        self.hyperparameters_ = record["hyperparameters"]
-        self.inner_score_ = record["inner_score"]
+        searches = [search for search in searches_of(settings, classifier) if search.selects]
+        done = run_task(make_task(fold.arrays(), settings, classifier, searches), lambda share: None)
+        results = dict(zip(searches, done.results, strict=True))
+        selected = winner(results, settings, classifier, metric, averaging).described(fold.candidates)
+        self.selected_ = np.array([self._names().index(name) for name in selected.features])
+        self.path_ = pd.DataFrame(selected.path)
+        self.hyperparameters_ = selected.hyperparameters
+        self.inner_score_ = selected.inner_score
 
     def _settings(self) -> Settings:
         return make_settings(

@@ -6,31 +6,31 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fsmetrics.analysis.run import Run, metric_title
-from fsmetrics.analysis.spread import measured, measured_score
-from fsmetrics.analysis.wording import joined
-from fsmetrics.charts.by_metric import metric_chart, metric_lines
-from fsmetrics.charts.calibration import Panel, calibration_panels
-from fsmetrics.charts.style import ACCENT
-from fsmetrics.charts.view import View
 from fsmetrics.engine.settings import Settings
-from fsmetrics.lessons.lesson import BASE_RATES, Control, Finding, Lesson
-from fsmetrics.runs.studies import StudyRequest
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.errors import joined
+from fsmetrics.lessons.lesson import BASE_RATES, Control, Lesson, LessonAnswer
+from fsmetrics.reporting.charts.by_metric import metric_chart, metric_lines
+from fsmetrics.reporting.charts.calibration import Panel, calibration_panels
+from fsmetrics.reporting.charts.style import ACCENT
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.run import Run
+from fsmetrics.results.spread import measured, measured_score
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass
 
 _BY_AUC = Settings(("logreg",), ("auc",), ("micro",), repeats=1)
 
 
-def _two_splits(student_effect: float, seed: int) -> list[StudyRequest]:
+def _two_splits(student_effect: float, seed: int) -> list[StudySpec]:
     design = SimulatedClass(
         60, 10, features=8, useful=2, base_rate=0.4, signal=0.5, student_effect=student_effect, seed=seed
     )
-    by_student = StudyRequest.simulated(design, replace(_BY_AUC, classifiers=("rf",), seed=seed))
+    by_student = StudySpec.simulated(design, replace(_BY_AUC, classifiers=("rf",), seed=seed))
     return [replace(by_student, roles=Roles("label", exclude=("student",))), by_student]
 
 
-def _leak(runs: Sequence[Run]) -> Finding:
+def _leak(runs: Sequence[Run]) -> LessonAnswer:
     table = pd.concat([measured_score(run, "auc").table("auc") for run in runs], ignore_index=True)
     by_row, by_student = table["auc"]
     table["metric"] = ["Split by row", "Split by student"]
@@ -39,11 +39,17 @@ def _leak(runs: Sequence[Run]) -> Finding:
         f"it scores {by_student:.2f}."
     )
     chart = metric_chart(
-        table, "auc", "AUC on the test rows", number_format=".2f", line=(0.5, "Chance"), rows_title=""
+        runs[0].titles,
+        table,
+        "auc",
+        "AUC on the test rows",
+        number_format=".2f",
+        line=(0.5, "Chance"),
+        rows_title="",
     )
     chart.update_traces(marker_color=ACCENT, selector={"type": "bar"}).update_layout(height=280)
     view = View("lesson-leak", "Splitting by row", sentence, chart, table.rename(columns={"metric": "folds"}))
-    return Finding(view, int(np.digitize(by_row - by_student, [-0.05, 0.05])))
+    return LessonAnswer(view, int(np.digitize(by_row - by_student, [-0.05, 0.05])))
 
 
 LEAK = Lesson(
@@ -61,14 +67,12 @@ LEAK = Lesson(
 _TREATMENTS = {"none": "No SMOTE", "smote": "SMOTE", "smote-corrected": "SMOTE, corrected"}
 
 
-def _three_treatments(base_rate: float, seed: int) -> list[StudyRequest]:
+def _three_treatments(base_rate: float, seed: int) -> list[StudySpec]:
     design = SimulatedClass(students=1500, features=8, base_rate=base_rate, seed=seed)
-    return [
-        StudyRequest.simulated(design, replace(_BY_AUC, imbalance=name, seed=seed)) for name in _TREATMENTS
-    ]
+    return [StudySpec.simulated(design, replace(_BY_AUC, imbalance=name, seed=seed)) for name in _TREATMENTS]
 
 
-def _miscalibration(runs: Sequence[Run]) -> Finding:
+def _miscalibration(runs: Sequence[Run]) -> LessonAnswer:
     cals, labels = [run.summary["cal"].item() for run in runs], runs[0].arrays.labels
     means = [run.arrays.probabilities.mean() for run in runs]
     panels = [
@@ -85,11 +89,11 @@ def _miscalibration(runs: Sequence[Run]) -> Finding:
         "lesson-smote",
         "SMOTE",
         sentence,
-        calibration_panels(labels, panels, runs[0].settings["window"]),
+        calibration_panels(labels, panels, runs[0].spec.settings.window),
         table,
         "Honest probabilities lie on the diagonal.",
     )
-    return Finding(view, int(np.digitize(means[1] - labels.mean(), [-0.03, 0.03])))
+    return LessonAnswer(view, int(np.digitize(means[1] - labels.mean(), [-0.03, 0.03])))
 
 
 SMOTE = Lesson(
@@ -105,28 +109,28 @@ SMOTE = Lesson(
 )
 
 
-def _six_seeds(students: float, seed: int) -> list[StudyRequest]:
+def _six_seeds(students: float, seed: int) -> list[StudySpec]:
     design = SimulatedClass(students=int(students), base_rate=0.4, signal=1.0, seed=seed)
     return [
-        StudyRequest.simulated(
+        StudySpec.simulated(
             design,
             Settings(("logreg",), ("accuracy", "auc", "f1", "mcc", "rmse"), ("macro",), repeats=6, seed=seed),
         )
     ]
 
 
-def _changing_winner(runs: Sequence[Run]) -> Finding:
+def _changing_winner(runs: Sequence[Run]) -> LessonAnswer:
     ranks = measured(runs[0], "mean_rank").repeats
     table = pd.DataFrame(ranks, pd.RangeIndex(1, len(ranks) + 1, name="seed"), runs[0].metrics)
-    winners = [metric_title(name) for name in table.idxmin(axis=1).unique()]
+    winners = runs[0].titles.of(table.idxmin(axis=1).unique())
     sentence = (
-        f"With the same {runs[0].info['students']:,} students and {len(table)} seeds for the "
+        f"With the same {runs[0].record.students:,} students and {len(table)} seeds for the "
         f"folds, first place went to {joined(winners)}."
     )
-    chart = metric_lines(table, "Seed for the folds", "Mean rank (the top is best)").update_layout(
-        yaxis_autorange="reversed", xaxis_dtick=1
-    )
-    return Finding(
+    chart = metric_lines(
+        runs[0].titles, table, "Seed for the folds", "Mean rank (the top is best)"
+    ).update_layout(yaxis_autorange="reversed", xaxis_dtick=1)
+    return LessonAnswer(
         View("lesson-seed", "A new seed", sentence, chart, table.reset_index()), int(len(winners) > 1)
     )
 

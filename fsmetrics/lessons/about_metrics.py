@@ -6,38 +6,38 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fsmetrics.analysis.baselines import baseline_table
-from fsmetrics.analysis.run import Run, metric_title
-from fsmetrics.charts.by_metric import metric_chart
-from fsmetrics.charts.probability_views import predicted_rate_view
-from fsmetrics.charts.view import View
 from fsmetrics.engine.settings import Settings
-from fsmetrics.lessons.lesson import BASE_RATES, Control, Finding, Lesson
-from fsmetrics.runs.studies import StudyRequest
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.lessons.lesson import BASE_RATES, Control, Lesson, LessonAnswer
+from fsmetrics.reporting.charts.by_metric import metric_chart
+from fsmetrics.reporting.views.probabilities import predicted_rate_view
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.baselines import baseline_table
+from fsmetrics.results.run import Run
 from fsmetrics.tables.simulation import SimulatedClass
 
 _SHARES = ("Almost no one", "About the base rate", "About half", "Nearly everyone")
 
 
-def _survey(base_rate: float, seed: int) -> list[StudyRequest]:
+def _survey(base_rate: float, seed: int) -> list[StudySpec]:
     design = SimulatedClass(
         students=800, features=24, useful=6, base_rate=base_rate, signal=1.5, yes_no=0.75, seed=seed
     )
     settings = Settings(("nb",), ("recall", "mcc", "auc", "precision"), ("macro",), seed=seed)
-    return [StudyRequest.simulated(design, settings)]
+    return [StudySpec.simulated(design, settings)]
 
 
-def _flagging(run: Run, metric: str) -> Finding:
+def _flagging(run: Run, metric: str) -> LessonAnswer:
     rates = run.summary.set_index("metric")["predicted_rate"]
     scores = run.scores.query("metric == @metric").groupby("judged_by")["score"].mean()
     sentence = (
-        f"Selected by {metric_title(metric).lower()}, the model flags {rates[metric]:.0%} of the class, "
+        f"Selected by {run.titles[metric].lower()}, the model flags {rates[metric]:.0%} of the class, "
         f"though {run.base_rate:.0%} are at risk. "
         f"It finds {scores['recall']:.0%} of those, and {scores['precision']:.0%} of its flags are right. "
         f"Selected by MCC, it flags {rates['mcc']:.0%}."
     )
     nearest = int(np.abs(np.array([0.03, run.base_rate, 0.5, 0.95]) - rates[metric]).argmin())
-    return Finding(
+    return LessonAnswer(
         replace(predicted_rate_view(run), name=f"lesson-{metric}", sentence=sentence, caption=""), nearest
     )
 
@@ -65,15 +65,15 @@ PRECISION = replace(
 )
 
 
-def _rare_outcome(base_rate: float, seed: int) -> list[StudyRequest]:
+def _rare_outcome(base_rate: float, seed: int) -> list[StudySpec]:
     design = SimulatedClass(students=1000, base_rate=base_rate, signal=1.0, seed=seed)
     settings = Settings(
         ("logreg",), ("accuracy", "recall", "f1", "mcc"), ("macro",), imbalance="none", seed=seed
     )
-    return [StudyRequest.simulated(design, settings)]
+    return [StudySpec.simulated(design, settings)]
 
 
-def _flattery(runs: Sequence[Run]) -> Finding:
+def _flattery(runs: Sequence[Run]) -> LessonAnswer:
     run = runs[0]
     rows = [baseline_table(run, judge).iloc[0][["score", "base_rate_model"]] for judge in run.metrics]
     table = pd.DataFrame(rows, pd.Index(run.metrics, name="metric")).astype(float)
@@ -85,13 +85,14 @@ def _flattery(runs: Sequence[Run]) -> Finding:
     )
     table = table.reset_index()
     chart = metric_chart(
+        runs[0].titles,
         table,
         "score",
         "Score",
         marks={"base_rate_model": "A rule that ignores the data"},
         rows_title="Judged by",
     )
-    return Finding(
+    return LessonAnswer(
         View("lesson-accuracy", "Accuracy", sentence, chart, table), int(np.digitize(recall, [0.25, 0.75]))
     )
 

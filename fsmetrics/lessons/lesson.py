@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from fsmetrics.analysis.run import Run
-from fsmetrics.charts.view import View
-from fsmetrics.runs.studies import StudyRequest
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.run import Run
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Control:
 
 
 @dataclass(frozen=True)
-class Finding:
+class LessonAnswer:
     view: View
     answer: int
     """Which of the lesson's guesses the numbers bear out."""
@@ -30,9 +30,9 @@ class Lesson:
     question: str
     guesses: tuple[str, ...]
     control: Control
-    requests: Callable[[float, int], list[StudyRequest]]
+    specs: Callable[[float, int], list[StudySpec]]
     """From the control's value and a seed."""
-    explain: Callable[[Sequence[Run]], Finding]
+    explain: Callable[[Sequence[Run]], LessonAnswer]
     moral: str
 
 

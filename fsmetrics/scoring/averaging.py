@@ -34,10 +34,12 @@ class FoldedPredictions:
         return cls(pooled, pooled.by_fold(fold_of_row))
 
     def scores(self, metric: Metric, averaging: str) -> Floats:
-        """One score per model. A fold whose labels leave the metric undefined is left out of the macro mean."""
-        usable = [fold for fold in self.folds if metric.is_defined_for(fold.positives, fold.negatives)]
-        if averaging == "micro":
-            return metric.scores(self.pooled)
-        if not usable:
-            return np.full(len(self.pooled.probabilities), np.nan)
-        return sum(map(metric.compute, usable[1:]), metric.compute(usable[0])) / len(usable)
+        return mean_score(self.folds if averaging == "macro" else [self.pooled], metric)
+
+
+def mean_score(parts: Sequence[Predictions], metric: Metric) -> Floats:
+    """One score per model. A part whose labels leave the metric undefined is left out of the mean."""
+    usable = [part for part in parts if metric.is_defined_for(part.positives, part.negatives)]
+    if not usable:
+        return np.full(len(parts[0].probabilities), np.nan)
+    return sum(map(metric.compute, usable[1:]), metric.compute(usable[0])) / len(usable)

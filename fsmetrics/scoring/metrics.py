@@ -199,5 +199,7 @@ FORMULA_TERMS = (
     "TP and FP count the flagged rows that are positive and negative, FN and TN the unflagged ones, and N all. "
     "p is a row's probability, and y its label, 0 or 1."
 )
-METRICS = {metric.name: metric for metric in _ALL}
+BUILT_IN_METRICS = {metric.name: metric for metric in _ALL}
+METRICS = dict(BUILT_IN_METRICS)
+"""A user's program may add to these, or replace one."""
 PAPER_METRICS = ("accuracy", "auc", "f1", "kappa", "mcc", "mpauc", "precision", "recall", "rmse")

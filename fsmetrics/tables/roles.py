@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from fsmetrics.spec import setting
 from fsmetrics.tables.labels import label_values, obvious_positive, value_text
 from fsmetrics.tables.reading import Table
 
@@ -22,13 +23,12 @@ _FEWEST_COUNTED_ROWS = 20
 
 @dataclass(frozen=True)
 class Roles:
-    label: str
-    student: str | None = None
-    positive: tuple[str, ...] = ()
-    split: str | None = None
-    exclude: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()
-    """Columns to keep as features although they look like ids or free text."""
+    label: str = setting("", "Columns", "The column to predict.", flags=("--label", "--outcome"))
+    student: str | None = setting(None, "Columns", "The student's id. Without it, each row is a student.")
+    positive: tuple[str, ...] = setting((), "Columns", "A positive value of the label.", form="VALUE")
+    split: str | None = setting(None, "Columns", "Positive means above this: median, or a number.")
+    exclude: tuple[str, ...] = setting((), "Columns", "Columns to leave out.", form="A,B")
+    include: tuple[str, ...] = setting((), "Columns", "Id-like or text columns to keep.", form="A,B")
 
     def __post_init__(self) -> None:
         for name in ("positive", "exclude", "include"):

@@ -1,12 +1,14 @@
 """A simulated class, whose useful features are known."""
 
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Floats
 from fsmetrics.errors import InputError
+from fsmetrics.spec import check_numbers, setting
 from fsmetrics.tables.features import MOST_CELLS
 
 _RARE_BEYOND = 1.55
@@ -15,41 +17,21 @@ _RARE_BEYOND = 1.55
 
 @dataclass(frozen=True)
 class SimulatedClass:
-    students: int = 300
-    rows_per_student: int = 1
-    features: int = 15
-    """In all: those that are neither useful nor redundant are noise."""
-    useful: int = 4
-    redundant: int = 0
-    base_rate: float = 0.3
-    signal: float = 1.5
-    """The standard deviation, in log odds, of what the useful features add."""
-    student_effect: float = 0.5
-    """How much a student's rows share, in their features and in their log odds."""
-    seed: int = 0
-    yes_no: float = 0.0
-    """The share of features that are lopsided yes/no answers, as surveys are full of."""
+    students: int = setting(300, "Class", "How many.", bounds=(1, inf))
+    rows_per_student: int = setting(1, "Class", "How many.", bounds=(1, inf))
+    features: int = setting(15, "Features", "In all; the rest are noise.", bounds=(1, inf))
+    useful: int = setting(4, "Features", "Features that drive the label.", bounds=(0, inf))
+    redundant: int = setting(0, "Features", "Noisy copies of useful features.", bounds=(0, inf))
+    base_rate: float = setting(0.3, "Class", "The share of positive rows.")
+    signal: float = setting(1.5, "Features", "The useful features' strength, in log odds.", bounds=(0, inf))
+    student_effect: float = setting(0.5, "Class", "How alike a student's rows are.", bounds=(0, inf))
+    seed: int = setting(0, "Class", "The same seed gives the same class.", bounds=(0, inf))
+    yes_no: float = setting(0.0, "Features", "The share that are lopsided yes/no answers.", bounds=(0, 1))
 
     def __post_init__(self) -> None:
-        for name in (
-            "students",
-            "rows_per_student",
-            "features",
-            "useful",
-            "redundant",
-            "signal",
-            "student_effect",
-            "seed",
-        ):
-            least = 1 if name in ("students", "rows_per_student", "features") else 0
-            if not least <= getattr(self, name) < np.inf:
-                raise InputError(
-                    f"'{name.replace('_', '-')}' is {getattr(self, name)}. Give {least} or more."
-                )
+        check_numbers(self)
         if not 0 < self.base_rate < 1:
             raise InputError(f"The base rate is {self.base_rate}. Give a share between 0 and 1, such as 0.3.")
-        if not 0 <= self.yes_no <= 1:
-            raise InputError(f"The share of yes/no features is {self.yes_no}. Give a share from 0 to 1.")
         if self.useful + self.redundant > self.features:
             raise InputError(
                 f"{self.useful} useful and {self.redundant} redundant features don't fit in {self.features} "

@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from fsmetrics.runs.runner_control import stop_runner
+from fsmetrics.service.runner_control import stop_runner
 
 PATIENCE_SECONDS = 240
 CHROMIUM_FLAGS = [

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.runs.model_file import read_model
+from fsmetrics.storage.model_file import read_model
 from tests.samples import small_class
 
 FIT = [
@@ -56,7 +56,7 @@ def test_a_saved_model_is_the_plain_pipeline_of_its_features(fsmetrics, tmp_path
     fsmetrics(*FIT, "--classifier", "logreg", "--imbalance", "none", "--exclude", "track")
     fsmetrics("predict", "model", "class.csv", "--out", "scores.csv")
     table = small_class()
-    X = table[read_model(tmp_path / "model").about["chosen"]]
+    X = table[list(read_model(tmp_path / "model").record.chosen)]
     pipeline = make_pipeline(
         SimpleImputer(strategy="median"), StandardScaler(), LogisticRegression(tol=1e-10)
     )
@@ -84,5 +84,5 @@ def test_unseen_and_respelled_categories_work_and_a_missing_column_is_named(fsme
 
 def test_fit_says_how_long_it_will_take_and_warns_of_a_hopeless_one(fsmetrics, monkeypatch):
     assert "Expected time: about" in fsmetrics(*FIT, "--classifier", "nb").err
-    monkeypatch.setattr("fsmetrics.runs.estimate.HOPELESS_SECONDS", 0)
+    monkeypatch.setattr("fsmetrics.workflows.estimate.HOPELESS_SECONDS", 0)
     assert "Warning: This run would take about" in fsmetrics(*FIT, "--classifier", "nb").err

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fsmetrics import load_run
-from fsmetrics.analysis.methods import repeat_command
+from fsmetrics.reporting.command import repeat_command
 from tests.samples import MATH_FLAGS, assert_same_results, math_file, quick_run, small_class
 
 QUICK = ["--label", "passed", "--student", "student", "--classifiers", "nb", "--repeats", "1", "--jobs", "1"]
@@ -18,7 +18,7 @@ EXPORTED = {
     "scores": f"{KEY} judged_by score rank",
     "predictions": f"{KEY} row student fold label probability predicted uncorrected_probability",
     "models": f"{KEY} fold hyperparameters features inner_score",
-    "paths": f"{KEY} fold step feature inner_score kept runner_up runner_up_score",
+    "paths": f"{KEY} fold step feature inner_score kept runner_up runner_up_score action",
     "inner_folds": "repeat fold row inner_fold",
 }
 
@@ -37,7 +37,7 @@ def test_the_exported_tables_keep_their_columns_and_equal_the_python_api(fsmetri
     assert_same_results(load_run("out"), load_run(re.search(r"run (\w+)\.", first.err)[1]))
 
     assert fsmetrics("run", "class.csv", *QUICK, "--out", "again").out == first.out
-    assert (info["fits_computed"] > 0, load_run("again").info["fits_computed"]) == (True, 0)
+    assert (info["fits_computed"] > 0, load_run("again").record.fits_computed) == (True, 0)
 
 
 def test_the_default_run_on_math_shows_the_papers_pattern(fsmetrics, real_data):

@@ -2,13 +2,14 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from fsmetrics import paths
-from fsmetrics.analysis.bootstrap import with_bootstrap
 from fsmetrics.dashboard import server
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.navigation import PAGES
-from fsmetrics.runs.manager import RunManager
-from fsmetrics.runs.run_file import run_bytes
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.service import runner_control
+from fsmetrics.service.manager import RunManager
+from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.storage.workspace import Workspace
 from tests.samples import quick_run, small_class
 
 RESULT_PAGES = [
@@ -27,7 +28,7 @@ RESULT_PAGES = [
 
 @pytest.fixture(autouse=True)
 def no_runner(monkeypatch):
-    monkeypatch.setattr(server, "ensure_runner", lambda home: None)
+    monkeypatch.setattr(runner_control, "ensure_runner", lambda home: None)
 
 
 def opened(name, app=None):

@@ -1,10 +1,10 @@
-import json
-
+import msgspec
 import pandas as pd
 import pytest
 
 from fsmetrics.discovery import DiscoverySettings, guess_roles, join_tables
 from fsmetrics.errors import InputError
+from fsmetrics.records import plain_json
 from tests.discovery.logs import class_log
 
 
@@ -24,12 +24,7 @@ def test_settings_survive_json():
         on={"a": "b"},
     )
     assert (settings.keys, settings.positive, settings.on) == (("unit",), ("1",), (("a", "b"),))
-    assert DiscoverySettings.from_json(json.loads(json.dumps(settings.to_json()))) == settings
-
-
-def test_an_unknown_setting_is_named():
-    with pytest.raises(InputError, match="Did you mean 'rounds'"):
-        DiscoverySettings.from_json({"outcome": "y", "student": "student", "round": 2})
+    assert msgspec.convert(plain_json(settings), DiscoverySettings) == settings
 
 
 def test_roles_are_guessed():
@@ -54,7 +49,7 @@ def test_roles_are_guessed():
 @pytest.mark.parametrize(
     ("levers", "message"),
     [
-        ({"keep": 0}, "keep is 0"),
+        ({"keep": 0}, "'keep' is 0"),
         ({"rounds": 1.5}, "whole number"),
         ({"interpretability_power": -1}, "0 or more"),
         ({"key_weights": {"unit": 1.5}}, "weight of 'unit'"),

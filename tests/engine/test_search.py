@@ -1,17 +1,23 @@
 import numpy as np
 import pytest
 
-from fsmetrics.engine.search import Search, run_searches
-from fsmetrics.engine.study import best_point
+from fsmetrics.engine.choosing import best_point
+from fsmetrics.engine.search.forward import FORWARD
+from fsmetrics.engine.search.protocol import Batch, SearchPath, Space
+from fsmetrics.engine.search.scorer import run_searches
+from fsmetrics.engine.settings import Settings
+
+
+def forward(paths, score, space, patience=3, points=1):
+    settings = Settings(patience=patience)
+    run_searches(paths, lambda path: FORWARD.propose(path, space, settings), score, space, points)
 
 
 def searched(score_of, features, sign=1, patience=3, blocks=None, forced=()):
-    search = Search(point=0, criterion=0, sign=sign)
-    blocks = blocks or [(column,) for column in range(features)]
-    run_searches(
-        [search], lambda subsets, wanted: np.array([[score_of(s)] for s in subsets]), blocks, patience, forced
-    )
-    return search
+    path = SearchPath(point=0, criterion=0, sign=sign)
+    space = Space(tuple(blocks or [(column,) for column in range(features)]), forced)
+    forward([path], lambda subsets, wanted: np.array([[score_of(s)] for s in subsets]), space, patience)
+    return path
 
 
 @pytest.mark.parametrize(
@@ -55,28 +61,44 @@ def test_each_grid_point_has_its_own_path_and_shared_fits_are_asked_once():
         asked.extend(cells)
         return np.array([[point in subset] * 2 for subset, point in cells], dtype=float)
 
-    searches = [Search(point, criterion, 1) for point in (0, 1) for criterion in (0, 1)]
-    run_searches(searches, score, [(0,), (1,), (2,)], patience=1, points=2)
+    searches = [SearchPath(point, criterion, 1) for point in (0, 1) for criterion in (0, 1)]
+    forward(searches, score, Space(((0,), (1,), (2,))), patience=1, points=2)
     assert [search.kept_columns for search in searches] == [(0,), (0,), (1,), (1,)]
     assert len(asked) == len(set(asked)) == sum(search.candidates_scored for search in searches) / 2
 
 
 def test_a_wide_step_is_scored_in_bounded_batches_with_the_same_paths(monkeypatch):
     def paths_and_largest_batch():
-        sizes, searches = [], [Search(0, criterion, 1) for criterion in range(12)]
+        sizes, searches = [], [SearchPath(0, criterion, 1) for criterion in range(12)]
 
         def score(subsets, wanted):
             sizes.append(len(subsets))
             return np.array([np.random.default_rng(subset).random(12) for subset in subsets])
 
-        run_searches(searches, score, [(column,) for column in range(30)], patience=3)
+        forward(searches, score, Space(tuple((column,) for column in range(30))))
         return [found.steps for found in searches], max(sizes)
 
     whole, largest = paths_and_largest_batch()
-    monkeypatch.setattr("fsmetrics.engine.search.MOST_SUBSETS", 100)
+    monkeypatch.setattr("fsmetrics.engine.search.scorer.MOST_SUBSETS", 100)
     in_batches, largest_in_batches = paths_and_largest_batch()
     assert in_batches == whole
     assert largest_in_batches <= 100 < largest
+
+
+def test_a_strategy_may_remove_columns_and_turn_a_step_down():
+    def prune(path):
+        path.take((yield Batch(space.every_column)))
+        while True:
+            held = tuple(n for n, block in enumerate(space.blocks) if block[0] in path.columns)
+            step = yield Batch(path.columns, "remove", held)
+            if step.score <= path.best:
+                return
+            path.take(step)
+
+    space, path, worth = Space(((0,), (1,), (2,), (3,))), SearchPath(0, 0, 1), np.array([2, -1, 3, -4])
+    run_searches([path], prune, lambda subsets, _: np.array([[worth[list(s)].sum()] for s in subsets]), space)
+    assert [(step.action, step.block) for step in path.steps] == [("add", None), ("remove", 3), ("remove", 1)]
+    assert (path.kept_columns, path.candidates_scored) == ((0, 2), 1 + 4 + 3 + 2)
 
 
 def test_grid_ties_go_to_fewer_features_then_to_grid_order():

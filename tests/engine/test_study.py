@@ -7,17 +7,9 @@ from scipy.special import logit
 from scipy.stats import rankdata
 from sklearn.metrics import roc_auc_score
 
-from fsmetrics.engine.settings import make_settings
-from fsmetrics.engine.study import Study
+from fsmetrics.engine.splitters import ByStudent, OuterSplit
 from fsmetrics.errors import InputError
-from fsmetrics.runs.executors.in_process import InProcess
-from fsmetrics.runs.studies import PreparedStudy
-from fsmetrics.runs.study_data import StudyData
-from fsmetrics.runs.work import Work
-from fsmetrics.runs.workspace import Workspace
 from fsmetrics.scoring.metrics import METRICS
-from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from tests.samples import MATH_ROLES, math_table, quick_run, small_class
 
@@ -28,12 +20,13 @@ def chosen(run):
     return [json.loads(features) for features in run.models["features"]]
 
 
-def test_changing_a_folds_test_rows_changes_nothing_chosen_for_it():
+def test_changing_a_folds_test_rows_changes_nothing_chosen_for_it(monkeypatch):
+    rows = np.arange(120)
+    fixed = [OuterSplit(rows[rows % 4 != fold], rows[fold::4]) for fold in range(4)]
+    monkeypatch.setattr(ByStudent, "outer", lambda self, repeat: fixed)
+
     def with_fixed_folds(table):
-        data = StudyData.of_table(table_from_frame(table), Roles("passed", "student"))
-        prepared = PreparedStudy(data, make_settings(classifiers=ALL, repeats=1))
-        prepared.study = Study(data.dataset, prepared.study.settings, outer_folds=np.arange(120)[None] % 4)
-        return prepared.run(Work(Workspace(), InProcess(), cache=None))
+        return quick_run(table, classifiers=ALL)
 
     table, changed = small_class(), small_class()
     changed.loc[::4, ["effort", "prior", "noise"]] = (
@@ -85,7 +78,7 @@ def test_a_metrics_results_do_not_depend_on_what_else_was_asked_for(monkeypatch,
     monkeypatch.setenv("FSMETRICS_HOME", str(tmp_path / "empty"))
     alone = quick_run(classifiers=ALL[::-1], metrics=["kappa"], averaging=["micro"])
     part = together.predictions.query("metric == 'kappa' and averaging == 'micro' and repeat == 0")
-    assert alone.info["fits_computed"] > 0
+    assert alone.record.fits_computed > 0
     pd.testing.assert_frame_equal(
         *(t.sort_values(["classifier", "row"], ignore_index=True) for t in (part, alone.predictions)),
         check_exact=True,
@@ -116,8 +109,8 @@ def test_scores_ranks_and_the_summary_follow_from_the_exported_predictions():
 
 def test_requested_fits_are_what_independent_searches_would_need():
     run = quick_run()
-    assert run.info["fits_requested"] == (4 * (len(run.features) + 1 - run.paths["step"])).sum()
-    assert run.info["fits_computed"] < run.info["fits_requested"] / 2
+    assert run.record.fits_requested == (4 * (len(run.features) + 1 - run.paths["step"])).sum()
+    assert run.record.fits_computed < run.record.fits_requested / 2
 
 
 def test_correction_shifts_the_odds_by_the_training_odds_and_keeps_the_decisions():

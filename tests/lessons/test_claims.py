@@ -3,10 +3,9 @@
 import pytest
 
 from fsmetrics.lessons import LESSONS
-from fsmetrics.runs.executors.in_process import InProcess
-from fsmetrics.runs.run_file import read_run
-from fsmetrics.runs.work import Work
-from fsmetrics.runs.workspace import Workspace
+from fsmetrics.storage.workspace import Workspace
+from fsmetrics.workflows.resources import Resources
+from fsmetrics.workflows.study import run_study
 
 
 def score(run, metric, judge):
@@ -44,10 +43,7 @@ CLAIMS = {
 
 
 def computed(lesson, value, seed):
-    return [
-        read_run(request.compute(Work(Workspace(), InProcess(), None)))
-        for request in lesson.requests(value, seed)
-    ]
+    return [run_study(request, Resources(Workspace().load)) for request in lesson.specs(value, seed)]
 
 
 @pytest.mark.parametrize("seed", range(4))

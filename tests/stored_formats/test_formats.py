@@ -11,22 +11,22 @@ import pandas as pd
 import pytest
 
 from fsmetrics import InputError, compare_metrics, load_run, read_table
-from fsmetrics.analysis.narrowing import narrowed
-from fsmetrics.analysis.run import TABLES
-from fsmetrics.charts.report import run_report
-from fsmetrics.runs.discoveries import LogTables, read_discovery
-from fsmetrics.runs.example_run import EXAMPLE_PATH
-from fsmetrics.runs.manager import RunManager
-from fsmetrics.runs.model_file import read_model
-from fsmetrics.runs.requests import request_of
-from fsmetrics.runs.run_file import read_run, run_bytes
-from fsmetrics.runs.sharing import import_run, shared_table
-from fsmetrics.runs.studies import PreparedStudy
-from fsmetrics.runs.study_data import StudyData
-from fsmetrics.runs.workspace import Workspace
-from fsmetrics.tables.reading import table_from_frame
+from fsmetrics.discovery.spec import LogTables
+from fsmetrics.reporting.report import run_report
+from fsmetrics.results.narrowing import narrowed
+from fsmetrics.results.run import TABLES
+from fsmetrics.service.manager import RunManager
+from fsmetrics.service.sharing import import_run, shared_table
+from fsmetrics.storage.discovery_file import read_discovery
+from fsmetrics.storage.example_run import EXAMPLE_PATH
+from fsmetrics.storage.model_file import read_model
+from fsmetrics.storage.run_file import read_run, run_bytes
+from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.roles import Roles
-from tests.samples import assert_same_results, quick_run, small_class
+from fsmetrics.workflows.predict import predict_rows
+from fsmetrics.workflows.study import prepare_study
+from fsmetrics.workflows.study_data import read_data
+from tests.samples import assert_same_results, quick_run, small_class, study_data
 
 OLD = Path(__file__).with_name("version-1")
 
@@ -48,7 +48,7 @@ def test_a_version_1_workspace_opens_whole(old_workspace):
     )
     assert [upload.name for upload in old_workspace.uploads()] == ["class.csv"]
     for entry, _ in listing:
-        assert len(request_of(entry).sources[0].load(old_workspace).frame) == 48
+        assert len(old_workspace.load(entry.spec.sources[0]).frame) == 48
 
 
 def test_a_version_1_run_gives_the_tables_that_it_gave(old_workspace):
@@ -60,10 +60,10 @@ def test_a_version_1_run_gives_the_tables_that_it_gave(old_workspace):
 
 
 def test_version_1_models_and_features_give_the_values_that_they_gave(old_workspace):
-    table = request_of(old_workspace.entries()[0]).sources[0].load(old_workspace)
+    table = old_workspace.load(old_workspace.entries()[0].spec.sources[0])
     expected = pd.read_csv(OLD / "model-probabilities.csv")
     for name in expected:
-        scored = read_model(old_result(old_workspace, name)).score(LogTables(table))
+        scored = predict_rows(read_model(old_result(old_workspace, name)), LogTables(table))
         assert scored.table["probability"].tolist() == pytest.approx(expected[name].tolist())
     found = read_discovery(old_result(old_workspace, "discovery"))
     pd.testing.assert_frame_equal(
@@ -123,18 +123,15 @@ def test_a_shared_run_leaves_out_ids_and_values_unless_asked():
 
 
 def test_a_run_shared_with_its_values_has_the_same_folds_for_a_colleague():
-    data = StudyData.of_table(table_from_frame(small_class()), Roles("passed", "student", exclude=("noise",)))
+    data = study_data(small_class(), Roles("passed", "student", exclude=("noise",)))
     run, workspace = quick_run(exclude=["noise"]), Workspace()
     table = shared_table(data, with_ids=False)
     assert "noise" not in table and table["student"].tolist() == list(range(120))
-    request = request_of(
-        workspace.entry(
-            import_run(RunManager(workspace), "theirs", run_bytes(run, with_ids=False, data=table))
-        )
-    )
-    study = PreparedStudy(request.data(lambda source: source.load(workspace)), request.settings).study
+    run_id = import_run(RunManager(workspace), "theirs", run_bytes(run, with_ids=False, data=table))
+    spec = workspace.entry(run_id).study
+    study = prepare_study(spec, read_data(spec, workspace.load)).study
     assert (study.outer_folds == run.arrays.folds).all()
-    assert [feature.name for feature in study.features] == run.features
+    assert [feature.name for feature in study.dataset.features] == run.features
 
 
 def test_the_bundled_example_is_what_the_engine_computes():

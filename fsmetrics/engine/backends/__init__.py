@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from fsmetrics.engine.backends.protocol import Fitter
-from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
+from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, Classifier, GridPoint
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.predictions import Predictions
 
-BACKENDS = ("compiled", "sklearn")
+BACKENDS = {"compiled": "Compiled (fast)", "sklearn": "scikit-learn (slow reference)"}
 
 
 def make_fitter(backend: str, classifier: Classifier, grid: Sequence[GridPoint], split: Split) -> Fitter:
     """A classifier without kernels of its own runs on scikit-learn, whichever back end is asked for."""
     # Each back end is slow to import, and a process rarely needs both.
-    if backend == "compiled" and CLASSIFIERS.get(classifier.name) is classifier:
+    if backend == "compiled" and BUILT_IN_CLASSIFIERS.get(classifier.name) is classifier:
         from fsmetrics.engine.backends.compiled import FITTERS
 
         if classifier.name in FITTERS:

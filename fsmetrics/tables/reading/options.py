@@ -2,50 +2,66 @@
 
 import codecs
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+import msgspec
+from pandas.api.types import is_list_like
 
 from fsmetrics.errors import InputError, listed
+from fsmetrics.spec import Setting, check_choices, check_numbers, setting, settings_of
 
 KINDS = ("number", "category", "text", "datetime")
-DECIMALS = (".", ",")
-DATE_ORDERS = ("day-first", "month-first")
-SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+DECIMALS = {".": ".", ",": ","}
+DATE_ORDERS = {"day-first": "day-first", "month-first": "month-first"}
+_COUNT = (0, inf)
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
+_MARKS = {"\\t": "\t"} | {name: mark for mark, name in SEPARATORS.items()}
+_READING = "Reading the file (detected unless given)"
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """Plain JSON values; None or empty means detect. docs/files.md describes each field."""
 
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header_row: int | None = None
-    skip_rows: int | None = None
-    skip_last_rows: int | None = None
-    sheet: str | None = None
-    date_order: str | None = None
-    missing: tuple[str, ...] = ()
-    not_missing: tuple[str, ...] = ()
-    keep_case: bool = False
-    kinds: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = setting(None, _READING, "Such as utf-8 or windows-1252.")
+    separator: str | None = setting(
+        None, _READING, "A character, or comma, semicolon, tab, pipe or space.", titles=SEPARATORS
+    )
+    decimal: str | None = setting(
+        None, _READING, "The mark before a number's decimals.", title="Decimal mark", choices=DECIMALS
+    )
+    header_row: int | None = setting(None, _READING, "The header's line, from 1; 0 for none.", bounds=_COUNT)
+    skip_rows: int | None = setting(
+        None, _READING, "Under the header, such as question text.", title="Rows to skip", bounds=_COUNT
+    )
+    skip_last_rows: int | None = setting(
+        None, _READING, "At the end, such as totals.", title="Last rows to skip", bounds=_COUNT
+    )
+    sheet: str | None = setting(None, _READING, "The name of a workbook's sheet.")
+    date_order: str | None = setting(None, _READING, "For dates such as 01/02/2024.", choices=DATE_ORDERS)
+    missing: tuple[str, ...] = setting(
+        (), _READING, "A value that means missing, such as -99.", title="Missing values", form="VALUE"
+    )
+    not_missing: tuple[str, ...] = setting((), _READING, "A value that doesn't, such as NA.", form="VALUE")
+    keep_case: bool = setting(False, _READING, "Keep 'Yes' and 'yes' apart.")
+    kinds: Mapping[str, str] = setting(
+        dict, _READING, f"{', '.join(KINDS)}.", flags=("--kind",), form="COLUMN=KIND"
+    )
 
     def __post_init__(self) -> None:
-        checked = {
-            "encoding": _encoding(self.encoding),
-            "separator": _separator(self.separator),
-            "decimal": _choice(self.decimal, DECIMALS, "decimal mark"),
-            "header_row": _count(self.header_row, "header row"),
-            "skip_rows": _count(self.skip_rows, "number of rows to skip"),
-            "skip_last_rows": _count(self.skip_last_rows, "number of last rows to skip"),
-            "sheet": _sheet(self.sheet),
-            "date_order": _choice(self.date_order, DATE_ORDERS, "date order"),
-            "missing": _spellings(self.missing, "missing values"),
-            "not_missing": _spellings(self.not_missing, "values that are not missing"),
-            "keep_case": _switch(self.keep_case, "keep case"),
-            "kinds": _kinds(self.kinds),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        check_numbers(self)
+        for name, item in settings_of(self).items():
+            object.__setattr__(self, name, _typed(item, getattr(self, name)))
+        check_choices(self)
+        for column, kind in self.kinds.items():
+            if kind not in KINDS:
+                raise InputError(
+                    f"'{kind}' can't be the kind of column '{column}'. Choose from {listed(KINDS)}."
+                )
+        _check_encoding(self.encoding)
+        object.__setattr__(self, "separator", _separator(self.separator))
 
     def for_other_tables(self) -> "ReadOptions":
         """The overrides that describe how values are written, rather than one file's layout."""
@@ -57,70 +73,34 @@ class ReadOptions:
         )
 
 
-def _encoding(value: str | None) -> str | None:
-    if value in (None, ""):
-        return None
+def _typed(item: Setting, value: Any) -> Any:
+    """Empty means the default. Spellings may come as numbers, and one needs no list."""
+    if value is None or (value == "" and not item.holds_several):
+        return item.default
+    if item.form == "VALUE" and not isinstance(value, Mapping):
+        return tuple(str(one).strip() for one in (value if is_list_like(value) else [value]))
     try:
-        "a".encode(codecs.lookup(str(value)).name)
+        return msgspec.convert(value, item.kind, str_keys=True)
+    except msgspec.ValidationError:
+        raise InputError(f"{value!r} doesn't suit the option '{item.name}'. {item.help}") from None
+
+
+def _check_encoding(value: str | None) -> None:
+    try:
+        "a".encode(codecs.lookup(value or "utf-8").name)
     except (LookupError, ValueError):
         raise InputError(
             f"'{value}' is not a known encoding. Use a name such as utf-8, windows-1252 or gbk."
         ) from None
-    return value
 
 
 def _separator(value: object) -> str | None:
     if value in (None, ""):
         return None
-    mark = SEPARATOR_NAMES.get(str(value).lower(), str(value))
+    mark = _MARKS.get(str(value).lower(), str(value))
     if len(mark) != 1 or not mark.isascii() or mark.isalnum() or mark in '"\r\n\0':
         raise InputError(
             f"'{value}' can't be the separator. Give one punctuation mark, "
             "or comma, semicolon, tab, pipe or space."
         )
     return mark
-
-
-def _choice(value: str | None, choices: tuple[str, ...], what: str) -> str | None:
-    if value not in (None, "", *choices):
-        raise InputError(f"'{value}' can't be the {what}. Choose from {listed(choices)}.")
-    return value or None
-
-
-def _count(value: object, what: str) -> int | None:
-    if value is None or (isinstance(value, int) and not isinstance(value, bool) and value >= 0):
-        return value
-    raise InputError(f"'{value}' can't be the {what}. Give a whole number, 0 or more.")
-
-
-def _sheet(value: object) -> str | None:
-    if value is None or isinstance(value, str):
-        return value or None
-    raise InputError(f"Give the sheet by its name, as text, not as {value!r}.")
-
-
-def _switch(value: object, what: str) -> bool:
-    if value not in (None, True, False):
-        raise InputError(f"Set '{what}' to true or false, not to '{value}'.")
-    return bool(value)
-
-
-def _spellings(values: object, what: str) -> tuple[str, ...]:
-    if values is None:
-        return ()
-    if isinstance(values, str | int | float):
-        values = [values]
-    if not isinstance(values, list | tuple | set | frozenset):
-        raise InputError(f"Give the {what} as a list of spellings, such as -99 or absent.")
-    return tuple(str(value).strip() for value in values)
-
-
-def _kinds(kinds: object) -> dict[str, str]:
-    if kinds is None:
-        return {}
-    if not isinstance(kinds, Mapping):
-        raise InputError(f"Give the kinds as a mapping from a column's name to one of {listed(KINDS)}.")
-    for column, kind in kinds.items():
-        if kind not in KINDS:
-            raise InputError(f"'{kind}' can't be the kind of column '{column}'. Choose from {listed(KINDS)}.")
-    return {str(column): kind for column, kind in kinds.items()}

@@ -1,1 +1,0 @@
-"""A tidy table becomes a Plotly figure, a view and the report."""

@@ -1,0 +1,31 @@
+"""What each classifier's searches cost, fitted to `benchmarks/estimates.py`. No result depends on this file."""
+
+from typing import NamedTuple
+
+
+class Pace(NamedTuple):
+    """Microseconds are for one fit to 260 rows, with its scoring."""
+
+    fixed: float
+    if_continuous: float
+    for_eight_features: float
+    feature_power: float
+    row_power: float
+    grid_power: float
+    """The points of a grid share work: a fit costs this power of their number."""
+    sklearn_microseconds: float
+    """What scikit-learn takes on top."""
+    path_power: float = 0.1
+    """More rows let weaker features show, and paths grow by this power of their number."""
+    stalls_early: bool = False
+    """One more weak feature doesn't reliably help, even by a smooth metric."""
+    penalty: str | None = None
+    """The hyperparameter that, below 1, leaves probabilities timid: nearly any feature then lowers a loss."""
+    is_compiled: bool = True
+
+
+NAIVE_BAYES = Pace(6.5, 0, 2.2, 1, 1.2, 0, 4_000, path_power=-0.04)
+LOGISTIC = Pace(9, 0, 7.2, 1.5, 1.19, -0.15, 6_000, penalty="C")
+SUPPORT_VECTORS = Pace(5, 10, 125, 0.85, 2.15, -0.25, 5_000, stalls_early=True)
+FOREST = Pace(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early=True)
+UNKNOWN = Pace(0, 0, 2_000, 0.8, 1.2, 0, 10_000, is_compiled=False)

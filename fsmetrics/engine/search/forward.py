@@ -1,0 +1,26 @@
+"""Forward selection with patience."""
+
+from typing import TYPE_CHECKING
+
+from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, Space, Strategy
+from fsmetrics.errors import counted
+
+if TYPE_CHECKING:
+    from fsmetrics.engine.settings import Settings
+
+
+def _propose(path: SearchPath, space: Space, settings: "Settings") -> Proposals:
+    if space.forced:
+        path.take((yield Batch(space.forced)))
+    while path.misses < settings.patience and (blocks := space.outside(path.columns)):
+        path.take((yield Batch(path.columns, "add", blocks)))
+
+
+def _method(settings: "Settings") -> str:
+    return (
+        f"forward selection added the best {'column' if settings.blocks else 'feature'} by the inner score, "
+        f"and stopped after {counted(settings.patience, 'addition')} in a row without a gain"
+    )
+
+
+FORWARD = Strategy("Forward", _propose, _method)

@@ -1,0 +1,106 @@
+"""What a search strategy is: it proposes batches of subsets, and hears the best of each."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from fsmetrics.scoring.ranks import TIE
+
+if TYPE_CHECKING:
+    from fsmetrics.engine.settings import Settings
+
+Subset: TypeAlias = tuple[int, ...]
+"""Column numbers, ascending."""
+Action: TypeAlias = Literal["add", "remove"]
+
+
+@dataclass(frozen=True)
+class Space:
+    """What a search chooses among."""
+
+    blocks: tuple[Subset, ...]
+    """The candidates, in order. They share no column with `forced`."""
+    forced: Subset = ()
+
+    @property
+    def every_column(self) -> Subset:
+        return tuple(sorted([*self.forced, *(column for block in self.blocks for column in block)]))
+
+    def outside(self, subset: Subset) -> tuple[int, ...]:
+        """The numbers of the blocks that could be added."""
+        taken = set(subset)
+        return tuple(number for number, block in enumerate(self.blocks) if block[0] not in taken)
+
+
+class Batch(NamedTuple):
+    """The subsets that come of adding or removing each of these blocks. Without any, it is `parent` itself."""
+
+    parent: Subset
+    action: Action = "add"
+    blocks: tuple[int, ...] = ()
+
+    def subset(self, space: Space, block: int | None) -> Subset:
+        if block is None:
+            return self.parent
+        if self.action == "add":
+            return tuple(sorted(self.parent + space.blocks[block]))
+        return tuple(column for column in self.parent if column not in space.blocks[block])
+
+
+class Step(NamedTuple):
+    """The best of a batch."""
+
+    columns: Subset
+    action: Action
+    block: int | None
+    """None for the subset that a search starts from."""
+    score: float
+    runner_up: int | None = None
+    runner_up_score: float = np.nan
+
+
+@dataclass
+class SearchPath:
+    """The steps of one search, for one grid point and one criterion (a metric with an averaging)."""
+
+    point: int
+    criterion: int
+    sign: int
+    """1 if a higher score is better, or -1."""
+    steps: list[Step] = field(default_factory=list)
+    kept: int = 0
+    """How many steps lead to the subset that is kept."""
+    candidates_scored: int = 0
+    best: float = -np.inf
+
+    @property
+    def columns(self) -> Subset:
+        return self.steps[-1].columns if self.steps else ()
+
+    @property
+    def kept_columns(self) -> Subset:
+        return self.steps[self.kept - 1].columns
+
+    @property
+    def misses(self) -> int:
+        return len(self.steps) - self.kept
+
+    def take(self, step: Step) -> None:
+        self.steps.append(step)
+        if self.kept == 0 or self.sign * step.score > self.best + TIE:
+            self.kept = len(self.steps)
+            self.best = -np.inf if np.isnan(step.score) else self.sign * step.score
+
+
+Proposals: TypeAlias = Generator[Batch, Step, None]
+
+
+@dataclass(frozen=True)
+class Strategy:
+    title: str
+    propose: Callable[[SearchPath, Space, "Settings"], Proposals]
+    """Yields a batch, is sent its best step, and takes that or not. It never fits or scores."""
+    method: Callable[["Settings"], str]
+    """What it did for each grid point, as a clause of the methods paragraph."""

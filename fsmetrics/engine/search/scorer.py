@@ -1,0 +1,90 @@
+"""The one scorer. Many searches advance in step, so that they share their fits."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, Space, Step, Subset
+from fsmetrics.scoring.ranks import first_best, undefined_last
+
+ScoreSubsets: TypeAlias = Callable[[list[Subset], Flags], Floats]
+"""From subsets and a subsets-by-grid-points mask, to a row of scores (one per criterion) for each true cell."""
+
+MOST_SUBSETS = 50_000
+"""Scored in one go. Hundreds of searches over thousands of features would otherwise need gigabytes."""
+
+
+class _Waiting(NamedTuple):
+    path: SearchPath
+    proposals: Proposals
+
+
+_ByBatch: TypeAlias = dict[Batch, list[_Waiting]]
+
+
+def run_searches(
+    paths: Sequence[SearchPath],
+    propose: Callable[[SearchPath], Proposals],
+    score: ScoreSubsets,
+    space: Space,
+    points: int = 1,
+    announce: Callable[[int], None] = lambda searches: None,
+) -> None:
+    """Take each search to its end. `points` is the size of the grid, and `announce` hears how many are to step."""
+    asked: _ByBatch = {}
+    for path in paths:
+        _resume(_Waiting(path, propose(path)), None, asked)
+    while asked:
+        this_round, asked = asked, {}
+        for part in _bounded(this_round, max(1, MOST_SUBSETS // max(1, len(space.blocks)))):
+            announce(sum(map(len, part.values())))
+            for waiting, step in _best_steps(part, score, space, points):
+                _resume(waiting, step, asked)
+
+
+def _resume(waiting: _Waiting, step: Step | None, asked: _ByBatch) -> None:
+    with suppress(StopIteration):
+        batch = next(waiting.proposals) if step is None else waiting.proposals.send(step)
+        asked.setdefault(batch, []).append(waiting)
+
+
+def _bounded(asked: _ByBatch, most_batches: int) -> Iterator[_ByBatch]:
+    items = list(asked.items())
+    for start in range(0, len(items), most_batches):
+        yield dict(items[start : start + most_batches])
+
+
+def _best_steps(
+    asked: _ByBatch, score: ScoreSubsets, space: Space, points: int
+) -> Iterator[tuple[_Waiting, Step]]:
+    """Each distinct pair of a subset and a grid point is scored once, however many searches ask for it."""
+    numbers: dict[Subset, int] = {}
+    members: list[Ints] = []
+    for batch in asked:
+        subsets = (batch.subset(space, block) for block in batch.blocks or (None,))
+        members.append(np.array([numbers.setdefault(subset, len(numbers)) for subset in subsets]))
+    wanted = np.zeros((len(numbers), points), dtype=bool)
+    for own, searches in zip(members, asked.values(), strict=True):
+        wanted[own[:, None], list({waiting.path.point for waiting in searches})] = True
+    cells, scores = np.flatnonzero(wanted), score(list(numbers), wanted)
+    for own, (batch, searches) in zip(members, asked.items(), strict=True):
+        for waiting in searches:
+            path = waiting.path
+            path.candidates_scored += len(own)
+            rows = cells.searchsorted(own * points + path.point)
+            yield waiting, _best_step(batch, space, scores[rows, path.criterion], path.sign)
+
+
+def _best_step(batch: Batch, space: Space, scores: Floats, sign: int) -> Step:
+    merits = undefined_last(sign * scores)
+    winner = first_best(merits)
+    block = batch.blocks[winner] if batch.blocks else None
+    step = Step(batch.subset(space, block), batch.action, block, float(scores[winner]))
+    if len(scores) < 2:
+        return step
+    second = first_best(np.concatenate([merits[:winner], merits[winner + 1 :]]))
+    second += second >= winner
+    return step._replace(runner_up=batch.blocks[second], runner_up_score=float(scores[second]))

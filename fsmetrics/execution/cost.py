@@ -1,0 +1,70 @@
+"""How long searches take, roughly: for the estimate before a run, for progress and for dividing work.
+
+The figures are fitted to `benchmarks/estimates.py`. What no model can know is how long the paths will be.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from fsmetrics.arrays import Floats, Ints
+from fsmetrics.engine.classifiers import GridPoint
+from fsmetrics.engine.paces import Pace
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.shape import Shape
+from fsmetrics.engine.tasks import Search
+
+_DISTINCT_VALUES_POWER = 0.2
+_SKLEARN_SLOWDOWN = 8
+_LOSSES = ("rmse", "logloss")
+_SMOOTH_METRICS = (*_LOSSES, "auc", "auprc")
+_ONE_SIDED_METRICS = ("precision", "recall")
+_SECONDS_PER_TASK = 0.02
+
+
+def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches: Sequence[Search]) -> float:
+    """CPU seconds for these searches of one outer fold."""
+    if not searches:
+        return 0.0
+    pace, points = settings.classifier(classifier).pace, len({search.point for search in searches})
+    sizes = np.arange(1, max(1, shape.candidates) + 1)
+    stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** pace.path_power
+    grid = settings.grid_of(classifier)
+    lengths = Counter(
+        _usual_size(search.metric, len(sizes), pace, grid[search.point]) * stretch + settings.patience
+        for search in searches
+        if search.selects
+    )
+    live = np.zeros(len(sizes))
+    for steps, count in lengths.items():
+        # Some paths end at half the usual length, and some go on to half as long again.
+        live += count / points * np.clip(1.5 - (sizes - 0.5) / steps, 0, 1)
+    fits = points * _distinct_paths(live, sizes, shape.rows) * sizes[::-1]
+    fits[-1] += points  # the baseline with every feature
+    rows = 2 * shape.commoner_class_rows if settings.imbalance.startswith("smote") else shape.rows
+    scale = rows * (1 - 1 / settings.inner_folds) / 260
+    for_values = pace.if_continuous * shape.continuous * scale**_DISTINCT_VALUES_POWER
+    for_features = pace.for_eight_features * (sizes / 8) ** pace.feature_power
+    each = (pace.fixed + for_values + for_features) * scale**pace.row_power
+    if settings.backend == "compiled" and pace.is_compiled:
+        each *= points**pace.grid_power
+    else:
+        each = pace.sklearn_microseconds + _SKLEARN_SLOWDOWN * each
+    return _SECONDS_PER_TASK + settings.inner_folds * float(fits @ each) / 1e6
+
+
+def _distinct_paths(live: Floats, sizes: Ints, rows: int) -> Floats:
+    """Searches start as one, and part sooner the more there is to choose from and the fewer rows decide."""
+    parted = 0.9 * (1 - np.exp(-len(sizes) / 45)) * (sizes - 1) / sizes * min(1, 300 / rows) ** 0.08
+    return np.minimum(live, 1 + (live - 1) * parted)
+
+
+def _usual_size(metric: str, candidates: int, pace: Pace, point: GridPoint) -> float:
+    """Every feature nudges a smooth metric, while one that counts decisions soon stalls."""
+    if pace.penalty and metric in _LOSSES:
+        is_timid = point.get(pace.penalty, 1) < 1
+        return min(0.55 * candidates, 4 * candidates**0.5 if is_timid else 8 * candidates**0.28)
+    if metric in _SMOOTH_METRICS and not pace.stalls_early:
+        return min(0.42 * candidates, 3.6 * candidates**0.35)
+    return min(0.33 * candidates, 4.7 * candidates**0.165) * (0.4 if metric in _ONE_SIDED_METRICS else 1)

@@ -1,0 +1,27 @@
+"""Where tasks run: in this process, in local workers, or on a Dask cluster."""
+
+import os
+
+from fsmetrics.errors import InputError
+from fsmetrics.execution.executors.in_process import InProcess
+from fsmetrics.execution.executors.processes import Processes
+from fsmetrics.execution.executors.protocol import Executor
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def make_executor(jobs: int | None = None, scheduler: str | None = None) -> Executor:
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise InputError(f"The number of jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    if scheduler:
+        try:
+            from fsmetrics.execution.executors.cluster import Cluster
+        except ModuleNotFoundError as error:
+            raise InputError(
+                "A scheduler needs Dask, which is not installed. Install fsmetrics with its 'dask' extra."
+            ) from error
+        return Cluster(scheduler)
+    workers = available_cores() if jobs in (None, -1) else jobs
+    return InProcess() if workers == 1 else Processes(workers)

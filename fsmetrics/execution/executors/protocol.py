@@ -1,0 +1,48 @@
+"""What a study asks of an executor."""
+
+from typing import Protocol
+
+from fsmetrics.engine.tasks import ReportShare, Task, TaskResult
+
+POLL_SECONDS = 0.2
+ATTEMPTS = 3
+"""How many workers a task may take down before its run fails."""
+_REMEDIES = {
+    "MemoryError": "Try fewer rows, features or jobs.",
+    "OSError": "Check the free disk space, which compiling the kernels needs, then try again.",
+}
+
+
+class RunFailed(Exception):
+    """A run can't finish, through no fault in its input. The message is for the user."""
+
+
+class Cancelled(Exception):
+    """Raised from a progress callback to stop the work."""
+
+
+class Executor(Protocol):
+    @property
+    def slots(self) -> int:
+        """How many tasks it can run at once: 1 or more. A cluster's number changes as workers come and go."""
+
+    def run(self, task: Task, report: ReportShare, expected_seconds: float) -> TaskResult:
+        """Block until the task is done, and call `report` often. If that raises, stop the task."""
+
+    def close(self) -> None: ...
+
+
+def crashed_repeatedly(task: Task) -> RunFailed:
+    return RunFailed(
+        f"A task for '{task.classifier}' crashed its worker {ATTEMPTS} times, most likely for lack of memory. "
+        "Try fewer rows, features or jobs, or leave that classifier out. Finished tasks are kept."
+    )
+
+
+def task_error(error_name: str) -> RunFailed:
+    """Only the kind of error is passed on, since its text might quote student data."""
+    remedy = _REMEDIES.get(
+        error_name,
+        "Try the back end 'sklearn'; to see where it fails, call compare_metrics in Python with jobs=1.",
+    )
+    return RunFailed(f"A task failed with {error_name}. Finished tasks are kept. {remedy}")

@@ -1,0 +1,1 @@
+"""Charts, sentences, the report, LaTeX and the exported tables."""

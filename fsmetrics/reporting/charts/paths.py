@@ -1,0 +1,65 @@
+"""One search, step by step."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from fsmetrics.reporting.charts.style import GREY, axis, figure, label_axis, plain
+from fsmetrics.scoring.metrics import Metric
+
+
+def path_chart(
+    path: pd.DataFrame, metric: Metric, *, shown: int | None = None, room: int = 0, runners_up: bool = True
+) -> go.Figure:
+    """`path` holds one model's rows of `paths.csv`. Steps past `shown` stay hidden, and `room` lines charts up."""
+    room = max(room, len(path))
+    path, colour = path.reset_index(drop=True), metric.colour
+    visible = path.iloc[:shown]
+    kept = int(path["kept"].sum())
+
+    def points(rows: pd.DataFrame, name: str, column: str = "inner_score", **style: Any) -> dict[str, Any]:
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "x": rows[column],
+            "y": rows.index,
+            "name": name,
+            "hovertemplate": "%{x:.4f}",
+            **style,
+        }
+
+    hollow = {"symbol": "circle-open", "size": 11, "color": colour, "line": {"width": 2}}
+    traces = [
+        points(
+            visible[:kept],
+            "Feature added",
+            mode="lines+markers",
+            line={"color": colour, "width": 3},
+            marker={"size": 11},
+        ),
+        points(
+            visible[kept - 1 :],
+            "Patience tail",
+            mode="lines+markers",
+            line={"color": colour, "dash": "dot"},
+            marker=hollow,
+        ),
+        points(
+            visible[kept - 1 : kept], "Subset kept", marker={"symbol": "star", "size": 22, "color": colour}
+        ),
+    ]
+    blank = [""] * (room - len(visible))
+    added = [f"{step}. {plain(name)}" for step, name in zip(visible["step"], visible["feature"], strict=True)]
+    layout = {"yaxis": label_axis(added + blank, "Feature added")}
+    if runners_up:
+        cross = {"symbol": "x-thin-open", "size": 9, "color": GREY, "line": {"width": 2}}
+        traces.append(points(visible, "Runner-up", "runner_up_score", marker=cross, yaxis="y2"))
+        rivals = [plain(name, 28) for name in visible["runner_up"].fillna("")]
+        layout["yaxis2"] = label_axis(rivals + blank, "Runner-up", overlaying="y", side="right")
+    scores = path[["inner_score", "runner_up_score"] if runners_up else ["inner_score"]].to_numpy(dtype=float)
+    low, high = (np.nanmin(scores), np.nanmax(scores)) if np.isfinite(scores).any() else (0, 1)
+    margin = 0.08 * (high - low) or 0.01
+    x_axis = axis(f"Inner {plain(metric.title)}", range=[low - margin, high + margin], showgrid=True)
+    return figure(traces, 150 + 32 * room, xaxis=x_axis, showlegend=runners_up, **layout)

@@ -1,0 +1,101 @@
+"""What `--out` holds."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from fsmetrics.discovery import Discovery
+from fsmetrics.errors import InputError
+from fsmetrics.files import json_bytes, write_whole
+from fsmetrics.records import Document
+from fsmetrics.reporting.latex import latex_table
+from fsmetrics.reporting.report import comparison_report, run_report
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.reporting.views.ranks import ranks_view
+from fsmetrics.results.across import Comparison
+from fsmetrics.results.run import TABLES, Run
+from fsmetrics.storage.run_file import RUN, RUN_FILE, run_bytes
+
+
+def check_writable(folder: Path) -> None:
+    """Called before the work, so that a wrong path wastes none."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"Can't write to the folder '{folder}': {error.strerror}. Choose another place."
+        ) from error
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    check_writable(folder)
+    for name, content in files.items():
+        write_whole(folder / name, content)
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def write_file(path: Path, content: bytes) -> None:
+    check_writable_file(path)
+    write_whole(path, content)
+
+
+def check_writable_file(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"'{path}' is a folder. Give the name of a file to write.")
+    check_writable(path.parent)
+
+
+def discovery_files(found: Discovery) -> dict[str, bytes]:
+    return {
+        "features.csv": csv_bytes(found.features),
+        "table.csv": csv_bytes(found.table),
+        "definitions.json": json_bytes(found.fitted.to_json()),
+    }
+
+
+def comparison_files(comparison: Comparison) -> dict[str, bytes]:
+    test = comparison.test
+    findings = {
+        "datasets": test.datasets,
+        "friedman_p": test.p,
+        "critical_difference": test.critical_difference,
+        "names": list(comparison.table("mean_rank", counted_only=True).index),
+        "separated": test.separated,
+        "notes": [*comparison.notes, test.sentence],
+    }
+    return {
+        "summary.csv": csv_bytes(comparison.summary),
+        "summary.tex": latex_table(comparison.summary).encode(),
+        "datasets.csv": csv_bytes(comparison.results),
+        "report.html": comparison_report(comparison),
+        "compare.json": json_bytes(findings),
+    }
+
+
+def _run_json(run: Run) -> Document:
+    """The run's record, with some of it again in the plain form that scripts read."""
+    return RUN.write(run.record) | {
+        "source": run.spec.source.name,
+        "settings": run.settings,
+        "lower_is_better": [name for name in run.metrics if run.metric(name).lower_is_better],
+    }
+
+
+def run_files(run: Run) -> dict[str, bytes]:
+    tables = {f"{name}.csv": csv_bytes(getattr(run, name)) for name in TABLES}
+    tables |= {
+        f"{view.name}.tex": latex_table(view.table).encode()
+        for view in (ranks_view(run), ranks_view(run, True))
+    }
+    tables |= {"summary.tex": latex_table(run.summary).encode(), "report.html": run_report(run)}
+    return {RUN_FILE: run_bytes(run), "run.json": json_bytes(_run_json(run)), **tables}

@@ -1,0 +1,121 @@
+"""One HTML file that works offline."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from fsmetrics import __version__
+from fsmetrics.reporting.charts.style import svg_download
+from fsmetrics.reporting.command import repeat_command
+from fsmetrics.reporting.latex import cell_text, latex_table
+from fsmetrics.reporting.methods import PAPER_CITATION, citations, methods_paragraph
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.reporting.views.across import comparison_views
+from fsmetrics.reporting.views.features import (
+    feature_count_view,
+    frequency_view,
+    optimism_view,
+    stability_view,
+)
+from fsmetrics.reporting.views.probabilities import calibration_views, predicted_rate_view
+from fsmetrics.reporting.views.ranks import baselines_view, mean_rank_view, ranks_view, run_rank_by_view
+from fsmetrics.reporting.views.verdict import verdict_view
+from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.results.across import Comparison
+from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.results.run import Run
+from fsmetrics.results.spread import SPREAD_EXPLAINED
+from fsmetrics.results.verdict import AIMS
+from fsmetrics.scoring.metrics import FORMULA_TERMS
+
+
+def run_report(run: Run) -> bytes:
+    run = with_bootstrap(run)
+    verdicts = [verdict_view(run, aim) for aim in AIMS]
+    views = [
+        View("summary", "Summary", "", None, run.summary),
+        ranks_view(run),
+        mean_rank_view(run),
+        View(
+            "scores",
+            "Outer scores",
+            "",
+            None,
+            ranks_view(run, raw_scores=True).table,
+            "Rows select, and columns judge.",
+        ),
+        *(run_rank_by_view(run, column) for column in ("classifier", "averaging")),
+        baselines_view(run, run.usual_judge),
+        *calibration_views(run, run.spec.settings.window),
+        predicted_rate_view(run),
+        *(view(run) for view in (feature_count_view, frequency_view, stability_view, optimism_view)),
+    ]
+    return _rendered(
+        views,
+        title=f"Feature selection metrics on {run.spec.source.name}",
+        lead=data_in_brief(run),
+        verdicts=verdicts,
+        spread=SPREAD_EXPLAINED,
+        notes=run.notes,
+        metrics=[run.metric(name) for name in run.metrics],
+        terms=FORMULA_TERMS,
+        methods=methods_paragraph(run),
+        command=repeat_command(run),
+        citations=citations(run),
+    )
+
+
+def comparison_report(comparison: Comparison) -> bytes:
+    title = "Feature selection metrics across data sets"
+    return _rendered(
+        comparison_views(comparison), title=title, notes=comparison.notes, citations=[PAPER_CITATION]
+    )
+
+
+def _rendered(views: Sequence[View], **values: Any) -> bytes:
+    sections = [
+        {
+            "view": view,
+            "chart": _chart_html(view),
+            "rows": _rows(view),
+            "csv": b64encode(csv_bytes(view.table)).decode(),
+            "tex": b64encode(latex_table(view.table, view.marks).encode()).decode(),
+        }
+        for view in views
+    ]
+    optional = dict.fromkeys(("lead", "verdicts", "spread", "metrics", "methods", "command"))
+    return (
+        _template()
+        .render(sections=sections, plotly=get_plotlyjs(), version=__version__, **optional | values)
+        .encode()
+    )
+
+
+def _chart_html(view: View) -> str | None:
+    if view.figure is None:
+        return None
+    config = svg_download(view.name) | {"displayModeBar": True}
+    chart = view.figure.update_layout(template="plotly_white")
+    return chart.to_html(full_html=False, include_plotlyjs=False, div_id=f"chart-{view.name}", config=config)
+
+
+def _rows(view: View) -> list[list[tuple[str, str]]]:
+    """Each cell's text and mark."""
+    texts = view.table.astype(object).map(cell_text).to_numpy()
+    return [
+        [(text, "" if view.marks is None else view.marks.iloc[r, c]) for c, text in enumerate(row)]
+        for r, row in enumerate(texts)
+    ]
+
+
+@cache
+def _template() -> Any:
+    environment = Environment(
+        loader=PackageLoader("fsmetrics.reporting", "."), autoescape=True, undefined=StrictUndefined
+    )
+    return environment.get_template("report.html")

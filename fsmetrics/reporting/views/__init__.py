@@ -1,0 +1,1 @@
+"""A view is one answer, which pages and reports share."""

@@ -1,0 +1,124 @@
+"""Searches' results become a run: take each winning grid point, pool its predictions and score them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics import __version__
+from fsmetrics.arrays import Floats
+from fsmetrics.engine.choosing import winner
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.engine.study import OuterFold, Study
+from fsmetrics.engine.tasks import Search, SearchResult
+from fsmetrics.engine.version import library_versions
+from fsmetrics.results.judging import judged
+from fsmetrics.results.record import ClassifierRecord, MetricRecord, RunRecord
+from fsmetrics.results.run import Run, RunArrays
+from fsmetrics.scoring.predictions import decide
+
+SearchResults: TypeAlias = Mapping[tuple[str, int, int], Mapping[Search, SearchResult]]
+"""By classifier, repeat and outer fold."""
+
+
+@dataclass(frozen=True)
+class Searched:
+    """A study's folds, and what their searches have found so far."""
+
+    study: Study
+    folds: Sequence[OuterFold]
+    results: SearchResults
+    fits_computed: int
+    compute_seconds: float
+    notes: Sequence[str] = ()
+    descriptions: Mapping[str, str] = field(default_factory=dict)
+    """The sentence of each discovered feature."""
+
+
+def assemble(spec: StudySpec, searched: Searched) -> Run:
+    """A run of the spec's classifiers, which may be fewer than the study's."""
+    study, settings, tested = searched.study, spec.settings, searched.study.tested
+    axes = (range(settings.repeats), settings.classifiers, settings.averaging, settings.metrics)
+    shape = tuple(map(len, axes))
+    selected, everything = np.empty((2, 2, *shape, len(tested)))
+    base_rate, models = np.empty((settings.repeats, len(tested))), []
+    for fold in searched.folds:
+        base_rate[fold.repeat, tested.searchsorted(fold.test)] = fold.labels[fold.train].mean()
+    for key, (repeat, classifier, averaging, metric) in zip(np.ndindex(shape), product(*axes), strict=True):
+        for fold in (fold for fold in searched.folds if fold.repeat == repeat):
+            found, rows = searched.results[classifier, repeat, fold.number], tested.searchsorted(fold.test)
+            for selects, (probabilities, uncorrected) in ((True, selected), (False, everything)):
+                best = winner(found, settings, classifier, metric, averaging, selects)
+                probabilities[key][rows] = best.result.probabilities
+                uncorrected[key][rows] = best.result.uncorrected
+                if selects:
+                    models.append(best.described(fold.candidates))
+    base_rates = np.broadcast_to(base_rate[:, None, None, None], (shape[0], 1, shape[2], 1, len(tested)))
+    dataset = study.dataset
+    students, codes = pd.factorize(dataset.students[tested])
+    arrays = RunArrays(
+        rows=dataset.rows[tested],
+        students=students,
+        labels=dataset.labels[tested],
+        folds=study.outer_folds[:, tested],
+        study_rows=dataset.rows,
+        inner_folds=study.inner_folds.astype(np.int8),
+        probabilities=selected[0],
+        uncorrected=selected[1],
+        scores=_outer_scores(study, *selected),
+        all_features_probabilities=everything[0],
+        all_features_uncorrected=everything[1],
+        all_features_scores=_outer_scores(study, *everything),
+        base_rate_probabilities=base_rate,
+        base_rate_scores=_outer_scores(study, base_rates, base_rates)[:, 0, :, 0],
+    )
+    return Run(_record(spec, searched), arrays, models, [dataset.student_ids[code] for code in codes])
+
+
+def _record(spec: StudySpec, searched: Searched) -> RunRecord:
+    settings, study, dataset = spec.settings, searched.study, searched.study.dataset
+    offered = (dataset.features, *(fold.candidates.features for fold in searched.folds))
+    return RunRecord(
+        spec=spec.shareable(),
+        classifiers={
+            item.name: ClassifierRecord(
+                item.title, tuple(map(dict, item.grid(settings.grid))), item.name in settings.own_classifiers
+            )
+            for item in map(settings.classifier, settings.classifiers)
+        },
+        metrics={
+            item.name: MetricRecord(item.title, item.lower_is_better, item.name in settings.own_metrics)
+            for item in map(settings.metric, settings.metrics)
+        },
+        label_rule=dataset.label_rule,
+        rows=len(dataset.labels),
+        students=len(dataset.student_ids),
+        features=tuple(dict.fromkeys(feature.name for features in offered for feature in features)),
+        descriptions=dict(searched.descriptions),
+        base_rate=float(dataset.labels[study.tested].mean()),
+        notes=(*dataset.notes, *searched.notes, *study.notes),
+        fits_requested=sum(
+            result.fits_requested
+            for (classifier, *_), found in searched.results.items()
+            if classifier in settings.classifiers
+            for result in found.values()
+        ),
+        fits_computed=searched.fits_computed,
+        compute_seconds=searched.compute_seconds,
+        software={"fsmetrics": __version__, **library_versions()},
+    )
+
+
+def _outer_scores(study: Study, probabilities: Floats, uncorrected: Floats) -> Floats:
+    settings, tested = study.settings, study.tested
+    return judged(
+        study.dataset.labels[tested],
+        probabilities,
+        decide(uncorrected),
+        study.outer_folds[:, tested],
+        settings.averaging,
+        [settings.metric(name) for name in settings.metrics],
+    )

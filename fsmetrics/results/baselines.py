@@ -1,0 +1,60 @@
+"""What the results should be held against."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.results.run import Run
+from fsmetrics.results.spread import measured_score
+from fsmetrics.scoring.calibration import CalOfMany, cal_of_each
+from fsmetrics.scoring.predictions import decide
+
+_SIMULATED_ROWS = 40_000
+"""For each metric. Enough to know the perfect model's CAL to a few percent."""
+
+
+def baseline_table(run: Run, judge: str) -> pd.DataFrame:
+    """For each selection metric, by one judge: its score beside the three baselines."""
+    position, chance = run.metrics.index(judge), run.metric(judge).chance
+    rates = decide(run.arrays.uncorrected).mean(axis=-1)
+    by_chance = (
+        np.full(rates.shape, np.nan)
+        if chance is None
+        else np.vectorize(chance, [float])(run.base_rate, rates)
+    )
+    return (
+        measured_score(run, judge)
+        .table("score")
+        .assign(
+            all_features=run.arrays.all_features_scores[..., position].mean(axis=(0, 1, 2)),
+            chance=by_chance.mean(axis=(0, 1, 2)),
+            base_rate_model=run.arrays.base_rate_scores[..., position].mean(),
+        )
+    )
+
+
+def perfect_cal(run: Run, window: int) -> np.ndarray:
+    """For each metric, the CAL if its probabilities were exactly right: labels are drawn from them."""
+    random, rows = np.random.default_rng(0), run.tested_rows
+    by_metric = np.moveaxis(run.arrays.probabilities, 3, 0).reshape(len(run.metrics), -1, rows)
+    models = random.permutation(np.resize(np.arange(by_metric.shape[1]), max(by_metric.shape[1], 100)))
+    models = models[: np.clip(_SIMULATED_ROWS // rows, 3, 100)]
+    chosen = by_metric[:, models]
+    return (
+        CalOfMany(random.random(chosen.shape) < chosen, chosen, window)
+        .of(np.ones(rows, np.int64))
+        .mean(axis=1)
+    )
+
+
+def baseline_cals(run: Run, window: int) -> pd.DataFrame:
+    """The CAL of a perfect model, of all features without selection, and of the base-rate model."""
+    cals = partial(cal_of_each, run.arrays.labels, window=window)
+    return pd.DataFrame(
+        {
+            "perfect_model": perfect_cal(run, window),
+            "all_features": cals(run.arrays.all_features_probabilities).mean(axis=(0, 1, 2)),
+            "base_rate_model": cals(run.arrays.base_rate_probabilities).mean(),
+        }
+    )

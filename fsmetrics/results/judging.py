@@ -1,0 +1,43 @@
+"""Score outer predictions by every judging metric, and rank the selection metrics by those scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.scoring.averaging import mean_score
+from fsmetrics.scoring.metrics import Metric
+from fsmetrics.scoring.predictions import Predictions
+from fsmetrics.scoring.ranks import ranks
+from fsmetrics.scoring.resampled import Resampled, macro_scores
+
+
+def judged(
+    labels: Flags,
+    probabilities: Floats,
+    predicted: Flags,
+    folds: Ints,
+    averagings: Sequence[str],
+    judges: Sequence[Metric],
+    copies: Floats | None = None,
+) -> Floats:
+    """Predictions have KEY's four axes and then the rows. In the result, the judges take the rows' place.
+
+    `copies` is rows by draws: how often a bootstrap drew each row. The draws then make a last axis.
+    """
+    draws = () if copies is None else copies.shape[1:]
+    scores = np.empty((*probabilities.shape[:-1], len(judges), *draws))
+    for repeat, position in np.ndindex(len(folds), len(averagings)):
+        key = np.s_[repeat, :, position]
+        models = labels, probabilities[key].reshape(-1, len(labels)), predicted[key].reshape(-1, len(labels))
+        pooled = Predictions(*models) if copies is None else Resampled(*models, copies)
+        parts: list[Any] = pooled.by_fold(folds[repeat]) if averagings[position] == "macro" else [pooled]
+        score = mean_score if copies is None else macro_scores
+        scores[key] = np.stack([score(parts, judge) for judge in judges], axis=1).reshape(scores[key].shape)
+    return scores
+
+
+def ranked(scores: Floats, signs: Floats) -> Floats:
+    """The last two axes are the selection metric, which is ranked, and the judge."""
+    return ranks((scores * signs).swapaxes(-1, -2)).swapaxes(-1, -2)

@@ -1,0 +1,77 @@
+"""What a run says of itself, so that it reads the same whatever this program's registries hold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.records import plain_json
+from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.tables.reading import ReadOptions
+
+
+@dataclass(frozen=True)
+class ClassifierRecord:
+    title: str
+    grid: tuple[dict[str, Any], ...]
+    is_own: bool = False
+    """It came from the user's program, so no command can repeat the run."""
+
+
+@dataclass(frozen=True)
+class MetricRecord:
+    title: str
+    lower_is_better: bool
+    is_own: bool = False
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    spec: StudySpec
+    classifiers: dict[str, ClassifierRecord]
+    metrics: dict[str, MetricRecord]
+    label_rule: str
+    rows: int
+    students: int
+    """Like `rows`, of the whole study, whether tested or not."""
+    features: tuple[str, ...]
+    descriptions: dict[str, str]
+    """The sentence of each discovered feature."""
+    base_rate: float
+    """Of the tested rows."""
+    notes: tuple[str, ...]
+    fits_requested: int
+    fits_computed: int
+    compute_seconds: float
+    software: dict[str, str]
+
+
+class Titles(dict[str, str]):
+    """What to call classifiers and metrics, by name. Any other name stands for itself."""
+
+    def __missing__(self, name: str) -> str:
+        return name
+
+    def of(self, names: Iterable[str]) -> list[str]:
+        return [self[name] for name in names]
+
+
+def current_titles() -> Titles:
+    """For what can be run now, as against what a stored run holds."""
+    return Titles({name: item.title for known in (CLASSIFIERS, METRICS) for name, item in known.items()})
+
+
+def flat_settings(spec: StudySpec) -> dict[str, Any]:
+    """The spec in one level, under the names of `compare_metrics`' options."""
+    detect, reading = plain_json(ReadOptions()), plain_json(spec.source.reading)
+    flat = plain_json(spec.roles) | plain_json(spec.settings)
+    flat["reading"] = {name: value for name, value in reading.items() if value != detect[name]}
+    if spec.discovery is not None:
+        tables = spec.discovery.tables
+        flat["discover"] = {
+            "outcomes": tables.outcomes and tables.outcomes.name,
+            "lookups": [source.name for source in tables.lookups],
+            **plain_json(spec.discovery.settings),
+        }
+    return flat

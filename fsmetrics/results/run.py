@@ -1,0 +1,243 @@
+"""A finished study. It keeps predictions and paths, and derives every table from them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.choosing import Selected
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.results.judging import ranked
+from fsmetrics.results.record import RunRecord, Titles, flat_settings
+from fsmetrics.scoring.calibration import cal_of_each
+from fsmetrics.scoring.metrics import METRICS, Metric
+from fsmetrics.scoring.predictions import Predictions, decide
+
+KEY = ["repeat", "classifier", "averaging", "metric"]
+TABLES = ("summary", "scores", "predictions", "models", "paths", "inner_folds")
+
+
+@dataclass(frozen=True)
+class RunArrays:
+    """Of the tested rows. Predictions have KEY's four axes and then the rows, and scores then the judging metric."""
+
+    rows: Ints
+    students: Ints
+    labels: Flags
+    folds: Ints
+    """Repeats by rows."""
+    study_rows: Ints
+    """Like `rows`, with those that were only trained on."""
+    inner_folds: Ints
+    """Repeats by outer folds by the study's rows; -1 outside the fold's training set."""
+    probabilities: Floats
+    uncorrected: Floats
+    scores: Floats
+    all_features_probabilities: Floats
+    all_features_uncorrected: Floats
+    all_features_scores: Floats
+    base_rate_probabilities: Floats
+    """Repeats by rows."""
+    base_rate_scores: Floats
+    """Repeats by averagings by judging metrics."""
+
+
+@dataclass(frozen=True)
+class Resamples:
+    """A bootstrap's draws. The axes are the draw, then KEY's without the repeat, which is averaged over."""
+
+    mean_rank: Floats
+    cal: Floats
+    predicted_rate: Floats
+    score: Floats
+    """With a last axis for the judging metric."""
+    base_rate: Floats
+    """One for each draw."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """The result of `compare_metrics` or `load_run`. Each exported table is a DataFrame attribute."""
+
+    record: RunRecord
+    arrays: RunArrays
+    selected: list[Selected]
+    """One for each KEY and fold."""
+    student_ids: Sequence[str] | None = None
+    """None where the ids were left out, and codes stand in for them."""
+    resamples: Resamples | None = None
+    """None until `with_bootstrap` has drawn them."""
+
+    def __repr__(self) -> str:
+        return f"<Run: {self.record.label_rule}, {self.record.rows:,} rows, {', '.join(self.classifiers)}>"
+
+    @property
+    def spec(self) -> StudySpec:
+        return self.record.spec
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The spec as plain values, for users."""
+        return flat_settings(self.spec)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(self.record.notes)
+
+    @property
+    def features(self) -> list[str]:
+        return list(self.record.features)
+
+    @property
+    def base_rate(self) -> float:
+        return self.record.base_rate
+
+    @property
+    def classifiers(self) -> list[str]:
+        return list(self.spec.settings.classifiers)
+
+    @property
+    def averagings(self) -> list[str]:
+        return list(self.spec.settings.averaging)
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(self.spec.settings.metrics)
+
+    @cached_property
+    def titles(self) -> Titles:
+        described = (self.record.classifiers, self.record.metrics)
+        return Titles({name: item.title for known in described for name, item in known.items()})
+
+    @property
+    def tested_rows(self) -> int:
+        return len(self.arrays.labels)
+
+    @property
+    def tested_students(self) -> int:
+        return int(self.arrays.students.max()) + 1
+
+    @property
+    def fold_count(self) -> int:
+        return self.arrays.inner_folds.shape[1]
+
+    @property
+    def unit(self) -> str:
+        """What to call the rows in a sentence."""
+        return "students" if self.tested_rows == self.tested_students else "rows"
+
+    @property
+    def usual_judge(self) -> str:
+        """The judge to show when there is room for one."""
+        return "auc" if "auc" in self.metrics else self.metrics[0]
+
+    @property
+    def own_objects(self) -> list[str]:
+        """The names of any classifiers and metrics that the user passed from Python."""
+        described = (self.record.classifiers, self.record.metrics)
+        return [name for known in described for name, item in known.items() if item.is_own]
+
+    def path(self, **key: Any) -> pd.DataFrame:
+        """One model's rows of `paths`."""
+        paths = self._paths
+        return paths[(paths[list(key)] == list(key.values())).all(axis=1)].reset_index(drop=True)
+
+    def metric(self, name: str) -> Metric:
+        """A user's own metric can't be stored, so it keeps its name and direction but scores nothing new."""
+        stored, known = self.record.metrics[name], METRICS.get(name, Metric(name, name, _unscored))
+        return replace(known, title=stored.title, lower_is_better=stored.lower_is_better)
+
+    @property
+    def signs(self) -> Floats:
+        return np.array([self.metric(name).sign for name in self.metrics], dtype=np.float64)
+
+    def keyed(self, **more: Any) -> pd.DataFrame:
+        """One row for each KEY, in the arrays' order, times the values of any further axes."""
+        axes = [range(self.spec.settings.repeats), self.classifiers, self.averagings, self.metrics]
+        return pd.MultiIndex.from_product([*axes, *more.values()], names=[*KEY, *more]).to_frame(index=False)
+
+    @cached_property
+    def ranks(self) -> Floats:
+        """Shaped like the scores."""
+        return ranked(self.arrays.scores, self.signs)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of features for each KEY and outer fold."""
+        return np.array([len(model.features) for model in self.selected]).reshape(*self.ranks.shape[:4], -1)
+
+    def cal(self, window: int) -> Floats:
+        """One for each KEY."""
+        return cal_of_each(self.arrays.labels, self.arrays.probabilities, window)
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        """The four questions' answers for each KEY. Summaries are plain means of these."""
+        return self.keyed().assign(
+            mean_rank=self.ranks.mean(axis=-1).ravel(),
+            cal=self.cal(self.spec.settings.window).ravel(),
+            predicted_rate=decide(self.arrays.uncorrected).mean(axis=-1).ravel(),
+            n_features=self.sizes.mean(axis=-1).ravel(),
+        )
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        return self.answers.drop(columns=KEY[:-1]).groupby("metric", sort=False).mean().reset_index()
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        return self.keyed(judged_by=self.metrics).assign(
+            score=self.arrays.scores.ravel(), rank=self.ranks.ravel()
+        )
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        arrays = self.arrays
+        table = self.keyed(row=arrays.rows)
+        position = np.tile(np.arange(len(arrays.rows)), len(table) // len(arrays.rows))
+        codes = arrays.students[position]
+        return table.assign(
+            student=codes if self.student_ids is None else pd.Index(self.student_ids).take(codes),
+            fold=arrays.folds[table["repeat"], position],
+            label=arrays.labels[position].astype(np.int64),
+            probability=arrays.probabilities.ravel(),
+            predicted=decide(arrays.uncorrected).ravel().astype(np.int64),
+            uncorrected_probability=arrays.uncorrected.ravel(),
+        )
+
+    @property
+    def models(self) -> pd.DataFrame:
+        return self.keyed(fold=range(self.fold_count)).assign(
+            hyperparameters=[json.dumps(model.hyperparameters) for model in self.selected],
+            features=[json.dumps(model.features, ensure_ascii=False) for model in self.selected],
+            inner_score=np.array([model.inner_score for model in self.selected], dtype=np.float64),
+        )
+
+    @property
+    def paths(self) -> pd.DataFrame:
+        return self._paths.copy()
+
+    @cached_property
+    def _paths(self) -> pd.DataFrame:
+        steps = pd.DataFrame([vars(step) for model in self.selected for step in model.path])
+        places = self.keyed(fold=range(self.fold_count))
+        places = places.loc[places.index.repeat([len(model.path) for model in self.selected])]
+        steps = steps.astype({"inner_score": np.float64, "runner_up": "str", "runner_up_score": np.float64})
+        return pd.concat([places.reset_index(drop=True), steps], axis=1)
+
+    @property
+    def inner_folds(self) -> pd.DataFrame:
+        repeat, fold, position = training = np.nonzero(self.arrays.inner_folds >= 0)
+        inner = self.arrays.inner_folds[training]
+        return pd.DataFrame(
+            {"repeat": repeat, "fold": fold, "row": self.arrays.study_rows[position], "inner_fold": inner}
+        )
+
+
+def _unscored(batch: Predictions) -> Floats:
+    return np.full(len(batch.probabilities), np.nan)

@@ -1,0 +1,70 @@
+"""What one set of predictions does at any threshold. Nothing is refitted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.arrays import Floats
+from fsmetrics.results.run import Run
+from fsmetrics.scoring.averaging import FoldedPredictions
+from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.scoring.predictions import Confusion, Predictions, decide
+
+
+@dataclass(frozen=True)
+class Thresholded:
+    """One KEY's outer predictions. Decisions use the uncorrected probability, as the run's do."""
+
+    run: Run
+    repeat: int
+    classifier: str
+    averaging: str
+    metric: str
+
+    def _at(self, thresholds: Floats) -> FoldedPredictions:
+        run, arrays = self.run, self.run.arrays
+        key = (
+            self.repeat,
+            run.classifiers.index(self.classifier),
+            run.averagings.index(self.averaging),
+            run.metrics.index(self.metric),
+        )
+        predicted = np.array([decide(arrays.uncorrected[key], threshold) for threshold in thresholds])
+        pooled = Predictions(
+            arrays.labels, np.broadcast_to(arrays.probabilities[key], predicted.shape), predicted
+        )
+        return FoldedPredictions.from_pooled(pooled, arrays.folds[self.repeat])
+
+    def confusion(self, threshold: float) -> Confusion:
+        return self._at(np.array([threshold])).pooled.confusion
+
+    def scores(self, threshold: float) -> pd.DataFrame:
+        """Every metric, with its chance level at this predicted rate."""
+        folded = self._at(np.array([threshold]))
+        rate = float(folded.pooled.predicted.mean())
+        return pd.DataFrame(
+            {
+                "metric": name,
+                "score": folded.scores(metric, self.averaging)[0],
+                "chance": metric.chance(self.run.base_rate, rate) if metric.chance else np.nan,
+            }
+            for name, metric in METRICS.items()
+        )
+
+    def curves(self, metrics: tuple[str, ...]) -> pd.DataFrame:
+        """These metrics and the predicted rate, indexed by threshold."""
+        thresholds = np.linspace(0, 1, 101)
+        folded = self._at(thresholds)
+        columns = {name: folded.scores(METRICS[name], self.averaging) for name in metrics}
+        return pd.DataFrame(
+            {**columns, "predicted_rate": folded.pooled.predicted.mean(axis=1)},
+            pd.Index(thresholds, name="threshold"),
+        )
+
+    def sentence(self, threshold: float) -> str:
+        tp, fp, fn, _ = (int(cell[0]) for cell in self.confusion(threshold))
+        return (
+            f"The model flags {tp + fp:,} of {self.run.tested_rows:,} {self.run.unit}; "
+            f"{tp:,} of those {'is' if tp == 1 else 'are'} positive; {fn:,} {'is' if fn == 1 else 'are'} missed."
+        )

@@ -1,1 +1,0 @@
-"""Stored runs, the task cache, the queue with its runner, and executors."""

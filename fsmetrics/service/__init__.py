@@ -1,0 +1,1 @@
+"""The queue with its runner, fair shares and a visitor's limits."""

@@ -1,0 +1,176 @@
+"""Everything that a user does with the runs and data sets of one workspace."""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from fsmetrics.discovery.spec import DiscoverySpec
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.engine.version import cache_key
+from fsmetrics.errors import InputError
+from fsmetrics.execution.progress import Progress
+from fsmetrics.files import remove_stray_drafts, write_whole
+from fsmetrics.service.limits import Limits
+from fsmetrics.service.queue import ACTIVE, Job, Queue
+from fsmetrics.service.runner_control import ensure_runner
+from fsmetrics.storage.drafts import forget_drafts_of
+from fsmetrics.storage.task_cache import TaskCache
+from fsmetrics.storage.workspace import LOCAL, Entry, Kind, Spec, Upload, Workspace, upload_digest
+
+_UNLISTED_KEPT = 60
+_LONGEST_NAME = 120
+_turns: WeakValueDictionary[Path, "threading.RLock"] = WeakValueDictionary()
+_turns_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Status:
+    state: str
+    """'queued', 'running', 'finished', 'cancelled' or 'failed'."""
+    progress: Progress
+    message: str = ""
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def label(self) -> str:
+        return f"running, {self.progress.share:.0%}" if self.state == "running" else self.state
+
+
+class RunManager:
+    def __init__(
+        self, workspace: Workspace, limits: Limits | None = None, scheduler: str | None = None
+    ) -> None:
+        self.workspace, self.limits, self.scheduler = workspace, limits, scheduler
+        self.queue = Queue(workspace.home)
+        # One visitor's tabs take turns, so that two can't both pass a limit or revive what the other deletes.
+        with _turns_lock:
+            self._turn = _turns.setdefault(workspace.folder, threading.RLock())
+
+    def upload(self, name: str, content: bytes) -> Upload:
+        with self._turn:
+            if self.limits and not self.workspace.has_upload(upload_digest(content)):
+                self.limits.check_upload(self.workspace, len(content))
+            return self.workspace.save_upload(name[:_LONGEST_NAME], content)
+
+    def submit(self, spec: Spec, name: str = "", cpu_seconds: float = 0, kind: Kind | None = None) -> str:
+        """Queue a run, and return its id. A study's spec gives a model if `kind` says so."""
+        with self._turn:
+            self._check_room(cpu_seconds)
+            return self._enqueue(self._add(spec, name, kind).id)
+
+    def submit_unlisted(self, spec: StudySpec, cpu_seconds: float = 0) -> str:
+        """For lessons and sweeps: the same spec is always the same run, and only the latest are kept."""
+        run_id = unlisted_id(spec)
+        with self._turn:
+            if (status := self.status(run_id)).state != "finished" and not status.is_active:
+                for stale in [entry for entry in self.workspace.entries() if not entry.listed][
+                    _UNLISTED_KEPT:
+                ]:
+                    self.delete(stale.id)
+                self._check_room(cpu_seconds)
+                self._enqueue(self._add(spec, "", "study", run_id).id)
+        return run_id
+
+    def store(self, result: bytes, name: str, spec: Spec | None, kind: Kind | None = None) -> str:
+        """List a run that was computed elsewhere."""
+        with self._turn:
+            remove_stray_drafts(self.workspace.folder, at_any_depth=True)
+            if self.limits:
+                self.limits.check_disk(self.workspace, len(result))
+            entry = self._add(spec, name, kind)
+            try:
+                write_whole(self.workspace.result_path(entry.id), result)
+            except BaseException:
+                self.workspace.remove_run(entry.id)
+                raise
+            return entry.id
+
+    def resume(self, run_id: str) -> None:
+        with self._turn:
+            status = self.status(self.workspace.entry(run_id).id)
+            if status.is_active:
+                ensure_runner(self.workspace.home)
+            elif status.state != "finished":
+                self._check_room(0)
+                self._enqueue(run_id)
+
+    def status(self, run_id: str) -> Status:
+        return self._status(run_id, self.queue.jobs(self.workspace.name).get(run_id))
+
+    def listing(self) -> list[tuple[Entry, Status]]:
+        jobs = self.queue.jobs(self.workspace.name)
+        return [
+            (entry, self._status(entry.id, jobs.get(entry.id)))
+            for entry in self.workspace.entries()
+            if entry.listed
+        ]
+
+    def rename(self, run_id: str, name: str) -> None:
+        if not name.strip():
+            raise InputError("A run's name can't be empty. Type a name.")
+        with self._turn:
+            entry = self.workspace.entry(run_id)
+            self.workspace.save_entry(replace(entry, name=name.strip()[:_LONGEST_NAME]))
+
+    def cancel(self, run_id: str) -> None:
+        self.queue.cancel(self.workspace.name, self.workspace.entry(run_id).id)
+
+    def delete(self, run_id: str) -> None:
+        with self._turn:
+            # The files go first, since on a full disk the queue can't be written until they have.
+            self.workspace.remove_run(run_id)
+            with suppress(OSError):
+                self.queue.remove(self.workspace.name, run_id)
+
+    def delete_upload(self, digest: str) -> None:
+        """The data set, and every run, draft and cached search that came from it."""
+        cache = TaskCache(self.workspace.home)
+        with self._turn:
+            self.workspace.upload_path(digest)
+            for entry in self.workspace.entries():
+                if digest in entry.uploads:
+                    self.delete(entry.id)
+            forget_drafts_of(self.workspace, digest)
+            remove_stray_drafts(self.workspace.folder, at_any_depth=True)
+            # The data set goes last, so that a deletion that was cut short can be repeated.
+            cache.forget(digest)
+            self.workspace.remove_upload(digest)
+            cache.forget(digest)  # what a run stored as it wound down
+
+    def _add(self, spec: Spec | None, name: str, kind: Kind | None, unlisted: str | None = None) -> Entry:
+        if spec and self.workspace.name != LOCAL and any(source.kind == "file" for source in spec.sources):
+            raise InputError("A visitor can't read the server's own files. Upload the file instead.")
+        name = (name.strip() or (spec.default_name if spec else ""))[:_LONGEST_NAME]
+        usual: Kind = "discovery" if isinstance(spec, DiscoverySpec) else "study"
+        entry = Entry.new(name, kind or usual, spec, unlisted)
+        for digest in entry.uploads:
+            self.workspace.upload_path(digest)
+        self.workspace.save_entry(entry)
+        return entry
+
+    def _enqueue(self, run_id: str) -> str:
+        self.queue.submit(self.workspace.name, run_id, self.scheduler)
+        ensure_runner(self.workspace.home)
+        return run_id
+
+    def _check_room(self, cpu_seconds: float) -> None:
+        if self.limits:
+            unfinished = sum(job.state in ACTIVE for job in self.queue.jobs(self.workspace.name).values())
+            self.limits.check_run(self.workspace, unfinished, cpu_seconds)
+
+    def _status(self, run_id: str, job: Job | None) -> Status:
+        """The job is read before the result is looked for, since a finished job writes it and then leaves."""
+        if self.workspace.result_path(run_id).exists():
+            return Status("finished", Progress("Finished", 1.0))
+        if job is None:
+            return Status("failed", Progress("Stopped"), "This run was interrupted. Resume it to finish it.")
+        return Status(job.state, Progress(job.stage, job.share, job.seconds_left), job.message)
+
+
+def unlisted_id(spec: StudySpec) -> str:
+    return cache_key(spec)[:16]

@@ -1,0 +1,1 @@
+"""Versioned files and their upgrades, workspaces and the task cache."""

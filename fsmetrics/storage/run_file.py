@@ -1,0 +1,79 @@
+"""A run as one file. The same format serves the stored runs, `--out` and sharing."""
+
+import json
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.engine.choosing import Selected
+from fsmetrics.records import Format, plain_json, typed
+from fsmetrics.results.record import RunRecord
+from fsmetrics.results.run import Resamples, Run, RunArrays
+from fsmetrics.storage import upgrades
+from fsmetrics.storage.bundle import opened, pack
+
+RUN = Format("run", "run", RunRecord, (upgrades.run_from_1,))
+RUN_FILE = "run.zip"
+_SAME_UNLESS_STORED = {
+    "study_rows": "rows",
+    "uncorrected": "probabilities",
+    "all_features_uncorrected": "all_features_probabilities",
+}
+
+
+def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = None) -> bytes:
+    members: dict[str, Any] = {"run.json": RUN.write(run.record), "models.json": plain_json(run.selected)}
+    for name, array in vars(run.arrays).items():
+        twin = _SAME_UNLESS_STORED.get(name)
+        if twin is None or not np.array_equal(array, getattr(run.arrays, twin)):
+            members[f"{name}.npy"] = array
+    if run.resamples is not None:
+        members |= {f"bootstrap/{name}.npy": draws for name, draws in vars(run.resamples).items()}
+    if with_ids and run.student_ids is not None:
+        members["students.json"] = list(run.student_ids)
+    if data is not None:
+        members["data.parquet"] = data
+    return pack(members)
+
+
+def read_run(source: Path | bytes) -> Run:
+    """From a run's file, its bytes, or a folder that `--out` wrote."""
+    if isinstance(source, Path) and source.is_dir():
+        _check_folder(source)
+        source /= RUN_FILE
+    with opened(source, "run.json", RUN) as (record, bundle):
+        arrays: dict[str, Any] = {}
+        for name in (field.name for field in fields(RunArrays)):
+            stored = bundle.get(f"{name}.npy")
+            arrays[name] = arrays[_SAME_UNLESS_STORED[name]] if stored is None else stored
+        draws = {field.name: bundle.get(f"bootstrap/{field.name}.npy") for field in fields(Resamples)}
+        resamples = None if draws["score"] is None else Resamples(**draws)
+        selected = typed(bundle["models.json"], list[Selected])
+        run = Run(record, RunArrays(**arrays), selected, bundle.get("students.json"), resamples)
+        _check_shapes(run)
+        return run
+
+
+def shared_data(content: bytes) -> pd.DataFrame | None:
+    """The table that a run's file holds, if its author chose to share it."""
+    with opened(content, "run.json", RUN) as (_, bundle):
+        return bundle.get("data.parquet")
+
+
+def _check_folder(folder: Path) -> None:
+    """A later release may lay its folder out differently, and `run.json` will say so."""
+    try:
+        header = json.loads((folder / "run.json").read_bytes())
+    except (OSError, ValueError):
+        return
+    RUN.check(header)
+
+
+def _check_shapes(run: Run) -> None:
+    keys, rows, arrays = len(run.keyed()), run.tested_rows, run.arrays
+    sizes = (arrays.probabilities.size, arrays.scores.size, arrays.labels.size, len(run.selected))
+    if sizes != (keys * rows, keys * len(run.metrics), rows, keys * run.fold_count):
+        raise ValueError("the arrays don't match the settings")

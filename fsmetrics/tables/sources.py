@@ -1,0 +1,41 @@
+"""Where a table comes from, in a form that can be stored and opened again."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from fsmetrics.tables.examples import PREFIX, find_example
+from fsmetrics.tables.reading import ReadOptions, Table
+from fsmetrics.tables.simulation import SimulatedClass
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Literal["example", "upload", "file", "simulation", "elsewhere"]
+    """'elsewhere' can't be opened: a DataFrame, or the table behind a run's file."""
+    address: str
+    """An example's name, an upload's digest, a path, or a simulation's design as JSON."""
+    name: str
+    """As a command would name it."""
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+    @classmethod
+    def named(cls, file: str | Path, reading: ReadOptions | None = None) -> "Source":
+        """From a command's FILE: a path or `example:NAME`."""
+        if example := find_example(str(file)):
+            return cls("example", example.name, PREFIX + example.name, reading or ReadOptions())
+        return cls("file", str(Path(file).expanduser().absolute()), Path(file).name, reading or ReadOptions())
+
+    @classmethod
+    def simulated(cls, design: SimulatedClass) -> "Source":
+        return cls("simulation", json.dumps(asdict(design)), "simulated.csv")
+
+    def without_address(self) -> "Source":
+        """For a file that may be shared, and must not tell where its author keeps things."""
+        return Source("elsewhere", "", self.name, self.reading)
+
+
+DATA_FRAME = Source("elsewhere", "", "DataFrame")
+Load: TypeAlias = Callable[[Source], Table]

@@ -1,0 +1,1 @@
+"""One function for each job. The command, the dashboard and the Python API all call these."""

@@ -1,0 +1,30 @@
+"""Open stored runs, and compare the metrics across them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fsmetrics.errors import InputError
+from fsmetrics.results.across import Comparison, comparison_of
+from fsmetrics.results.run import Run
+from fsmetrics.storage.run_file import RUN_FILE, read_run
+from fsmetrics.storage.workspace import Workspace
+
+
+def load_run(run: str | Path) -> Run:
+    """Open a run: a folder that `--out` wrote, a run's file, or an id from `fsmetrics runs list`."""
+    path, workspace = Path(run).expanduser(), Workspace()
+    if not path.exists() and any(entry.id == str(run) for entry in workspace.entries()):
+        path = workspace.result_path(str(run))
+        if not path.exists():
+            raise InputError(f"The run '{run}' has not finished. See 'fsmetrics runs list'.")
+    return read_run(path)
+
+
+def compare_runs(runs: Sequence[str | Path | tuple[str, Run]], published: bool = False) -> Comparison:
+    """Each run is what `load_run` takes, or a name and an open run."""
+    named = [run if isinstance(run, tuple) else (_name_of(Path(run)), load_run(run)) for run in runs]
+    return comparison_of(named, published)
+
+
+def _name_of(path: Path) -> str:
+    return (path.resolve().parent if path.name == RUN_FILE else path.resolve()).name

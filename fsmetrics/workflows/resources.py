@@ -1,0 +1,45 @@
+"""What a workflow needs from its caller, whether that is a command, the runner or a Python program."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+
+from fsmetrics import paths
+from fsmetrics.engine.settings import Settings
+from fsmetrics.execution.executors import make_executor
+from fsmetrics.execution.executors.in_process import InProcess
+from fsmetrics.execution.executors.protocol import Executor
+from fsmetrics.execution.progress import Watch
+from fsmetrics.storage.task_cache import TaskCache
+from fsmetrics.tables.sources import Load
+from fsmetrics.workflows.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Resources:
+    load: Load
+    executor: Callable[[float], Executor] = lambda seconds: InProcess()
+    """From the time that the job is expected to take on one core."""
+    cache: TaskCache | None = None
+    watch: Watch = lambda progress: None
+    announce: Callable[[Estimate, Sequence[str]], None] = lambda estimate, warnings: None
+    """Hears what to expect, before any fit. It may raise to refuse the job."""
+    save_partial: Callable[[bytes], None] | None = None
+    """Gets a run of the finished classifiers each time there is one more."""
+
+    def suited_to(self, settings: Settings, seconds: float) -> tuple[Executor, TaskCache | None]:
+        return (self.executor(seconds), self.cache) if settings.is_built_in else (InProcess(), None)
+
+
+@contextmanager
+def on_this_machine(
+    load: Load, jobs: int | None = None, scheduler: str | None = None, worth_workers: float = 0
+) -> Iterator[Resources]:
+    """With the user's task cache. Unless told otherwise, a job under `worth_workers` seconds starts no workers."""
+    with ExitStack() as started:
+
+        def executor(seconds: float) -> Executor:
+            is_brief = jobs is None and not scheduler and seconds < worth_workers
+            return started.enter_context(closing(make_executor(1 if is_brief else jobs, scheduler)))
+
+        yield Resources(load, executor, TaskCache(paths.home()))

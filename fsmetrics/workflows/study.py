@@ -1,0 +1,64 @@
+"""A study, from its sources to its run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.engine.study import Study
+from fsmetrics.execution.progress import Progress
+from fsmetrics.execution.searching import Execution
+from fsmetrics.results.assemble import Searched, assemble
+from fsmetrics.results.bootstrap import is_quick, with_bootstrap
+from fsmetrics.results.run import Run
+from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.tables.checks import data_warnings
+from fsmetrics.workflows.estimate import Estimate, estimate
+from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
+from fsmetrics.workflows.resources import Resources
+from fsmetrics.workflows.study_data import StudyData, read_data
+
+
+@dataclass(frozen=True)
+class PreparedStudy:
+    """Read, split and checked; nothing is fitted yet."""
+
+    data: StudyData
+    study: Study
+    warnings: list[str]
+
+    def estimate(self, slots: int) -> Estimate:
+        training = (self.study.inner_folds >= 0).mean()
+        return estimate(self.data, self.study.settings, slots, len(self.study.places), float(training))
+
+
+def prepare_study(spec: StudySpec, data: StudyData) -> PreparedStudy:
+    study = Study(data.dataset, spec.settings)
+    return PreparedStudy(data, study, data_warnings(data.table, data.dataset, spec.settings.outer_folds))
+
+
+def run_study(spec: StudySpec, resources: Resources) -> Run:
+    data, watch, save = read_data(spec, resources.load), resources.watch, resources.save_partial
+    prepared = prepare_study(spec, data)
+    study = prepared.study
+    executor, cache = resources.suited_to(spec.settings, prepared.estimate(1).seconds)
+    resources.announce(prepared.estimate(executor.slots), prepared.warnings)
+
+    discoverer = FoldDiscoverer(data.log, data.dataset, cache, watch, len(study.places)) if data.log else None
+    folds = []
+    for fold in study.folds(discoverer):
+        folds.append(fold)
+        if discoverer is None:
+            watch(Progress("Preparing the folds"))
+    notes = [*prepared.warnings, *([*discoverer.warnings, OPTIMISM_NOTE] if discoverer else [])]
+    descriptions = discoverer.descriptions if discoverer else {}
+    execution = Execution(spec.settings, folds, executor, cache)
+
+    def run_of(classifiers: Sequence[str]) -> Run:
+        searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions)
+        return assemble(spec.with_settings(classifiers=tuple(classifiers)), searched)
+
+    execution.run(watch, None if save is None else lambda finished: save(run_bytes(run_of(finished))))
+    run = run_of(spec.settings.classifiers)
+    if save is not None and not is_quick(run):
+        save(run_bytes(run))
+    return with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))

@@ -1,0 +1,107 @@
+"""Settings, splitters and registries do what the architecture says, with no other change."""
+
+import ast
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import KNeighborsClassifier
+
+from fsmetrics import load_run, paths
+from fsmetrics.engine import study
+from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, grid_of
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.splitters import ByStudent, OuterSplit
+from fsmetrics.engine.tasks import Search
+from fsmetrics.execution.cached_searches import search_keys
+from fsmetrics.reporting.methods import methods_paragraph
+from fsmetrics.reporting.report import run_report
+from fsmetrics.scoring.metrics import METRICS, Metric
+from fsmetrics.spec import settings_of
+from fsmetrics.storage.run_file import read_run, run_bytes
+from tests.samples import assert_same_results, quick_run
+
+AUC = {"metrics": ["auc"], "averaging": ["micro"]}
+
+
+def neighbours(name, count):
+    grid = grid_of(n_neighbors=[count])
+    return Classifier(name, "Neighbours", lambda point, seed: KNeighborsClassifier(**point), grid, grid)
+
+
+def another_value(item):
+    if item.kind is bool:
+        return not item.default
+    if item.holds_several:
+        return {"x": ("y",)} if item.is_mapping else ("x",)
+    return (item.default or 1) + 1 if item.kind in (int, float) else "x"
+
+
+@pytest.mark.parametrize("name", settings_of(Settings))
+def test_a_setting_that_a_task_can_read_is_in_its_key(name):
+    usual = Settings()
+    changed = replace(usual, **{name: another_value(settings_of(Settings)[name])})
+    keys = [search_keys("fold", settings, "nb", [Search(0, "auc", "macro")]) for settings in (usual, changed)]
+    assert (keys[0] != keys[1]) == (usual.for_search() != changed.for_search())
+    assert (keys[0] != keys[1]) == settings_of(Settings)[name].shapes_search
+
+
+def test_a_splitter_need_not_test_every_row(monkeypatch):
+    @dataclass(frozen=True)
+    class LastThird(ByStudent):
+        def outer(self, repeat):
+            return [OuterSplit(np.arange(70), np.arange(80, 120))]
+
+    monkeypatch.setattr(study, "ByStudent", LastThird)
+    run = read_run(run_bytes(quick_run(**AUC, window=20)))
+    predictions = run.predictions
+    assert predictions["row"].tolist() == list(range(80, 120))
+    assert predictions["student"].iloc[0] == "pupil-0080"
+    assert run.inner_folds["row"].tolist() == list(range(70))
+    assert run.base_rate == predictions["label"].mean()
+    assert run.scores["score"].item() == pytest.approx(
+        roc_auc_score(predictions["label"], predictions["probability"])
+    )
+    assert b"Ranks" in run_report(run)
+
+
+def test_a_registered_classifier_and_metric_work_with_workers(monkeypatch):
+    monkeypatch.setitem(CLASSIFIERS, "near", neighbours("near", 15))
+    specificity = Metric("specificity", "Specificity", lambda batch: batch.confusion.tn / batch.negatives)
+    monkeypatch.setitem(METRICS, "specificity", specificity)
+    options = {"classifiers": "near,nb", "metrics": "specificity", "averaging": "micro", "outer_folds": 2}
+    assert_same_results(quick_run(**options, jobs=2), quick_run(**options, jobs=1))
+
+
+@pytest.mark.parametrize("name", ["near", "nb"])
+def test_a_redefined_classifier_never_gets_the_old_ones_results(monkeypatch, name):
+    options = {"outer_folds": 2, "inner_folds": 2, **AUC}
+    monkeypatch.setitem(CLASSIFIERS, "near", neighbours("near", 15))
+    quick_run(classifiers=name, **options)
+    redefined = replace(CLASSIFIERS[name], build=lambda point, seed: KNeighborsClassifier(1))
+    monkeypatch.setitem(CLASSIFIERS, name, redefined)
+    expected = quick_run(classifiers=[("one", KNeighborsClassifier(1))], **options)
+    assert (
+        quick_run(classifiers=name, **options).arrays.probabilities == expected.arrays.probabilities
+    ).all()
+
+
+def test_a_stored_run_describes_itself(monkeypatch, tmp_path):
+    quick_run(classifiers="logreg", metrics="auc,f1", out=tmp_path)
+    monkeypatch.delitem(CLASSIFIERS, "logreg")
+    monkeypatch.setitem(METRICS, "auc", replace(METRICS["auc"], title="Renamed"))
+    run = load_run(tmp_path)
+    assert "Logistic regression (C = 1.0)" in methods_paragraph(run)
+    assert b"Renamed" not in run_report(run)
+
+
+def test_the_api_gives_a_run_with_its_intervals():
+    assert len(quick_run(**AUC).resamples.cal) == 200
+
+
+def test_each_public_class_name_has_one_meaning():
+    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in paths.PACKAGE.rglob("*.py"))
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
