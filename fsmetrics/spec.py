@@ -71,15 +71,13 @@ def _declared(spec: Any) -> dict[str, Setting]:
             "name": item.name,
             "title": item.name.replace("_", " ").capitalize(),
             "flags": ("--" + item.name.replace("_", "-"),),
-            "kind": next(a for a in get_args(hint) if a is not NoneType) if _is_union(hint) else hint,
+            "kind": next(a for a in get_args(hint) if a is not NoneType)
+            if get_origin(hint) is UnionType
+            else hint,
             "default": item.default_factory() if callable(item.default_factory) else item.default,
         }
         found[item.name] = Setting(**derived | item.metadata["setting"])
     return found
-
-
-def _is_union(hint: Any) -> bool:
-    return get_origin(hint) is UnionType
 
 
 def check_numbers(spec: Any) -> None:

@@ -41,15 +41,8 @@ keep_draft(STUDY_DRAFT, spec)
 
 data = data_of(spec)
 dataset = data.dataset
-features, warnings = kept(
-    lambda: (
-        dataset.features,
-        data_warnings(data.table, dataset, spec.settings.outer_folds),
-    ),
-    "checks",
-    spec,
-    sources=[source],
-)
+features, folds = dataset.features, spec.settings.outer_folds
+warnings = kept(lambda: data_warnings(data.table, dataset, folds), "checks", spec, sources=[source])
 with st.container(horizontal=True, border=True):
     st.metric("Rows", f"{len(dataset.labels):,}")
     st.metric("Students", f"{len(dataset.student_ids):,}")

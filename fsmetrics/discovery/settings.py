@@ -9,7 +9,7 @@ from typing import Any
 from fsmetrics.discovery.calculators import CALCULATORS
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.spec import check_numbers, setting
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.labels import value_texts
 
 TABLES, _SEARCH, _SCORE = "Discovery: tables", "Discovery: search", "Discovery: interpretability"
 _COUNT = (1, inf)
@@ -88,12 +88,12 @@ class DiscoverySettings:
         """Copies in one form, so that equal settings compare and save alike."""
         plain: dict[str, Any] = {"seed": int(self.seed)}
         for name in ("keys", "values", "filters"):
-            plain[name] = None if getattr(self, name) is None else _texts(getattr(self, name))
+            plain[name] = None if getattr(self, name) is None else value_texts(getattr(self, name))
         for name in ("calculators", "positive", "exclude"):
-            plain[name] = _texts(getattr(self, name))
+            plain[name] = value_texts(getattr(self, name))
         for name in ("calculator_weights", "key_weights", "filter_weights"):
             plain[name] = {key: float(weight) for key, weight in getattr(self, name).items()}
-        plain["buckets"] = {name: _texts(columns) for name, columns in self.buckets.items()}
+        plain["buckets"] = {name: value_texts(columns) for name, columns in self.buckets.items()}
         pairs = list(self.on.items() if isinstance(self.on, Mapping) else self.on)
         if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
             raise InputError("Each join key is a pair: the log's column, then the other table's.")
@@ -132,8 +132,3 @@ class DiscoverySettings:
         for name in bucketed:
             if bucketed.count(name) > 1:
                 raise InputError(f"The column '{name}' is in more than one bucket. Keep it in one.")
-
-
-def _texts(values: Any) -> tuple[str, ...]:
-    several = hasattr(values, "__iter__") and not isinstance(values, str)
-    return tuple(dict.fromkeys(map(value_text, values if several else [values])))

@@ -1,7 +1,7 @@
 """What a search may add, and what it starts from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fsmetrics.engine.search.protocol import Step, Subset
 from fsmetrics.errors import InputError, require_known
@@ -38,14 +38,11 @@ class Candidates:
         """With each group of named candidates made into one."""
         merged: dict[int | str, list[int]] = {}
         for number, name in enumerate(self.names):
-            merged.setdefault(next((n for n, group in enumerate(groups) if name in group), name), []).append(
-                number
-            )
-        blocks = tuple(
-            tuple(column for n in numbers for column in self.blocks[n]) for numbers in merged.values()
-        )
-        names = tuple(" + ".join(self.names[n] for n in numbers) for numbers in merged.values())
-        return Candidates(self.features, blocks, names, self.forced)
+            owner = next((n for n, group in enumerate(groups) if name in group), name)
+            merged.setdefault(owner, []).append(number)
+        blocks = (tuple(column for n in numbers for column in self.blocks[n]) for numbers in merged.values())
+        names = (" + ".join(self.names[n] for n in numbers) for numbers in merged.values())
+        return replace(self, blocks=tuple(blocks), names=tuple(names))
 
     def columns_of(self, steps: Sequence[Step]) -> list[int]:
         """The features that these steps end with, in the order chosen."""

@@ -35,19 +35,11 @@ def make_settings(*, paper: bool = False, **options: Any) -> Settings:
 
 
 def _items(given: Any) -> list[Any]:
-    several = (
-        given
-        if isinstance(given, Iterable) and not isinstance(given, str) and not hasattr(given, "fit")
-        else [given]
-    )
-    items: list[Any] = []
-    for item in several:
-        items += (
-            [name.strip().lower() for name in item.split(",") if name.strip()]
-            if isinstance(item, str)
-            else [item]
-        )
-    return items
+    if isinstance(given, str):
+        return [name.strip().lower() for name in given.split(",") if name.strip()]
+    if not isinstance(given, Iterable) or hasattr(given, "fit"):
+        return [given]
+    return [part for item in given for part in (_items(item) if isinstance(item, str) else [item])]
 
 
 def _named(given: Any, built_in: Mapping[str, Any], adopt: Any) -> tuple[tuple[str, ...], dict[str, Any]]:

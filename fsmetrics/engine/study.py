@@ -15,9 +15,9 @@ from fsmetrics.engine.candidates import Candidates, check_forced
 from fsmetrics.engine.fold_notes import class_counts, fold_notes, macro_notes
 from fsmetrics.engine.folds import derived_seed
 from fsmetrics.engine.inner import TrainingSet
+from fsmetrics.engine.paces import Shape
 from fsmetrics.engine.search.protocol import Space
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.shape import Shape
 from fsmetrics.engine.splitters import ByStudent, Splitter
 from fsmetrics.tables.dataset import Dataset
 from fsmetrics.tables.features import Feature, feature_matrix, learn_features
@@ -44,14 +44,9 @@ class OuterFold:
 
     def arrays(self) -> tuple[TrainingSet, np.ndarray]:
         """Built on demand, so that a study of many folds holds few matrices at once."""
-        matrix, offered = self.matrix_of(self.candidates.features), self.candidates
-        training = TrainingSet(
-            matrix[self.train],
-            self.labels[self.train],
-            self.inner_folds,
-            Space(offered.blocks, offered.forced),
-            self.seed,
-        )
+        matrix, train = self.matrix_of(self.candidates.features), self.train
+        space = Space(self.candidates.blocks, self.candidates.forced)
+        training = TrainingSet(matrix[train], self.labels[train], self.inner_folds, space, self.seed)
         return training, matrix[self.test]
 
     @cached_property

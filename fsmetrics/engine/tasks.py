@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats
+from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
@@ -115,26 +115,20 @@ def warm_up_for(task: Task) -> None:
 @cache
 def warm_up(name: str, backend: str, is_tall: bool) -> None:
     """Import and compile what a classifier needs, so that the study's clock doesn't count it."""
-    labels = _warm_up_labels(is_tall)
-    classifier, rows = CLASSIFIERS[name], np.random.default_rng(0).normal(size=(len(labels), 2))
-    split = Split.prepare(rows, labels, rows, "smote", seed=0)
-    fitter = make_fitter(backend, classifier, classifier.quick_grid, split)
+    task = warm_up_task(name, is_tall)
+    split = Split.prepare(task.test, task.training.labels, task.test, "smote", seed=0)
+    fitter = make_fitter(backend, CLASSIFIERS[name], task.grid, split)
     fitted = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
     predictions_type(backend)(split.labels, fitted, decide(fitted)).positives_lead()
-    if classifier.needs_sigmoid:
+    if CLASSIFIERS[name].needs_sigmoid:
         fitter.decision_values(np.array([0, 1]), 0)
-
-
-def _warm_up_labels(is_tall: bool) -> Flags:
-    minority = FEW_ROWS + 1 if is_tall else 4
-    return np.arange(3 * minority) < minority
 
 
 def warm_up_task(name: str, is_tall: bool) -> Task:
     """A task without searches, which leaves a worker ready for this classifier."""
-    labels = _warm_up_labels(is_tall)
-    rows = np.zeros((len(labels), 1))
-    training = TrainingSet(rows, labels, np.arange(len(labels)) % 2, Space(()), seed=0)
+    minority = FEW_ROWS + 1 if is_tall else 4
+    numbers, rows = np.arange(3 * minority), np.random.default_rng(0).normal(size=(3 * minority, 2))
+    training = TrainingSet(rows, numbers < minority, numbers % 2, Space(()), seed=0)
     return Task(training, rows, name, CLASSIFIERS[name].quick_grid, (), Settings(imbalance="none"))
 
 

@@ -7,7 +7,6 @@ from importlib.metadata import version
 from fsmetrics import paths
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "imbalanced-learn")
-_ONLY_FOR_ESTIMATES = ("paces.py", "shape.py")
 
 
 @cache
@@ -21,7 +20,7 @@ def engine_version() -> str:
     digest = hashlib.sha256(repr(library_versions()).encode())
     for folder in ("engine", "scoring", "discovery"):
         for path in sorted((paths.PACKAGE / folder).rglob("*.py"), key=lambda path: path.parts):
-            if path.name not in _ONLY_FOR_ESTIMATES:
+            if path.name != "paces.py":  # tuning an estimate must not empty the cache
                 digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:16]
 

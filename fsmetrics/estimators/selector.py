@@ -11,7 +11,7 @@ from sklearn.utils import ClassifierTags, Tags, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Ints
 from fsmetrics.engine.choosing import winner
 from fsmetrics.engine.options import make_settings
 from fsmetrics.engine.settings import Settings
@@ -53,14 +53,13 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
             self, X, y, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_samples=2
         )
         check_consistent_length(y, groups)
-        self._select(self._dataset(X, _positives(y), _student_codes(groups, len(y))), self._settings())
-        return self
-
-    def _select(self, dataset: Dataset, settings: Settings) -> None:
+        columns, students = pd.DataFrame(X, columns=self._names()), _student_codes(groups, len(y))
+        dataset = Dataset(columns, np.arange(len(y)), _positives(y), students, (), Roles("y"), "y")
+        settings = self._settings()
         (classifier,), (metric,), (averaging,) = settings.classifiers, settings.metrics, settings.averaging
         fold = whole_fold(dataset, settings)
-        groups = [[self._name(column) for column in block] for block in self.blocks or ()]
-        fold = replace(fold, candidates=fold.candidates.grouped(groups))
+        blocks = [[self._name(column) for column in block] for block in self.blocks or ()]
+        fold = replace(fold, candidates=fold.candidates.grouped(blocks))
         searches = [search for search in searches_of(settings, classifier) if search.selects]
         done = run_task(make_task(fold.arrays(), settings, classifier, searches), lambda share: None)
         results = dict(zip(searches, done.results, strict=True))
@@ -69,6 +68,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         self.path_ = pd.DataFrame(selected.path)
         self.hyperparameters_ = selected.hyperparameters
         self.inner_score_ = selected.inner_score
+        return self
 
     def _settings(self) -> Settings:
         return make_settings(
@@ -82,11 +82,6 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
             force=[self._name(column) for column in (() if self.force is None else self.force)],
             backend=self.backend,
             seed=self.random_state,
-        )
-
-    def _dataset(self, X: Floats, labels: Flags, students: Ints) -> Dataset:
-        return Dataset(
-            pd.DataFrame(X, columns=self._names()), np.arange(len(X)), labels, students, (), Roles("y"), "y"
         )
 
     def _names(self) -> list[str]:

@@ -10,9 +10,8 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.classifiers import GridPoint
-from fsmetrics.engine.paces import Pace
+from fsmetrics.engine.paces import Pace, Shape
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.shape import Shape
 from fsmetrics.engine.tasks import Search
 
 _DISTINCT_VALUES_POWER = 0.2

@@ -34,7 +34,7 @@ class Thresholded:
         pooled = Predictions(
             arrays.labels, np.broadcast_to(arrays.probabilities[key], predicted.shape), predicted
         )
-        return FoldedPredictions.from_pooled(pooled, arrays.folds[self.repeat])
+        return FoldedPredictions(pooled, pooled.by_fold(arrays.folds[self.repeat]))
 
     def confusion(self, threshold: float) -> Confusion:
         return self._at(np.array([threshold])).pooled.confusion

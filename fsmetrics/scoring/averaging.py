@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fsmetrics.arrays import Floats, Ints
+from fsmetrics.arrays import Floats
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Predictions
 
@@ -28,10 +28,6 @@ class FoldedPredictions:
             np.concatenate([fold.predicted for fold in folds], axis=1),
         )
         return cls(pooled, folds)
-
-    @classmethod
-    def from_pooled(cls, pooled: Predictions, fold_of_row: Ints) -> "FoldedPredictions":
-        return cls(pooled, pooled.by_fold(fold_of_row))
 
     def scores(self, metric: Metric, averaging: str) -> Floats:
         return mean_score(self.folds if averaging == "macro" else [self.pooled], metric)

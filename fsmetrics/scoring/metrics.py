@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -62,8 +63,9 @@ def make_metric(
     return Metric(name, name, compute, lower_is_better=lower_is_better)
 
 
+_tallied = partial(Metric, from_tallies=True)
 _ALL = (
-    Metric(
+    _tallied(
         "accuracy",
         "Accuracy",
         formulas.accuracy,
@@ -71,9 +73,8 @@ _ALL = (
         "(TP + TN) / N",
         "#9FB868",
         lambda base, rate: base * rate + (1 - base) * (1 - rate),
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "auc",
         "AUC",
         formulas.auc,
@@ -82,9 +83,8 @@ _ALL = (
         "#E69F00",
         lambda base, rate: 0.5,
         "both classes",
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "f1",
         "F1",
         formulas.f1,
@@ -93,9 +93,8 @@ _ALL = (
         "#CC79A7",
         lambda base, rate: 2 * base * rate / (base + rate),
         "positives",
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "kappa",
         "Kappa",
         formulas.kappa,
@@ -104,9 +103,8 @@ _ALL = (
         "#9981F9",
         lambda base, rate: 0.0,
         "both classes",
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "mcc",
         "MCC",
         formulas.mcc,
@@ -115,9 +113,8 @@ _ALL = (
         "#009E73",
         lambda base, rate: 0.0,
         "both classes",
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "mpauc",
         "MPAUC",
         formulas.mpauc,
@@ -126,9 +123,8 @@ _ALL = (
         "#56B4E9",
         lambda base, rate: 0.5,
         "both classes",
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "precision",
         "Precision",
         formulas.precision,
@@ -137,9 +133,8 @@ _ALL = (
         "#0072B2",
         lambda base, rate: base if rate > 0 else 0.0,
         "positives",
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "recall",
         "Recall",
         formulas.recall,
@@ -148,9 +143,8 @@ _ALL = (
         "#D55E00",
         lambda base, rate: rate,
         "positives",
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "rmse",
         "RMSE",
         formulas.rmse,
@@ -159,7 +153,6 @@ _ALL = (
         "#9D0F8B",
         lambda base, rate: float(np.sqrt(base * (1 - base))),
         lower_is_better=True,
-        from_tallies=True,
     ),
     Metric(
         "auprc",
@@ -171,7 +164,7 @@ _ALL = (
         lambda base, rate: base,
         "both classes",
     ),
-    Metric(
+    _tallied(
         "logloss",
         "Log loss",
         formulas.logloss,
@@ -180,9 +173,8 @@ _ALL = (
         "#843F19",
         lambda base, rate: float(entr(base) + entr(1 - base)),
         lower_is_better=True,
-        from_tallies=True,
     ),
-    Metric(
+    _tallied(
         "markedness",
         "Markedness",
         formulas.markedness,
@@ -191,7 +183,6 @@ _ALL = (
         "#6A4B61",
         lambda base, rate: 0.0,
         "both classes",
-        from_tallies=True,
     ),
 )
 

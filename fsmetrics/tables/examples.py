@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import tempfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -112,14 +111,10 @@ def download(example: Example) -> None:
         "The examples 'econmath', 'egsingle' and 'simulated' need no network."
     )
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            archive = Path(folder) / "archive.zip"
-            pooch.HTTPDownloader(timeout=20)(STUDENT_PERFORMANCE_URL, archive, None)
-            with (
-                zipfile.ZipFile(archive) as outer,
-                zipfile.ZipFile(io.BytesIO(outer.read("student.zip"))) as inner,
-            ):
-                content = inner.read(str(example.member))
+        archive = io.BytesIO()
+        pooch.HTTPDownloader(timeout=20)(STUDENT_PERFORMANCE_URL, archive, None)
+        inner = io.BytesIO(zipfile.ZipFile(archive).read("student.zip"))
+        content = zipfile.ZipFile(inner).read(str(example.member))
     except OSError as error:
         raise InputError(
             f"The example '{example.name}' could not be downloaded: this machine seems to be offline, or the "

@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
 from fsmetrics.spec import setting
-from fsmetrics.tables.labels import label_values, obvious_positive, value_text
+from fsmetrics.tables.labels import label_values, obvious_positive, value_text, value_texts
 from fsmetrics.tables.reading import Table
 
 _PERSON_WORDS = {"student", "user", "learner", "pupil", "child", "participant", "applicant", "alumno", "anon"}
@@ -32,15 +31,9 @@ class Roles:
 
     def __post_init__(self) -> None:
         for name in ("positive", "exclude", "include"):
-            object.__setattr__(self, name, _texts(getattr(self, name)))
+            object.__setattr__(self, name, value_texts(getattr(self, name)))
         if self.split is not None:
             object.__setattr__(self, "split", value_text(self.split))
-
-
-def _texts(given: Any) -> tuple[str, ...]:
-    if given is None:
-        return ()
-    return tuple(map(value_text, given if pd.api.types.is_list_like(given) else [given]))
 
 
 def _words(name: str) -> list[str]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from fsmetrics.engine.candidates import Candidates
+from fsmetrics.engine.paces import SAMPLED_FEATURES, SAMPLED_ROWS, Shape
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.shape import SAMPLED_FEATURES, SAMPLED_ROWS, Shape
 from fsmetrics.engine.tasks import searches_of
 from fsmetrics.execution.cost import expected_seconds
 from fsmetrics.execution.progress import duration_text

@@ -1,6 +1,7 @@
 """Figures with one row for each metric."""
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,21 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fsmetrics.arrays import Floats
-from fsmetrics.reporting.charts.style import GREY, axis, figure, label_axis, metric_colour, plain
+from fsmetrics.reporting.charts.style import GREY, axis, figure, label_axis, metric_colour, plain, scatter
 from fsmetrics.results.record import Titles
 
 _BELOW = 0.38
+_LINE_SYMBOLS = (
+    "circle",
+    "square",
+    "diamond",
+    "triangle-up",
+    "cross",
+    "x",
+    "triangle-down",
+    "star",
+    "pentagon",
+)
 _MARK_SYMBOLS = ("diamond-open", "x-thin-open", "triangle-up-open")
 
 
@@ -39,23 +51,16 @@ def metric_chart(
         for name, v in zip(table["metric"], values, strict=True)
     ]
     colours = [metric_colour(name) for name in table["metric"]]
-    main: dict[str, Any] = {
-        "x": values,
-        "y": rows,
-        "showlegend": False,
-        "hovertext": labels,
-        "hoverinfo": "text",
-    }
+    hover = {"showlegend": False, "hovertext": labels, "hoverinfo": "text"}
     if bars:
-        main |= {"type": "bar", "orientation": "h", "marker": {"color": colours}, "width": 0.5}
+        traces = [go.Bar(x=values, y=rows, orientation="h", marker_color=colours, width=0.5, **hover)]
     else:
-        main |= {"type": "scatter", "mode": "markers", "marker": {"color": colours, "size": 15}}
-    traces = [main]
+        traces = [scatter("markers", values, rows, marker={"color": colours, "size": 15}, **hover)]
     if "low" in table:
         # Under a bar rather than on it, where its colour would hide them.
         lengths = {"array": table["high"] - values, "arrayminus": values - table["low"], "color": GREY}
-        place = {"x": values, "y": rows + _BELOW * bars, "hoverinfo": "skip", "showlegend": False}
-        traces.insert(0, {"type": "scatter", "mode": "none", "error_x": lengths, **place})
+        unlisted = {"hoverinfo": "skip", "showlegend": False}
+        traces.insert(0, scatter("none", values, rows + _BELOW * bars, error_x=lengths, **unlisted))
     if repeats is not None and len(repeats) > 1:
         ticks = repeats[:, table.index]
         traces.append(
@@ -66,15 +71,7 @@ def metric_chart(
     if line is not None:
         style = {"color": GREY, "dash": "dash", "width": 2}
         traces.append(
-            {
-                "type": "scatter",
-                "mode": "lines",
-                "x": [line[0]] * 2,
-                "y": [-1, len(rows)],
-                "name": line[1],
-                "line": style,
-                "showlegend": True,
-            }
+            scatter("lines", [line[0]] * 2, [-1, len(rows)], name=line[1], line=style, showlegend=True)
         )
     x_axis = axis(title, showgrid=True, tickformat=".0%" if "%" in number_format else None)
     return figure(traces, 130 + 36 * len(table), xaxis=x_axis, yaxis=label_axis(labels, rows_title))
@@ -86,44 +83,23 @@ def _number(value: float, number_format: str) -> str:
 
 def _marks(x: Floats, y: np.ndarray, name: str, symbol: str, size: int) -> dict[str, Any]:
     marker = {"symbol": symbol, "size": size, "color": GREY, "line": {"width": 2, "color": GREY}}
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": x,
-        "y": y,
-        "name": name,
-        "marker": marker,
-        "showlegend": True,
-        "hovertemplate": "%{x:.3f}",
-    }
+    return scatter("markers", x, y, name=name, marker=marker, showlegend=True, hovertemplate="%{x:.3f}")
 
 
 def metric_lines(
     titles: Titles, table: pd.DataFrame, x_title: str, y_title: str, *, x_format: str = "", y_format: str = ""
 ) -> go.Figure:
     """A line for each metric that is a column, against the index. Symbols tell them apart as well as colours."""
-    symbols = (
-        "circle",
-        "square",
-        "diamond",
-        "triangle-up",
-        "cross",
-        "x",
-        "triangle-down",
-        "star",
-        "pentagon",
-    )
     traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers" if len(table) < 20 else "lines",
-            "x": table.index,
-            "y": table[name],
-            "name": plain(titles[name]),
-            "line": {"color": metric_colour(name), "width": 2.5},
-            "marker": {"symbol": symbols[number % len(symbols)], "size": 10},
-        }
-        for number, name in enumerate(table)
+        scatter(
+            "lines+markers" if len(table) < 20 else "lines",
+            table.index,
+            table[name],
+            name=plain(titles[name]),
+            line={"color": metric_colour(name), "width": 2.5},
+            marker={"symbol": symbol, "size": 10},
+        )
+        for name, symbol in zip(table, cycle(_LINE_SYMBOLS))
     ]
     return figure(
         traces, 440, xaxis=axis(x_title, tickformat=x_format), yaxis=axis(y_title, tickformat=y_format)

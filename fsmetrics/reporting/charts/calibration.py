@@ -8,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from fsmetrics.arrays import Flags, Floats
-from fsmetrics.reporting.charts.style import GREY, axis, figure
+from fsmetrics.reporting.charts.style import GREY, axis, figure, scatter
 from fsmetrics.scoring.calibration import calibration_windows
 
 _POINTS_PER_LINE = 60
@@ -36,13 +36,7 @@ def calibration_panels(labels: Flags, panels: Sequence[Panel], window: int) -> g
     layout: dict[str, Any] = {"annotations": []}
     for number, panel in enumerate(panels):
         suffix = str(number + 1) if number else ""
-        place = {
-            "type": "scatter",
-            "xaxis": f"x{suffix}",
-            "yaxis": f"y{suffix}",
-            "mode": "lines",
-            "showlegend": False,
-        }
+        place = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": False}
         points = window_points(labels, panel.probabilities, window)
         # A gap after each model's points lets one trace draw all its lines.
         x, y = (
@@ -51,27 +45,12 @@ def calibration_panels(labels: Flags, panels: Sequence[Panel], window: int) -> g
             .reshape(2, -1)
             .round(4)
         )
-        traces.append(
-            place
-            | {
-                "x": [0, 1],
-                "y": [0, 1],
-                "line": {"color": GREY, "dash": "dash", "width": 1.5},
-                "hoverinfo": "skip",
-            }
-        )
+        diagonal = {"color": GREY, "dash": "dash", "width": 1.5}
+        traces.append(scatter("lines", [0, 1], [0, 1], line=diagonal, hoverinfo="skip", **place))
         hover = "Mean probability %{x:.2f}<br>Share positive %{y:.2f}<extra></extra>"
         width, opacity = (2.5, 1.0) if len(points) < 4 else (1.2, 0.75)
-        traces.append(
-            place
-            | {
-                "x": x,
-                "y": y,
-                "line": {"color": panel.colour, "width": width},
-                "opacity": opacity,
-                "hovertemplate": hover,
-            }
-        )
+        line = {"color": panel.colour, "width": width}
+        traces.append(scatter("lines", x, y, line=line, opacity=opacity, hovertemplate=hover, **place))
         ticks = {"range": [-0.02, 1.02], "tickvals": [0, 0.5, 1]}
         layout[f"xaxis{suffix}"] = axis(
             "Mean probability" if number >= len(panels) - columns else "", **ticks

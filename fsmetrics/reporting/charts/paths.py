@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from fsmetrics.reporting.charts.style import GREY, axis, figure, label_axis, plain
+from fsmetrics.reporting.charts.style import GREY, axis, figure, label_axis, plain, scatter
 from fsmetrics.scoring.metrics import Metric
 
 
@@ -20,32 +20,13 @@ def path_chart(
     kept = int(path["kept"].sum())
 
     def points(rows: pd.DataFrame, name: str, column: str = "inner_score", **style: Any) -> dict[str, Any]:
-        return {
-            "type": "scatter",
-            "mode": "markers",
-            "x": rows[column],
-            "y": rows.index,
-            "name": name,
-            "hovertemplate": "%{x:.4f}",
-            **style,
-        }
+        mode = "lines+markers" if "line" in style else "markers"
+        return scatter(mode, rows[column], rows.index, name=name, hovertemplate="%{x:.4f}", **style)
 
     hollow = {"symbol": "circle-open", "size": 11, "color": colour, "line": {"width": 2}}
     traces = [
-        points(
-            visible[:kept],
-            "Feature added",
-            mode="lines+markers",
-            line={"color": colour, "width": 3},
-            marker={"size": 11},
-        ),
-        points(
-            visible[kept - 1 :],
-            "Patience tail",
-            mode="lines+markers",
-            line={"color": colour, "dash": "dot"},
-            marker=hollow,
-        ),
+        points(visible[:kept], "Feature added", line={"color": colour, "width": 3}, marker={"size": 11}),
+        points(visible[kept - 1 :], "Patience tail", line={"color": colour, "dash": "dot"}, marker=hollow),
         points(
             visible[kept - 1 : kept], "Subset kept", marker={"symbol": "star", "size": 22, "color": colour}
         ),

@@ -53,6 +53,10 @@ def label_axis(labels: list[str], title: str = "", downward: bool = True, **more
     )
 
 
+def scatter(mode: str, x: Any, y: Any, **more: Any) -> dict[str, Any]:
+    return {"type": "scatter", "mode": mode, "x": x, "y": y, **more}
+
+
 def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": FONT_SIZE - 1}}
     base = {

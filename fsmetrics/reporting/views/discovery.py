@@ -1,14 +1,13 @@
 """Views of discovered features. They are numbered from 1, best first, as their sentences are too long for labels."""
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from fsmetrics.discovery import Discovery
-from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain, wrapped
+from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain, scatter, wrapped
 from fsmetrics.reporting.views.view import View
 
 _POINTS_DRAWN = 2000
@@ -29,26 +28,22 @@ def numbered_warnings(found: Discovery) -> list[str]:
 def pareto_view(found: Discovery) -> View:
     table = found.features[["name", "description", "predictiveness", "interpretability", "score", "pareto"]]
     front = table[table["pareto"]].sort_values("interpretability")
-    line: dict[str, Any] = {
-        "type": "scatter",
-        "mode": "lines",
-        "name": "Pareto front",
-        "line": {"color": ACCENT, "dash": "dot", "shape": "vh"},
-    }
-    dots = {
-        "type": "scatter",
-        "mode": "markers+text",
-        "text": [str(number + 1) for number in table.index],
-        "textfont": {"color": "white", "size": 12},
-        "marker": {"size": 22, "color": np.where(table["pareto"], ACCENT, GREY)},
-        "hovertext": [wrapped(text) for text in table["description"]],
-        "hoverinfo": "text",
-        "showlegend": False,
-    }
     # The staircase runs out to both axes, so that a front of one feature shows too.
-    line["x"] = [table["interpretability"].min(), *front["interpretability"], front["interpretability"].max()]
-    line["y"] = [front["predictiveness"].max(), *front["predictiveness"], table["predictiveness"].min()]
-    traces = [line, dots | {"x": table["interpretability"], "y": table["predictiveness"]}]
+    x = [table["interpretability"].min(), *front["interpretability"], front["interpretability"].max()]
+    y = [front["predictiveness"].max(), *front["predictiveness"], table["predictiveness"].min()]
+    line = scatter("lines", x, y, name="Pareto front", line={"color": ACCENT, "dash": "dot", "shape": "vh"})
+    dots = scatter(
+        "markers+text",
+        table["interpretability"],
+        table["predictiveness"],
+        text=[str(number + 1) for number in table.index],
+        textfont={"color": "white", "size": 12},
+        marker={"size": 22, "color": np.where(table["pareto"], ACCENT, GREY)},
+        hovertext=[wrapped(text) for text in table["description"]],
+        hoverinfo="text",
+        showlegend=False,
+    )
+    traces = [line, dots]
     return View(
         "pareto",
         "Predictive, or easy to read?",
@@ -76,14 +71,8 @@ def held_out_view(found: Discovery) -> View:
             f"students, the best by {gain[low > 0].max():.1f}%."
         )
     whiskers = {"array": high - gain, "arrayminus": gain - low, "color": GREY}
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": gain,
-        "error_x": whiskers,
-        "marker": {"color": ACCENT, "size": 13},
-        "hovertemplate": "%{x:.1f}%<extra></extra>",
-    }
+    marker, hover = {"color": ACCENT, "size": 13}, "%{x:.1f}%<extra></extra>"
+    dots = scatter("markers", gain, table.index, error_x=whiskers, marker=marker, hovertemplate=hover)
     labels = [wrapped(f"{number + 1}. {text}", 66) for number, text in table["description"].items()]
     row_height = 14 + 19 * max(label.count("<br>") + 1 for label in labels)
     return View(
@@ -110,31 +99,13 @@ def fit_view(found: Discovery, position: int) -> View:
     x = np.linspace(points["value"].min(), points["value"].max(), 100)
     line = feature["intercept"] + feature["slope"] * x
     drawn = points.sample(min(len(points), _POINTS_DRAWN), random_state=0)
-    dots: dict[str, Any] = {"type": "scatter", "mode": "markers"}
+    rows = "Rows" if len(drawn) == len(points) else "A sample of rows"
+    faint, strong = {"color": GREY, "opacity": 0.3, "size": 5}, {"color": "#E69F00", "size": 11}
+    fitted = expit(line) if found.binary else line
     traces = [
-        dots
-        | {
-            "x": drawn["value"],
-            "y": drawn["outcome"],
-            "name": "Rows" if len(drawn) == len(points) else "A sample of rows",
-            "marker": {"color": GREY, "opacity": 0.3, "size": 5},
-            "hoverinfo": "skip",
-        },
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": x,
-            "y": expit(line) if found.binary else line,
-            "name": "Fitted line",
-            "line": {"color": ACCENT, "width": 3},
-        },
-        dots
-        | {
-            "x": table["value"],
-            "y": table["outcome"],
-            "name": "Mean of similar rows",
-            "marker": {"color": "#E69F00", "size": 11},
-        },
+        scatter("markers", drawn["value"], drawn["outcome"], name=rows, marker=faint, hoverinfo="skip"),
+        scatter("lines", x, fitted, name="Fitted line", line={"color": ACCENT, "width": 3}),
+        scatter("markers", table["value"], table["outcome"], name="Mean of similar rows", marker=strong),
     ]
     outcome = f"the chance that {found.outcome_rule}" if found.binary else f"'{found.settings.outcome}'"
     return View(
