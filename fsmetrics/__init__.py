@@ -10,11 +10,11 @@ _HOMES = {
     "FeatureDiscoverer": "estimators.discoverer",
     "ForwardSelector": "estimators.selector",
     "InputError": "errors",
-    "compare_metrics": "api",
+    "compare_metrics": "api.studies",
     "load_features": "estimators.discoverer",
     "load_run": "workflows.compare",
     "make_metric": "scoring.metrics",
-    "read_table": "api",
+    "read_table": "api.studies",
 }
 __all__ = list(_HOMES)
 

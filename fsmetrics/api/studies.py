@@ -1,4 +1,4 @@
-"""The public functions."""
+"""Read a table, and run a study on it."""
 
 import warnings
 from collections.abc import Sequence

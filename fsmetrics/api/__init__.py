@@ -1,0 +1,1 @@
+"""The public functions. Each calls the same workflow as its command."""
