@@ -22,6 +22,8 @@ def _parsed(item: Setting, given: Any, columns: Collection[str]) -> Any:
     if "=" not in (item.form or ""):
         return tuple(part for text in given for part in _parts(item, text, columns))
     pairs = [_pair(item, text, columns) for text in given]
+    if "," in str(item.form):  # the same name twice adds to its list
+        return {name: [part for left, parts in pairs if left == name for part in parts] for name, _ in pairs}
     return dict(pairs) if item.is_mapping else pairs
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import streamlit as st
 
 from fsmetrics.dashboard.drafts import draft, keep_draft, study_draft
@@ -35,7 +33,7 @@ show_preview(table.frame)
 st.caption(f"The start of {counted(len(table.frame), 'row')} and {counted(len(table.kinds), 'column')}.")
 if earlier is None or earlier.discovery or earlier.source.address != source.address:
     guess = EXAMPLES[source.address].roles if source.kind == "example" else guess_roles(table)
-    earlier = StudySpec(source, guess, replace(earlier.settings, force=()) if earlier else Settings())
+    earlier = StudySpec(source, guess, earlier.settings.for_other_data() if earlier else Settings())
 spec = StudySpec(source, roles_form(table, earlier.roles, f"roles-{source.address}"), earlier.settings)
 keep_draft(STUDY_DRAFT, spec)
 

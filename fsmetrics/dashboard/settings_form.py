@@ -8,6 +8,7 @@ from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.loading import data_of, prepared
 from fsmetrics.dashboard.messages import as_text, show_warnings
 from fsmetrics.dashboard.setting_controls import controls_in_rows
+from fsmetrics.dashboard.split_form import split_form
 from fsmetrics.dashboard.state import manager, server_settings
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
@@ -21,9 +22,10 @@ _FIRST_SCREEN = ("classifiers", "metrics")
 
 def settings_form(spec: StudySpec, key: str, advanced_open: bool = False) -> Settings:
     values = controls_in_rows(spec.settings, _FIRST_SCREEN, key, across=1)
+    values |= split_form(spec, f"{key}-split")
     show_glossary(list(METRICS))
     with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
-        others = [name for name in settings_of(Settings) if name not in _FIRST_SCREEN]
+        others = [name for name in settings_of(Settings) if name not in values]
         values |= controls_in_rows(spec.settings, others, key, 3, list(data_of(spec).dataset.columns))
     return replace(spec.settings, **values)
 

@@ -10,6 +10,7 @@ from fsmetrics.errors import InputError, require_known
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import METRICS, Metric, make_metric
 from fsmetrics.spec import settings_of
+from fsmetrics.tables.labels import value_texts
 
 
 def make_settings(*, paper: bool = False, **options: Any) -> Settings:
@@ -23,6 +24,10 @@ def make_settings(*, paper: bool = False, **options: Any) -> Settings:
             given[name], passed["passed_classifiers"] = _named(value, CLASSIFIERS, own_classifier)
         elif name == "metrics":
             given[name], passed["passed_metrics"] = _named(value, METRICS, _own_metric)
+        elif name == "test_on":
+            if not isinstance(value, Mapping):
+                raise InputError("Give test_on as a column with its values, such as {'year': [2024]}.")
+            given[name] = {str(column): value_texts(values) for column, values in value.items()}
         elif item.holds_several and item.choices is not None:
             given[name] = tuple(dict.fromkeys(_items(value)))
         elif item.holds_several and not item.is_mapping:

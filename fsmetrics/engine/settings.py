@@ -1,13 +1,14 @@
 """Everything about a study but its data. A new setting is one more field here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from fsmetrics.engine.backends import BACKENDS
 from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRIDS, Classifier, GridPoint
 from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.splits import IMBALANCE
+from fsmetrics.errors import InputError
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.calibration import WINDOW
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, METRICS, PAPER_METRICS, Metric
@@ -71,9 +72,27 @@ class Settings:
     )
     window: int = _of_study(WINDOW, "The rows in one calibration window.", bounds=(2, 1_000_000))
     search: str = setting("forward", SELECTION, "How subsets of features are tried.", choices=STRATEGIES)
+    test_on: Mapping[str, tuple[str, ...]] = _of_study(
+        dict,
+        "Test on the rows with these values, such as a later year, and train on the rest.",
+        form="COLUMN=A,B",
+    )
+    leave_out: str | None = _of_study(
+        None, "Test on each value of this column in turn, such as each school.", form="COLUMN"
+    )
 
     def __post_init__(self) -> None:
         check_numbers(self)
+        if len(self.test_on) + (self.leave_out is not None) > 1:
+            raise InputError(
+                "Only one column can decide which rows are tested. Test on one, or leave one out."
+            )
+        if not all(self.test_on.values()):
+            raise InputError(f"No value of '{self.split_column}' is chosen to test on. Choose one or more.")
+
+    @property
+    def split_column(self) -> str | None:
+        return next(iter(self.test_on), self.leave_out)
 
     def check(self) -> None:
         check_choices(self)
@@ -105,6 +124,10 @@ class Settings:
 
     def without_objects(self) -> "Settings":
         return Settings(**{item.name: getattr(self, item.name) for item in fields(Settings)})
+
+    def for_other_data(self) -> "Settings":
+        """Without what names columns."""
+        return replace(self, force=(), test_on={}, leave_out=None)
 
     def for_search(self) -> "Settings":
         """All that a task may read, and so all that its cache key must hold."""

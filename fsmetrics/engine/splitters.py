@@ -1,5 +1,6 @@
 """Which students a model is trained on, and which it is tested on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -21,6 +22,17 @@ class OuterSplit(NamedTuple):
 class Splitter(Protocol):
     """Test folds need not cover every row. They don't overlap, and cover the same rows in every repeat."""
 
+    @property
+    def method(self) -> str:
+        """For the methods paragraph, without its full stop. Empty for the usual nested cross-validation."""
+
+    @property
+    def fold_names(self) -> Sequence[str]:
+        """Empty if the folds are random."""
+
+    @property
+    def notes(self) -> Sequence[str]: ...
+
     def outer(self, repeat: int) -> list[OuterSplit]:
         """The same number of splits in every repeat. No student is on both sides of one."""
 
@@ -34,6 +46,8 @@ class ByStudent:
 
     dataset: Dataset
     settings: Settings
+    method = ""
+    fold_names = notes = ()
 
     def outer(self, repeat: int) -> list[OuterSplit]:
         count = self.settings.outer_folds

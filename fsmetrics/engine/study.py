@@ -71,7 +71,7 @@ class Study:
         settings.check()
         check_forced(dataset.features, settings.force)
         self.dataset, self.settings = dataset, settings
-        splitter = splitter or ByStudent(dataset, settings)
+        self.splitter = splitter = splitter or ByStudent(dataset, settings)
         splits = [splitter.outer(repeat) for repeat in range(settings.repeats)]
         self.outer_folds = np.full((settings.repeats, len(dataset.labels)), -1)
         """Repeats by rows. -1 marks a row that is never tested."""
@@ -82,7 +82,10 @@ class Study:
             self.outer_folds[repeat, test] = fold
             self.inner_folds[repeat, fold, train] = splitter.inner(train, repeat, fold)
         self.tested = np.flatnonzero(self.outer_folds[0] >= 0)
-        self.notes = fold_notes(dataset.labels, self.outer_folds, self.inner_folds, settings)
+        self.notes = [
+            *splitter.notes,
+            *fold_notes(dataset.labels, self.outer_folds, self.inner_folds, settings),
+        ]
 
     @property
     def places(self) -> list[tuple[int, int]]:

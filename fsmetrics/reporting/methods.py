@@ -27,7 +27,7 @@ _IMBALANCE = {
 }
 _TOLD = {
     *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
-    *("inner_folds", "patience", "force", "blocks", "window", "search"),
+    *("inner_folds", "patience", "force", "blocks", "window", "search", "test_on", "leave_out"),
 }
 """The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
 
@@ -42,7 +42,10 @@ def methods_paragraph(run: Run) -> str:
         f"The data had {record.rows:,} rows from {record.students:,} students and "
         f"{counted(len(run.features), 'candidate feature')}. "
         f"A row was positive when: {record.label_rule} (base rate {run.base_rate:.3f}).",
-        f"We used nested cross-validation, split by student, with {run.fold_count} outer and "
+        f"{record.split_method}, with {counted(settings.repeats, 'repeat')} (seed {settings.seed}). "
+        "Scores, the base rate and the intervals are those of the tested rows."
+        if record.split_method
+        else f"We used nested cross-validation, split by student, with {run.fold_count} outer and "
         f"{settings.inner_folds} inner folds and {counted(settings.repeats, 'repeat')} (seed {settings.seed}).",
         *([_discovery_sentence(run.spec.discovery.settings)] if run.spec.discovery else []),
         "Within each training set, missing numbers were filled with the median and features were standardised.",

@@ -109,6 +109,8 @@ def _record(spec: StudySpec, searched: Searched) -> RunRecord:
         fits_computed=searched.fits_computed,
         compute_seconds=searched.compute_seconds,
         software={"fsmetrics": __version__, **library_versions()},
+        split_method=study.splitter.method,
+        fold_names=tuple(study.splitter.fold_names),
     )
 
 

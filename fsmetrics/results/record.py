@@ -45,6 +45,10 @@ class RunRecord:
     fits_computed: int
     compute_seconds: float
     software: dict[str, str]
+    split_method: str = ""
+    """Empty for the usual nested cross-validation."""
+    fold_names: tuple[str, ...] = ()
+    """The values that each outer fold tested, unless the folds are random."""
 
 
 class Titles(dict[str, str]):

@@ -13,6 +13,7 @@ from fsmetrics.tables.checks import data_warnings
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import FoldDiscoverer
 from fsmetrics.workflows.resources import Resources
+from fsmetrics.workflows.splitting import without_split_column
 from fsmetrics.workflows.study_data import StudyData, read_data
 
 
@@ -28,7 +29,7 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
         raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
     (classifier,), (metric,), (averaging,) = settings.classifiers, settings.metrics, settings.averaging
     portable_form(classifier)
-    data = read_data(spec, resources.load)
+    data = without_split_column(read_data(spec, resources.load), settings)
     dataset, warnings = data.dataset, data_warnings(data.table, data.dataset)
     executor, cache = resources.suited_to(settings, estimate_fit(data, settings, 1).seconds)
     resources.announce(estimate_fit(data, settings, executor.slots), warnings)

@@ -15,6 +15,7 @@ from fsmetrics.tables.checks import data_warnings
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
 from fsmetrics.workflows.resources import Resources
+from fsmetrics.workflows.splitting import splitter_for, without_split_column
 from fsmetrics.workflows.study_data import StudyData, read_data
 
 
@@ -32,14 +33,14 @@ class PreparedStudy:
 
 
 def prepare_study(spec: StudySpec, data: StudyData) -> PreparedStudy:
-    study = Study(data.dataset, spec.settings)
+    data = without_split_column(data, spec.settings)
+    study = Study(data.dataset, spec.settings, splitter_for(data, spec.settings))
     return PreparedStudy(data, study, data_warnings(data.table, data.dataset, spec.settings.outer_folds))
 
 
 def run_study(spec: StudySpec, resources: Resources) -> Run:
-    data, watch, save = read_data(spec, resources.load), resources.watch, resources.save_partial
-    prepared = prepare_study(spec, data)
-    study = prepared.study
+    prepared = prepare_study(spec, read_data(spec, resources.load))
+    data, study, watch, save = prepared.data, prepared.study, resources.watch, resources.save_partial
     executor, cache = resources.suited_to(spec.settings, prepared.estimate(1).seconds)
     resources.announce(prepared.estimate(executor.slots), prepared.warnings)
 

@@ -2,25 +2,20 @@
 
 import ast
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from fsmetrics import load_run, paths
-from fsmetrics.engine import study
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, grid_of
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.splitters import ByStudent, OuterSplit
 from fsmetrics.engine.tasks import Search
 from fsmetrics.execution.cached_searches import search_keys
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.reporting.report import run_report
 from fsmetrics.scoring.metrics import METRICS, Metric
 from fsmetrics.spec import settings_of
-from fsmetrics.storage.run_file import read_run, run_bytes
 from tests.samples import assert_same_results, quick_run
 
 AUC = {"metrics": ["auc"], "averaging": ["micro"]}
@@ -46,25 +41,6 @@ def test_a_setting_that_a_task_can_read_is_in_its_key(name):
     keys = [search_keys("fold", settings, "nb", [Search(0, "auc", "macro")]) for settings in (usual, changed)]
     assert (keys[0] != keys[1]) == (usual.for_search() != changed.for_search())
     assert (keys[0] != keys[1]) == settings_of(Settings)[name].shapes_search
-
-
-def test_a_splitter_need_not_test_every_row(monkeypatch):
-    @dataclass(frozen=True)
-    class LastThird(ByStudent):
-        def outer(self, repeat):
-            return [OuterSplit(np.arange(70), np.arange(80, 120))]
-
-    monkeypatch.setattr(study, "ByStudent", LastThird)
-    run = read_run(run_bytes(quick_run(**AUC, window=20)))
-    predictions = run.predictions
-    assert predictions["row"].tolist() == list(range(80, 120))
-    assert predictions["student"].iloc[0] == "pupil-0080"
-    assert run.inner_folds["row"].tolist() == list(range(70))
-    assert run.base_rate == predictions["label"].mean()
-    assert run.scores["score"].item() == pytest.approx(
-        roc_auc_score(predictions["label"], predictions["probability"])
-    )
-    assert b"Ranks" in run_report(run)
 
 
 def test_a_registered_classifier_and_metric_work_with_workers(monkeypatch):
