@@ -22,7 +22,7 @@ from benchmarks.memory import peak_bytes
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.inner import InnerValidation, TrainingSet
-from fsmetrics.engine.search.protocol import Space
+from fsmetrics.engine.search.protocol import SearchSpace
 from fsmetrics.engine.tasks import warm_up
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import METRICS, PAPER_METRICS
@@ -107,7 +107,9 @@ def time_step(
 def measure(shape: Shape, name: str, sizes: tuple[int, ...]) -> Cost:
     """On one outer fold's training rows, in a process of its own."""
     rows, features = len(shape.labels) * 3 // 4, shape.matrix.shape[1]
-    training = TrainingSet(shape.matrix[:rows], shape.labels[:rows], np.arange(rows) % 4, Space(()), seed=0)
+    training = TrainingSet(
+        shape.matrix[:rows], shape.labels[:rows], np.arange(rows) % 4, SearchSpace(()), seed=0
+    )
     criteria = [(METRICS[metric], averaging) for metric, averaging in product(PAPER_METRICS, AVERAGINGS)]
     warm_up(name, "compiled", is_tall=True)
     ticks = [time.perf_counter()]

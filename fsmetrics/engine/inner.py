@@ -11,7 +11,7 @@ from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.classifiers import Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
 from fsmetrics.engine.folds import derived_seed
-from fsmetrics.engine.search.protocol import Space, Subset
+from fsmetrics.engine.search.protocol import SearchSpace, Subset
 from fsmetrics.engine.sigmoid import Sigmoid, fit_sigmoid
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.averaging import FoldedPredictions
@@ -33,7 +33,7 @@ class TrainingSet:
     matrix: Floats
     labels: Flags
     inner_folds: Ints
-    space: Space
+    space: SearchSpace
     seed: int
 
     def inner_tests(self) -> list[Flags]:

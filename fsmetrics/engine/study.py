@@ -16,7 +16,7 @@ from fsmetrics.engine.fold_notes import class_counts, fold_notes, macro_notes
 from fsmetrics.engine.folds import derived_seed
 from fsmetrics.engine.inner import TrainingSet
 from fsmetrics.engine.paces import Shape
-from fsmetrics.engine.search.protocol import Space
+from fsmetrics.engine.search.protocol import SearchSpace
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.splitters import ByStudent, Splitter
 from fsmetrics.tables.dataset import Dataset
@@ -45,7 +45,7 @@ class OuterFold:
     def arrays(self) -> tuple[TrainingSet, np.ndarray]:
         """Built on demand, so that a study of many folds holds few matrices at once."""
         matrix, train = self.matrix_of(self.candidates.features), self.train
-        space = Space(self.candidates.blocks, self.candidates.forced)
+        space = SearchSpace(self.candidates.blocks, self.candidates.forced)
         training = TrainingSet(matrix[train], self.labels[train], self.inner_folds, space, self.seed)
         return training, matrix[self.test]
 

@@ -17,7 +17,7 @@ from fsmetrics.engine.correction import corrected, correction_odds
 from fsmetrics.engine.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.engine.search import STRATEGIES
-from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, Space, Step, Subset
+from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, SearchSpace, Step, Subset
 from fsmetrics.engine.search.scorer import run_searches
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.splits import Split
@@ -128,11 +128,11 @@ def warm_up_task(name: str, is_tall: bool) -> Task:
     """A task without searches, which leaves a worker ready for this classifier."""
     minority = FEW_ROWS + 1 if is_tall else 4
     numbers, rows = np.arange(3 * minority), np.random.default_rng(0).normal(size=(3 * minority, 2))
-    training = TrainingSet(rows, numbers < minority, numbers % 2, Space(()), seed=0)
+    training = TrainingSet(rows, numbers < minority, numbers % 2, SearchSpace(()), seed=0)
     return Task(training, rows, name, CLASSIFIERS[name].quick_grid, (), Settings(imbalance="none"))
 
 
-def _every_feature(path: SearchPath, space: Space, settings: Settings) -> Proposals:
+def _every_feature(path: SearchPath, space: SearchSpace, settings: Settings) -> Proposals:
     path.take((yield Batch(space.every_column)))
 
 
@@ -172,7 +172,7 @@ class Selection:
         return list(paths.values())
 
     def _run(
-        self, paths: list[SearchPath], propose: Callable[[SearchPath, Space, Settings], Proposals]
+        self, paths: list[SearchPath], propose: Callable[[SearchPath, SearchSpace, Settings], Proposals]
     ) -> None:
         task, space, before = self.task, self.task.training.space, self._done
 

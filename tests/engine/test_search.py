@@ -3,7 +3,7 @@ import pytest
 
 from fsmetrics.engine.choosing import best_point
 from fsmetrics.engine.search.forward import FORWARD
-from fsmetrics.engine.search.protocol import Batch, SearchPath, Space
+from fsmetrics.engine.search.protocol import Batch, SearchPath, SearchSpace
 from fsmetrics.engine.search.scorer import run_searches
 from fsmetrics.engine.settings import Settings
 
@@ -15,7 +15,7 @@ def forward(paths, score, space, patience=3, points=1):
 
 def searched(score_of, features, sign=1, patience=3, blocks=None, forced=()):
     path = SearchPath(point=0, criterion=0, sign=sign)
-    space = Space(tuple(blocks or [(column,) for column in range(features)]), forced)
+    space = SearchSpace(tuple(blocks or [(column,) for column in range(features)]), forced)
     forward([path], lambda subsets, wanted: np.array([[score_of(s)] for s in subsets]), space, patience)
     return path
 
@@ -62,7 +62,7 @@ def test_each_grid_point_has_its_own_path_and_shared_fits_are_asked_once():
         return np.array([[point in subset] * 2 for subset, point in cells], dtype=float)
 
     searches = [SearchPath(point, criterion, 1) for point in (0, 1) for criterion in (0, 1)]
-    forward(searches, score, Space(((0,), (1,), (2,))), patience=1, points=2)
+    forward(searches, score, SearchSpace(((0,), (1,), (2,))), patience=1, points=2)
     assert [search.kept_columns for search in searches] == [(0,), (0,), (1,), (1,)]
     assert len(asked) == len(set(asked)) == sum(search.candidates_scored for search in searches) / 2
 
@@ -75,7 +75,7 @@ def test_a_wide_step_is_scored_in_bounded_batches_with_the_same_paths(monkeypatc
             sizes.append(len(subsets))
             return np.array([np.random.default_rng(subset).random(12) for subset in subsets])
 
-        forward(searches, score, Space(tuple((column,) for column in range(30))))
+        forward(searches, score, SearchSpace(tuple((column,) for column in range(30))))
         return [found.steps for found in searches], max(sizes)
 
     whole, largest = paths_and_largest_batch()
@@ -95,7 +95,7 @@ def test_a_strategy_may_remove_columns_and_turn_a_step_down():
                 return
             path.take(step)
 
-    space, path, worth = Space(((0,), (1,), (2,), (3,))), SearchPath(0, 0, 1), np.array([2, -1, 3, -4])
+    space, path, worth = SearchSpace(((0,), (1,), (2,), (3,))), SearchPath(0, 0, 1), np.array([2, -1, 3, -4])
     run_searches([path], prune, lambda subsets, _: np.array([[worth[list(s)].sum()] for s in subsets]), space)
     assert [(step.action, step.block) for step in path.steps] == [("add", None), ("remove", 3), ("remove", 1)]
     assert (path.kept_columns, path.candidates_scored) == ((0, 2), 1 + 4 + 3 + 2)

@@ -73,7 +73,7 @@ def test_a_stored_study_opens_on_every_page(old_workspace, name):
 def test_drafts_discoveries_and_models_open_on_their_pages(old_workspace):
     assert_pages_open(["data", "run", "discover", "discovered", "runs", "across"])
     for name, title in {"model": "Support vector machine", "opened model": "Naive Bayes"}.items():
-        app = assert_pages_open(["model"], model=entry_named(old_workspace, name).id)
+        app = assert_pages_open(["model"], run="example", model=entry_named(old_workspace, name).id)
         assert any(f"{title}, fitted to" in text for text in texts(app.markdown))
 
 

@@ -77,7 +77,7 @@ def test_identical_runs_compute_once_even_if_the_first_is_cancelled(faults, monk
     for manager, run_id in zip(others, run_ids, strict=True):
         assert_unbroken(result(manager, run_id))
     faults.assert_nothing_computed_twice()
-    assert len(faults.alive("runs.runner")) <= 1
+    assert len(faults.alive("service.runner")) <= 1
 
 
 def test_a_quick_run_does_not_wait_for_a_long_one(faults):

@@ -65,7 +65,7 @@ def test_the_server_and_the_runner_are_killed_together(manager, faults, home):
     server, run_id = submit_from_a_server(manager, faults)
     faults.held("logreg")
     faults.kill(server.pid)
-    for runner in faults.alive("runs.runner"):
+    for runner in faults.alive("service.runner"):
         runner.kill()
     faults.assert_all_end()
     faults.lift("hold", "logreg")
@@ -81,7 +81,7 @@ def test_the_runner_is_killed_at_every_stage_of_one_run(manager, faults):
     for point in points:
         faults.held(point)
         doomed = faults.alive()
-        for runner in faults.alive("runs.runner"):
+        for runner in faults.alive("service.runner"):
             runner.kill()
         until(lambda doomed=doomed: not set(doomed) & set(faults.alive()))
         faults.lift("hold", point)

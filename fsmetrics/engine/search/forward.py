@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, Space, Strategy
+from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, SearchSpace, Strategy
 from fsmetrics.errors import counted
 
 if TYPE_CHECKING:
     from fsmetrics.engine.settings import Settings
 
 
-def _propose(path: SearchPath, space: Space, settings: "Settings") -> Proposals:
+def _propose(path: SearchPath, space: SearchSpace, settings: "Settings") -> Proposals:
     if space.forced:
         path.take((yield Batch(space.forced)))
     while path.misses < settings.patience and (blocks := space.outside(path.columns)):

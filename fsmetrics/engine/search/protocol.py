@@ -17,7 +17,7 @@ Action: TypeAlias = Literal["add", "remove"]
 
 
 @dataclass(frozen=True)
-class Space:
+class SearchSpace:
     """What a search chooses among."""
 
     blocks: tuple[Subset, ...]
@@ -41,7 +41,7 @@ class Batch(NamedTuple):
     action: Action = "add"
     blocks: tuple[int, ...] = ()
 
-    def subset(self, space: Space, block: int | None) -> Subset:
+    def subset(self, space: SearchSpace, block: int | None) -> Subset:
         if block is None:
             return self.parent
         if self.action == "add":
@@ -100,7 +100,7 @@ Proposals: TypeAlias = Generator[Batch, Step, None]
 @dataclass(frozen=True)
 class Strategy:
     title: str
-    propose: Callable[[SearchPath, Space, "Settings"], Proposals]
+    propose: Callable[[SearchPath, SearchSpace, "Settings"], Proposals]
     """Yields a batch, is sent its best step, and takes that or not. It never fits or scores."""
     method: Callable[["Settings"], str]
     """What it did for each grid point, as a clause of the methods paragraph."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, Space, Step, Subset
+from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, SearchSpace, Step, Subset
 from fsmetrics.scoring.ranks import first_best, undefined_last
 
 ScoreSubsets: TypeAlias = Callable[[list[Subset], Flags], Floats]
@@ -29,7 +29,7 @@ def run_searches(
     paths: Sequence[SearchPath],
     propose: Callable[[SearchPath], Proposals],
     score: ScoreSubsets,
-    space: Space,
+    space: SearchSpace,
     points: int = 1,
     announce: Callable[[int], None] = lambda searches: None,
 ) -> None:
@@ -58,7 +58,7 @@ def _bounded(asked: _ByBatch, most_batches: int) -> Iterator[_ByBatch]:
 
 
 def _best_steps(
-    asked: _ByBatch, score: ScoreSubsets, space: Space, points: int
+    asked: _ByBatch, score: ScoreSubsets, space: SearchSpace, points: int
 ) -> Iterator[tuple[_Waiting, Step]]:
     """Each distinct pair of a subset and a grid point is scored once, however many searches ask for it."""
     numbers: dict[Subset, int] = {}
@@ -78,7 +78,7 @@ def _best_steps(
             yield waiting, _best_step(batch, space, scores[rows, path.criterion], path.sign)
 
 
-def _best_step(batch: Batch, space: Space, scores: Floats, sign: int) -> Step:
+def _best_step(batch: Batch, space: SearchSpace, scores: Floats, sign: int) -> Step:
     merits = undefined_last(sign * scores)
     winner = first_best(merits)
     block = batch.blocks[winner] if batch.blocks else None
