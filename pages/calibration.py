@@ -1,6 +1,7 @@
 import streamlit as st
 
 from fsmetrics.dashboard.controls import scoped, show_footnotes
+from fsmetrics.dashboard.filters import number
 from fsmetrics.dashboard.navigation import next_step
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_view
@@ -14,17 +15,9 @@ with st.container(horizontal=True):
         "A small window is noisy, and a large one hides errors. Bootstrap whiskers are drawn only at "
         f"this run's own {usual}."
     )
-    window = st.number_input(
-        "Window size, in rows",
-        2,
-        max(usual, run.tested_rows),
-        usual,
-        10,
-        key=f"window-{shown.id}",
-        help=hint,
-        width=230,
-    )
-for number, view in enumerate(calibration_views(run, window)):
-    show_view(view, run.titles, titled=number > 0)
+    most = max(usual, run.tested_rows)
+    window = number("Window size, in rows", 2, most, usual, 10, "window", typed=True, help=hint, width=230)
+for position, view in enumerate(calibration_views(run, window)):
+    show_view(view, run.titles, titled=position > 0)
 next_step("predicted-rate", "See the predicted rate")
 show_footnotes(run)

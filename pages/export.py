@@ -5,15 +5,32 @@ from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.navigation import link
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import download
+from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.command import repeat_command
 from fsmetrics.reporting.methods import citations, methods_paragraph
-from fsmetrics.reporting.outputs import run_files, zipped
 from fsmetrics.reporting.report import run_report
 from fsmetrics.service.sharing import shared_table
 from fsmetrics.storage.run_file import run_bytes
 
-shown = open_run("Report and export", partial=False)
+shown = open_run("Report and export")
 run, spec = shown.run, shown.spec
+
+
+def offer_tables() -> None:
+    st.subheader("Every table", anchor=False)
+    st.write(
+        "Each view's table, and the results down to each prediction. These files **include student ids**."
+    )
+    identity = f"{shown.id} {shown.is_finished} {run.classifiers}"
+    download("Download the tables", "tables.zip", lambda: all_tables(run, shown.is_finished), identity)
+
+
+if not shown.is_finished:
+    offer_tables()
+    st.caption(
+        "The download is marked as unfinished. The report and the file for a colleague need the whole run."
+    )
+    st.stop()
 report, tables, sharing = st.columns(3, border=True)
 with report:
     st.subheader("The report", anchor=False)
@@ -23,11 +40,7 @@ with report:
     )
     download("Download the report", "report.html", lambda: run_report(run), shown.id, type="primary")
 with tables:
-    st.subheader("Every table", anchor=False)
-    st.write(
-        "All that `fsmetrics run --out` writes, down to each prediction. These files **include student ids**."
-    )
-    download("Download the tables", "tables.zip", lambda: zipped(run_files(run)), shown.id)
+    offer_tables()
 with sharing:
     st.subheader("For a colleague", anchor=False)
     st.write(

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from fsmetrics.dashboard.controls import choice, scoped, show_footnotes
+from fsmetrics.dashboard.controls import scoped, show_footnotes
+from fsmetrics.dashboard.filters import choice
 from fsmetrics.dashboard.navigation import next_step
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_view

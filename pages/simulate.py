@@ -3,7 +3,7 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.controls import choice
+from fsmetrics.dashboard.filters import choice
 from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.navigation import go
 from fsmetrics.dashboard.results import live_runs

@@ -1,33 +1,15 @@
 """The controls and footnotes that result pages share."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
+from fsmetrics.dashboard.filters import choice
 from fsmetrics.dashboard.glossary import METHOD_TERMS, show_glossary
 from fsmetrics.dashboard.messages import show_notes
 from fsmetrics.results.narrowing import narrowed
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import SPREAD_EXPLAINED
-
-
-def choice(
-    label: str,
-    options: Sequence[Any],
-    title: Any = str,
-    key: str = "",
-    usual: Any = None,
-    hint: str | None = None,
-) -> Any:
-    """A choice that stays made from page to page, for as long as it is on offer."""
-    key = f"choice-{key or label}"
-    if st.session_state.get(key, options) not in options:
-        st.session_state[key] = usual if usual in options else options[0]
-    width = min(260, max(125, 60 + 8 * max(len(label), *(len(title(option)) for option in options))))
-    return st.selectbox(
-        label, options, format_func=title, key=key, help=hint, persist_state="session", width=width
-    )
 
 
 def scoped(run: Run) -> Run:

@@ -1,41 +1,66 @@
-"""The pages, and the ways between them."""
+"""The pages, and the ways between them. The sidebar lists the sections, and a section's views stand in a row."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 import streamlit as st
 
 from fsmetrics import paths
 from fsmetrics.dashboard.state import address, remember, server_settings
+from fsmetrics.results.run import Run
+
+
+class Offer(NamedTuple):
+    """For a view that only some runs have."""
+
+    applies: Callable[[Run], bool]
+    otherwise: str
+    """What its page says of any other run: why there is nothing to see, and how to get it."""
 
 
 class Place(NamedTuple):
-    group: str
+    section: str
     title: str
-    icon: str
+    offer: Offer | None = None
 
 
-# A page's name is its address, and its script in `pages` with underscores.
-PAGES = {
-    "start": Place("", "Start", "home"),
-    "data": Place("1 · Data", "Data", "table"),
-    "discover": Place("1 · Data", "Discover features", "search"),
-    "discovered": Place("1 · Data", "Features found", "list"),
-    "run": Place("2 · Run", "Run", "play_arrow"),
-    "runs": Place("2 · Run", "Stored runs", "folder_open"),
-    "summary": Place("3 · Results", "Which metric?", "flag"),
-    "ranks": Place("3 · Results", "Ranks", "grid_on"),
-    "calibration": Place("3 · Results", "Calibration", "show_chart"),
-    "predicted-rate": Place("3 · Results", "Predicted rate", "bar_chart"),
-    "feature-paths": Place("3 · Results", "Feature paths", "route"),
-    "export": Place("Take away", "Report and export", "description"),
-    "model": Place("Take away", "Fit and predict", "model_training"),
-    "across": Place("Take away", "Across data sets", "stacks"),
-    "lessons": Place("Learn and explore", "Lessons", "school"),
-    "threshold": Place("Learn and explore", "Threshold", "tune"),
-    "two-paths": Place("Learn and explore", "Two paths", "fork_right"),
-    "two-runs": Place("Learn and explore", "Change one thing", "compare_arrows"),
-    "simulate": Place("Learn and explore", "Simulated class", "casino"),
+SECTION_ICONS = {
+    "Start": "home",
+    "Data": "table",
+    "Run": "play_arrow",
+    "Results": "flag",
+    "Model": "model_training",
+    "Compare": "compare_arrows",
+    "Learn": "school",
+    "Stored": "folder_open",
 }
+
+# A page's name is its address, and its script in `pages` with underscores. A section opens on its first page.
+PAGES = {
+    "start": Place("Start", "Start"),
+    "data": Place("Data", "Data"),
+    "discover": Place("Data", "Discover features"),
+    "discovered": Place("Data", "Features found"),
+    "run": Place("Run", "Run"),
+    "summary": Place("Results", "Which metric?"),
+    "ranks": Place("Results", "Ranks"),
+    "calibration": Place("Results", "Calibration"),
+    "predicted-rate": Place("Results", "Predicted rate"),
+    "feature-paths": Place("Results", "Feature paths"),
+    "threshold": Place("Results", "Threshold"),
+    "two-paths": Place("Results", "Two paths"),
+    "export": Place("Results", "Report and export"),
+    "model": Place("Model", "Fit and predict"),
+    "two-runs": Place("Compare", "Change one thing"),
+    "across": Place("Compare", "Across data sets"),
+    "lessons": Place("Learn", "Lessons"),
+    "simulate": Place("Learn", "Simulated class"),
+    "runs": Place("Stored", "Stored runs"),
+}
+
+
+def pages_of(section: str) -> list[str]:
+    return [name for name, place in PAGES.items() if place.section == section]
 
 
 def streamlit_page(name: str) -> Any:
@@ -44,15 +69,10 @@ def streamlit_page(name: str) -> Any:
     return st.Page(script, title=place.title, url_path=name, default=name == "start")
 
 
-def link(name: str, label: str | None = None, **more: Any) -> None:
+def link(name: str, label: str | None = None, with_icon: bool = True, **more: Any) -> None:
     """Streamlit's own links would drop the run and the workspace from the address."""
-    st.page_link(
-        streamlit_page(name),
-        label=label,
-        icon=f":material/{PAGES[name].icon}:",
-        query_params=address(),
-        **more,
-    )
+    icon = f":material/{SECTION_ICONS[PAGES[name].section]}:" if with_icon else None
+    st.page_link(streamlit_page(name), label=label, icon=icon, query_params=address(), **more)
 
 
 def go(name: str, **values: str | None) -> NoReturn:
@@ -67,15 +87,26 @@ def next_step(name: str, label: str) -> None:
         go(name)
 
 
-def show_sidebar() -> None:
+def show_sidebar(current: str) -> None:
     with st.sidebar:
-        for group in dict.fromkeys(place.group for place in PAGES.values()):
-            with st.container(gap=None):
-                if group:
-                    st.html(f"<b style='font-size: 0.8rem; opacity: 0.75'>{group}</b>")
-                for name in (name for name, place in PAGES.items() if place.group == group):
-                    link(name, width="stretch")
+        for section in SECTION_ICONS:
+            # Streamlit marks a link to the page that is open.
+            names = pages_of(section)
+            link(current if current in names else names[0], section, width="stretch")
         if server_settings().classroom:
             st.caption(
                 "This page's address is the key to your private workspace. Bookmark it, and don't share it."
             )
+
+
+def show_view_row(current: str, run: Run | None) -> None:
+    """The views of the current page's section, without those that this run doesn't have."""
+    names = [
+        name
+        for name in pages_of(PAGES[current].section)
+        if name == current or (offer := PAGES[name].offer) is None or (run and offer.applies(run))
+    ]
+    if len(names) > 1:
+        with st.container(horizontal=True, gap=None, key="view-row"):
+            for name in names:
+                link(name, with_icon=False)

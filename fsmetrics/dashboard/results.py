@@ -9,8 +9,8 @@ import streamlit as st
 
 from fsmetrics.dashboard.loading import from_file, prepared
 from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.navigation import link
-from fsmetrics.dashboard.state import address, manager, remember, server_settings, workspace
+from fsmetrics.dashboard.navigation import PAGES, link
+from fsmetrics.dashboard.state import address, manager, page_view, remember, server_settings, workspace
 from fsmetrics.dashboard.waiting import finished
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
@@ -28,6 +28,7 @@ class ShownRun:
     id: str
     name: str
     run: Run
+    is_finished: bool
 
     @property
     def spec(self) -> StudySpec | None:
@@ -92,31 +93,45 @@ def pick_by_address(label: str, parameter: str, titles: dict[str, str], **style:
     )
     remember(**{parameter: chosen or None})
     if chosen != shown:
-        st.rerun()  # the sidebar's links must carry the new choice
+        st.rerun()  # the links above must carry the new choice
     return chosen
 
 
+def run_in_address() -> Run | None:
+    """The run that a result page is about to show, if any of it can be read yet."""
+    run_id = address().get("run") or next(iter(study_titles()))
+    try:
+        return finished_run(run_id)
+    except InputError:
+        return _partial_run(run_id)
+
+
 def open_run(title: str, partial: bool = True) -> ShownRun:
-    """A result page's heading and its run. The page ends here if there is nothing to show yet."""
-    heading, picker = st.columns(2, vertical_alignment="bottom")
+    """A result page's heading and its run. The page ends here if there is nothing to show."""
+    heading, picker = st.container(key="run-heading").columns([3, 2], vertical_alignment="center")
     heading.title(title, anchor=False)
     with picker:
         run_id = pick_by_address("Run", "run", study_titles(), label_visibility="collapsed")
-    if run_id == EXAMPLE_ID or finished(run_id):
-        run = finished_run(run_id)
-    elif partial and (early := _partial_run(run_id)) is not None:
-        run = early
-        st.info(
-            as_text(f"Results so far: {', '.join(run.titles.of(run.classifiers))}. The intervals come last.")
-        )
-    else:
-        st.caption(
-            "Results appear here by themselves. You can close this tab: the run goes on, under Stored runs."
-        )
+    is_finished = run_id == EXAMPLE_ID or finished(run_id)
+    run = finished_run(run_id) if is_finished else _partial_run(run_id) if partial else None
+    if run is None:
+        if manager().status(run_id).is_active:
+            st.caption(
+                "Results appear here by themselves. You can close this tab: the run goes on, under Stored."
+            )
         link("runs")
         st.stop()
-    st.caption(as_text(data_in_brief(run)))
-    return ShownRun(run_id, run_name(run_id), run)
+    heading.caption(as_text(data_in_brief(run)))
+    if not is_finished:
+        done = ", ".join(run.titles.of(run.classifiers))
+        st.info(as_text(f"This run is unfinished. Results so far: {done}. The intervals come last."))
+    shown = ShownRun(run_id, run_name(run_id), run, is_finished)
+    page_view().subject = shown.name if is_finished else f"unfinished {shown.name}"
+    if (offer := PAGES[page_view().page].offer) and not offer.applies(run):
+        st.info(as_text(offer.otherwise))
+        link("run", "Set up a run")
+        st.stop()
+    return shown
 
 
 def _partial_run(run_id: str) -> Run | None:

@@ -1,6 +1,8 @@
 """Whose workspace this is, and what they are looking at. Both live in the page's address, to survive a reload."""
 
+import re
 import secrets
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -11,7 +13,25 @@ from fsmetrics.service.server_settings import ServerSettings
 from fsmetrics.storage.workspace import Workspace
 
 _PARAMETERS = ("workspace", "run", "other", "discovery", "model")
-"""Only random ids go in an address, never a name from the data."""
+"""Only random ids and the filters' numbers go in an address, never a name from the data."""
+_FILTER_VALUE = re.compile(r"[\d._-]{1,200}")
+
+
+@dataclass
+class PageView:
+    """What the page that is being drawn has said of itself so far."""
+
+    page: str
+    subject: str = ""
+    """What it is about, such as a run's name. Downloads are named after it."""
+
+
+def begin_page_view(page: str) -> None:
+    st.session_state["page view"] = PageView(page)
+
+
+def page_view() -> PageView:
+    return st.session_state["page view"]
 
 
 def server_settings() -> ServerSettings:
@@ -35,9 +55,12 @@ def remember(**values: str | None) -> None:
 
 
 def sync_address() -> None:
-    """What the address says wins, and what it lacks is put back."""
+    """What the address says wins, and what it lacks is put back. Filters are read from it once, on arrival."""
+    given = st.query_params.to_dict()
+    if "address" not in st.session_state:
+        address().update({name: value for name, value in given.items() if _FILTER_VALUE.fullmatch(value)})
     earlier = address().get("workspace")
-    values = address() | {name: st.query_params[name] for name in _PARAMETERS if name in st.query_params}
+    values = address() | {name: given[name] for name in _PARAMETERS if name in given}
     token = _issued_token(values.get("workspace")) if server_settings().classroom else None
     if earlier not in (None, token):
         st.session_state.clear()

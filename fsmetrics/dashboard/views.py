@@ -1,6 +1,7 @@
 """Put a view on a page, with its table to download."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
@@ -9,18 +10,20 @@ import pandas as pd
 import streamlit as st
 
 from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.state import workspace
+from fsmetrics.dashboard.state import page_view, workspace
 from fsmetrics.reporting.charts.style import svg_download
+from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text, latex_table
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.record import Titles, current_titles
+from fsmetrics.results.record import Titles
 
 _MARK_STYLES = {
     "best": "background-color: #2B87C855; font-weight: bold",
     "worst": "background-color: #E69F0055",
     "": "",
 }
+_ROWS_AT_ONCE = 25
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 100
 
 
@@ -37,11 +40,12 @@ def show_view(view: View, titles: Titles | None = None, titled: bool = True) -> 
     if view.caption:
         st.caption(as_text(view.caption))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if view.figure is not None:
-            with st.popover("Table", icon=":material/table:", type="tertiary"):
-                show_table(view.table, titles=titles)
+        wants_table = view.figure is not None and st.toggle("Table", key=f"table-{view.name}")
         download("CSV", f"{view.name}.csv", csv_bytes(view.table), type="tertiary")
-        download("LaTeX", f"{view.name}.tex", latex_table(view.table, view.marks).encode(), type="tertiary")
+        latex = latex_table(view.table, view.marks, titles)
+        download("LaTeX", f"{view.name}.tex", latex.encode(), type="tertiary")
+    if wants_table:
+        show_table(view.table, view.marks, titles)
 
 
 def show_lead(sentence: str) -> None:
@@ -49,26 +53,17 @@ def show_lead(sentence: str) -> None:
 
 
 def show_table(table: pd.DataFrame, marks: pd.DataFrame | None = None, titles: Titles | None = None) -> None:
-    titles = titles or current_titles()
+    worded = in_words(table, titles).reset_index(drop=True)
+    style: dict[str, Any] = {"height": "content" if len(table) <= _ROWS_AT_ONCE else 600, "placeholder": "–"}
     if marks is not None:
-        styled = table.style.format(cell_text).apply(lambda _: marks.map(_MARK_STYLES.get), axis=None)
-        st.dataframe(styled, hide_index=True, height="content", placeholder="–")
+        cell_styles = marks.map(_MARK_STYLES.get).to_numpy()
+        styled = worded.style.format(cell_text).apply(lambda _: cell_styles, axis=None)
+        st.dataframe(styled, hide_index=True, **style)
     else:
-        floats = table.select_dtypes("float").columns
-        headings = {
-            name: st.column_config.NumberColumn(_heading(titles[name]), format="%.3f")
-            if name in floats
-            else _heading(titles[name])
-            for name in table
+        floats = {
+            name: st.column_config.NumberColumn(format="%.3f") for name in worded.select_dtypes("float")
         }
-        if "metric" in table:
-            table = table.assign(metric=table["metric"].map(titles))
-        st.dataframe(table, hide_index=True, column_config=headings, placeholder="–")
-
-
-def _heading(column: str) -> str:
-    words = {"cal": "CAL", "n_features": "Features"}.get(column, column).replace("_", " ")
-    return words[:1].upper() + words[1:]
+        st.dataframe(worded, hide_index=True, column_config=floats, **style)
 
 
 def show_preview(table: pd.DataFrame) -> None:
@@ -91,7 +86,8 @@ def download(
         content if isinstance(content, bytes) else f"{workspace().name} {identity}".encode()
     )
     path = PurePosixPath(name)
-    unique = f"{path.stem}-{digest.hexdigest()[:10]}{path.suffix}"
+    words = [*re.findall(r"\w+", page_view().subject[:60]), path.stem, digest.hexdigest()[:10]]
+    unique = "-".join(words) + path.suffix
     st.download_button(
         label, content, unique, key=f"download-{name}", on_click="ignore", icon=":material/download:", **style
     )

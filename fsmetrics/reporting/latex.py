@@ -4,6 +4,9 @@ import re
 
 import pandas as pd
 
+from fsmetrics.reporting.headings import in_words
+from fsmetrics.results.record import Titles
+
 _WORDS = {
     "\\": "textbackslash",
     "~": "textasciitilde",
@@ -34,9 +37,9 @@ def _escaped(text: str) -> str:
     return re.sub(r"[\\~^<>|&%$#_{}\[\]*]", escape, " ".join(text.split())).replace("–", "--")
 
 
-def latex_table(table: pd.DataFrame, marks: pd.DataFrame | None = None) -> str:
+def latex_table(table: pd.DataFrame, marks: pd.DataFrame | None = None, titles: Titles | None = None) -> str:
     """`marks` is shaped like the table: 'best' sets a cell in bold, and 'worst' in italics."""
-    styled = table.reset_index(drop=True).style.hide()
+    styled = in_words(table, titles).reset_index(drop=True).style.hide()
     styled.format(lambda value: _escaped(cell_text(value))).format_index(
         lambda name: _escaped(str(name)), axis=1
     )

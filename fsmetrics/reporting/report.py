@@ -11,6 +11,7 @@ from plotly.offline import get_plotlyjs
 from fsmetrics import __version__
 from fsmetrics.reporting.charts.style import svg_download
 from fsmetrics.reporting.command import repeat_command
+from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text, latex_table
 from fsmetrics.reporting.methods import PAPER_CITATION, citations, methods_paragraph
 from fsmetrics.reporting.spreadsheet import csv_bytes
@@ -34,10 +35,9 @@ from fsmetrics.results.verdict import AIMS
 from fsmetrics.scoring.metrics import FORMULA_TERMS
 
 
-def run_report(run: Run) -> bytes:
-    run = with_bootstrap(run)
-    verdicts = [verdict_view(run, aim) for aim in AIMS]
-    views = [
+def run_views(run: Run) -> list[View]:
+    """What the report shows, and what the download of all tables holds."""
+    return [
         View("summary", "Summary", "", None, run.summary),
         ranks_view(run),
         mean_rank_view(run),
@@ -55,8 +55,13 @@ def run_report(run: Run) -> bytes:
         predicted_rate_view(run),
         *(view(run) for view in (feature_count_view, frequency_view, stability_view, optimism_view)),
     ]
+
+
+def run_report(run: Run) -> bytes:
+    run = with_bootstrap(run)
+    verdicts = [verdict_view(run, aim) for aim in AIMS]
     return _rendered(
-        views,
+        run_views(run),
         title=f"Feature selection metrics on {run.spec.source.name}",
         lead=data_in_brief(run),
         verdicts=verdicts,
@@ -82,6 +87,7 @@ def _rendered(views: Sequence[View], **values: Any) -> bytes:
         {
             "view": view,
             "chart": _chart_html(view),
+            "headings": list(in_words(view.table)),
             "rows": _rows(view),
             "csv": b64encode(csv_bytes(view.table)).decode(),
             "tex": b64encode(latex_table(view.table, view.marks).encode()).decode(),
@@ -106,7 +112,7 @@ def _chart_html(view: View) -> str | None:
 
 def _rows(view: View) -> list[list[tuple[str, str]]]:
     """Each cell's text and mark."""
-    texts = view.table.astype(object).map(cell_text).to_numpy()
+    texts = in_words(view.table).astype(object).map(cell_text).to_numpy()
     return [
         [(text, "" if view.marks is None else view.marks.iloc[r, c]) for c, text in enumerate(row)]
         for r, row in enumerate(texts)

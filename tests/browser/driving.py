@@ -13,6 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
+from fsmetrics.dashboard.navigation import PAGES, pages_of
 from fsmetrics.service.runner_control import stop_runner
 
 PATIENCE_SECONDS = 240
@@ -79,9 +80,9 @@ class Server:
 
 
 class Visitor:
-    def __init__(self, browser, url, theme="light", height=800):
+    def __init__(self, browser, url, theme="light", height=800, width=1280):
         self.context = browser.new_context(
-            viewport={"width": 1280, "height": height}, color_scheme=theme, reduced_motion="reduce"
+            viewport={"width": width, "height": height}, color_scheme=theme, reduced_motion="reduce"
         )
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.page, self.url, self.outside_requests = self.context.new_page(), url, []
@@ -124,11 +125,19 @@ class Visitor:
         return self.settle()
 
     def go(self, title):
-        self.page.get_by_test_id("stSidebar").get_by_role(
-            "link", name=re.compile(f"{re.escape(title)}$")
-        ).click()
+        """To a view by its title: through its section in the sidebar, and then the row of views."""
+        section = next(place.section for place in PAGES.values() if place.title == title)
+        views = [PAGES[name].title for name in pages_of(section)]
+        if self.page.title().removesuffix(" · fsmetrics") not in views:
+            self._follow(self.page.get_by_test_id("stSidebar"), section, views[0])
+        if self.page.title() != f"{title} · fsmetrics":
+            self._follow(self.main.locator(".st-key-view-row"), title, title)
+        return self
+
+    def _follow(self, links, label, title):
+        links.get_by_role("link").filter(has=self.page.get_by_text(label, exact=True)).click()
         expect(self.page).to_have_title(f"{title} · fsmetrics")
-        return self.settle()
+        self.settle()
 
     def press(self, name):
         self.page.locator("button").filter(
@@ -141,7 +150,7 @@ class Visitor:
         return self.settle()
 
     def tick(self, label):
-        self.main.get_by_test_id("stCheckbox").get_by_text(label).click()
+        self.main.get_by_test_id("stCheckbox").get_by_text(label).first.click()
         return self.settle()
 
     def _widget(self, label, *kinds):

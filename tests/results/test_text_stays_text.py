@@ -17,13 +17,13 @@ def test_a_spreadsheet_gets_no_formula_and_numbers_stay_numbers():
 
 
 def test_latex_escapes_every_special_character():
-    table = pd.DataFrame({"a_b": [r"\input{x} 5% & $1"], "n": [0.12345]})
+    table = pd.DataFrame({"a#b": [r"\input{x} 5% & $1_"], "n": [0.12345]})
     lines = latex_table(table, pd.DataFrame([["", "best"]])).splitlines()
     assert lines[0] == r"\begin{tabular}{lr}"
     assert lines[2:5] == [
-        r"a\_b & n \\",
+        r"A\#b & N \\",
         r"\midrule",
-        r"\textbackslash{}input\{x\} 5\% \& \$1 & \textbf{0.123} \\",
+        r"\textbackslash{}input\{x\} 5\% \& \$1\_ & \textbf{0.123} \\",
     ]
 
 

@@ -1,0 +1,38 @@
+"""Tables as people read them. A CSV file keeps the names that programs rely on."""
+
+import pandas as pd
+
+from fsmetrics.results.record import Titles, current_titles
+
+HEADINGS = {
+    "abroca": "ABROCA",
+    "base_rate_model": "Base-rate model",
+    "cal": "CAL",
+    "fold": "Outer fold",
+    "high": "Interval to",
+    "low": "Interval from",
+    "n_features": "Features",
+    "p": "p",
+    "runner_up": "Runner-up",
+    "runner_up_score": "Runner-up's score",
+    "sd_rank": "SD of rank",
+    "dataset": "Data set",
+}
+"""Where it isn't enough to put spaces for underscores."""
+_COLUMNS_OF_NAMES = ("metric", "classifier", "judged_by")
+
+
+def heading(column: object, titles: Titles) -> str:
+    name = str(column)
+    if name in titles or name in HEADINGS:
+        return titles.get(name) or HEADINGS[name]
+    first, *others = ("CAL" if word == "cal" else word for word in name.split("_"))
+    return " ".join([first[:1].upper() + first[1:], *others])
+
+
+def in_words(table: pd.DataFrame, titles: Titles | None = None) -> pd.DataFrame:
+    """Headings, classifiers and metrics by their titles. `titles` are those of the run that the table is of."""
+    titles = Titles(current_titles() | (titles or {}))
+    worded = table.assign(**{name: table[name].map(titles) for name in _COLUMNS_OF_NAMES if name in table})
+    headings = pd.Index([heading(name, titles) for name in table])
+    return worded.set_axis(headings.where(~headings.duplicated(keep=False), table.columns), axis=1)

@@ -1,0 +1,70 @@
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from fsmetrics.dashboard import server
+from fsmetrics.dashboard.navigation import PAGES, Offer
+from fsmetrics.reporting.all_tables import all_tables
+from fsmetrics.reporting.headings import in_words
+from fsmetrics.reporting.latex import latex_table
+from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.service.manager import RunManager
+from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.storage.workspace import Workspace
+from tests.dashboard.test_pages import no_runner, opened, texts  # noqa: F401
+from tests.samples import quick_run
+
+
+def reloaded(app, page):
+    fresh = AppTest.from_file(str(server.SHELL), default_timeout=120)
+    fresh.query_params.update(app.session_state["address"])
+    return opened(page, fresh.run())
+
+
+def test_a_view_is_offered_only_for_the_runs_that_have_it(monkeypatch):
+    offer = Offer(lambda run: run.tested_rows == 120, "Only small classes have this view.")
+    monkeypatch.setitem(PAGES, "two-paths", PAGES["two-paths"]._replace(offer=offer))
+
+    def offered():
+        return "Two paths" in [link.proto.label for link in opened("ranks").main.get("page_link")]
+
+    assert not offered()
+    assert texts(opened("two-paths").info) == [offer.otherwise]
+    RunManager(Workspace()).store(run_bytes(quick_run(metrics=["auc"])), "small", None)
+    assert offered()
+
+
+def test_a_filter_survives_a_reload_without_its_name_in_the_address():
+    run = quick_run(metrics=["mcc", ("secret", lambda labels, probabilities: probabilities.std())])
+    RunManager(Workspace()).store(run_bytes(run), "own", None)
+    app = opened("feature-paths")
+    app.selectbox(key="choice-Features selected by").select("secret").run()
+    assert "secret" not in str(app.session_state["address"])
+    assert reloaded(app, "feature-paths").selectbox(key="choice-Features selected by").value == "secret"
+
+
+@pytest.mark.parametrize("value", ["99", "-", "1.5", "naive"])
+def test_a_filter_that_makes_no_sense_is_passed_over(value):
+    app = AppTest.from_file(str(server.SHELL), default_timeout=120)
+    app.query_params["scope-classifier"] = value
+    app = opened("predicted-rate", app.run())
+    assert (len(app.error), app.selectbox(key="choice-scope-classifier").value) == (0, "")
+
+
+def test_headings_are_words():
+    table = pd.DataFrame({"metric": ["mcc"], "mean_rank": [1.0], "cal": [0.1], "auc": [0.7], "low": [0.6]})
+    assert list(in_words(table)) == ["Metric", "Mean rank", "CAL", "AUC", "Interval from"]
+    assert "Mean rank & CAL" in latex_table(table) and "MCC & 1.000" in latex_table(table)
+
+
+def test_the_download_holds_the_views_tables_and_says_if_the_run_is_unfinished():
+    run = quick_run(metrics=["auc", "f1"])
+    whole = zipfile.ZipFile(io.BytesIO(all_tables(with_bootstrap(run))))
+    assert {"predictions.csv", "views/stability.csv", "views/ranks.tex"} <= set(whole.namelist())
+    assert "UNFINISHED.txt" not in whole.namelist()
+    early = zipfile.ZipFile(io.BytesIO(all_tables(run, is_finished=False)))
+    assert b"cover only: Naive Bayes" in early.read("UNFINISHED.txt")
+    assert all(name.startswith("unfinished/") for name in early.namelist()[1:])
