@@ -23,6 +23,11 @@ def fold_notes(labels: Flags, outer: Ints, inner: Ints, settings: Settings) -> l
             f"CAL is undefined, because {tested} rows don't fill one window of {settings.window}. "
             "Choose a smaller window."
         )
+    if (settings.capacity or 0) >= tested:
+        raise InputError(
+            f"A capacity of {settings.capacity:,.0f} reaches all {tested:,} tested rows, whatever the model. "
+            "Give a smaller count, or a share such as 0.2."
+        )
     return notes
 
 

@@ -11,6 +11,7 @@ from fsmetrics.engine.splits import IMBALANCE
 from fsmetrics.errors import InputError
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.calibration import WINDOW
+from fsmetrics.scoring.capacity import capacity_share, check_capacity
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, METRICS, PAPER_METRICS, Metric
 from fsmetrics.spec import check_choices, check_numbers, setting, settings_of
 
@@ -80,9 +81,21 @@ class Settings:
     leave_out: str | None = _of_study(
         None, "Test on each value of this column in turn, such as each school.", form="COLUMN"
     )
+    capacity: float | None = setting(
+        None,
+        SELECTION,
+        "How many rows staff can contact: a count, or a share below 1. Without it, recall at capacity takes 10%.",
+        bounds=(0, 1_000_000_000),
+        shapes_search=False,  # only its own metric's searches hold it in their key
+    )
 
     def __post_init__(self) -> None:
         check_numbers(self)
+        check_capacity(self.capacity)
+
+    def for_rows(self, rows: int) -> "Settings":
+        """With the capacity as a share of these rows, which is the only form that a search can use."""
+        return replace(self, capacity=capacity_share(self.capacity, rows))
         if len(self.test_on) + (self.leave_out is not None) > 1:
             raise InputError(
                 "Only one column can decide which rows are tested. Test on one, or leave one out."

@@ -21,7 +21,8 @@ from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, Searc
 from fsmetrics.engine.search.scorer import run_searches
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.splits import Split
-from fsmetrics.scoring.metrics import METRICS, Metric
+from fsmetrics.scoring.capacity import capacity_share
+from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
 from fsmetrics.scoring.predictions import decide
 
 ReportShare: TypeAlias = Callable[[float], None]
@@ -69,6 +70,8 @@ class Task:
     settings: Settings
     """From `Settings.for_search`."""
     own_metrics: tuple[Metric, ...] = ()
+    capacity: float | None = None
+    """A share, or a count of the training rows."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,7 @@ def make_task(
         tuple(searches),
         settings.for_search(),
         tuple(settings.own_metrics.values()),
+        settings.capacity,
     )
 
 
@@ -147,7 +151,8 @@ class Selection:
         )
         self.metrics = METRICS | {metric.name: metric for metric in task.own_metrics}
         self.criteria = list(dict.fromkeys((search.metric, search.averaging) for search in task.searches))
-        criteria = [(self.metrics[name], averaging) for name, averaging in self.criteria]
+        share = capacity_share(task.capacity, len(training.labels))
+        criteria = [(at_capacity(self.metrics[name], share), averaging) for name, averaging in self.criteria]
         self.inner = InnerValidation(training, self.classifier, task.grid, criteria, imbalance, backend)
         self.split = Split.prepare(training.matrix, training.labels, task.test, imbalance, training.seed)
         self.fitter = make_fitter(backend, self.classifier, task.grid, self.split)

@@ -10,6 +10,7 @@ from fsmetrics.engine.search.protocol import Step
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, SearchResult
 from fsmetrics.engine.version import cache_key
+from fsmetrics.scoring.metrics import AT_CAPACITY
 
 
 class Cache(Protocol):
@@ -26,7 +27,8 @@ def search_keys(
 ) -> dict[Search, str]:
     """A key holds all that a task is given. It names the grid point by its values, so grids share what they can."""
     grid, common = settings.grid_of(classifier), cache_key(fold_digest, classifier, settings.for_search())
-    return {search: cache_key(common, grid[search.point], search[1:]) for search in searches}
+    capacities = {AT_CAPACITY: settings.capacity}
+    return {s: cache_key(common, grid[s.point], s[1:], capacities.get(s.metric)) for s in searches}
 
 
 def result_bytes(result: SearchResult) -> bytes:

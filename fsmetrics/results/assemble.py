@@ -18,6 +18,8 @@ from fsmetrics.engine.version import library_versions
 from fsmetrics.results.judging import judged
 from fsmetrics.results.record import ClassifierRecord, MetricRecord, RunRecord
 from fsmetrics.results.run import Run, RunArrays
+from fsmetrics.scoring.capacity import capacity_share
+from fsmetrics.scoring.metrics import at_capacity
 from fsmetrics.scoring.predictions import decide
 
 SearchResults: TypeAlias = Mapping[tuple[str, int, int], Mapping[Search, SearchResult]]
@@ -116,11 +118,12 @@ def _record(spec: StudySpec, searched: Searched) -> RunRecord:
 
 def _outer_scores(study: Study, probabilities: Floats, uncorrected: Floats) -> Floats:
     settings, tested = study.settings, study.tested
+    share = capacity_share(settings.capacity, len(tested))
     return judged(
         study.dataset.labels[tested],
         probabilities,
         decide(uncorrected),
         study.outer_folds[:, tested],
         settings.averaging,
-        [settings.metric(name) for name in settings.metrics],
+        [at_capacity(settings.metric(name), share) for name in settings.metrics],
     )

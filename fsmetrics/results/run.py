@@ -15,7 +15,8 @@ from fsmetrics.engine.spec import StudySpec
 from fsmetrics.results.judging import ranked
 from fsmetrics.results.record import RunRecord, Titles, flat_settings
 from fsmetrics.scoring.calibration import cal_of_each
-from fsmetrics.scoring.metrics import METRICS, Metric
+from fsmetrics.scoring.capacity import capacity_share
+from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
 from fsmetrics.scoring.predictions import Predictions, decide
 
 KEY = ["repeat", "classifier", "averaging", "metric"]
@@ -123,6 +124,10 @@ class Run:
         return int(self.arrays.students.max()) + 1
 
     @property
+    def capacity_share(self) -> float:
+        return capacity_share(self.spec.settings.capacity, self.tested_rows)
+
+    @property
     def fold_count(self) -> int:
         return self.arrays.inner_folds.shape[1]
 
@@ -150,6 +155,7 @@ class Run:
     def metric(self, name: str) -> Metric:
         """A user's own metric can't be stored, so it keeps its name and direction but scores nothing new."""
         stored, known = self.record.metrics[name], METRICS.get(name, Metric(name, name, _unscored))
+        known = at_capacity(known, self.capacity_share)
         return replace(known, title=stored.title, lower_is_better=stored.lower_is_better)
 
     @property

@@ -8,7 +8,7 @@ import pandas as pd
 from fsmetrics.arrays import Floats
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.averaging import FoldedPredictions
-from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.scoring.metrics import METRICS, at_capacity
 from fsmetrics.scoring.predictions import Confusion, Predictions, decide
 
 
@@ -43,13 +43,14 @@ class Thresholded:
         """Every metric, with its chance level at this predicted rate."""
         folded = self._at(np.array([threshold]))
         rate = float(folded.pooled.predicted.mean())
+        metrics = {name: at_capacity(metric, self.run.capacity_share) for name, metric in METRICS.items()}
         return pd.DataFrame(
             {
                 "metric": name,
                 "score": folded.scores(metric, self.averaging)[0],
                 "chance": metric.chance(self.run.base_rate, rate) if metric.chance else np.nan,
             }
-            for name, metric in METRICS.items()
+            for name, metric in metrics.items()
         )
 
     def curves(self, metrics: tuple[str, ...]) -> pd.DataFrame:

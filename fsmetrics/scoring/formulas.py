@@ -25,6 +25,10 @@ def recall(batch: Predictions) -> Floats:
     return batch.confusion.tp / batch.positives
 
 
+def recall_at_capacity(batch: Predictions, share: float) -> Floats:
+    return batch.positives_in_top(share) / batch.positives
+
+
 def f1(batch: Predictions) -> Floats:
     tp, fp, fn, _ = batch.confusion
     return _ratio(2 * tp, 2 * tp + fp + fn)

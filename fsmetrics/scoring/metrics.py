@@ -1,7 +1,7 @@
 """The registry of metrics. One entry here makes a metric appear everywhere."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -10,7 +10,10 @@ from scipy.special import entr
 
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.scoring import formulas
+from fsmetrics.scoring.capacity import USUAL_SHARE
 from fsmetrics.scoring.predictions import Predictions
+
+AT_CAPACITY = "recall_at_capacity"
 
 
 @dataclass(frozen=True)
@@ -184,6 +187,16 @@ _ALL = (
         lambda base, rate: 0.0,
         "both classes",
     ),
+    _tallied(
+        AT_CAPACITY,
+        "Recall at capacity",
+        partial(formulas.recall_at_capacity, share=USUAL_SHARE),
+        "Of the positive rows, the share reached by contacting as many as staff can, highest probability first.",
+        "positives among the highest probabilities / (TP + FN), ties at the cut counting in proportion",
+        "#2F6B3C",
+        lambda base, rate: USUAL_SHARE,
+        "positives",
+    ),
 )
 
 FORMULA_TERMS = (
@@ -194,3 +207,11 @@ BUILT_IN_METRICS = {metric.name: metric for metric in _ALL}
 METRICS = dict(BUILT_IN_METRICS)
 """A user's program may add to these, or replace one."""
 PAPER_METRICS = ("accuracy", "auc", "f1", "kappa", "mcc", "mpauc", "precision", "recall", "rmse")
+
+
+def at_capacity(metric: Metric, share: float) -> Metric:
+    """Recall at capacity for this share of the rows. Any other metric stays as it is."""
+    if metric is not BUILT_IN_METRICS[AT_CAPACITY]:
+        return metric
+    compute = partial(formulas.recall_at_capacity, share=share)
+    return replace(metric, compute=compute, chance=lambda base, rate: share)

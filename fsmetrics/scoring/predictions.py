@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from typing import NamedTuple, Self, cast
 
 import numpy as np
@@ -12,6 +13,11 @@ from fsmetrics.arrays import Flags, Floats, Ints
 def decide(probabilities: Floats, threshold: float = 0.5) -> Flags:
     """The margin keeps a model that says exactly one half from flagging rows by rounding error."""
     return probabilities > threshold + 1e-9
+
+
+def _count(flags: Flags) -> Ints:
+    """Along the rows. Counting bits is several times faster than summing flags."""
+    return np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1, dtype=np.int64)
 
 
 class Confusion(NamedTuple):
@@ -63,6 +69,14 @@ class Predictions:
     def positives_lead(self) -> Ints:
         """Of all pairs of a positive and a negative row: those that the positive row wins, less those it loses."""
         return self._pairs_at_least(self.labels) - self._pairs_at_least(~self.labels)
+
+    def positives_in_top(self, share: float) -> Floats:
+        """Among this share of the rows, from the highest probability down. Ties at the cut count in proportion."""
+        room = share * self.rows
+        cut = np.sort(self.probabilities, axis=1)[:, -ceil(room), None]
+        above, tied = self.probabilities > cut, self.probabilities == cut
+        taken = (room - _count(above)) / _count(tied)
+        return _count(above & self.labels) + taken * _count(tied & self.labels)
 
     def _pairs_at_least(self, side: Flags) -> Ints:
         marks = self.ascending_keys(last=side)

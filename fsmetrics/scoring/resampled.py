@@ -54,6 +54,20 @@ class Resampled(Predictions):
             leads.append(np.einsum("rd,rd->d", beaten, positive.copies))
         return np.array(leads) - self.positives * self.negatives
 
+    def positives_in_top(self, share: float) -> Floats:
+        room, draws, found = share * self.rows, np.arange(len(self.rows)), []
+        rows, positives = np.zeros((2, len(self.labels) + 1, len(draws)))
+        for own in self.probabilities:
+            order = np.argsort(-own)
+            copies, edges = self.copies[order], np.flatnonzero(np.diff(own[order], prepend=2, append=-1))
+            copies.cumsum(axis=0, out=rows[1:])
+            (copies * self.labels[order, None]).cumsum(axis=0, out=positives[1:])
+            tie = (rows[edges] < room).sum(axis=0)
+            start, end = (edges[tie - 1], draws), (edges[tie], draws)
+            taken = (room - rows[start]) / (rows[end] - rows[start])
+            found.append(positives[start] + taken * (positives[end] - positives[start]))
+        return np.array(found)
+
     def is_defined(self, metric: Metric) -> Any:
         return metric.is_defined_for(self.positives, self.negatives)
 

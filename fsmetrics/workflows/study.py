@@ -52,7 +52,7 @@ def run_study(spec: StudySpec, resources: Resources) -> Run:
             watch(Progress("Preparing the folds"))
     notes = [*prepared.warnings, *([*discoverer.warnings, OPTIMISM_NOTE] if discoverer else [])]
     descriptions = discoverer.descriptions if discoverer else {}
-    execution = Execution(spec.settings, folds, executor, cache)
+    execution = Execution(spec.settings.for_rows(len(study.tested)), folds, executor, cache)
 
     def run_of(classifiers: Sequence[str]) -> Run:
         searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions)

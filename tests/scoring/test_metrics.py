@@ -15,7 +15,15 @@ def markedness(labels, predicted):
     return labels[predicted].mean() + (~labels[~predicted]).mean() - 1
 
 
+def recall_at_a_tenth(labels, probabilities):
+    """Each row is contacted as far as its tie lies within the capacity."""
+    ahead = (probabilities > probabilities[:, None]).sum(axis=1)
+    tied = (probabilities == probabilities[:, None]).sum(axis=1)
+    return ((len(labels) / 10 - ahead) / tied).clip(0, 1)[labels].mean()
+
+
 EXPECTED = {
+    "recall_at_capacity": recall_at_a_tenth,
     "accuracy": lambda y, p: sk.accuracy_score(y, p > 0.5),
     "auc": sk.roc_auc_score,
     "f1": lambda y, p: sk.f1_score(y, p > 0.5, zero_division=0),

@@ -1,0 +1,1 @@
+"""Finished predictions, sliced by groups of students. Nothing here fits a model."""

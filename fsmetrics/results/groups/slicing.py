@@ -1,0 +1,173 @@
+"""Slice any models' predictions by one column's groups."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.results.groups.measuring import GroupRates, Measurer, largest
+from fsmetrics.results.groups.permuting import gap_summaries, joint_test, p_values, shuffled_groups
+from fsmetrics.results.groups.sliced import FIGURES, GAPS, LEVEL, GroupsRecord, Sliced, SlicedArrays
+from fsmetrics.scoring.calibration import WINDOW, CalOfMany
+from fsmetrics.tables.grouping import Grouping, students_in
+
+PERMUTATIONS, FEWEST_PERMUTATIONS = 999, 199
+DRAWS, FEWEST_DRAWS = 200, 50
+CURVE_STRIPS = 25
+_STEPS_IN_ALL = 100_000_000
+"""A large run, or one with many pairs of groups, gets fewer permutations and draws."""
+_STEPS_OF_A_PAIR = 40
+_Z = 1.96
+
+
+def slice_predictions(
+    labels: Flags,
+    probabilities: Floats,
+    predicted: Flags,
+    students: Ints,
+    grouping: Grouping,
+    window: int = WINDOW,
+    seed: int = 0,
+    *,
+    permutations: int | None = None,
+    draws: int | None = None,
+    report: Callable[[float], None] = lambda share: None,
+) -> Sliced:
+    """Predictions are one model's rows, or have the repeat's axis, then any axes of choices, then the rows."""
+    shape = probabilities.shape[:-1] or (1,)
+    shown, count = grouping.codes >= 0, len(grouping.names)
+    rows = _Rows(
+        labels[shown],
+        probabilities.reshape(-1, len(labels))[:, shown],
+        predicted.reshape(-1, len(labels))[:, shown],
+        students[shown],
+        grouping.codes[shown],
+        count,
+        shape[0],
+        window,
+    )
+    steps = np.prod(shape) * (len(labels) + _STEPS_OF_A_PAIR * count * (count - 1) // 2)
+    permutations = permutations or int(np.clip(_STEPS_IN_ALL // steps, FEWEST_PERMUTATIONS, PERMUTATIONS))
+    # By the predictions alone, so that every column is resampled by the same draws.
+    draws = draws or int(np.clip(_STEPS_IN_ALL // 5 // probabilities.size, FEWEST_DRAWS, DRAWS))
+    copies = (drawn[shown] for drawn in _resamples(students, draws, seed, lambda share: report(share / 3)))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of figures that are undefined
+        figures, gap_draws, margins = rows.bootstrap(copies)
+        chance, p, pair_tests, findable = rows.tests(
+            permutations, seed, lambda share: report((1 + 2 * share) / 3)
+        )
+    curves = rows.observed.curves
+    curves = curves.reshape(*shape, count, CURVE_STRIPS, curves.shape[-1] // CURVE_STRIPS)
+    arrays = SlicedArrays(
+        figures=figures.reshape(*shape, *figures.shape[1:]),
+        curves=curves.mean(axis=(0, -1)),
+        gaps=largest(rows.differences(rows.observed)).reshape(*shape, len(GAPS)),
+        gap_draws=gap_draws.reshape(draws, *shape[1:], len(GAPS)),
+        gap_tests=np.stack([margins, chance, p], axis=-1).reshape(*shape[1:], len(GAPS), 3),
+        pair_tests=pair_tests.reshape(*shape[1:], *pair_tests.shape[1:]),
+        findable=findable,
+    )
+    sizes = np.bincount(rows.groups, minlength=count), students_in(rows.groups, rows.students, count)
+    row_counts, student_counts = (tuple(size.tolist()) for size in sizes)
+    record = GroupsRecord(
+        grouping.by, grouping.names, row_counts, student_counts, grouping.note, permutations
+    )
+    return Sliced(record, arrays)
+
+
+def _resamples(students: Ints, draws: int, seed: int, report: Callable[[float], None]) -> Iterator[Ints]:
+    """How often each row is drawn, when students are drawn with replacement."""
+    random, (ids, codes) = np.random.default_rng(seed), np.unique(students, return_inverse=True)
+    for done in range(draws):
+        report(done / draws)
+        yield np.bincount(random.integers(len(ids), size=len(ids)), minlength=len(ids))[codes]
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """The rows that are in a group. Predictions are models by rows, one repeat's models after another's."""
+
+    labels: Flags
+    probabilities: Floats
+    predicted: Flags
+    students: Ints
+    groups: Ints
+    count: int
+    repeats: int
+    window: int
+
+    @cached_property
+    def measurer(self) -> Measurer:
+        return Measurer(self.labels, self.probabilities, self.predicted, self.count)
+
+    @cached_property
+    def observed(self) -> GroupRates:
+        return self.measurer.measure(self.groups, np.ones(len(self.labels)))
+
+    @cached_property
+    def calibrations(self) -> list[tuple[Flags, CalOfMany]]:
+        members = (self.groups == group for group in range(self.count))
+        return [
+            (own, CalOfMany(self.labels[own], self.probabilities[:, own], self.window)) for own in members
+        ]
+
+    def differences(self, measured: GroupRates) -> Floats:
+        return measured.differences() if self.count > 1 else np.empty((len(self.predicted), len(GAPS), 0))
+
+    def figures(self, measured: GroupRates, copies: Ints) -> Floats:
+        """Models by groups by FIGURES."""
+        cal = np.empty(measured.recall.shape)
+        for group, (own, calibration) in enumerate(self.calibrations):
+            cal[:, group] = calibration.of(copies[own])
+        return np.stack([*measured[:-1], measured.curves.mean(axis=-1).clip(0, 1), cal], axis=-1)
+
+    def bootstrap(self, resamples: Iterator[Ints]) -> tuple[Floats, Floats, Floats]:
+        """The figures with their intervals, the gaps in each draw, and the margin of each gap.
+
+        A gap is never negative, so noise alone widens it, and an interval from its own spread would rarely hold 0.
+        The margin is instead how far the error of any pair's difference reaches, which bounds the gap's error.
+        """
+        figures, gaps, errors = [], [], []
+        for copies in resamples:
+            drawn = self.measurer.measure(self.groups, copies.astype(np.float64))
+            figures.append(self.figures(drawn, copies))
+            gaps.append(gap_summaries(self.differences(drawn), self.repeats)[0])
+            errors.append(gap_summaries(self.differences(drawn.errors(self.observed)), self.repeats)[0])
+        values = self.figures(self.observed, np.ones(len(self.labels), np.int64))
+        intervals = self._intervals(values, np.nanvar(figures, axis=0, ddof=1))
+        return np.stack([values, *intervals], -1), np.array(gaps), np.nanquantile(errors, 1 - LEVEL, axis=0)
+
+    def _intervals(self, values: Floats, variances: Floats) -> tuple[Floats, Floats]:
+        """Wilson's, for as many independent rows as would give this variance. It has a width at 0 and 1 too."""
+        everyone, positive, negative = (
+            students_in(self.groups[rows], self.students[rows], self.count)
+            for rows in (slice(None), self.labels, ~self.labels)
+        )
+        counted = np.stack(
+            [everyone, everyone, positive, negative, np.minimum(positive, negative), everyone], 1
+        )
+        size = np.where(variances > 1e-12, values * (1 - values) / variances, counted)
+        centre = (values * size + _Z**2 / 2) / (size + _Z**2)
+        margin = _Z * np.sqrt(values * (1 - values) * size + _Z**2 / 4) / (size + _Z**2)
+        cal = FIGURES.index("cal")  # no share of rows
+        centre[..., cal], margin[..., cal] = values[..., cal], _Z * np.sqrt(variances[..., cal])
+        return (centre - margin).clip(0, values), (centre + margin).clip(values, 1)
+
+    def tests(self, count: int, seed: int, report: Callable[[float], None]) -> tuple[Floats, ...]:
+        """Each gap's chance level and p, each pair's gap and joint p, and the gaps that could be found."""
+        gap, pair_gap = gap_summaries(self.differences(self.observed), self.repeats)
+        if self.count < 2:
+            return gap, gap, np.stack([pair_gap, pair_gap], axis=-1), pair_gap[0]
+        gaps, pair_gaps = np.empty((count, *gap.shape)), np.empty((count + 1, *pair_gap.shape), np.float32)
+        pair_gaps[0], once, random = pair_gap, np.ones(len(self.labels)), np.random.default_rng([seed, 1])
+        for done, groups in enumerate(
+            shuffled_groups(self.labels, self.students, self.groups, count, random)
+        ):
+            report(done / count)
+            differences = self.measurer.measure(groups, once).differences()
+            gaps[done], pair_gaps[done + 1] = gap_summaries(differences, self.repeats)
+        pair_p, findable = joint_test(pair_gaps)
+        return gaps.mean(axis=0), p_values(gap, gaps), np.stack([pair_gap, pair_p], axis=-1), findable
