@@ -52,6 +52,6 @@ with st.container(horizontal=True, border=True):
     st.metric("Base rate", f"{dataset.base_rate:.3f}", help="The share of rows that are positive.")
 st.caption(as_text(f"Positive: {dataset.label_rule}."))
 show_warnings(warnings)
-show_notes(dataset.notes[len(table.notes) :], "Rows left out", expanded=True)
+show_notes(dataset.notes[len(table.notes) :], "What was changed for the study", expanded=True)
 Candidates.among(features, (), by_column=False)  # refuses a table without features
 next_step("run", "Choose what to run")

@@ -40,6 +40,7 @@ def compare_metrics(
     split: str | float | None = None,
     exclude: Sequence[str] = (),
     include: Sequence[str] = (),
+    pool_levels: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
@@ -49,12 +50,14 @@ def compare_metrics(
 
     `settings` are the options of `fsmetrics run`, with underscores: classifiers, metrics, averaging, grid,
     imbalance, repeats, seed, outer_folds, inner_folds, patience, paper, backend, force, blocks and window.
+    `pool_levels` pools each category's rarest levels, so that it has at most that many.
     `classifiers` may hold scikit-learn classifiers, and `metrics` the results of `make_metric`; such a study
     runs in this process, uncached. `out` is a folder for the exported tables and the report.
     """
     if not isinstance(table, pd.DataFrame):
         raise InputError("compare_metrics takes a DataFrame. Read a file with read_table first.")
-    roles = Roles(str(label), None if student is None else str(student), positive, split, exclude, include)  # type: ignore[arg-type]
+    given: tuple[Any, ...] = (positive, split, exclude, include, pool_levels)  # Roles tidies them.
+    roles = Roles(str(label), None if student is None else str(student), *given)
     spec = StudySpec(DATA_FRAME, roles, make_settings(**settings))
     if out is not None:
         check_writable(Path(out))

@@ -39,7 +39,8 @@ def main() -> None:
     try:
         app(prog_name="fsmetrics")
     except InputError as error:
-        _leave(str(error), 2)
+        notes = (f"Note: {note}" for note in getattr(error, "__notes__", ()))
+        _leave("\n".join([str(error), *notes]), 2)
     except RunFailed as error:
         _leave(str(error), 1)
     except OSError as error:

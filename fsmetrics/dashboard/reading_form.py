@@ -15,6 +15,7 @@ from fsmetrics.tables.reading.options import SEPARATORS
 from fsmetrics.tables.sources import Source
 
 _ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "gbk", "shift_jis"]
+_JOINING_MARKS = ["~~", "|", ";"]
 
 
 def _sheets_and_columns(source: Source) -> tuple[list[str], list[str]]:
@@ -28,7 +29,12 @@ def _sheets_and_columns(source: Source) -> tuple[list[str], list[str]]:
 
 def reading_options(source: Source, key: str) -> ReadOptions:
     now, (sheets, columns) = source.reading, _sheets_and_columns(source)
-    offered = {"sheet": sheets, "encoding": _ENCODINGS, "separator": list(SEPARATORS)}
+    offered = {
+        "sheet": sheets,
+        "encoding": _ENCODINGS,
+        "separator": list(SEPARATORS),
+        "keep_first": _JOINING_MARKS,
+    }
     names = [name for name in settings_of(now) if name != "kinds" and (name != "sheet" or sheets)]
     *cells, last = st.columns(3)
     values = {}

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from fsmetrics.dashboard.setting_controls import setting_control
+from fsmetrics.tables.ids import identifies_groups
 from fsmetrics.tables.labels import label_values, obvious_positive
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.roles import Roles, is_for_splitting, unfit_columns
@@ -57,14 +59,29 @@ def roles_form(table: Table, initial: Roles, key: str) -> Roles:
             usual,
             key=f"{key}-out-{student}",
             placeholder="None",
-            help="Leave out anything that is only known after the label is. Ids and free text start here.",
+            help="Leave out anything that is only known after the label is. "
+            "Ids and free text start here; remove one to include it.",
             wrap=True,
         )
+        numbered = [
+            name for name in columns if table.kinds[name] == "number" and identifies_groups(table, name)
+        ]
+        quantities = _quantities(numbered, initial, key) if numbered else []
+    with left:
+        pool_levels = setting_control(initial, "pool_levels", key)
     exclude, include = (
         [name for name in left_out if name not in unfit],
         [name for name in unfit if name not in left_out],
     )
-    return Roles(label, student, positive, split, tuple(exclude), tuple(include))
+    return Roles(label, student, positive, split, tuple(exclude), (*include, *quantities), pool_levels)
+
+
+def _quantities(numbered: list[str], initial: Roles, key: str) -> list[str]:
+    usual = [name for name in numbered if name in initial.include]
+    hint = "These numbers are named like ids of groups, so they are categories unless chosen here."
+    return st.multiselect(
+        "Include as quantities", numbered, usual, key=f"{key}-quantities", placeholder="None", help=hint
+    )
 
 
 def label_rule(

@@ -1,18 +1,21 @@
 """Choose a table: upload one, or take an earlier upload or an example. Then say how to read it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
 
 from fsmetrics.dashboard.loading import table_of
-from fsmetrics.dashboard.messages import as_text, failures_shown, show_notes
+from fsmetrics.dashboard.messages import as_text, failures_shown, show_failure, show_notes
 from fsmetrics.dashboard.reading_form import reading_options
 from fsmetrics.dashboard.state import manager, workspace
+from fsmetrics.errors import InputError
 from fsmetrics.tables.examples import EXAMPLES, PREFIX, download
-from fsmetrics.tables.reading import Table
+from fsmetrics.tables.reading import MendableError, ReadOptions, Remedy, Table
 from fsmetrics.tables.sources import Source
 
-FORMATS = "CSV or tab text, Excel, Parquet, ARFF or SPSS; also gzipped."
+FORMATS = "CSV or tab text, Excel, Parquet, ARFF, SPSS or Stata; also gzipped."
+_MOST_REMEDIES = 6
 
 
 def pick_source(label: str, key: str, current: Source | None, with_examples: bool = True) -> Source | None:
@@ -67,14 +70,35 @@ def read_source(source: Source, key: str) -> tuple[Source, Table | None]:
                 download(EXAMPLES[source.address])
                 st.rerun()
         return source, None
+    key, title = f"{key}-{source.address}", f"What was assumed about {as_text(source.name)}"
+    source = replace(source, reading=st.session_state.pop(f"{key}-mended", source.reading))
     messages, table = st.container(), None
     form = st.expander(f"Reading options for {as_text(source.name)}", icon=":material/settings:")
     with messages, failures_shown():
-        with form:
-            chosen = reading_options(source, f"{key}-{source.address}")
-        source = replace(source, reading=chosen)
-        table = table_of(source)
-        show_notes(
-            table.notes, f"What was assumed about {as_text(source.name)}", expanded=len(table.notes) < 4
-        )
+        try:
+            with form:
+                turn = st.session_state.setdefault(f"{key}-mendings", 0)
+                source = replace(source, reading=reading_options(source, f"{key}-{turn}"))
+            table = table_of(source)
+            notes, remedies = table.notes, table.remedies
+        except InputError as error:
+            show_failure(error)
+            notes = getattr(error, "__notes__", ())
+            remedies = error.remedies if isinstance(error, MendableError) else ()
+        if source.reading.legacy_reading:
+            st.caption("This table is read by the first release's rules, as the work stored with it was.")
+            remedies = (*remedies, Remedy("Read it by today's rules", "legacy_reading", False))
+        show_notes(notes, title, expanded=len(notes) < 4 or bool(remedies))
+        _offer(remedies, source.reading, key)
     return source, table
+
+
+def _offer(remedies: Sequence[Remedy], options: ReadOptions, key: str) -> None:
+    def mend(remedy: Remedy) -> None:
+        st.session_state[f"{key}-mended"] = remedy.applied_to(options)
+        st.session_state[f"{key}-mendings"] += 1  # new keys start the controls at the mended options
+
+    for remedy in remedies[:_MOST_REMEDIES]:
+        st.button(
+            as_text(remedy.title), f"{key}-{remedy}", on_click=mend, args=(remedy,), icon=":material/build:"
+        )

@@ -29,6 +29,7 @@ class ModelRecord:
     notes: tuple[str, ...]
     fsmetrics: str
     """The version that fitted it."""
+    legacy_reading: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a run says of itself, so that it reads the same whatever this program's registries hold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
@@ -68,7 +68,10 @@ def current_titles() -> Titles:
 
 def flat_settings(spec: StudySpec) -> dict[str, Any]:
     """The spec in one level, under the names of `compare_metrics`' options."""
-    detect, reading = plain_json(ReadOptions()), plain_json(spec.source.reading)
+    detect, reading = (
+        plain_json(ReadOptions()),
+        plain_json(replace(spec.source.reading, legacy_reading=False)),
+    )
     flat = plain_json(spec.roles) | plain_json(spec.settings)
     flat["reading"] = {name: value for name, value in reading.items() if value != detect[name]}
     if spec.discovery is not None:

@@ -34,9 +34,9 @@ class Draft(Generic[Record]):
             return None
 
 
-DATA_DRAFT = Draft("data", Format("draft", "draft", Source, (upgrades.content_from_1,)))
-STUDY_DRAFT = Draft("study", Format("draft", "draft", StudySpec, (upgrades.content_from_1,)))
-DISCOVERY_DRAFT = Draft("discovery", Format("draft", "draft", DiscoverySpec, (upgrades.content_from_1,)))
+DATA_DRAFT = Draft("data", Format("draft", "draft", Source, (upgrades.draft_from_1,)))
+STUDY_DRAFT = Draft("study", Format("draft", "draft", StudySpec, (upgrades.draft_from_1,)))
+DISCOVERY_DRAFT = Draft("discovery", Format("draft", "draft", DiscoverySpec, (upgrades.draft_from_1,)))
 
 
 def forget_drafts_of(workspace: Workspace, digest: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from fsmetrics.records import Document
 
+_LEGACY = {"legacy_reading": True}
 _STRENGTHS = (0.001, 0.01, 0.1, 1.0, 10.0)
 # Version 1 stored names alone. These are the titles, and the quick and paper grids, that they stood for.
 _CLASSIFIERS_1: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
@@ -27,7 +28,7 @@ _METRICS_1 = {
 def run_from_1(run: Document) -> Document:
     """Version 1 had one flat dict of roles and settings."""
     flat = run["settings"]
-    source, discovery = _elsewhere(run["source"]) | {"reading": flat.get("reading", {})}, None
+    source, discovery = _elsewhere(run["source"]) | {"reading": flat.get("reading", {}) | _LEGACY}, None
     if found := flat.get("discover"):
         outcomes = found["outcomes"] and _elsewhere(found["outcomes"])
         tables = {"log": source, "lookups": list(map(_elsewhere, found["lookups"])), "outcomes": outcomes}
@@ -52,7 +53,7 @@ def model_from_1(model: Document) -> Document:
         "classifier_title": _classifier_1(model["classifier"], "quick")["title"],
         "metric_title": _METRICS_1.get(about["metric"], about["metric"]),
     }
-    return model | {"about": about | titles}
+    return model | {"about": about | titles | _LEGACY}
 
 
 def content_from_1(document: Document) -> Document:
@@ -62,11 +63,25 @@ def content_from_1(document: Document) -> Document:
 
 def entry_from_1(document: Document) -> Document:
     entry = content_from_1(document)
-    return entry | {"discovery" if entry["kind"] == "discovery" else "study": entry["request"]}
+    return entry | {"discovery" if entry["kind"] == "discovery" else "study": _read_as_1(entry["request"])}
+
+
+def draft_from_1(document: Document) -> Document:
+    return _read_as_1(content_from_1(document))
+
+
+def _read_as_1(part: Any) -> Any:
+    """Every source in a request keeps the rules that gave its features."""
+    if isinstance(part, dict):
+        return {
+            key: value | _LEGACY if key == "reading" and "address" in part else _read_as_1(value)
+            for key, value in part.items()
+        }
+    return list(map(_read_as_1, part)) if isinstance(part, list) else part
 
 
 def _elsewhere(name: str) -> Document:
-    return {"kind": "elsewhere", "address": "", "name": name}
+    return {"kind": "elsewhere", "address": "", "name": name, "reading": _LEGACY}
 
 
 def _classifier_1(name: str, grid: str) -> Document:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from fsmetrics.errors import InputError, counted, listed
-from fsmetrics.tables.features import Feature
+from fsmetrics.tables.features import POOLED_LEVEL, Feature
 from fsmetrics.tables.labels import value_text
 
 
@@ -23,7 +23,10 @@ def aligned_columns(
     for name, kind in kinds.items():
         if kind == "level":
             columns[name] = _respelled(frame[name], levels[name])
-            if unseen := int((columns[name].notna() & ~columns[name].isin(levels[name])).sum()):
+            others = columns[name].notna() & ~columns[name].isin(levels[name])
+            if POOLED_LEVEL in levels[name]:
+                columns[name] = columns[name].mask(others, POOLED_LEVEL)
+            elif unseen := int(others.sum()):
                 notes.append(f"'{name}' has a category that the model never saw in {counted(unseen, 'row')}.")
         else:
             columns[name] = _measure(frame[name], kind)

@@ -8,9 +8,10 @@ from scipy.special import entr
 
 from fsmetrics.arrays import Flags
 from fsmetrics.errors import counted, listed
+from fsmetrics.tables.codes import code_warnings
 from fsmetrics.tables.dataset import Dataset
+from fsmetrics.tables.ids import looks_like_id
 from fsmetrics.tables.reading import Table
-from fsmetrics.tables.roles import looks_like_id
 
 _ROWS_PER_LEVEL = 5
 """With fewer rows to a level, any column would seem to fix the label."""
@@ -22,6 +23,7 @@ def data_warnings(table: Table, dataset: Dataset, outer_folds: int = 4) -> list[
         *_giveaways(dataset),
         *_left_out(dataset),
         *_ungrouped_students(table, dataset),
+        *code_warnings(dataset),
         *_constants(dataset),
         *_heavy_missingness(dataset),
         *_rare_class(dataset, outer_folds),
@@ -72,7 +74,10 @@ def _share_settled(rows: np.ndarray, positives: np.ndarray) -> float:
 def _left_out(dataset: Dataset) -> Iterator[str]:
     for reason in dict.fromkeys(dataset.unfit.values()):
         names = [name for name, why in dataset.unfit.items() if why == reason]
-        yield f"{listed(names)}: left out of the features, because {reason}."
+        yield (
+            f"{listed(names, len(names))}: left out of the features, because {reason}. "
+            "If it is a real feature, include it."
+        )
 
 
 def _ungrouped_students(table: Table, dataset: Dataset) -> Iterator[str]:
@@ -90,7 +95,7 @@ def _ungrouped_students(table: Table, dataset: Dataset) -> Iterator[str]:
 def _constants(dataset: Dataset) -> Iterator[str]:
     constant = [name for name, column in dataset.columns.items() if column.nunique(dropna=False) == 1]
     if constant:
-        yield f"{listed(constant)}: constant, so of no use as a feature."
+        yield f"{listed(constant, len(constant))}: constant, so of no use as a feature."
 
 
 def _heavy_missingness(dataset: Dataset) -> Iterator[str]:

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Ints
-from fsmetrics.errors import InputError, counted, require_known
-from fsmetrics.tables.features import Feature, learn_features
+from fsmetrics.errors import InputError, counted, listed, require_known
+from fsmetrics.tables.features import POOLED_LEVEL, Feature, learn_features
+from fsmetrics.tables.ids import identifies_groups
 from fsmetrics.tables.labels import binary_label, value_text
-from fsmetrics.tables.reading import Table
+from fsmetrics.tables.reading import Table, explained_by
+from fsmetrics.tables.reading.cells import shortened
 from fsmetrics.tables.roles import Roles, unfit_columns
 
 
@@ -43,9 +45,10 @@ class Dataset:
 
 
 def make_dataset(table: Table, roles: Roles) -> Dataset:
-    _check_names(table, roles)
-    frame, notes = _complete_rows(table.frame, roles)
-    labels, rule = binary_label(frame[roles.label], roles.positive, roles.split)
+    with explained_by(table.notes):
+        _check_names(table, roles)
+        frame, notes = _complete_rows(table.frame, roles)
+        labels, rule = binary_label(frame[roles.label], roles.positive, roles.split)
     rows = frame.index.to_numpy(dtype=np.int64)
     students, ids = pd.factorize(frame[roles.student] if roles.student else rows)
     set_aside = {roles.label, roles.student, *roles.exclude}
@@ -53,6 +56,7 @@ def make_dataset(table: Table, roles: Roles) -> Dataset:
         name: why for name, why in unfit_columns(table).items() if name not in {*set_aside, *roles.include}
     }
     columns = frame[[name for name in frame if name not in set_aside and name not in unfit]]
+    columns = _pooled(_with_groups_as_levels(columns, table, roles, notes), roles.pool_levels, notes)
     return Dataset(
         columns.reset_index(drop=True),
         rows,
@@ -66,7 +70,46 @@ def make_dataset(table: Table, roles: Roles) -> Dataset:
     )
 
 
+def _with_groups_as_levels(
+    columns: pd.DataFrame, table: Table, roles: Roles, notes: list[str]
+) -> pd.DataFrame:
+    groups = [name for name in columns if name not in roles.include and identifies_groups(table, name)]
+    if groups:
+        notes.append(
+            f"{listed(groups, len(groups))}: named like an id, but used as a category, because many rows share "
+            "each value. To change this, leave it out or, if it names the students, make it the student column."
+        )
+    numbered = [name for name in groups if table.kinds[name] == "number"]
+    if numbered:
+        notes[-1] += f" To use {listed(numbered, len(numbered))} as a quantity, include it."
+    return columns.assign(
+        **{name: columns[name].map(value_text, "ignore").astype("str") for name in numbered}
+    )
+
+
+def _pooled(columns: pd.DataFrame, pool_levels: int | None, notes: list[str]) -> pd.DataFrame:
+    """By the number of rows alone, so that no label is seen."""
+    if pool_levels is None:
+        return columns
+    columns = columns.copy()
+    for name in columns.select_dtypes("str"):
+        counts = columns[name].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        if len(counts) > pool_levels:
+            rare = counts[pool_levels - 1 :]
+            columns[name] = columns[name].mask(columns[name].isin(rare.index), POOLED_LEVEL)
+            notes.append(
+                f"Pooled the {len(rare):,} rarest levels of '{name}' ({counted(int(rare.sum()), 'row')}) as "
+                f"'{POOLED_LEVEL}'. To keep more apart, raise 'pool levels'."
+            )
+    return columns
+
+
 def _check_names(table: Table, roles: Roles) -> None:
+    if len(table.kinds) == 1:
+        raise InputError(
+            f"The table has only one column, '{shortened(table.frame.columns[0])}', so there is nothing to predict "
+            "from. Choose a file with a label and features or, if this one has more columns, set the separator."
+        )
     for name in (roles.label, roles.student, *roles.exclude, *roles.include):
         if name is not None:
             require_known(name, table.frame.columns, "column")

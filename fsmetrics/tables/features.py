@@ -12,6 +12,7 @@ from fsmetrics.arrays import Floats
 from fsmetrics.errors import InputError
 
 MISSING_LEVEL = "(missing)"
+POOLED_LEVEL = "(rare levels)"
 MOST_CELLS = 250_000_000
 """Two gigabytes of features: beyond this a column of ids has surely been taken for a category."""
 

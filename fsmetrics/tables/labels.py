@@ -100,9 +100,9 @@ def _matching(column: pd.Series, wanted: object) -> list[object]:
 def _ask_for_positive(column: pd.Series) -> str:
     values = label_values(column)
     cause = "doesn't say which value is positive" if len(values) == 2 else "is not binary"
-    remedy = "Name the positive value or values (--positive)"
+    remedy = "Name the positive value or values"
     if pd.api.types.is_numeric_dtype(column):
-        remedy += ", or split it at the median or a number (--split median)"
+        remedy += ", or split it at the median or a number"
     return f"The label '{column.name}' {cause}: its values are {listed(values, 25)}. {remedy}."
 
 

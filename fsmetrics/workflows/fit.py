@@ -1,5 +1,7 @@
 """Select features on all the data, and fit the model that a user takes away."""
 
+from dataclasses import replace
+
 from fsmetrics import __version__
 from fsmetrics.engine.choosing import winner
 from fsmetrics.engine.model import fit_final_model, portable_form
@@ -54,6 +56,8 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
         inner_score=selected.inner_score,
         notes=(*dataset.notes, *warnings, *(discoverer.warnings if discoverer else ())),
         fsmetrics=__version__,
+        legacy_reading=data.table.is_legacy,
     )
     model = fit_final_model(fold, classifier, best.point, best.result.columns, settings.imbalance)
-    return SavedModel.of(model, record, discoverer.fitted[0] if discoverer else None, data.table)
+    trained_on = replace(data.table, frame=dataset.columns)  # With its levels as pooled
+    return SavedModel.of(model, record, discoverer.fitted[0] if discoverer else None, trained_on)

@@ -25,6 +25,9 @@ class ScoredRows:
 
 
 def predict_rows(saved: SavedModel, tables: LogTables) -> ScoredRows:
+    if saved.record.legacy_reading:
+        lookups = tuple(table.as_legacy() for table in tables.lookups)
+        tables = LogTables(tables.log.as_legacy(), lookups, tables.outcomes and tables.outcomes.as_legacy())
     notes, frame, identity = [note for table in tables.all for note in table.notes], tables.log.frame, None
     if saved.discovered is not None:
         frame, identity, join_notes = _outcome_rows(saved.discovered, tables)

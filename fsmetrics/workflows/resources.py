@@ -11,7 +11,8 @@ from fsmetrics.execution.executors.in_process import InProcess
 from fsmetrics.execution.executors.protocol import Executor
 from fsmetrics.execution.progress import Watch
 from fsmetrics.storage.task_cache import TaskCache
-from fsmetrics.tables.sources import Load
+from fsmetrics.tables.reading import Table, explained_by
+from fsmetrics.tables.sources import Load, Source
 from fsmetrics.workflows.estimate import Estimate
 
 
@@ -36,10 +37,17 @@ def on_this_machine(
     load: Load, jobs: int | None = None, scheduler: str | None = None, worth_workers: float = 0
 ) -> Iterator[Resources]:
     """With the user's task cache. Unless told otherwise, a job under `worth_workers` seconds starts no workers."""
-    with ExitStack() as started:
+    notes: list[str] = []
+
+    def load_noting(source: Source) -> Table:
+        table = load(source)
+        notes.extend(table.notes)
+        return table
+
+    with explained_by(notes), ExitStack() as started:
 
         def executor(seconds: float) -> Executor:
             is_brief = jobs is None and not scheduler and seconds < worth_workers
             return started.enter_context(closing(make_executor(1 if is_brief else jobs, scheduler)))
 
-        yield Resources(load, executor, TaskCache(paths.home()))
+        yield Resources(load_noting, executor, TaskCache(paths.home()))

@@ -39,7 +39,7 @@ def _outcome_rows(tables: LogTables, roles: Roles, discovery: DiscoverySpec) -> 
     notes = [*discovery.reading_notes(tables), *joined.notes]
     if keys:
         notes.append(f"{listed(keys)}: left out of the features, because it is a key of the join.")
-    table = Table(frame, tuple(notes), {name: kinds[name] for name in frame})
+    table = Table(frame, tuple(notes), {name: kinds[name] for name in frame}, is_legacy=tables.log.is_legacy)
     # The other names are the log's columns, which discovery leaves out for itself.
     own_roles = replace(roles, exclude=tuple(name for name in roles.exclude if name in frame))
     return StudyData(table, make_dataset(table, own_roles), LinkedLog(joined, discovery.settings))

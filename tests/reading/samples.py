@@ -9,6 +9,8 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 
+EXPORTS = Path(__file__).with_name("exports")
+
 
 def columns(table):
     """Plain lists, with None for what is missing."""

@@ -9,7 +9,7 @@ import pytest
 
 from fsmetrics.errors import InputError
 from fsmetrics.tables.reading import describe_columns
-from tests.reading.samples import spss, unzipped, workbook, zipped
+from tests.reading.samples import EXPORTS, spss, unzipped, workbook, zipped
 from tests.reading.test_formats import ARFF, EXPECTED, ROWS
 
 TEXT = (
@@ -24,6 +24,8 @@ SEEDS = {
     "xlsx": workbook(Marks=ROWS),
     "sheet": workbook(Marks=ROWS),
     "parquet": pd.DataFrame(EXPECTED).to_parquet(compression=None),
+    "stata": (EXPORTS / "class.dta").read_bytes(),
+    "measures": b"a,b,c\n7 / 10,1 hour 5 mins,36:22:38\n8.5 / 10,PT5M,1:02\n",
     "spss": spss(pd.DataFrame(EXPECTED), variable_value_labels={"score": {2: "two"}}),
 }
 PIECES = [
@@ -37,6 +39,7 @@ OPTIONS = [
     {"skip_rows": 1, "skip_last_rows": 1},
     {"decimal": ",", "date_order": "month-first"},
     {"separator": " "},
+    {"clock": "m:ss", "keep_first": ",", "skip_rows_with": ("x",)},
     {"encoding": "utf-16"},
     {"missing": ("2", "x"), "not_missing": ("NA",)},
 ]

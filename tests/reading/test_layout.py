@@ -155,7 +155,8 @@ def test_cells_trimmed_from_the_end_of_tab_text_are_missing(read):
 
 
 def test_quoted_cells_survive_the_borders_of_blocks(read, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_LINE_LENGTH", 50)
+    monkeypatch.setattr(delimited, "MEGABYTE", 50)
+    monkeypatch.setattr(delimited, "_BYTES_PER_PIECE", 1)
     texts = [f'say "{n}",\nthen\n\nstop' if n % 7 == 3 else f"plain {n}" for n in range(60)]
     cells = ['"' + text.replace('"', '""') + '"' if "\n" in text else text for text in texts]
     table = read("n,text\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells)))

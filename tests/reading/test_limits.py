@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from fsmetrics.tables import reading
 from fsmetrics.tables.reading import limits
 from tests.reading.samples import columns, open_document, unzipped, workbook, zipped
 
@@ -69,9 +68,9 @@ def with_repeated_rows():
 
 
 def test_the_limits_are_above_what_users_bring():
-    assert reading.MAX_FILE_BYTES >= 200 * MEGABYTE
-    assert reading.MAX_ROWS >= 5_000_000
-    assert reading.MAX_COLUMNS >= 10_000
+    assert limits.MAX_FILE_BYTES >= 200 * MEGABYTE
+    assert limits.MAX_ROWS >= 5_000_000
+    assert limits.MAX_COLUMNS >= 10_000
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the memory cap")

@@ -22,7 +22,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def is_arff(text: str) -> bool:
-    return bool(re.match(r"(?:\s++|%.*+)*+@relation\s", text, re.IGNORECASE))
+    return bool(re.match(r"(?:\s++|%[^\r\n]*+)*+@relation\s", text, re.IGNORECASE))
 
 
 def read_arff(text: str) -> RawTable:

@@ -1,5 +1,6 @@
 """Columns of words: whether they are categories or free text, and which spellings mean the same."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -27,16 +28,18 @@ def kind_of_words(cells: TextColumn) -> str:
 
 @dataclass(frozen=True)
 class Merge:
-    """Each pair is a spelling, and the commonest that differs from it only in case or spacing."""
+    """Each pair is a spelling, and the commonest that differs from it only in case, spacing or a last full stop."""
 
     cells: TextColumn
     changed: list[tuple[str, str]]
     kept_apart: list[tuple[str, str]]
 
 
-def merge_spellings(cells: TextColumn) -> Merge:
+def merge_spellings(cells: TextColumn, without_stops: bool) -> Merge:
     spellings = cells.values.to_pylist() if len(cells.values) <= _MOST_SPELLINGS else []
     keys = [" ".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in spellings]
+    if without_stops:
+        keys = [re.sub(r"(?<=[^\W\d]{2})\.$", "", key) for key in keys]
     levels = len(set(keys))
     if levels == len(keys):
         return Merge(cells, [], [])

@@ -51,9 +51,16 @@ class TextColumn:
         merged = TextColumn.of(values)
         return TextColumn(merged.values, np.append(merged.codes, np.int32(-1))[self.codes])
 
+    def take(self, rows: np.ndarray) -> "TextColumn":
+        taken = TextColumn(self.values, self.codes[rows])
+        return taken.without(taken.counts() == 0)
+
+    def rows_with(self, marked: np.ndarray) -> np.ndarray:
+        return np.append(marked, False)[self.codes]
+
     def first(self, marked: np.ndarray) -> tuple[int, str]:
         """The first row that holds a marked value, and that value, shortened for a message."""
-        row = int(np.append(marked, False)[self.codes].argmax())
+        row = int(self.rows_with(marked).argmax())
         return row, shortened(self.values[self.codes[row]].as_py())
 
     def spread(self, parsed: np.ndarray) -> np.ndarray:
@@ -94,3 +101,8 @@ class RawTable:
     columns: list[RawColumn]
     place: Callable[[int], str] = data_row
     separator: str | None = None
+
+    @property
+    def row_count(self) -> int:
+        data = self.columns[0].data if self.columns else np.empty(0)
+        return len(data.codes if isinstance(data, TextColumn) else data)

@@ -47,11 +47,14 @@ _MOMENT = (
     r"(?:(?:[T_:]|,? +(?:at )?)(?P<time>(?:[01]?\d|2[0-4])[:.][0-5]?\d(?:[:.](?:[0-5]?\d|60))?)"
     r"(?:[.,](?P<fraction>\d{1,9}))?"
     "[ \xa0\u202f]?"
-    r"(?P<half>[ap]\.?m\.?)? ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?)?)?$"
+    r"(?P<half>[ap]\.?m\.?)? ?(?:(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?)"
+    r"|(?P<zone_name>(?-i:[A-Z]{2,4}T|MES?Z|MSK|[A-Z][a-z]+/[A-Za-z_/]+)))?)?$"
 )
-_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?")
 _SHORT_ISO = r"\d\d-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])"
 _LOOKS_LIKE_DATE = re.compile(_MOMENT, re.ASCII)
+# Units to a day, and Excel's number for day 0: for Excel, Unix seconds and Unix milliseconds.
+_DAY_COUNTS = ((1, 0), (86_400, 25_569), (86_400_000, 25_569))
 # Two-digit years below this are in the 2000s, as POSIX has it.
 CENTURY_TURN = 69
 
@@ -66,6 +69,8 @@ class Moments:
 
     by_order: dict[str, np.ndarray]
     zoned: bool = False
+    zone_names: tuple[str, ...] = ()
+    """These give no offset, as CST and IST each stand for several."""
     short_years: bool = False
     may_start_with_year: bool = False
 
@@ -88,17 +93,23 @@ class Moments:
         return self.fits("day-first") & self.fits("month-first") & (day != month)
 
 
+def iso_moments(texts: pa.Array) -> np.ndarray | None:
+    """None unless all are ISO dates or times without a zone."""
+    if not _ISO.fullmatch(texts[0].as_py()):
+        return None
+    try:
+        return texts.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False).copy()
+    except pa.ArrowInvalid:
+        return None
+
+
 def find_moments(values: pa.Array) -> Moments | None:
     """None if the values don't look like dates."""
     sample = values[:: max(1, len(values) // 12)].to_pylist()
     if not any(map(looks_like_date, sample)):
         return None
-    if matching(values, _ISO).all():
-        try:
-            moments = values.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False)
-            return Moments({"day-first": moments, "month-first": moments})
-        except pa.ArrowInvalid:
-            pass  # An impossible date; the general path finds which.
+    if (moments := iso_moments(values)) is not None:
+        return Moments({"day-first": moments, "month-first": moments})
     parts = pc.extract_regex(values, _MOMENT)
     dates, times, halves, zones = (
         TextColumn.of(pc.struct_field(parts, name)) for name in ("date", "time", "half", "zone")
@@ -118,6 +129,7 @@ def find_moments(values: pa.Array) -> Moments | None:
     return Moments(
         by_order,
         zoned=any(zones.values.to_pylist()),
+        zone_names=tuple(filter(None, pc.unique(pc.struct_field(parts, "zone_name")).to_pylist())),
         short_years=any(len(fields[0]) != 4 and len(fields[-1]) == 2 for fields in written),
         may_start_with_year=bool(matching(dates.values, _SHORT_ISO).all()),
     )
@@ -132,17 +144,20 @@ def _days(texts: list[str], *formats: str) -> np.ndarray:
 
 def _spans(clocks: TextColumn) -> np.ndarray:
     """Times of day and offsets from UTC, as lengths of time; 0 where there is none."""
-    pattern = r"(-)?(\d\d?)[:.]?(\d\d?)?[:.]?(\d\d?)?"
+    pattern = r"(-)?(\d\d?)(?:(?:[:.]|(?=\d\d$))(\d\d?))?(?:[:.](\d\d?))?$"
     fields = pd.Series(clocks.values.to_pylist(), dtype="str").str.extract(pattern)
     seconds = fields[[1, 2, 3]].astype(float).fillna(0).to_numpy() @ [3600, 60, 1]
     return clocks.spread(np.where(fields[0].isna(), seconds, -seconds)).astype("m8[s]")
 
 
 def may_be_serials(name: str, numbers: np.ndarray) -> bool:
-    """Whether a column named like a date holds Excel's day numbers or Unix times of recent decades."""
-    if not re.search(r"(?<![a-z])(date|day|timestamp|datetime)(?![a-z])", name.lower()):
-        return False
+    """Whether these may be Excel's day numbers or Unix times: by the column's name, or as a few recent years."""
     low, high = np.nanmin(numbers), np.nanmax(numbers)
+    if not re.search(r"(?<![a-z])(date|day|time|timestamp|datetime)(?![a-z])", name.lower()):
+        recent = any(
+            40_000 <= (low / day + start) < (high / day + start) < 48_000 for day, start in _DAY_COUNTS
+        )
+        return recent and len(numbers) >= 20 and high < 1.05 * low
     return any(least <= low and high < most for least, most in ((25_000, 60_000), (5e8, 3e9), (5e11, 3e12)))
 
 

@@ -9,19 +9,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, counted
 from fsmetrics.tables.reading.grid import Grid
 from fsmetrics.tables.reading.limits import MAX_LINE_LENGTH, MEGABYTE, check_shape
 from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.separators import detect_separator, split_sample
 
 _SAMPLE_LINES = 200
+_BYTES_PER_PIECE = 4096  # Each block makes a piece of each column, and tiny pieces waste memory.
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n\x80-\U0010ffff])"?[,;\t ]*(?=\n)', re.IGNORECASE)
 _QUOTED = r'"(?:[^"]++|"")*+"'
 
 
 def split_delimited(text: str, options: ReadOptions, notes: list[str]) -> tuple[Grid, str]:
     """The rows, and the separator."""
+    text = _without_returns(text, options.separator, notes)
     if stated := _SEPARATOR_LINE.match(text):
         text = text[stated.end() :]
         notes.append("Line 1 only names the separator, and was skipped.")
@@ -29,7 +31,7 @@ def split_delimited(text: str, options: ReadOptions, notes: list[str]) -> tuple[
     if above and above < text.count("\n"):
         # Blank what is above the header, so that a stray quote there can't swallow it.
         text = "\n" * above + text.split("\n", above)[-1]
-    sample = [line + "\n" for line in text[above : above + 2 * MEGABYTE].split("\n")[:-1][:_SAMPLE_LINES]]
+    sample = _sample(text, above)
     separator = options.separator or (stated[1] if stated else detect_separator(sample))
     if separator == " " and not options.separator:
         notes.append("Spaces were taken to separate the columns. If they don't, set the separator.")
@@ -39,6 +41,31 @@ def split_delimited(text: str, options: ReadOptions, notes: list[str]) -> tuple[
     text = _without_padding(text, separator)
     _check_quotes(text, separator)
     return _grid(text, separator, mode([len(row) for row in rows if row] or [1]), notes), separator
+
+
+def _sample(text: str, start: int = 0) -> list[str]:
+    return [line + "\n" for line in text[start : start + 2 * MEGABYTE].split("\n")[:-1][:_SAMPLE_LINES]]
+
+
+def _without_returns(text: str, separator: str | None, notes: list[str]) -> str:
+    """A carriage return ends a line, unless the row around it has just the usual number of cells."""
+    if "\r" not in text:
+        return text
+    sample = _sample(text.replace("\r", "\n"))
+    separator = separator or detect_separator(sample)
+    width = mode([len(row) for row in split_sample(sample, separator) if len(row) > 1] or [0])
+
+    def cells_in(line: str) -> int:
+        return sum(map(len, split_sample([line], separator)))
+
+    lines, mended = text.split("\n"), 0
+    for number, line in enumerate(lines):
+        in_doubt = 0 < line.count("\r") < _SAMPLE_LINES and line.count('"', 0, line.index("\r")) % 2 == 0
+        if in_doubt and cells_in(whole := line.replace("\r", " ")) == width:
+            lines[number], mended = whole, mended + ("\r" in line.strip("\r"))
+    if mended:
+        notes.append(f"Carriage returns inside cells were read as spaces, in {counted(mended, 'row')}.")
+    return "\n".join(lines).replace("\r", "\n")
 
 
 def _has_row_names(lines: list[str], rows: list[list[str]]) -> bool:
@@ -84,7 +111,8 @@ def _grid(text: str, separator: str, usual_width: int, notes: list[str]) -> Grid
             parts[width] = _parse("".join(row.text + "\n" for row in rows), separator, width)[0]
         table = pa.concat_tables([parts[width] for width in sorted(parts)], promote_options="default")
         table = table.take(np.argsort(np.argsort(widths, kind="stable")))
-    columns = [column.combine_chunks().fill_null("") for column in table.columns]
+    columns = [column.fill_null("") if column.null_count else column for column in table.columns]
+    del table  # The grid frees each column as it trims it.
     lines = np.arange(1, len(widths) + 1, dtype=np.int32)
     if '"' in text and text.count("\n") > len(lines):
         breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in columns)
@@ -94,7 +122,9 @@ def _grid(text: str, separator: str, usual_width: int, notes: list[str]) -> Grid
     return Grid(columns, lines, widths)
 
 
-def _parse(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, list[csv.InvalidRow]]]:
+def _parse(
+    text: str, separator: str, width: int, block_size: int = MEGABYTE
+) -> tuple[pa.Table, dict[int, list[csv.InvalidRow]]]:
     """The rows of this width, and the others by their widths."""
     check_shape(0, width - 1)
     names, misfits = list(map(str, range(width))), defaultdict(list)
@@ -107,7 +137,9 @@ def _parse(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, l
         table = csv.read_csv(
             # Arrow's own copy: a reading thread that still holds Python's bytes can abort Python as it exits.
             pa.BufferReader(pa.array([text], pa.large_string()).buffers()[2]),
-            csv.ReadOptions(use_threads=False, block_size=MAX_LINE_LENGTH, column_names=names),
+            csv.ReadOptions(
+                use_threads=False, block_size=max(block_size, width * _BYTES_PER_PIECE), column_names=names
+            ),
             csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values='"' in text,
@@ -117,6 +149,8 @@ def _parse(text: str, separator: str, width: int) -> tuple[pa.Table, dict[int, l
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
+        if block_size < MAX_LINE_LENGTH:  # Small blocks are quicker, but a row must fit in one.
+            return _parse(text, separator, width, MAX_LINE_LENGTH)
         raise InputError(
             f"A row is longer than the limit of {MAX_LINE_LENGTH // MEGABYTE} MB. Shorten its longest cell."
         ) from None

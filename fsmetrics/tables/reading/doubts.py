@@ -29,10 +29,9 @@ def doubts_about_numbers(texts: pa.Array, numbers: np.ndarray) -> list[tuple[str
 
 def doubts_about_layout(table: Table, options: ReadOptions) -> list[str]:
     doubts = []
-    names = list(table.kinds)
-    if len(names) == 1 and any(mark in names[0] for mark in ",;|"):
+    if len(table.kinds) == 1:
         doubts.append(
-            "The table has a single column. If it should have more, set the separator, "
+            "The table has a single column. If it should have more, set the separator or the sheet, "
             "or remove the quotes around whole lines."
         )
     if options.skip_last_rows is None and _ends_in_sums(table):

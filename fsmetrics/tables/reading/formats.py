@@ -19,6 +19,7 @@ _FORMATS = {
     rb"\xd0\xcf\x11\xe0": "workbook",
     rb"PAR1[\x00-\x1f]": "parquet",
     rb"\$FL[23]@": "spss",
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00": "stata",
 }
 _UNREADABLE = {
     rb"%PDF-": "a PDF document",
@@ -26,17 +27,16 @@ _UNREADABLE = {
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "an archive other than gzip or zip",
     rb"SQLite format 3": "a SQLite database",
     rb"RD[XA][23]\n|X\n\0\0": "R data",
-    rb"<stata_dta>": "Stata data",
     rb"\{\\rtf": "a rich-text document",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table[ >])": "a web page or XML",
     rb'(\xef\xbb\xbf)?\s*(\[\s*[\[{]|\{\s*")': "JSON",
 }
-SAVE_AS = "Save the table as CSV, Excel (.xlsx), Parquet, ARFF or SPSS (.sav)."
+SAVE_AS = "Save the table as CSV, Excel (.xlsx), Parquet, ARFF, SPSS (.sav) or Stata (.dta)."
 
 
 @dataclass(frozen=True)
 class FileBytes:
-    """Bytes that can be read several times. The format is text, workbook, parquet or spss."""
+    """Bytes that can be read several times. The format is text, workbook, parquet, spss or stata."""
 
     open: Callable[[], IO[bytes]]
     format: str

@@ -1,6 +1,8 @@
 """A user's own DataFrame becomes a table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import pyarrow as pa
@@ -15,7 +17,7 @@ from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.reading.typed import as_cells, as_unambiguous_text, typed_column
 
 
-def table_from_frame(frame: pd.DataFrame) -> Table:
+def table_from_frame(frame: pd.DataFrame, legacy_reading: bool = False) -> Table:
     """Check a DataFrame as a file would be checked. The frame is not changed, and its index is ignored."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(
@@ -35,12 +37,12 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
         _column(name, values, kinds.get(name), notes)
         for name, (_, values) in zip(names, pd.DataFrame(frame).items(), strict=True)
     ]
+    options = ReadOptions(legacy_reading=legacy_reading or bool(frame.attrs.get("legacy_reading")))
     try:
-        return infer_table(
-            RawTable(columns, lambda row: f"the row at position {row:,}"), ReadOptions(), notes
-        )
+        table = infer_table(RawTable(columns, lambda row: f"the row at position {row:,}"), options, notes)
     except InputError as error:
         raise InputError(f"{error} In a DataFrame, do so by converting the column with pandas.") from None
+    return replace(table, reread_as_legacy=partial(table_from_frame, frame, legacy_reading=True))
 
 
 def _name(label: object) -> str:

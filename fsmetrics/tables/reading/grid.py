@@ -1,8 +1,9 @@
 """Rows of text cells, as delimited files and sheets give them."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,11 +15,12 @@ from fsmetrics.tables.reading.limits import check_expanded_size, check_shape
 _CELLS_PER_BATCH = 200_000
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     line: int
     cells: list[str]
 
-    @property
+    @cached_property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
@@ -35,7 +37,7 @@ class Grid:
         self.extents = np.zeros(len(lines), np.int32)
         self.columns: list[pa.Array] = []
         while columns:
-            self.columns.append(pc.utf8_trim(columns.pop(0), PADDING))
+            self.columns.append(_trimmed(columns.pop(0)))
             self.extents[pc.binary_length(self.columns[-1]).to_numpy() > 0] = len(self.columns)
         self.kept = np.flatnonzero(self.extents)
 
@@ -45,11 +47,15 @@ class Grid:
 
     def rows(self, among_kept: slice) -> list[Row]:
         positions = self.kept[among_kept]
-        cells = zip(*(column.take(positions).to_pylist() for column in self.columns), strict=True)
+        cells = zip(*(_at(column, positions).to_pylist() for column in self.columns), strict=True)
         return [
             Row(int(self.lines[position]), list(row[: self.widths[position]]))
             for position, row in zip(positions, cells, strict=True)
         ]
+
+    def pop_column(self) -> pa.Array:
+        """The kept cells of the first column that is left."""
+        return _at(self.columns.pop(0), self.kept)
 
     def equal_to(self, cells: list[str]) -> np.ndarray:
         """The positions of the kept rows that hold just these cells."""
@@ -59,6 +65,20 @@ class Grid:
             if rows.size:
                 rows = rows[pc.equal(self.columns[column], cell).to_numpy(zero_copy_only=False)[rows]]
         return rows
+
+
+def _trimmed(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Most columns are printable ASCII without spaces, which their bytes show at once, and need no copy."""
+    texts = [chunk.buffers()[2] for chunk in getattr(column, "chunks", [column])]
+    is_bare = all(np.frombuffer(text or b"", np.int8).min(initial=127) > ord(" ") for text in texts)
+    return column if is_bare else pc.utf8_trim(column, PADDING)
+
+
+def _at(column: pa.Array, positions: np.ndarray) -> pa.Array:
+    """Slicing first spares a copy of the whole column."""
+    start, stop = (positions[0], positions[-1] + 1) if positions.size else (0, 0)
+    part = column.slice(start, stop - start)
+    return part if len(part) == len(positions) else part.take(positions - start)
 
 
 def to_columns(rows: Iterable[Iterable[str]], width: int) -> list[pa.Array]:

@@ -1,10 +1,12 @@
 """Rows of cells become named columns, once every row is known to fit the header."""
 
 import numpy as np
+import pyarrow as pa
 
 from fsmetrics.errors import InputError, counted
 from fsmetrics.tables.reading import margins
 from fsmetrics.tables.reading.cells import RawColumn, RawTable, TextColumn, shortened
+from fsmetrics.tables.reading.dates import iso_moments
 from fsmetrics.tables.reading.grid import Grid, Row
 from fsmetrics.tables.reading.limits import check_shape
 from fsmetrics.tables.reading.options import ReadOptions
@@ -35,8 +37,15 @@ def arrange(grid: Grid, separator: str | None, options: ReadOptions, notes: list
     lines = grid.lines[grid.kept]
     check_shape(len(lines), width)
     names = (names + [""] * width)[:width] if header else [f"column_{n + 1}" for n in range(width)]
-    columns = [RawColumn(name, TextColumn.of(grid.columns.pop(0).take(grid.kept))) for name in names]
+    columns = [RawColumn(name, _data(grid.pop_column(), options)) for name in names]
     return RawTable(columns, lambda row: f"{unit} {lines[row]:,}", separator)
+
+
+def _data(texts: pa.Array, options: ReadOptions) -> TextColumn | np.ndarray:
+    """A log's times are nearly all distinct, so it is much quicker to parse them than to list their values."""
+    needs_text = options.kinds or options.missing or options.skip_rows_with or options.keep_first
+    moments = None if needs_text else iso_moments(texts)
+    return TextColumn.of(texts) if moments is None else moments
 
 
 def _span(rows: list[Row], unit: str) -> str:
@@ -94,9 +103,11 @@ def _skip_captions(
         grid.kept = grid.kept[skip_rows:]
     elif skip_rows is None and header:
         rows = grid.rows(slice(margins.ROWS_TO_JUDGE_BY))
+        if not all(map(margins.has_values, rows[:1])):
+            rows = grid.rows(slice(margins.ROWS_TO_COUNT_LEVELS_IN))
         if captions := rows[: margins.count_captions(rows)]:
             notes.append(
-                f"Skipped {_span(captions, unit)} as question text or units under the header. "
+                f"Skipped {_span(captions, unit)} as question text, types or units under the header. "
                 "If it is data, set the rows to skip to 0."
             )
             grid.keep(first=captions[-1].line + 1)

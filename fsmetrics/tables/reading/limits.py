@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import IO
 
+import numpy as np
+
 from fsmetrics.errors import InputError
 
 MEGABYTE = 2**20
@@ -15,7 +17,6 @@ MAX_SHEET_CELLS = 20_000_000
 MAX_WORKBOOK_MEMORY = 2048 * MEGABYTE
 MAX_LINE_LENGTH = 8 * MEGABYTE
 
-_LINE_FEED = b"\n"
 _REMEDY = "Keep only the rows and columns that you need, or split the table."
 
 
@@ -42,18 +43,22 @@ def check_shape(rows: int, columns: int) -> None:
 
 def check_text_size(stream: IO[bytes]) -> None:
     """Count lines and separators in constant memory. Every line below the first counts as a row."""
-    counts: Counter[bytes] = Counter()
-    unbroken = 0
+    counts: Counter[str] = Counter()
+    lines = unbroken = 0
     while chunk := stream.read(MEGABYTE):
-        counts.update({mark: chunk.count(mark) for mark in (b"\n", b"\r", b",", b";", b"\t", b"|")})
+        codes = np.frombuffer(chunk, np.uint8)
+        counts.update(
+            {chr(mark): int(np.count_nonzero(codes == mark)) for mark in b"\n\r,;\t|" if mark in chunk}
+        )
+        lines = max(counts["\n"], counts["\r"])
         end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
         unbroken = unbroken + len(chunk) if end < 0 else len(chunk) - end - 1
         if unbroken > MAX_LINE_LENGTH:
             raise InputError(
-                f"Line {counts[_LINE_FEED] + 1:,} is longer than the limit of {MAX_LINE_LENGTH // MEGABYTE} MB. "
+                f"Line {lines + 1:,} is longer than the limit of {MAX_LINE_LENGTH // MEGABYTE} MB. "
                 "Put each row of the table on its own line."
             )
-    lines = max(counts[b"\n"], counts[b"\r"]) + (unbroken > 1)
+    lines += unbroken > 1  # In UTF-16, a byte follows the last line feed.
     check_shape(lines - 1, 1)
     if max(counts.values(), default=0) + lines > MAX_CELLS + MAX_COLUMNS:
         raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells. {_REMEDY}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import pyarrow as pa
 
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.tables.reading.arff import is_arff, read_arff
-from fsmetrics.tables.reading.cells import RawTable, TextColumn
+from fsmetrics.tables.reading.cells import RawTable
 from fsmetrics.tables.reading.decoding import decode
 from fsmetrics.tables.reading.delimited import split_delimited
 from fsmetrics.tables.reading.doubts import doubts_about_layout
@@ -22,8 +23,11 @@ from fsmetrics.tables.reading.layout import NO_ROWS, arrange
 from fsmetrics.tables.reading.names import tidy_columns
 from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.parquet import read_parquet
+from fsmetrics.tables.reading.remedies import explained_by
 from fsmetrics.tables.reading.spss import read_spss
+from fsmetrics.tables.reading.stata import read_stata
 from fsmetrics.tables.reading.table import Table
+from fsmetrics.tables.reading.trimming import without_rows
 from fsmetrics.tables.reading.workbook import read_workbook, worksheet_names
 
 DETECT = ReadOptions()
@@ -32,10 +36,11 @@ DETECT = ReadOptions()
 def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Table:
     """Read a file in any format, which its content decides. Every failure is an InputError."""
     notes: list[str] = []
-    with _reading(path) as file:
+    with explained_by(notes), _reading(path) as file:
         raw = _read(file, options, notes)
-        if not _row_count(raw):
+        if not raw.row_count:
             raise InputError(NO_ROWS)
+        raw = without_rows(raw, options.skip_rows_with, notes)
         raw = replace(raw, columns=tidy_columns(raw.columns, options, notes))
         if not raw.columns:
             raise InputError(
@@ -44,7 +49,8 @@ def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Tabl
         table = infer_table(raw, options, notes)
     # Arrow would keep the cells' text, several times the file's size, for as long as a server runs.
     pa.default_memory_pool().release_unused()
-    return replace(table, notes=(*table.notes, *doubts_about_layout(table, options)))
+    reread = partial(load_table, path, replace(options, legacy_reading=True))
+    return replace(table, notes=(*table.notes, *doubts_about_layout(table, options)), reread_as_legacy=reread)
 
 
 def sheet_names(path: str | PathLike[str]) -> list[str]:
@@ -54,7 +60,7 @@ def sheet_names(path: str | PathLike[str]) -> list[str]:
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
-    """Read a CSV, Excel, Parquet, ARFF or SPSS file as people save it.
+    """Read a CSV, Excel, Parquet, ARFF, SPSS or Stata file as people save it.
 
     The keywords are the fields of `ReadOptions`. The result's `attrs["notes"]` lists what was
     assumed, and its `attrs["kinds"]` gives each column's kind.
@@ -63,6 +69,8 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
         require_known(name, [field.name for field in fields(ReadOptions)], "reading option")
     table = load_table(path, ReadOptions(**options))
     table.frame.attrs.update(notes=list(table.notes), kinds=dict(table.kinds))
+    if table.is_legacy:
+        table.frame.attrs["legacy_reading"] = True
     return table.frame
 
 
@@ -91,19 +99,17 @@ def _read(file: FileBytes, options: ReadOptions, notes: list[str]) -> RawTable:
         return read_parquet(file, notes)
     if file.format == "spss":
         return read_spss(file, options, notes)
+    if file.format == "stata":
+        return read_stata(file, options, notes)
     text = _with_line_feeds(decode(file, options.encoding, notes))
-    return (
-        read_arff(text) if is_arff(text) else arrange(*split_delimited(text, options, notes), options, notes)
-    )
+    if is_arff(text):
+        return read_arff(text.replace("\r", "\n"))
+    grid, separator = split_delimited(text, options, notes)
+    del text  # It is as large as the file.
+    return arrange(grid, separator, options, notes)
 
 
 def _with_line_feeds(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    return text if text.endswith("\n") else text + "\n"
-
-
-def _row_count(raw: RawTable) -> int:
-    if not raw.columns:
-        return 0
-    data = raw.columns[0].data
-    return len(data.codes if isinstance(data, TextColumn) else data)
+    """A carriage return on its own stays, as it may end a line or be part of a cell."""
+    text = text.replace("\r\n", "\n") if "\r" in text else text
+    return text if text.endswith("\n") else text.removesuffix("\r") + "\n"

@@ -1,6 +1,7 @@
 """Which rows around the data are not data: titles, the header, question text, totals and footnotes."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 from fsmetrics.tables.reading.dates import looks_like_date
@@ -11,6 +12,9 @@ from fsmetrics.tables.reading.numbers import looks_numeric
 MOST_TITLE_ROWS = 40
 ROWS_TO_JUDGE_BY = 30
 _MOST_COLUMNS_TO_JUDGE_BY = 300
+ROWS_TO_COUNT_LEVELS_IN = 500
+_MOST_CAPTIONS = 3
+_DASHES = re.compile(r":?[-–—=]+:?")
 _TOTAL = re.compile(
     r"((grand|class|overall) )?(totals?|sum|average|mean|summe|gesamt|totale|totaal|moyenne|promedio"
     r"|合计|合計|总计|итого)( ?\(.*\))? ?:?",
@@ -59,7 +63,9 @@ def numeric_header(row: Row, below: list[Row]) -> bool | None:
 def count_captions(rows: list[Row]) -> int:
     """How many rows under the header hold question text or units."""
     count = 0
-    while count < min(3, len(rows) - 1) and _is_caption(rows[count], rows[count + 1 :]):
+    while count < min(_MOST_CAPTIONS, len(rows) - 1) and (
+        _is_caption(rows[count], rows[count + 1 :]) or _is_foreign(rows[count], rows[_MOST_CAPTIONS:])
+    ):
         count += 1
     return count
 
@@ -134,8 +140,11 @@ def _is_lone_title(row: Row, below: list[Row]) -> bool:
 def _is_caption(row: Row, below: list[Row]) -> bool:
     if row.filled[0].casefold() in ("points possible", "units"):  # The first is in Canvas gradebooks.
         return True
+    if all(map(_DASHES.fullmatch, row.filled)):
+        return len(row.filled) > 1
     if has_values(row) or _recurs(row, below):
         return False
+    row = Row(row.line, ["" if _DASHES.fullmatch(cell) else cell for cell in row.cells])  # A dash for no unit
     words = _words_over_values(row, below)
     if not words:
         questions = sum(cell.endswith("?") or cell.startswith('{"ImportId"') for cell in row.filled)
@@ -143,6 +152,20 @@ def _is_caption(row: Row, below: list[Row]) -> bool:
     # One word, even repeated, is more likely a stray value such as 'sick', which must be reported.
     only_over_values = len(words) == len(row.filled) and not row.cells[0]
     return len(set(words)) > 1 or only_over_values or bool(_CAPTION.fullmatch(words[0]))
+
+
+def _is_foreign(row: Row, data: list[Row]) -> bool:
+    """Whether a row of words shares no level with the data, in columns whose levels all come again and again."""
+    if len(data) < 10 or has_values(row):
+        return False
+    unseen = []
+    for column, cell in enumerate(row.cells[:_MOST_COLUMNS_TO_JUDGE_BY]):
+        levels = Counter(other.cells[column].casefold() for other in data if column < len(other.cells))
+        if _is_word(cell) and cell.casefold() in levels:
+            return False
+        if cell.casefold() not in levels and list(levels.values()).count(1) <= len(data) / 20:
+            unseen.append(cell if any(map(_is_word, levels)) else "")
+    return len(unseen) > 1 and any(map(_is_word, unseen))
 
 
 def _is_footer(row: Row, above: list[Row], width: int) -> bool:

@@ -21,16 +21,19 @@ def tidy_columns(columns: list[RawColumn], options: ReadOptions, notes: list[str
     """For a file: clean the names, and drop row numbers and unnamed blank columns."""
     given = [" ".join(unicodedata.normalize("NFC", column.name).strip(PADDING).split()) for column in columns]
     kept: list[tuple[str, RawColumn]] = []
-    blank = 0
+    blank = []
     for old, new, column in zip(given, unique_names(given), columns, strict=True):
         if new not in options.kinds and _INDEX_NAME.fullmatch(old) and _is_blank(column.data):
-            blank += 1
+            blank.append(new)
         elif new not in options.kinds and not kept and len(columns) > 1 and _numbers_rows(old, column.data):
             notes.append(f"Left out column '{new}', which only numbers the rows. To keep it, set its kind.")
         else:
             kept.append((old, replace(column, name=new)))
     if blank:
-        notes.append(f"Left out {counted(blank, 'blank column')} without a name.")
+        notes.append(
+            f"Left out {counted(len(blank), 'blank column')} without a name: {listed(blank)}. "
+            "To keep one, set its kind."
+        )
     note_renames([old for old, _ in kept], [column.name for _, column in kept], notes)
     return [column for _, column in kept]
 

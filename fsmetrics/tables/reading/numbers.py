@@ -126,6 +126,13 @@ def _common_unit(texts: pa.Array) -> tuple[str, np.ndarray]:
     return ("" if inside or (unit[0].isalpha() and has_unit.mean() <= 0.5) else unit), has_unit
 
 
+def are_addresses(values: pa.Array) -> bool:
+    """Whether these are IP addresses, whose dots may pass for thousands marks."""
+    byte, group = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)", r"[\da-f]{1,4}"
+    pattern = rf"(?:{byte}\.){{3}}{byte}|(?:{group}:){{7}}{group}|(?:{group}:){{1,6}}(?::{group}){{1,6}}|::1"
+    return bool(re.fullmatch(pattern, values[0].as_py()) and matching(values, pattern).mean() > 0.9)
+
+
 def looks_like_ids(values: pa.Array) -> bool:
     """Whether these digits would lose something as numbers: leading zeros, or their last digits."""
     digits = pc.ascii_ltrim(values, "-")

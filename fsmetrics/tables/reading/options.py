@@ -15,6 +15,7 @@ from fsmetrics.spec import Setting, check_choices, check_numbers, setting, setti
 KINDS = ("number", "category", "text", "datetime")
 DECIMALS = {".": ".", ",": ","}
 DATE_ORDERS = {"day-first": "day-first", "month-first": "month-first"}
+CLOCKS = {"h:mm": "h:mm", "m:ss": "m:ss"}
 _COUNT = (0, inf)
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 _MARKS = {"\\t": "\t"} | {name: mark for mark, name in SEPARATORS.items()}
@@ -49,6 +50,19 @@ class ReadOptions:
     kinds: Mapping[str, str] = setting(
         dict, _READING, f"{', '.join(KINDS)}.", flags=("--kind",), form="COLUMN=KIND"
     )
+    clock: str | None = setting(None, _READING, "What a duration such as 12:30 counts.", choices=CLOCKS)
+    keep_first: str | None = setting(
+        None,
+        _READING,
+        "The mark between several values in a cell, such as ~~. The first is kept.",
+        form="MARK",
+    )
+    skip_rows_with: tuple[str, ...] = setting(
+        (), _READING, "Skip rows with this text as a cell, such as a test student's name.", form="VALUE"
+    )
+    legacy_reading: bool = setting(
+        False, _READING, "Tell kinds and ids as the first release did, to repeat a run that it stored."
+    )
 
     def __post_init__(self) -> None:
         check_numbers(self)
@@ -70,6 +84,9 @@ class ReadOptions:
             missing=self.missing,
             not_missing=self.not_missing,
             keep_case=self.keep_case,
+            clock=self.clock,
+            keep_first=self.keep_first,
+            legacy_reading=self.legacy_reading,
         )
 
 

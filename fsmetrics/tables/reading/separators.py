@@ -36,5 +36,5 @@ def _fit(rows: list[list[str]], lines: int) -> float:
         return 0
     [(usual, alike)] = Counter(map(len, split)).most_common(1)
     # A wrong mark can open a quote that swallows lines, so a cell's further lines count only in usual rows.
-    further = sum(cell.count("\n") for row in split if len(row) == usual for cell in row) if alike > 1 else 0
+    further = sum("".join(row).count("\n") for row in split if len(row) == usual) if alike > 1 else 0
     return (len(split) + alike + 2 * further) / lines

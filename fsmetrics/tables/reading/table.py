@@ -1,10 +1,12 @@
 """What the reader returns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+
+from fsmetrics.tables.reading.remedies import Remedy
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +16,13 @@ class Table:
     frame: pd.DataFrame
     notes: tuple[str, ...]
     kinds: Mapping[str, str]
+    remedies: tuple[Remedy, ...] = ()
+    is_legacy: bool = False
+    """Whether kinds and ids go by the first release's rules, on which its runs and models rest."""
+    reread_as_legacy: Callable[[], "Table"] | None = None
+
+    def as_legacy(self) -> "Table":
+        return self if self.is_legacy or self.reread_as_legacy is None else self.reread_as_legacy()
 
 
 def describe_columns(table: Table) -> list[dict[str, Any]]:

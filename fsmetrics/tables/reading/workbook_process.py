@@ -10,7 +10,9 @@ the file is damaged, and any other that it is too large.
 
 import io
 import pickle
+import re
 import sys
+import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -18,6 +20,7 @@ from itertools import islice
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 _CELLS_PER_BATCH = 200_000
+_ODD_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?![A-Z]+[1-9]\d*(?::[A-Z]+[1-9]\d*)?")[^"]*" */>')
 
 
 def cap_memory(size: int) -> None:
@@ -26,6 +29,22 @@ def cap_memory(size: int) -> None:
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_DATA, (size, size))
+
+
+def without_odd_dimensions(content: bytes) -> bytes:
+    """A sheet's stated size is only a hint, but calamine gives up on one that isn't a range of cells."""
+    if not content.startswith(b"PK"):
+        return content
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        sheets = [name for name in archive.namelist() if "worksheets/" in name]
+        odd = {name for name in sheets if _ODD_DIMENSION.search(archive.open(name).read(4096))}
+        if not odd:
+            return content
+        with zipfile.ZipFile(mended := io.BytesIO(), "w") as copy:
+            for name in archive.namelist():
+                member = archive.read(name)
+                copy.writestr(name, _ODD_DIMENSION.sub(b"", member, count=1) if name in odd else member)
+    return mended.getvalue()
 
 
 def first_table(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet | None:
@@ -40,7 +59,7 @@ def first_table(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet |
 
 
 def answers(content: bytes, name: str | None) -> Iterator[object]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(without_odd_dimensions(content)))
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sorted(sheets, key=lambda one: one.visible != SheetVisibleEnum.Visible)]
     yield names
