@@ -10,6 +10,8 @@ from fsmetrics.dashboard.messages import as_text, show_warnings
 from fsmetrics.dashboard.setting_controls import controls_in_rows
 from fsmetrics.dashboard.split_form import split_form
 from fsmetrics.dashboard.state import manager, server_settings
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.execution.progress import duration_text
@@ -25,9 +27,16 @@ def settings_form(spec: StudySpec, key: str, advanced_open: bool = False) -> Set
     values |= split_form(spec, f"{key}-split")
     show_glossary(list(METRICS))
     with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
-        others = [name for name in settings_of(Settings) if name not in values]
+        others = [name for name in settings_of(Settings) if name not in (*values, "tune")]
         values |= controls_in_rows(spec.settings, others, key, 3, list(data_of(spec).dataset.columns))
-    return replace(spec.settings, **values)
+        own = st.text_area(
+            "Your own grid",
+            tuning_as_text(spec.settings.tune),
+            key=f"{key}-tune",
+            placeholder="logreg.C = [0.1, 1, 10]",
+            help=f"A line for each hyperparameter, by scikit-learn's name, after one of {', '.join(CLASSIFIERS)}.",
+        )
+    return replace(spec.settings, **values, tune=tuning_from_text(own))
 
 
 def start_button(spec: StudySpec, label: str, name: str = "") -> str | None:

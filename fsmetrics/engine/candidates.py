@@ -34,6 +34,14 @@ class Candidates:
         names = tuple(name if len(group) > 1 else features[group[0]].name for name, group in groups.items())
         return cls(tuple(features), tuple(map(tuple, groups.values())), names, forced)
 
+    def check_cap(self, most: int | None) -> None:
+        fewest = len(self.forced) or min(map(len, self.blocks))
+        if most is not None and fewest > most:
+            cause = "are forced in" if self.forced else "make up the smallest block"
+            raise InputError(
+                f"At most {most} features are allowed, but {fewest} {cause}. Allow {fewest} or more."
+            )
+
     def grouped(self, groups: Sequence[Sequence[str]]) -> "Candidates":
         """With each group of named candidates made into one."""
         merged: dict[int | str, list[int]] = {}

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from fsmetrics.engine import paces
 from fsmetrics.engine.portable import FOREST, LINEAR, NAIVE_BAYES, SUPPORT_VECTORS, Portable
+from fsmetrics.engine.portable_extras import BOOSTING, NEIGHBOURS, NETWORK
 from fsmetrics.errors import InputError
 
 GridPoint: TypeAlias = Mapping[str, Any]
@@ -42,11 +43,11 @@ def grid_of(**values: Any) -> tuple[GridPoint, ...]:
     return tuple(dict(zip(values, point, strict=True)) for point in product(*values.values()))
 
 
-def _from_sklearn(name: str, seeded: bool = False, **fixed: Any) -> Callable[[GridPoint, int], Any]:
+def _imported(name: str, seeded: bool = False, **fixed: Any) -> Callable[[GridPoint, int], Any]:
     """By name, since scikit-learn takes a second to import, which the compiled back end needn't wait for."""
 
     def build(point: GridPoint, seed: int) -> Any:
-        model = resolve_name(f"sklearn.{name}")(**{**fixed, **point})
+        model = resolve_name(name)(**{**fixed, **point})
         return model.set_params(random_state=seed) if seeded else model
 
     return build
@@ -58,15 +59,15 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "nb",
             "Naive Bayes",
-            _from_sklearn("naive_bayes:GaussianNB"),
+            _imported("sklearn.naive_bayes:GaussianNB"),
             portable=NAIVE_BAYES,
             pace=paces.NAIVE_BAYES,
         ),
         Classifier(
             "logreg",
             "Logistic regression",
-            _from_sklearn(
-                "linear_model:LogisticRegression", solver="newton-cholesky", tol=1e-12, max_iter=200
+            _imported(
+                "sklearn.linear_model:LogisticRegression", solver="newton-cholesky", tol=1e-12, max_iter=200
             ),
             grid_of(C=_STRENGTHS),
             grid_of(C=[1.0]),
@@ -76,7 +77,7 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "svm",
             "Support vector machine",
-            _from_sklearn("svm:SVC", kernel="rbf"),
+            _imported("sklearn.svm:SVC", kernel="rbf"),
             grid_of(gamma=_STRENGTHS, C=_STRENGTHS),
             grid_of(gamma=[0.1], C=[1.0]),
             needs_sigmoid=True,
@@ -87,12 +88,45 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "rf",
             "Random forest",
-            _from_sklearn("ensemble:RandomForestClassifier", seeded=True, n_estimators=TREES),
+            _imported("sklearn.ensemble:RandomForestClassifier", seeded=True, n_estimators=TREES),
             grid_of(min_samples_split=[2, 4, 8, 16, 32], max_features=[0.25, 0.5, 0.75, "sqrt"]),
             grid_of(min_samples_split=[8], max_features=["sqrt"]),
             divides_by="max_features",
             portable=FOREST,
             pace=paces.FOREST,
+        ),
+        Classifier(
+            "boosting",
+            "Gradient boosting",
+            _imported("sklearn.ensemble:GradientBoostingClassifier", seeded=True, n_estimators=TREES),
+            grid_of(max_depth=[1, 2, 3], learning_rate=[0.05, 0.2]),
+            grid_of(max_depth=[2], learning_rate=[0.1]),
+            portable=BOOSTING,
+            pace=paces.BOOSTING,
+        ),
+        Classifier(
+            "mlp",
+            "Neural network",
+            _imported(
+                "sklearn.neural_network:MLPClassifier",
+                seeded=True,
+                solver="lbfgs",
+                max_iter=100,
+                hidden_layer_sizes=8,
+            ),
+            grid_of(alpha=[0.1, 1.0, 10.0]),
+            grid_of(alpha=[3.0]),
+            portable=NETWORK,
+            pace=paces.NETWORK,
+        ),
+        Classifier(
+            "knn",
+            "Nearest neighbours",
+            _imported("fsmetrics.engine.backends.voting:VotingNeighbours"),
+            grid_of(n_neighbors=[5, 15, 45]),
+            grid_of(n_neighbors=[15]),
+            portable=NEIGHBOURS,
+            pace=paces.NEIGHBOURS,
         ),
     )
 }

@@ -62,7 +62,7 @@ class InnerValidation:
         self.fitters = [make_fitter(backend, classifier, grid, split) for split in splits]
         self.odds = [correction_odds(classifier, split) for split in splits]
         self.test_labels = [labels[test] for test in tests]
-        self.fits = 0
+        self.fits, self._points = 0, len(grid)
         for_sharing = min(_CELLS_THAT_SHARE_WORK, _MOST_CHUNK_PREDICTIONS // len(labels))
         self._chunk_cells, self._most_cells = 1, max(1, for_sharing, _CHUNK_PREDICTIONS // len(labels))
 
@@ -79,6 +79,13 @@ class InnerValidation:
                 self.fits += len(fitted)
             folded = FoldedPredictions.from_folds(folds)
             scores.append(np.column_stack([folded.scores(*criterion) for criterion in self.criteria]))
+        return np.concatenate(scores)
+
+    def fold_scores(self, subset: Subset, point: int, metric: Metric) -> Floats:
+        wanted, scores = np.arange(self._points)[None] == point, []
+        for fitter, odds, labels in zip(self.fitters, self.odds, self.test_labels, strict=True):
+            fitted = fitter.probabilities(np.array([subset], dtype=np.int64), wanted)
+            scores.append(metric.scores(self._predictions(labels, corrected(fitted, odds), decide(fitted))))
         return np.concatenate(scores)
 
     def _chunks(self, subsets: list[Subset], wanted: Flags) -> Iterator[tuple[int, int]]:

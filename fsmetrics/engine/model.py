@@ -1,21 +1,23 @@
 """A model of all the data, with the preparation that new rows need."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
-from fsmetrics.engine.classifiers import CLASSIFIERS, GridPoint
+from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
 from fsmetrics.engine.inner import InnerValidation
 from fsmetrics.engine.portable import Parameters, Portable
 from fsmetrics.engine.sigmoid import Sigmoid
 from fsmetrics.engine.splits import Scaling, Split
 from fsmetrics.engine.study import OuterFold
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, listed
 from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.features import Feature, feature_matrix
 
@@ -65,7 +67,22 @@ def fit_final_model(
         name,
         features,
         Scaling.learn(training.matrix),
-        portable_form(name).export(model),
+        _exported(classifier, model, rows),
         sigmoid,
         correction_odds(classifier, split),
+    )
+
+
+def _exported(classifier: Classifier, model: Any, rows: Floats) -> Parameters:
+    """A user's own grid may set a hyperparameter, such as another kernel, that the plain arrays can't express."""
+    form, sample = portable_form(classifier.name), rows[:: len(rows) // 200 + 1]
+    expected = (
+        model.decision_function(sample) if classifier.needs_sigmoid else model.predict_proba(sample)[:, 1]
+    )
+    with suppress(AttributeError, TypeError):
+        if np.allclose(form.predict(parameters := form.export(model), sample), expected, rtol=0, atol=1e-6):
+            return parameters
+    raise InputError(
+        f"This model of '{classifier.name}' can't be saved with your own hyperparameters. "
+        f"Tune only {listed(classifier.paper_grid[0]) or 'other classifiers'}, with numbers."
     )

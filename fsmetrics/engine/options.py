@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from fsmetrics.engine.classifiers import CLASSIFIERS, own_classifier
+from fsmetrics.engine.classifiers import GRIDS, own_classifier
+from fsmetrics.engine.grids import tuning_from_file, tuning_of
 from fsmetrics.engine.settings import PAPER, Settings, SettingsWithObjects
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.scoring.averaging import AVERAGINGS
-from fsmetrics.scoring.metrics import METRICS, Metric, make_metric
+from fsmetrics.scoring.metrics import Metric, make_metric
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.labels import value_texts
 
@@ -16,14 +18,15 @@ from fsmetrics.tables.labels import value_texts
 def make_settings(*, paper: bool = False, **options: Any) -> Settings:
     given, declared = dict(PAPER) if paper else {}, settings_of(Settings)
     given |= {name: value for name, value in options.items() if value is not None}
+    given |= _own_grid(given.get("grid", "quick"), given.get("tune", {}), "paper" if paper else "quick")
     passed: dict[str, Any] = {}
     for name, value in given.items():
         require_known(name, declared, "setting")
         item = declared[name]
         if name == "classifiers":
-            given[name], passed["passed_classifiers"] = _named(value, CLASSIFIERS, own_classifier)
+            given[name], passed["passed_classifiers"] = _named(value, own_classifier)
         elif name == "metrics":
-            given[name], passed["passed_metrics"] = _named(value, METRICS, _own_metric)
+            given[name], passed["passed_metrics"] = _named(value, _own_metric)
         elif name == "test_on":
             if not isinstance(value, Mapping):
                 raise InputError("Give test_on as a column with its values, such as {'year': [2024]}.")
@@ -39,6 +42,16 @@ def make_settings(*, paper: bool = False, **options: Any) -> Settings:
     return settings
 
 
+def _own_grid(grid: Any, tune: Mapping[str, Any], usual: str) -> dict[str, Any]:
+    """A file or a dict becomes values that the run's record can hold. Other classifiers keep the usual grid."""
+    tuning = {name: value_texts(values) for name, values in tune.items()}
+    if isinstance(grid, Mapping):
+        return {"grid": usual, "tune": {**tuning_of(grid), **tuning}}
+    if grid not in GRIDS and (Path(grid).suffix or Path(grid).is_file()):
+        return {"grid": usual, "tune": {**tuning_from_file(grid), **tuning}}
+    return {"tune": tuning}
+
+
 def _items(given: Any) -> list[Any]:
     if isinstance(given, str):
         return [name.strip().lower() for name in given.split(",") if name.strip()]
@@ -47,15 +60,19 @@ def _items(given: Any) -> list[Any]:
     return [part for item in given for part in (_items(item) if isinstance(item, str) else [item])]
 
 
-def _named(given: Any, built_in: Mapping[str, Any], adopt: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
-    """Names in order, and the user's own objects. Those come bare, as (name, object) pairs, or in a dict."""
+def _named(given: Any, adopt: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
+    """Names in order, and the user's own objects. Those come bare, as (name, object) pairs, or in a dict.
+
+    One may have a built-in's name, or each new built-in would break the programs that had used that name.
+    """
+    items = list(given.items() if isinstance(given, Mapping) else _items(given))
     names, own = [], {}
-    for item in given.items() if isinstance(given, Mapping) else _items(given):
+    for item in items:
         if isinstance(item, str):
             names.append(item)
             continue
         adopted = adopt(*item) if isinstance(item, tuple) else adopt(None, item)
-        if adopted.name in built_in or adopted.name in own:
+        if adopted.name in own or adopted.name in items:
             raise InputError(
                 f"The name '{adopted.name}' is taken. Pass your own as a pair: ('a new name', object)."
             )

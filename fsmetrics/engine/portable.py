@@ -44,18 +44,26 @@ def _support_vectors(parameters: Parameters, rows: Floats) -> Floats:
     return values
 
 
-def _export_forest(model: Any) -> Parameters:
+def export_trees(trees: list[Any]) -> Parameters:
     """All trees' nodes in one list. A child's number counts from its tree's root, and a leaf has -1."""
-    trees = [estimator.tree_ for estimator in model.estimators_]
     names = ("children_left", "children_right", "feature", "threshold")
     return {
         "roots": np.cumsum([0] + [tree.node_count for tree in trees[:-1]]),
-        "probability": np.concatenate([tree.value[:, 0, 1] for tree in trees]),
         **{name: np.concatenate([getattr(tree, name) for tree in trees]) for name in names},
     }
 
 
+def _export_forest(model: Any) -> Parameters:
+    trees = [estimator.tree_ for estimator in getattr(model, "estimators_", [model])]
+    return {**export_trees(trees), "probability": np.concatenate([tree.value[:, 0, 1] for tree in trees])}
+
+
 def _forest(parameters: Parameters, rows: Floats) -> Floats:
+    return leaf_total(parameters, parameters["probability"], rows) / len(parameters["roots"])
+
+
+def leaf_total(parameters: Parameters, values: Floats, rows: Floats) -> Floats:
+    """For each row, the sum over the trees of the value of the leaf that it reaches."""
     rounded, total = rows.astype(np.float32), np.zeros(len(rows))  # scikit-learn's trees compare in float32
     for root in parameters["roots"]:
         nodes = np.full(len(rows), root)
@@ -67,8 +75,8 @@ def _forest(parameters: Parameters, rows: Floats) -> Floats:
             )
             if (nodes[moving] <= at).any():
                 raise ValueError("a tree's nodes form a loop")
-        total += parameters["probability"][nodes]
-    return total / len(parameters["roots"])
+        total += values[nodes]
+    return total
 
 
 NAIVE_BAYES = Portable(

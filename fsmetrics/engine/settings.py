@@ -6,7 +6,9 @@ from typing import Any
 
 from fsmetrics.engine.backends import BACKENDS
 from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRIDS, Classifier, GridPoint
+from fsmetrics.engine.grids import check_tuning, tuned_grid
 from fsmetrics.engine.search import STRATEGIES
+from fsmetrics.engine.search.stopping import STOPS
 from fsmetrics.engine.splits import IMBALANCE
 from fsmetrics.errors import InputError
 from fsmetrics.scoring.averaging import AVERAGINGS
@@ -73,6 +75,15 @@ class Settings:
     )
     window: int = _of_study(WINDOW, "The rows in one calibration window.", bounds=(2, 1_000_000))
     search: str = setting("forward", SELECTION, "How subsets of features are tried.", choices=STRATEGIES)
+    stop: str = setting(
+        "best", SELECTION, "Which subset of a search to keep.", title="Subset to keep", choices=STOPS
+    )
+    max_features: int | None = setting(
+        None, SELECTION, "Forced features count.", title="Most features", bounds=(1, 1_000_000)
+    )
+    tune: Mapping[str, tuple[str, ...]] = _of_fold(
+        dict, "Your own values of a hyperparameter, such as logreg.C=0.1,1.", form="CLASSIFIER.NAME=A,B"
+    )
     test_on: Mapping[str, tuple[str, ...]] = _of_study(
         dict,
         "Test on the rows with these values, such as a later year, and train on the rest.",
@@ -107,8 +118,14 @@ class Settings:
     def split_column(self) -> str | None:
         return next(iter(self.test_on), self.leave_out)
 
+    @property
+    def candidate(self) -> str:
+        """What a search adds or removes, in a word."""
+        return "column" if self.blocks else "feature"
+
     def check(self) -> None:
         check_choices(self)
+        check_tuning(CLASSIFIERS, self.tune)
 
     def classifier(self, name: str) -> Classifier:
         return CLASSIFIERS[name]
@@ -117,7 +134,7 @@ class Settings:
         return METRICS[name]
 
     def grid_of(self, classifier: str) -> tuple[GridPoint, ...]:
-        return self.classifier(classifier).grid(self.grid)
+        return tuned_grid(self.classifier(classifier), self.grid, self.tune)
 
     @property
     def own_classifiers(self) -> dict[str, Classifier]:
@@ -157,6 +174,7 @@ class SettingsWithObjects(Settings):
 
     def check(self) -> None:
         check_choices(self, classifiers=self.passed_classifiers, metrics=self.passed_metrics)
+        check_tuning(CLASSIFIERS, self.tune)
 
     def classifier(self, name: str) -> Classifier:
         return self.passed_classifiers.get(name) or CLASSIFIERS[name]

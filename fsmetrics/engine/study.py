@@ -123,6 +123,7 @@ def _fold(
 ) -> OuterFold:
     columns = dataset.columns if discover is None else pd.concat([dataset.columns, discover(train)], axis=1)
     candidates = Candidates.among(learn_features(columns.iloc[train]), settings.force, settings.blocks)
+    candidates.check_cap(settings.max_features)
     return OuterFold(
         *place,
         train,

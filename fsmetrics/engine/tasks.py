@@ -19,6 +19,7 @@ from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, SearchSpace, Step, Subset
 from fsmetrics.engine.search.scorer import run_searches
+from fsmetrics.engine.search.stopping import keep_within_one_error
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.capacity import capacity_share
@@ -167,12 +168,17 @@ class Selection:
                 search.point,
                 self.criteria.index((search.metric, search.averaging)),
                 self.metrics[search.metric].sign,
+                (self.task.settings.max_features or np.inf) if search.selects else np.inf,
             )
             for search in self.task.searches
         }
         strategy = STRATEGIES[self.task.settings.search]
         self._run([path for search, path in paths.items() if search.selects], strategy.propose)
         self.search_fits = self.inner.fits
+        for search, path in paths.items():
+            if search.selects and self.task.settings.stop == "one-se":
+                metric = self.inner.criteria[path.criterion][0]
+                keep_within_one_error(path, self.inner.fold_scores(path.kept_columns, path.point, metric))
         self._run([path for search, path in paths.items() if not search.selects], _every_feature)
         return list(paths.values())
 

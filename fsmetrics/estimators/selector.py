@@ -1,5 +1,6 @@
 """Forward selection as a scikit-learn transformer."""
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
@@ -26,9 +27,10 @@ from fsmetrics.tables.roles import Roles
 class ForwardSelector(SelectorMixin, BaseEstimator):
     """Choose features for a binary label by forward selection, with folds that keep each group whole.
 
-    `estimator` is 'nb', 'logreg', 'svm', 'rf' or any scikit-learn classifier. `metric` is a metric's name or
+    `estimator` is a classifier's name or any scikit-learn classifier. `metric` is a metric's name or
     the result of `make_metric`. `force` lists columns to start from, and `blocks` lists groups of columns
     that are added as one; both take names or positions. The larger of the two classes' values is positive.
+    `search` is 'forward', 'floating' or 'backward', `stop` is 'best' or 'one-se', and `max_features` caps the size.
 
     After `fit`, `selected_` holds the chosen columns' positions in the order chosen, `path_` every step,
     `hyperparameters_` the winning grid point and `inner_score_` its score.
@@ -38,7 +40,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     metric: Any = "mcc"
     _: KW_ONLY
     averaging: str = "macro"
-    grid: str = "quick"
+    grid: str | Mapping[str, Any] = "quick"
     imbalance: str = "smote"
     folds: int = 4
     patience: int = 3
@@ -46,6 +48,9 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     blocks: Any = None
     backend: str = "compiled"
     random_state: int = 0
+    search: str = "forward"
+    stop: str = "best"
+    max_features: int | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "ForwardSelector":
         """`groups` names each row's student. Without it, each row is a student."""
@@ -60,6 +65,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         fold = whole_fold(dataset, settings)
         blocks = [[self._name(column) for column in block] for block in self.blocks or ()]
         fold = replace(fold, candidates=fold.candidates.grouped(blocks))
+        fold.candidates.check_cap(settings.max_features)
         searches = [search for search in searches_of(settings, classifier) if search.selects]
         done = run_task(make_task(fold.arrays(), settings, classifier, searches), lambda share: None)
         results = dict(zip(searches, done.results, strict=True))
@@ -82,6 +88,9 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
             force=[self._name(column) for column in (() if self.force is None else self.force)],
             backend=self.backend,
             seed=self.random_state,
+            search=self.search,
+            stop=self.stop,
+            max_features=self.max_features,
         )
 
     def _names(self) -> list[str]:

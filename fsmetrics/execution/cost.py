@@ -9,8 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
+from fsmetrics.engine.backends import has_kernels
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.paces import Pace, Shape
+from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search
 
@@ -19,6 +21,7 @@ _SKLEARN_SLOWDOWN = 8
 _LOSSES = ("rmse", "logloss")
 _SMOOTH_METRICS = (*_LOSSES, "auc", "auprc")
 _ONE_SIDED_METRICS = ("precision", "recall")
+_BACKWARD_SHARE = 0.45
 _SECONDS_PER_TASK = 0.02
 
 
@@ -30,23 +33,28 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     sizes = np.arange(1, max(1, shape.candidates) + 1)
     stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** pace.path_power
     grid = settings.grid_of(classifier)
+    strategy, cap = STRATEGIES[settings.search], settings.max_features or len(sizes)
+    usual = (_usual_size(s.metric, len(sizes), pace, grid[s.point]) * stretch for s in searches if s.selects)
+    # Backward elimination stalls on the way down, well before it reaches the size that forward selection keeps.
     lengths = Counter(
-        _usual_size(search.metric, len(sizes), pace, grid[search.point]) * stretch + settings.patience
-        for search in searches
-        if search.selects
+        max(len(sizes) - cap, _BACKWARD_SHARE * (len(sizes) - size)) + settings.patience
+        if strategy.starts_full
+        else size + settings.patience
+        for size in usual
     )
     live = np.zeros(len(sizes))
     for steps, count in lengths.items():
         # Some paths end at half the usual length, and some go on to half as long again.
         live += count / points * np.clip(1.5 - (sizes - 0.5) / steps, 0, 1)
     fits = points * _distinct_paths(live, sizes, shape.rows) * sizes[::-1]
+    fits = strategy.effort * (fits[::-1] if strategy.starts_full else fits * (sizes <= cap))
     fits[-1] += points  # the baseline with every feature
     rows = 2 * shape.commoner_class_rows if settings.imbalance.startswith("smote") else shape.rows
     scale = rows * (1 - 1 / settings.inner_folds) / 260
     for_values = pace.if_continuous * shape.continuous * scale**_DISTINCT_VALUES_POWER
     for_features = pace.for_eight_features * (sizes / 8) ** pace.feature_power
     each = (pace.fixed + for_values + for_features) * scale**pace.row_power
-    if settings.backend == "compiled" and pace.is_compiled:
+    if settings.backend == "compiled" and has_kernels(settings.classifier(classifier), grid):
         each *= points**pace.grid_power
     else:
         each = pace.sklearn_microseconds + _SKLEARN_SLOWDOWN * each

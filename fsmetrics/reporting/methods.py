@@ -25,9 +25,25 @@ _IMBALANCE = {
     "weights": "The two classes were weighted equally in training.",
     "none": "Class imbalance was left as it is.",
 }
+_ONE_ERROR = (
+    "Each search kept its smallest subset whose inner score was within one standard error, over the inner "
+    "folds, of its best."
+)
 _TOLD = {
     *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
-    *("inner_folds", "patience", "force", "blocks", "window", "search", "test_on", "leave_out"),
+    *(
+        "inner_folds",
+        "patience",
+        "force",
+        "blocks",
+        "window",
+        "search",
+        "stop",
+        "max_features",
+        "tune",
+        "test_on",
+        "leave_out",
+    ),
 }
 """The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
 
@@ -53,7 +69,13 @@ def methods_paragraph(run: Run) -> str:
         f"The classifiers were: {'; '.join(classifiers)}.",
         f"For each grid point, {STRATEGIES[settings.search].method(settings)}.",
         *([f"Every subset started from {joined(settings.force)}."] if settings.force else []),
-        "The best subset and grid point were refitted on the outer training set, and scored on its test students.",
+        *(
+            [f"No subset of more than {settings.max_features} features was kept."]
+            if settings.max_features
+            else []
+        ),
+        *([_ONE_ERROR] if settings.stop == "one-se" else []),
+        "The chosen subset and grid point were refitted on the outer training set, and scored on its test rows.",
         f"Scores were {joined(f'{name}-averaged ({AVERAGINGS[name]})' for name in settings.averaging)}.",
         f"Selection metrics were ranked from 0 by each metric's outer score, and calibration was measured as CAL over "
         f"sliding windows of {settings.window} rows.",
@@ -90,6 +112,7 @@ def citations(run: Run) -> list[str]:
     used_smote = run.spec.settings.imbalance.startswith("smote")
     works = {
         PAPER_CITATION: True,
+        (search := STRATEGIES[run.spec.settings.search].citation): search,
         "Arnold, A., Scheines, R. and Beck, J. E. Feature discovery in the context of Bayes nets: an inductive "
         "approach. Carnegie Mellon University.": run.spec.discovery,
         "Chawla, N. V., Bowyer, K. W., Hall, L. O. and Kegelmeyer, W. P. (2002). SMOTE: synthetic minority "

@@ -87,7 +87,9 @@ def _record(spec: StudySpec, searched: Searched) -> RunRecord:
         spec=spec.shareable(),
         classifiers={
             item.name: ClassifierRecord(
-                item.title, tuple(map(dict, item.grid(settings.grid))), item.name in settings.own_classifiers
+                item.title,
+                tuple(map(dict, settings.grid_of(item.name))),
+                item.name in settings.own_classifiers,
             )
             for item in map(settings.classifier, settings.classifiers)
         },

@@ -107,7 +107,7 @@ class Runner:
             share.run(warm_up_task(name, is_tall=name not in Settings().classifiers), lambda done: None, 0)
 
         with ThreadPoolExecutor(share.slots) as threads, suppress(Cancelled, RunFailed):
-            list(threads.map(warm_up, CLASSIFIERS))
+            list(threads.map(warm_up, (name for name, item in CLASSIFIERS.items() if item.pace.is_compiled)))
 
 
 def main(home: Path) -> None:

@@ -28,10 +28,15 @@ class SearchSpace:
     def every_column(self) -> Subset:
         return tuple(sorted([*self.forced, *(column for block in self.blocks for column in block)]))
 
-    def outside(self, subset: Subset) -> tuple[int, ...]:
-        """The numbers of the blocks that could be added."""
+    def outside(self, subset: Subset, most: float = np.inf) -> tuple[int, ...]:
+        """The numbers of the blocks that could be added without going over `most` columns."""
+        taken, room = set(subset), most - len(subset)
+        return tuple(n for n, block in enumerate(self.blocks) if block[0] not in taken and len(block) <= room)
+
+    def inside(self, subset: Subset) -> tuple[int, ...]:
+        """The numbers of the blocks that could be removed."""
         taken = set(subset)
-        return tuple(number for number, block in enumerate(self.blocks) if block[0] not in taken)
+        return tuple(number for number, block in enumerate(self.blocks) if block[0] in taken)
 
 
 class Batch(NamedTuple):
@@ -69,6 +74,8 @@ class SearchPath:
     criterion: int
     sign: int
     """1 if a higher score is better, or -1."""
+    most: float = np.inf
+    """A subset with more columns is never kept."""
     steps: list[Step] = field(default_factory=list)
     kept: int = 0
     """How many steps lead to the subset that is kept."""
@@ -85,13 +92,21 @@ class SearchPath:
 
     @property
     def misses(self) -> int:
-        return len(self.steps) - self.kept
+        return len(self.steps) - self.kept if self.kept else 0
+
+    def merit(self, step: Step) -> float:
+        """Higher is better, and an undefined score is worst."""
+        return -np.inf if np.isnan(step.score) else self.sign * step.score
 
     def take(self, step: Step) -> None:
+        """Of equally good subsets the smallest is kept, and of those the earliest."""
         self.steps.append(step)
-        if self.kept == 0 or self.sign * step.score > self.best + TIE:
-            self.kept = len(self.steps)
-            self.best = -np.inf if np.isnan(step.score) else self.sign * step.score
+        if len(step.columns) > self.most:
+            return
+        merit = self.merit(step)
+        is_leaner = not self.kept or (merit >= self.best - TIE and len(step.columns) < len(self.kept_columns))
+        if is_leaner or merit > self.best + TIE:
+            self.kept, self.best = len(self.steps), merit
 
 
 Proposals: TypeAlias = Generator[Batch, Step, None]
@@ -104,3 +119,7 @@ class Strategy:
     """Yields a batch, is sent its best step, and takes that or not. It never fits or scores."""
     method: Callable[["Settings"], str]
     """What it did for each grid point, as a clause of the methods paragraph."""
+    starts_full: bool = False
+    effort: float = 1.0
+    """Its fits for each of forward selection's, for the estimate."""
+    citation: str = ""
