@@ -1,5 +1,6 @@
 """The controls that override what the reader would detect."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +16,6 @@ from fsmetrics.tables.reading.options import SEPARATORS
 from fsmetrics.tables.sources import Source
 
 _ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "gbk", "shift_jis"]
-_JOINING_MARKS = ["~~", "|", ";"]
 
 
 def _sheets_and_columns(source: Source) -> tuple[list[str], list[str]]:
@@ -27,20 +27,25 @@ def _sheets_and_columns(source: Source) -> tuple[list[str], list[str]]:
     return sheets, columns
 
 
+def _control(now: ReadOptions, name: str, key: str, offered: Sequence[str]) -> Any:
+    """The mark between several values and the clock are never detected, so their controls don't say so."""
+    if name == "keep_first":
+        item = settings_of(now)[name]
+        return st.text_input(
+            item.title, now.keep_first, key=f"{key}-{name}", help=item.help, placeholder="None"
+        )
+    return setting_control(now, name, key, offered, is_free=name != "clock")
+
+
 def reading_options(source: Source, key: str) -> ReadOptions:
     now, (sheets, columns) = source.reading, _sheets_and_columns(source)
-    offered = {
-        "sheet": sheets,
-        "encoding": _ENCODINGS,
-        "separator": list(SEPARATORS),
-        "keep_first": _JOINING_MARKS,
-    }
+    offered = {"sheet": sheets, "encoding": _ENCODINGS, "separator": list(SEPARATORS)}
     names = [name for name in settings_of(now) if name != "kinds" and (name != "sheet" or sheets)]
     *cells, last = st.columns(3)
     values = {}
     for number, name in enumerate(names):
         with cells[2 * number >= len(names)]:
-            values[name] = setting_control(now, name, key, offered.get(name, ()), is_free=True)
+            values[name] = _control(now, name, key, offered.get(name, ()))
     kinds: dict[str, str] = {}
     for kind in KINDS:
         usual = [name for name in now.kinds if now.kinds[name] == kind]

@@ -92,6 +92,11 @@ def test_a_gradebooks_words_and_test_student_are_named_and_mended():
     assert mended.remedies == ()
 
 
+def test_a_note_does_not_list_ids(read):
+    [note] = read(column_file([*range(10), *(f"ann{n}@school" for n in range(20))])).notes
+    assert "20 other values" in note and "ann" not in note
+
+
 def test_lines_are_still_counted_after_rows_are_skipped(refusal):
     assert "'ill' in line 6" in refusal(
         "a,b\ndemo_user,x\nA,1\nB,2\nC,3\nD,ill\n", skip_rows_with=["demo_user"]

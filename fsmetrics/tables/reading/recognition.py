@@ -59,7 +59,7 @@ class Recogniser:
             raise self._refusal(name, cells, found, expected)
         if cells.counts()[found].sum() >= 0.2 * (cells.codes >= 0).sum():
             strays = Strays.among(cells, found)
-            what = f"{noun} are mixed with {strays.named()}, so all were read as words,"
+            what = f"{noun} are mixed with {strays.in_brief}, so all were read as words,"
             self.assumptions.add_retyped(name, what, strays.advice)
             self.assumptions.offer(strays.remedies)
         return None

@@ -10,6 +10,7 @@ from fsmetrics.tables.reading.cells import TextColumn, shortened
 from fsmetrics.tables.reading.remedies import Remedy
 
 _MOST_NAMED = 8
+_LONGEST_MARK = 4
 _SEVERAL = re.compile(r"-?[\d.]+(?:(~+|\|+|;|, (?=\d))\s*-?[\d.]+)+")
 
 
@@ -43,6 +44,14 @@ class Strays:
     def named(self, start: int = 0) -> str:
         rest = f" and {self.count - len(self.words):,} more" if self.count > len(self.words) else ""
         return listed(map(shortened, self.words[start:])) + rest
+
+    @property
+    def in_brief(self) -> str:
+        """For a note, which travels with a run. Many different values may be ids or comments, and aren't quoted."""
+        if self.count == len(self.words):
+            return self.named()
+        example = f", such as '{self.words[0]}'" if len(self.words[0]) <= _LONGEST_MARK else ""
+        return f"{self.count:,} other values{example}"
 
     @property
     def advice(self) -> str:
