@@ -14,9 +14,7 @@ import pandas as pd
 
 from fsmetrics import compare_metrics, paths, read_table
 from fsmetrics.reporting.wording import data_in_brief
-from fsmetrics.results.bootstrap import with_bootstrap
 from fsmetrics.results.record import current_titles
-from fsmetrics.results.verdict import verdict
 from fsmetrics.tables.examples import EXAMPLES
 
 COLUMNS = {"mean_rank": "{:.2f}", "cal": "{:.3f}", "predicted_rate": "{:.3f}", "n_features": "{:.1f}"}
@@ -45,7 +43,7 @@ def print_beside_published(name: str) -> None:
         print(f"| {current_titles()[metric]} | {' | '.join(cells)} |")
     agreement = ours[list(COLUMNS)].corrwith(published[list(COLUMNS)])
     print(f"| Correlation | {' | '.join(f'{value:.2f}' for value in agreement)} |\n")
-    print(verdict(with_bootstrap(run), "all-round").sentence)
+    print(run.verdict["aims"]["all-round"]["sentence"])
     record = run.record
     print(
         f"{record.fits_requested:,} fits requested and {record.fits_computed:,} computed: {seconds:.0f} "

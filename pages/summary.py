@@ -7,7 +7,7 @@ from fsmetrics.dashboard.views import show_view
 from fsmetrics.reporting.views.ranks import baselines_view
 from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.verdict import AIMS
+from fsmetrics.results.aims import AIMS
 
 run = open_run("Which metric?").run
 if run.resamples is not None:

@@ -12,7 +12,7 @@ from fsmetrics.engine.options import make_settings
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
 from fsmetrics.reporting.outputs import check_writable, run_files, write_files
-from fsmetrics.results.run import Run
+from fsmetrics.results.decided import DecidedRun
 from fsmetrics.tables.examples import example_path, find_example
 from fsmetrics.tables.reading import read_table as read_file
 from fsmetrics.tables.reading import table_from_frame
@@ -45,7 +45,7 @@ def compare_metrics(
     scheduler: str | None = None,
     out: str | Path | None = None,
     **settings: Any,
-) -> Run:
+) -> DecidedRun:
     """Select features by each metric under nested cross-validation, and return the finished run.
 
     `settings` are the options of `fsmetrics run`, with underscores: classifiers, metrics, averaging, grid,

@@ -18,8 +18,8 @@ from fsmetrics.reporting.outputs import (
     write_files,
 )
 from fsmetrics.reporting.wording import data_in_brief
-from fsmetrics.results.run import Run
-from fsmetrics.results.verdict import verdict
+from fsmetrics.results.decided import DecidedRun
+from fsmetrics.results.sentences import verdict_sentence
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.storage.workspace import Workspace
@@ -70,8 +70,8 @@ def run(
     tell(f"Stored as run {RunManager(Workspace()).store(run_bytes(result), name, spec)}.")
 
 
-def _print_result(result: Run) -> None:
+def _print_result(result: DecidedRun) -> None:
     print(f"{data_in_brief(result)}\n")
     print_table(result.summary)
-    print(f"\n{verdict(result, 'all-round').sentence}")
+    print(f"\n{verdict_sentence(result.decision.verdict)}\n\n{result.decision.sentence}")
     print_notes(result.notes)

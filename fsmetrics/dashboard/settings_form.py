@@ -20,6 +20,7 @@ from fsmetrics.spec import settings_of
 from fsmetrics.workflows.estimate import Estimate
 
 _FIRST_SCREEN = ("classifiers", "metrics")
+_ON_THE_ANSWER = ("aim", "margin")
 
 
 def settings_form(spec: StudySpec, key: str, advanced_open: bool = False) -> Settings:
@@ -27,7 +28,7 @@ def settings_form(spec: StudySpec, key: str, advanced_open: bool = False) -> Set
     values |= split_form(spec, f"{key}-split")
     show_glossary(list(METRICS))
     with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
-        others = [name for name in settings_of(Settings) if name not in (*values, "tune")]
+        others = [name for name in settings_of(Settings) if name not in (*values, "tune", *_ON_THE_ANSWER)]
         values |= controls_in_rows(spec.settings, others, key, 3, list(data_of(spec).dataset.columns))
         own = st.text_area(
             "Your own grid",

@@ -36,6 +36,8 @@ class Selected:
     """In the order chosen."""
     inner_score: float | None
     path: tuple[PathStep, ...]
+    effects: tuple[float, ...] | None = None
+    """One for each feature. Version 1 stored none."""
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,10 @@ class Winner:
             )
             for number, step in enumerate(steps)
         )
-        features = tuple(candidates.features[n].name for n in candidates.columns_of(steps[:kept]))
-        return Selected(dict(self.point), features, _finite(self.result.inner_score), tuple(path))
+        chosen = candidates.columns_of(steps[:kept])
+        features = tuple(candidates.features[n].name for n in chosen)
+        effects = tuple(self.result.effects[self.result.columns.index(n)] for n in chosen)
+        return Selected(dict(self.point), features, _finite(self.result.inner_score), tuple(path), effects)
 
 
 def winner(

@@ -39,7 +39,8 @@ def class_counts(labels: Flags, folds: Ints) -> Ints:
 def macro_notes(counts: Ints, level: str, settings: Settings) -> list[str]:
     """`counts` holds the `class_counts` of each cross-validation at this level."""
     left_out: dict[int, list[str]] = {}
-    for metric in map(settings.metric, settings.metrics if "macro" in settings.averaging else ()):
+    names = dict.fromkeys(settings.metrics + (settings.judges if level == "outer" else ()))
+    for metric in map(settings.metric, names if "macro" in settings.averaging else ()):
         defined = np.array([[metric.is_defined_for(*fold) for fold in folds] for folds in counts.tolist()])
         if not defined.any(axis=1).all():
             raise InputError(

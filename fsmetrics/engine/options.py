@@ -25,8 +25,9 @@ def make_settings(*, paper: bool = False, **options: Any) -> Settings:
         item = declared[name]
         if name == "classifiers":
             given[name], passed["passed_classifiers"] = _named(value, own_classifier)
-        elif name == "metrics":
-            given[name], passed["passed_metrics"] = _named(value, _own_metric)
+        elif name in ("metrics", "judges"):
+            given[name], own = _named(value, _own_metric)
+            passed["passed_metrics"] = passed.get("passed_metrics", {}) | own
         elif name == "test_on":
             if not isinstance(value, Mapping):
                 raise InputError("Give test_on as a column with its values, such as {'year': [2024]}.")

@@ -99,6 +99,20 @@ class Settings:
         bounds=(0, 1_000_000_000),
         shapes_search=False,  # only its own metric's searches hold it in their key
     )
+    judges: tuple[str, ...] = _of_study(
+        (),
+        "They rank the finished models. With none chosen, the metrics that select also judge.",
+        title="Metrics to judge by",
+        choices=METRICS,
+        form="A,B",
+    )
+    aim: str = _of_study(
+        "all-round",
+        "What to recommend a model for: all-round, calibrated, base-rate, few-features, or a judge.",
+    )
+    margin: float = _of_study(
+        0.02, "Models whose AUC differs by less than this are as good as each other.", bounds=(0, 0.5)
+    )
 
     def __post_init__(self) -> None:
         check_numbers(self)
@@ -133,6 +147,11 @@ class Settings:
     def metric(self, name: str) -> Metric:
         return METRICS[name]
 
+    @property
+    def scored(self) -> tuple[str, ...]:
+        """Every metric that the outer predictions are scored by."""
+        return tuple(dict.fromkeys((*self.metrics, *self.judges, "auc", "rmse")))
+
     def grid_of(self, classifier: str) -> tuple[GridPoint, ...]:
         return tuned_grid(self.classifier(classifier), self.grid, self.tune)
 
@@ -144,7 +163,7 @@ class Settings:
 
     @property
     def own_metrics(self) -> dict[str, Metric]:
-        chosen = map(self.metric, self.metrics)
+        chosen = map(self.metric, (*self.metrics, *self.judges))
         return {item.name: item for item in chosen if BUILT_IN_METRICS.get(item.name) is not item}
 
     @property
@@ -173,7 +192,8 @@ class SettingsWithObjects(Settings):
     passed_metrics: Mapping[str, Metric] = field(default_factory=dict, compare=False)
 
     def check(self) -> None:
-        check_choices(self, classifiers=self.passed_classifiers, metrics=self.passed_metrics)
+        own = self.passed_metrics
+        check_choices(self, classifiers=self.passed_classifiers, metrics=own, judges=own)
         check_tuning(CLASSIFIERS, self.tune)
 
     def classifier(self, name: str) -> Classifier:

@@ -11,9 +11,10 @@ import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends import make_fitter, predictions_type
-from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
+from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS, Fitter
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
+from fsmetrics.engine.effects import EffectProbe
 from fsmetrics.engine.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.engine.search import STRATEGIES
@@ -51,6 +52,8 @@ class SearchResult:
     fits_requested: int
     probabilities: Floats
     uncorrected: Floats
+    effects: tuple[float, ...] = ()
+    """One for each of `columns`; none for the baseline."""
 
     @property
     def columns(self) -> Subset:
@@ -159,7 +162,8 @@ class Selection:
         self.fitter = make_fitter(backend, self.classifier, task.grid, self.split)
         self.search_fits = 0
         self._done = 0.0
-        self._refits: dict[tuple[Subset, int], Floats] = {}
+        self._probe = EffectProbe(self.split, training.matrix)
+        self._refits: dict[tuple[Subset, int, bool], tuple[Floats, tuple[float, ...]]] = {}
 
     def search(self) -> list[SearchPath]:
         """One finished path for each search."""
@@ -211,23 +215,34 @@ class Selection:
         return 0.98 * (steps + advancing) / (steps + max(left, advancing))
 
     def result(self, search: Search, path: SearchPath) -> SearchResult:
-        model = (path.kept_columns, path.point)
+        model = (path.kept_columns, path.point, search.selects)
         if model not in self._refits:
             self.report(self._done)
             self._refits[model] = self._refit(*model)
-        fitted = self._refits[model]
+        fitted, effects = self._refits[model]
         return SearchResult(
             tuple(path.steps),
             path.kept,
             path.candidates_scored * len(self.inner.fitters) if search.selects else 0,
             corrected(fitted, correction_odds(self.classifier, self.split)),
             fitted,
+            effects,
         )
 
-    def _refit(self, columns: Subset, point: int) -> Floats:
-        subset = np.array(columns, dtype=np.int64)
+    def _refit(self, columns: Subset, point: int, with_effects: bool) -> tuple[Floats, tuple[float, ...]]:
+        """The outer model's predictions, and its features' effects."""
+        task, subset, sigmoid = self.task, np.array(columns, dtype=np.int64), None
         if self.classifier.needs_sigmoid:
-            own, test = self.fitter.decision_values(subset, point)
+            own = self.fitter.decision_values(subset, point)[0]
             sigmoid = self.inner.final_sigmoid(subset, point, own, self.split.fitted_labels)
-            return sigmoid(test).round(PROBABILITY_DECIMALS)
-        return self.fitter.probabilities(subset[None], np.arange(len(self.task.grid))[None] == point)[0]
+
+        def predict(fitter: Fitter) -> Floats:
+            if sigmoid is not None:
+                return sigmoid(fitter.decision_values(subset, point)[1]).round(PROBABILITY_DECIMALS)
+            return fitter.probabilities(subset[None], np.arange(len(task.grid))[None] == point)[0]
+
+        def probe(split: Split) -> Floats:
+            fitter = make_fitter(task.settings.backend, self.classifier, task.grid, split)
+            return corrected(predict(fitter), correction_odds(self.classifier, split))
+
+        return predict(self.fitter), self._probe.effects(columns, probe) if with_effects else ()

@@ -15,6 +15,9 @@ from fsmetrics.reporting.report import comparison_report, run_report
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.ranks import ranks_view
 from fsmetrics.results.across import Comparison
+from fsmetrics.results.decision import decision_of
+from fsmetrics.results.effects import effects_table
+from fsmetrics.results.leaderboard import Leaderboard
 from fsmetrics.results.run import TABLES, Run
 from fsmetrics.storage.run_file import RUN, RUN_FILE, run_bytes
 
@@ -91,8 +94,17 @@ def _run_json(run: Run) -> Document:
     }
 
 
+def decision_files(run: Run) -> dict[str, bytes]:
+    return {
+        "leaderboard.csv": csv_bytes(Leaderboard(run).table),
+        "effects.csv": csv_bytes(effects_table(run)),
+        "verdict.json": json_bytes(decision_of(run).document()),
+    }
+
+
 def run_files(run: Run) -> dict[str, bytes]:
     tables = {f"{name}.csv": csv_bytes(getattr(run, name)) for name in TABLES}
+    tables |= decision_files(run)
     tables |= {
         f"{view.name}.tex": latex_table(view.table).encode()
         for view in (ranks_view(run), ranks_view(run, True))

@@ -28,10 +28,10 @@ from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.across import Comparison
+from fsmetrics.results.aims import AIMS
 from fsmetrics.results.bootstrap import with_bootstrap
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import SPREAD_EXPLAINED
-from fsmetrics.results.verdict import AIMS
 from fsmetrics.scoring.metrics import FORMULA_TERMS
 
 

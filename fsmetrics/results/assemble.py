@@ -15,9 +15,10 @@ from fsmetrics.engine.spec import StudySpec
 from fsmetrics.engine.study import OuterFold, Study
 from fsmetrics.engine.tasks import Search, SearchResult
 from fsmetrics.engine.version import library_versions
+from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.judging import judged
 from fsmetrics.results.record import ClassifierRecord, MetricRecord, RunRecord
-from fsmetrics.results.run import Run, RunArrays
+from fsmetrics.results.run import RunArrays
 from fsmetrics.scoring.capacity import capacity_share
 from fsmetrics.scoring.metrics import at_capacity
 from fsmetrics.scoring.predictions import decide
@@ -40,7 +41,7 @@ class Searched:
     """The sentence of each discovered feature."""
 
 
-def assemble(spec: StudySpec, searched: Searched) -> Run:
+def assemble(spec: StudySpec, searched: Searched) -> DecidedRun:
     """A run of the spec's classifiers, which may be fewer than the study's."""
     study, settings, tested = searched.study, spec.settings, searched.study.tested
     axes = (range(settings.repeats), settings.classifiers, settings.averaging, settings.metrics)
@@ -77,7 +78,7 @@ def assemble(spec: StudySpec, searched: Searched) -> Run:
         base_rate_probabilities=base_rate,
         base_rate_scores=_outer_scores(study, base_rates, base_rates)[:, 0, :, 0],
     )
-    return Run(_record(spec, searched), arrays, models, [dataset.student_ids[code] for code in codes])
+    return DecidedRun(_record(spec, searched), arrays, models, [dataset.student_ids[code] for code in codes])
 
 
 def _record(spec: StudySpec, searched: Searched) -> RunRecord:
@@ -95,7 +96,7 @@ def _record(spec: StudySpec, searched: Searched) -> RunRecord:
         },
         metrics={
             item.name: MetricRecord(item.title, item.lower_is_better, item.name in settings.own_metrics)
-            for item in map(settings.metric, settings.metrics)
+            for item in map(settings.metric, settings.scored)
         },
         label_rule=dataset.label_rule,
         rows=len(dataset.labels),
@@ -127,5 +128,5 @@ def _outer_scores(study: Study, probabilities: Floats, uncorrected: Floats) -> F
         decide(uncorrected),
         study.outer_folds[:, tested],
         settings.averaging,
-        [at_capacity(settings.metric(name), share) for name in settings.metrics],
+        [at_capacity(settings.metric(name), share) for name in settings.scored],
     )

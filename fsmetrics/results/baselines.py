@@ -16,7 +16,7 @@ _SIMULATED_ROWS = 40_000
 
 def baseline_table(run: Run, judge: str) -> pd.DataFrame:
     """For each selection metric, by one judge: its score beside the three baselines."""
-    position, chance = run.metrics.index(judge), run.metric(judge).chance
+    position, chance = run.scored.index(judge), run.metric(judge).chance
     rates = decide(run.arrays.uncorrected).mean(axis=-1)
     by_chance = (
         np.full(rates.shape, np.nan)

@@ -1,13 +1,14 @@
 """A paired bootstrap over students: every model is scored again on the same resampled students."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from fsmetrics.arrays import Floats, Ints
+from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.results.judging import judged, ranked
-from fsmetrics.results.run import Resamples, Run
+from fsmetrics.results.run import Resamples, Run, SomeRun
+from fsmetrics.results.yardsticks import stacked, yardsticks
 from fsmetrics.scoring.calibration import CalOfMany
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.scoring.predictions import decide
@@ -19,11 +20,13 @@ _PREDICTIONS_IN_ALL = 40_000_000
 _PREDICTIONS_AT_ONCE = 10_000_000
 
 
-def with_bootstrap(run: Run, report: Callable[[float], None] = lambda share: None) -> Run:
+def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share: None) -> SomeRun:
     if run.resamples is not None:
         return run
     arrays, random, students = run.arrays, np.random.default_rng(run.spec.settings.seed), run.tested_students
-    calibration = CalOfMany(arrays.labels, arrays.probabilities, run.spec.settings.window)
+    others = yardsticks(run)
+    searches = _Models.of(run, arrays.probabilities, arrays.uncorrected)
+    unsearched = _Models.of(run, stacked(others, "probabilities"), stacked(others, "uncorrected"))
     count = int(np.clip(_PREDICTIONS_IN_ALL // arrays.probabilities.size, FEWEST_DRAWS, DRAWS))
     at_once = max(1, _PREDICTIONS_AT_ONCE // arrays.probabilities.size)
     batches = []
@@ -31,11 +34,14 @@ def with_bootstrap(run: Run, report: Callable[[float], None] = lambda share: Non
         report(done / count)
         drawn = (random.integers(students, size=students) for _ in range(min(at_once, count - done)))
         copies = np.array([np.bincount(draw, minlength=students)[arrays.students] for draw in drawn])
-        batches.append(_answers(run, copies, calibration))
-    stacked: list[np.ndarray] = [
+        answers = searches.answers(copies)
+        answers["mean_rank"] = _mean_ranks(run, answers["score"])
+        answers |= {f"yardstick_{name}": values for name, values in unsearched.answers(copies).items()}
+        batches.append([answers[item.name].mean(axis=1) for item in fields(Resamples)])
+    draws: list[np.ndarray] = [
         np.concatenate(values, dtype=np.float32) for values in zip(*batches, strict=True)
     ]
-    return replace(run, resamples=Resamples(*stacked))
+    return replace(run, resamples=Resamples(*draws))
 
 
 def is_quick(run: Run) -> bool:
@@ -43,18 +49,41 @@ def is_quick(run: Run) -> bool:
     return run.arrays.probabilities.size * DRAWS <= _PREDICTIONS_AT_ONCE
 
 
-def _answers(run: Run, copies: Ints, calibration: CalOfMany) -> tuple[Floats, ...]:
-    """The fields of `Resamples`. `copies` is draws by rows: how often each row was drawn."""
-    arrays, weights = run.arrays, np.ascontiguousarray(copies.T, np.float64)
-    predicted, rows = decide(arrays.uncorrected), copies.sum(axis=1)
-    judges = [run.metric(name) for name in run.metrics]
-    scores = judged(
-        arrays.labels, arrays.probabilities, predicted, arrays.folds, run.averagings, judges, weights
-    )
-    scores = np.moveaxis(scores, -1, 0)
+def _mean_ranks(run: Run, scores: Floats) -> Floats:
     # A user's own metric isn't stored, so as a judge it keeps the ranks that it gave.
-    is_stored = np.array([name in METRICS for name in run.metrics])
-    mean_ranks = np.where(is_stored, ranked(scores, run.signs), run.ranks).mean(axis=-1)
-    rates = np.moveaxis(predicted @ weights / rows, -1, 0)
-    by_repeat = mean_ranks, np.array([calibration.of(draw) for draw in copies]), rates, scores
-    return *(answer.mean(axis=1) for answer in by_repeat), arrays.labels @ weights / rows
+    is_stored = np.array([name in METRICS for name in run.judges])
+    return np.where(is_stored, ranked(run.by_judges(scores), run.signs), run.ranks).mean(axis=-1)
+
+
+@dataclass(frozen=True)
+class _Models:
+    """Predictions with KEY's four axes and then the rows."""
+
+    run: Run
+    probabilities: Floats
+    predicted: Flags
+    calibration: CalOfMany
+
+    @classmethod
+    def of(cls, run: Run, probabilities: Floats, uncorrected: Floats) -> "_Models":
+        calibration = CalOfMany(run.arrays.labels, probabilities, run.spec.settings.window)
+        return cls(run, probabilities, decide(uncorrected), calibration)
+
+    def answers(self, copies: Ints) -> dict[str, Floats]:
+        """By draw and KEY. `copies` is draws by rows: how often each row was drawn."""
+        run, arrays = self.run, self.run.arrays
+        both = np.ascontiguousarray(np.concatenate([copies, copies == 0]).T, np.float64)
+        weights, rows = both[:, : len(copies)], copies.sum(axis=1)
+        metrics = [run.metric(name) for name in run.scored]
+        scores = judged(
+            arrays.labels, self.probabilities, self.predicted, arrays.folds, run.averagings, metrics, both
+        )
+        drawn, left_out = np.split(np.moveaxis(scores, -1, 0), 2)
+        rates = self.predicted @ weights / rows
+        return {
+            "score": drawn,
+            "left_out_score": left_out,
+            "cal": np.array([self.calibration.of(draw) for draw in copies]),
+            "predicted_rate": np.moveaxis(rates, -1, 0),
+            "rate_gap": np.moveaxis(np.abs(rates - arrays.labels @ weights / rows), -1, 0),
+        }

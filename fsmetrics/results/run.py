@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,12 +20,13 @@ from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
 from fsmetrics.scoring.predictions import Predictions, decide
 
 KEY = ["repeat", "classifier", "averaging", "metric"]
+CHOICE = KEY[1:]
 TABLES = ("summary", "scores", "predictions", "models", "paths", "inner_folds")
 
 
 @dataclass(frozen=True)
 class RunArrays:
-    """Of the tested rows. Predictions have KEY's four axes and then the rows, and scores then the judging metric."""
+    """Of the tested rows. Predictions have KEY's four axes and then the rows, and scores then `Run.scored`."""
 
     rows: Ints
     students: Ints
@@ -45,7 +46,7 @@ class RunArrays:
     base_rate_probabilities: Floats
     """Repeats by rows."""
     base_rate_scores: Floats
-    """Repeats by averagings by judging metrics."""
+    """Repeats by averagings by `Run.scored`."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,20 @@ class Resamples:
     cal: Floats
     predicted_rate: Floats
     score: Floats
-    """With a last axis for the judging metric."""
-    base_rate: Floats
-    """One for each draw."""
+    """With a last axis for `Run.scored`."""
+    left_out_score: Floats
+    """The same, on the students that the draw left out."""
+    rate_gap: Floats
+    yardstick_score: Floats
+    """This and the next have the yardsticks in the classifiers' place, and one metric."""
+    yardstick_left_out_score: Floats
+    yardstick_cal: Floats
+    yardstick_rate_gap: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """The result of `compare_metrics` or `load_run`. Each exported table is a DataFrame attribute."""
+    """Each exported table is a DataFrame attribute. `DecidedRun` adds those that need a decision."""
 
     record: RunRecord
     arrays: RunArrays
@@ -110,6 +117,24 @@ class Run:
     def metrics(self) -> list[str]:
         return list(self.spec.settings.metrics)
 
+    @property
+    def judges(self) -> list[str]:
+        """The metrics that mean rank goes by."""
+        return list(self.spec.settings.judges or self.metrics)
+
+    @property
+    def scored(self) -> list[str]:
+        return list(self.spec.settings.scored)
+
+    @property
+    def reported(self) -> list[str]:
+        """The scores that the leaderboard shows."""
+        return list(dict.fromkeys([*self.judges, "auc", "rmse"]))
+
+    def by_judges(self, scores: Floats) -> Floats:
+        """Of scores whose last axis is `scored`, the judges' alone."""
+        return scores[..., [self.scored.index(name) for name in self.judges]]
+
     @cached_property
     def titles(self) -> Titles:
         described = (self.record.classifiers, self.record.metrics)
@@ -139,7 +164,7 @@ class Run:
     @property
     def usual_judge(self) -> str:
         """The judge to show when there is room for one."""
-        return "auc" if "auc" in self.metrics else self.metrics[0]
+        return "auc" if "auc" in self.judges else self.judges[0]
 
     @property
     def own_objects(self) -> list[str]:
@@ -160,7 +185,8 @@ class Run:
 
     @property
     def signs(self) -> Floats:
-        return np.array([self.metric(name).sign for name in self.metrics], dtype=np.float64)
+        """Of the judges."""
+        return np.array([self.metric(name).sign for name in self.judges], dtype=np.float64)
 
     def keyed(self, **more: Any) -> pd.DataFrame:
         """One row for each KEY, in the arrays' order, times the values of any further axes."""
@@ -169,8 +195,8 @@ class Run:
 
     @cached_property
     def ranks(self) -> Floats:
-        """Shaped like the scores."""
-        return ranked(self.arrays.scores, self.signs)
+        """KEY's four axes, and then the judges."""
+        return ranked(self.by_judges(self.arrays.scores), self.signs)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -184,21 +210,24 @@ class Run:
     @cached_property
     def answers(self) -> pd.DataFrame:
         """The four questions' answers for each KEY. Summaries are plain means of these."""
+        rates = decide(self.arrays.uncorrected).mean(axis=-1).ravel()
         return self.keyed().assign(
             mean_rank=self.ranks.mean(axis=-1).ravel(),
             cal=self.cal(self.spec.settings.window).ravel(),
-            predicted_rate=decide(self.arrays.uncorrected).mean(axis=-1).ravel(),
+            predicted_rate=rates,
             n_features=self.sizes.mean(axis=-1).ravel(),
+            rate_gap=np.abs(rates - self.base_rate),
         )
 
     @property
     def summary(self) -> pd.DataFrame:
-        return self.answers.drop(columns=KEY[:-1]).groupby("metric", sort=False).mean().reset_index()
+        answers = self.answers.drop(columns=[*KEY[:-1], "rate_gap"])
+        return answers.groupby("metric", sort=False).mean().reset_index()
 
     @property
     def scores(self) -> pd.DataFrame:
-        return self.keyed(judged_by=self.metrics).assign(
-            score=self.arrays.scores.ravel(), rank=self.ranks.ravel()
+        return self.keyed(judged_by=self.judges).assign(
+            score=self.by_judges(self.arrays.scores).ravel(), rank=self.ranks.ravel()
         )
 
     @property
@@ -243,6 +272,9 @@ class Run:
         return pd.DataFrame(
             {"repeat": repeat, "fold": fold, "row": self.arrays.study_rows[position], "inner_fold": inner}
         )
+
+
+SomeRun = TypeVar("SomeRun", bound=Run)
 
 
 def _unscored(batch: Predictions) -> Floats:

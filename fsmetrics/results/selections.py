@@ -27,7 +27,7 @@ def nogueira_index(subsets: Sequence[Collection[str]], features: int) -> float:
     """1 if the subsets are all the same, and 0 on average if they are drawn at random."""
     shares = np.unique([name for subset in subsets for name in subset], return_counts=True)[1] / len(subsets)
     mean_share = shares.sum() / features
-    if mean_share >= 1:
+    if mean_share >= 1 or len(subsets) < 2:
         return np.nan
     variance = (shares * (1 - shares)).sum() / features * len(subsets) / (len(subsets) - 1)
     return float(1 - variance / (mean_share * (1 - mean_share)))
@@ -53,7 +53,7 @@ def optimism(run: Run) -> pd.DataFrame:
             "metric": run.metrics,
             "inner_score": inner,
             "outer_score": outer,
-            "optimism": (inner - outer) * run.signs,
+            "optimism": (inner - outer) * [run.metric(name).sign for name in run.metrics],
         }
     )
 

@@ -1,12 +1,14 @@
 """Each metric's answers with their spread: across repeats, and by the bootstrap."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Floats
+from fsmetrics.arrays import Floats, Ints
 from fsmetrics.results.run import Run
+from fsmetrics.scoring.metrics import BUILT_IN_METRICS
 
 NORMAL_95 = 1.96
 SPREAD_EXPLAINED = (
@@ -14,11 +16,12 @@ SPREAD_EXPLAINED = (
     "but not which were trained on, since no model is refitted. The ticks are the repeats: they cover the luck "
     "of the folds and of SMOTE, but always on these same students. Neither covers another school or year."
 )
+_UNUSUAL_BOUNDS = {"kappa": (-1, 1), "mcc": (-1, 1), "markedness": (-1, 1), "logloss": (0, np.inf)}
 
 
 @dataclass(frozen=True)
 class Measured:
-    """One quantity for each selection metric."""
+    """One quantity for each selection metric, or for each row of the leaderboard."""
 
     metrics: list[str]
     repeats: Floats
@@ -26,15 +29,42 @@ class Measured:
     draws: Floats | None = None
     """Bootstrap draws by metrics; None where resampling says nothing."""
     bounds: tuple[float, float] = (0, np.inf)
+    folds: Floats | None = None
+    """Repeats by outer folds by metrics, for a quantity that only the training rows decide."""
 
-    @property
+    @cached_property
     def values(self) -> Floats:
         return self.repeats.mean(axis=0)
 
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of the values, from the luck of students and of folds. NaN where nothing shows it."""
+        if self.folds is not None and self.folds.shape[1] > 1:
+            # Repeats reuse the same students, so only the folds count as evidence.
+            return _covariance(np.concatenate(self.folds)) / self.folds.shape[1]
+        if self.draws is None:
+            return np.full((len(self.metrics),) * 2, np.nan)
+        students, repeats = _covariance(self.usable_draws), len(self.repeats)
+        # One repeat can't show the luck of the folds, so that is taken to be as large as that of the students.
+        return students + (_covariance(self.repeats) / repeats if repeats > 1 else students)
+
+    @cached_property
+    def usable_draws(self) -> Floats:
+        """Without those that left the quantity undefined. All NaN if most did."""
+        assert self.draws is not None
+        known = np.isfinite(self.draws)
+        usable = known[:, known.any(axis=0)].all(axis=1)
+        return self.draws[usable] if 2 * usable.sum() > len(known) else np.full(self.draws.shape, np.nan)
+
+    def errors_against(self, others: Ints) -> Floats:
+        """The standard error of each value's difference from the mean of these."""
+        shared = self.covariance[:, others].mean(axis=1)
+        return np.sqrt((self.covariance.diagonal() - 2 * shared + shared[others].mean()).clip(min=0))
+
     def table(self, name: str) -> pd.DataFrame:
         columns = {"metric": self.metrics, name: self.values}
-        if self.draws is not None:
-            margin = NORMAL_95 * self.draws.std(axis=0, ddof=1, dtype=np.float64)
+        if self.draws is not None and np.isfinite(self.usable_draws).any():
+            margin = NORMAL_95 * self.usable_draws.std(axis=0, ddof=1, dtype=np.float64)
             columns |= {
                 "low": (self.values - margin).clip(*self.bounds),
                 "high": (self.values + margin).clip(*self.bounds),
@@ -44,13 +74,20 @@ class Measured:
         return pd.DataFrame(columns)
 
 
+def _covariance(samples: Floats) -> Floats:
+    centred = samples - samples.mean(axis=0, dtype=np.float64)
+    return centred.T @ centred / (len(samples) - 1)
+
+
+def by_key(run: Run, quantity: str) -> Floats:
+    """A column of the run's answers, with KEY's four axes."""
+    return run.answers[quantity].to_numpy().reshape(run.arrays.scores.shape[:4])
+
+
 def measured(run: Run, quantity: str) -> Measured:
-    """`quantity` is a column of the summary."""
-    by_key = run.answers[quantity].to_numpy().reshape(run.arrays.scores.shape[:4])
+    """`quantity` is a column of the run's answers."""
     bounds = {"mean_rank": (0, len(run.metrics) - 1), "n_features": (0, np.inf)}.get(quantity, (0, 1))
-    return Measured(
-        run.metrics, by_key.mean(axis=(1, 2)), _usable(getattr(run.resamples, quantity, None)), bounds
-    )
+    return _averaged(run, by_key(run, quantity), getattr(run.resamples, quantity, None), bounds)
 
 
 def measured_cal(run: Run, window: int) -> Measured:
@@ -61,17 +98,17 @@ def measured_cal(run: Run, window: int) -> Measured:
 
 
 def measured_score(run: Run, judge: str) -> Measured:
-    position = run.metrics.index(judge)
+    position = run.scored.index(judge)
     draws = None if run.resamples is None else run.resamples.score[..., position]
+    return _averaged(run, run.arrays.scores[..., position], draws, score_bounds(judge))
+
+
+def score_bounds(judge: str) -> tuple[float, float]:
+    return _UNUSUAL_BOUNDS.get(judge, (0, 1)) if judge in BUILT_IN_METRICS else (-np.inf, np.inf)
+
+
+def _averaged(run: Run, values: Floats, draws: Floats | None, bounds: tuple[float, float]) -> Measured:
+    """Over classifiers and averagings."""
     return Measured(
-        run.metrics, run.arrays.scores[..., position].mean(axis=(1, 2)), _usable(draws), (-np.inf, np.inf)
+        run.metrics, values.mean(axis=(1, 2)), None if draws is None else draws.mean(axis=(1, 2)), bounds
     )
-
-
-def _usable(draws: Floats | None) -> Floats | None:
-    """Averaged over classifiers and averagings, without the draws that left the quantity undefined."""
-    if draws is None:
-        return None
-    means = draws.mean(axis=(1, 2))
-    defined = means[np.isfinite(means).all(axis=1)]
-    return defined if 2 * len(defined) > len(means) else None

@@ -1,132 +1,154 @@
 """Which metric to use for an aim, said only as far as the evidence goes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
-from fsmetrics.arrays import Floats
-from fsmetrics.errors import joined
+from fsmetrics.arrays import Flags, Ints
+from fsmetrics.results.aims import ALL_ROUND, Aim, aim_of
+from fsmetrics.results.evidence import ROUNDING, beats_chance, chance_limits, clearly_behind, noise
+from fsmetrics.results.leaderboard import Leaderboard
+from fsmetrics.results.narrowing import by_classifier
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.spread import NORMAL_95, Measured, measured
+from fsmetrics.results.spread import Measured, measured_score
 
-RULE = (
-    "A metric wins only if it leads every other by more than the noise from students and folds (a paired 95% margin). "
-    "It is clearly behind if it trails the better half by more than a margin that also allows for the many comparisons."
-)
-
-
-@dataclass(frozen=True)
-class Aim:
-    title: str
-    quantity: str
-    """What is compared, lower being better."""
-    number_format: str
-
-
-AIMS = {
-    "all-round": Aim("All-round", "mean rank", ".2f"),
-    "calibrated": Aim("Calibrated", "CAL", ".3f"),
-    "base-rate": Aim("True to the base rate", "gap to the base rate", ".1%"),
-    "few-features": Aim("Few features", "number of features", ".1f"),
-}
+Case = Literal["winner", "equal", "too-few", "unmeasured", "chance", "one-metric", "undefined"]
+"""Equal: as good as each other. Too few: too few students to tell. Unmeasured: the aim's noise is unknown."""
+Flaw = Literal["chance", "behind"]
+"""Why a metric's AUC rules it out."""
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The facts that a verdict's sentence is made from."""
+
     aim: Aim
     measure: Measured
+    aucs: dict[str, float]
+    margin: float
     titles: Titles
-    leader: str | None
-    """The best on these data; None if the quantity is undefined."""
+    case: Case
+    leader: str | None = None
+    """The best on these data, of those that compete."""
     contenders: tuple[str, ...] = ()
-    """The metrics that the leader is not clearly ahead of."""
+    """The metrics that the leader is not clearly ahead of, best first."""
+    tied: tuple[str, ...] = ()
+    """The contenders with exactly the leader's value."""
+    equals: tuple[str, ...] = ()
+    """The contenders whose AUC is shown to be within the margin of the leader's."""
     behind: tuple[str, ...] = ()
+    ruled_out: dict[str, Flaw] = field(default_factory=dict)
+    parts: dict[str, "Verdict"] = field(default_factory=dict)
+    """By classifier, where this one is of the average of several."""
 
     @property
     def winner(self) -> str | None:
-        return None if self.contenders or len(self.measure.metrics) < 2 else self.leader
+        return self.leader if self.case == "winner" else None
+
+    def value(self, metric: str) -> float:
+        return float(self.measure.values[self.measure.metrics.index(metric)])
+
+    def standing(self, metric: str) -> str:
+        groups = {
+            "ruled out": self.ruled_out,
+            "leader": [self.leader],
+            "contender": self.contenders,
+            "clearly behind": self.behind,
+        }
+        return next((name for name, members in groups.items() if metric in members), "between")
 
     @property
-    def sentence(self) -> str:
-        if len(self.measure.metrics) < 2:
-            return "This run has one metric, so there is nothing to choose between."
-        if self.leader is None:
-            return f"No clear winner: {self.aim.quantity} is undefined for this run, as its notes explain."
-        lead = f"the lowest {self.aim.quantity} ({self.measure.values.min():{self.aim.number_format}})"
-        text = f"{self.titles[self.leader]} is the clear winner: it has {lead}, beyond the noise."
-        if self.winner is None:
-            rivals = (
-                joined(self.titles.of(self.contenders), "or")
-                if len(self.contenders) < 5
-                else f"{len(self.contenders)} others"
-            )
-            text = (
-                f"No clear winner: {self.titles[self.leader]} has {lead}, but these data can't tell "
-                f"it from {rivals}."
-            )
-        if self.behind:
-            text += (
-                f" {joined(self.titles.of(self.behind))} "
-                f"{'is' if len(self.behind) == 1 else 'are'} clearly behind."
-            )
-        return text
+    def dissenting(self) -> dict[str, "Verdict"]:
+        """The classifiers for which another metric leads, or whose own verdict denies the winner."""
+        return {
+            name: part
+            for name, part in self.parts.items()
+            if self.leader not in (part.leader, *part.tied) or (self.winner and part.winner != self.winner)
+        }
 
 
-def verdict(run: Run, aim: str) -> Verdict:
+def verdict(run: Run, aim: str, margin: float | None = None) -> Verdict:
     """The run must have its bootstrap."""
-    measure = _measure(run, aim)
-    values, metrics = measure.values, np.array(measure.metrics, dtype=object)
-    if np.isnan(values).any() or (measure.draws is None and aim != "few-features"):
-        return Verdict(AIMS[aim], measure, run.titles, None)
-    order = np.argsort(values, kind="stable")
-    leader, better_half = order[:1], order[: (len(order) + 1) // 2]
-    winning, trailing = NORMAL_95, ndtri(1 - 0.025 / len(metrics))
-    if aim == "few-features":
-        degrees = run.fold_count * run.spec.settings.repeats - 1
-        winning, trailing = stdtrit(degrees, [0.975, 1 - 0.025 / len(metrics)])
-    close = values - values[leader] <= winning * _error_of_lead(run, measure, leader) + 1e-12
-    behind = (
-        values - values[better_half].mean() > trailing * _error_of_lead(run, measure, better_half) + 1e-12
-    )
-    behind[better_half] = False
-    contenders = tuple(metrics[n] for n in order[1:] if close[n])
-    return Verdict(
-        AIMS[aim],
-        measure,
-        run.titles,
-        metrics[leader[0]],
-        contenders,
-        tuple(metrics[n] for n in order[::-1] if behind[n]),
-    )
+    return Jury(run, margin).verdict(aim)
 
 
-def _measure(run: Run, aim: str) -> Measured:
-    if aim != "base-rate":
-        return measured(
-            run, {"all-round": "mean_rank", "calibrated": "cal", "few-features": "n_features"}[aim]
+class Jury:
+    """Gives a run's verdicts, which share most of their work."""
+
+    def __init__(self, run: Run, margin: float | None = None, may_beat_chance: bool = True) -> None:
+        self.run, self.board = run, Leaderboard(run)
+        self.margin = run.spec.settings.margin if margin is None else margin
+        self.beats_chance = may_beat_chance and beats_chance(self.board)
+        self.auc = measured_score(run, "auc")
+        self.ruled_out = self._flaws()
+        parts = by_classifier(run) if len(run.classifiers) > 1 else {}
+        self.parts = {name: Jury(part, self.margin, self.beats_chance) for name, part in parts.items()}
+
+    def _flaws(self) -> dict[str, Flaw]:
+        values, everyone = self.auc.values, np.arange(len(self.run.metrics))
+        above = self.beats_chance & (values > chance_limits(self.run, self.auc))
+        behind = clearly_behind(self.run, self.auc, -values, everyone, self.margin)
+        return {
+            name: "behind" if above[number] else "chance"
+            for number, name in enumerate(self.run.metrics)
+            if behind[number] or not above[number]
+        }
+
+    def verdict(self, name: str) -> Verdict:
+        run, aim = self.run, aim_of(self.run, name)
+        measure, ruled_out = aim.measure(self.board), {} if name == ALL_ROUND else self.ruled_out
+        aucs = dict(zip(run.metrics, self.auc.values.tolist(), strict=True))
+        parts = {classifier: jury.verdict(name) for classifier, jury in self.parts.items()}
+        found = Verdict(
+            aim, measure, aucs, self.margin, run.titles, "chance", ruled_out=ruled_out, parts=parts
         )
-    rate = measured(run, "predicted_rate")
-    draws = None
-    if rate.draws is not None and run.resamples is not None:
-        draws = np.abs(rate.draws - run.resamples.base_rate[:, None])
-    return replace(rate, repeats=np.abs(rate.repeats - run.base_rate), draws=draws)
+        if np.isnan(measure.values).any():
+            return replace(found, case="undefined")
+        if competing := [number for number, metric in enumerate(run.metrics) if metric not in ruled_out]:
+            found = self._placed(found, np.array(competing))
+            return replace(found, case=self._case(found))
+        return found
 
+    def _placed(self, found: Verdict, competing: Ints) -> Verdict:
+        run, measure = self.run, found.measure
+        losses = (found.aim.sign * measure.values).round(12)
+        order = competing[np.argsort(losses[competing], kind="stable")]
+        leader, gaps = order[:1], losses - losses[order[0]]
+        close = ~((gaps > noise(run, measure, leader)) & self._lead_matters(found.aim, leader))
+        behind = clearly_behind(run, measure, losses, competing) & ~close
+        widest = np.abs(self.auc.values - self.auc.values[leader]) + noise(run, self.auc, leader)
 
-def _error_of_lead(run: Run, measure: Measured, rivals: np.ndarray) -> Floats:
-    """The standard error of each metric's difference from the mean of `rivals`."""
+        def those(flags: Flags) -> tuple[str, ...]:
+            return tuple(run.metrics[number] for number in order[1:] if flags[number])
 
-    def variance(samples: Floats) -> Floats:
-        return (samples - samples[:, rivals].mean(axis=1, keepdims=True)).var(axis=0, ddof=1)
+        return replace(
+            found,
+            leader=run.metrics[order[0]],
+            contenders=those(close),
+            tied=those(gaps <= ROUNDING),
+            equals=those(close & (widest <= self.margin + 2 * ROUNDING)),
+            behind=those(behind)[::-1],
+        )
 
-    if measure.draws is None:
-        by_fold = run.sizes.mean(axis=(1, 2)).swapaxes(1, 2).reshape(-1, len(run.metrics))
-        # Repeats reuse the same students, so only the folds count as evidence.
-        return np.sqrt(variance(by_fold) / run.fold_count)
-    repeats = len(measure.repeats)
-    # One repeat can't show the luck of the folds, so that is taken to be as large as the luck of the students.
-    return np.sqrt(
-        variance(measure.draws)
-        + (variance(measure.repeats) / repeats if repeats > 1 else variance(measure.draws))
-    )
+    def _lead_matters(self, aim: Aim, leader: Ints) -> Flags:
+        """Ranks blow up the smallest difference, so some score must show the lead too."""
+        run, judges = self.run, aim.scores(self.run)
+        matters = np.full(len(run.metrics), not judges)
+        for judge in dict.fromkeys([*judges, "auc"]):
+            measure = measured_score(run, judge)
+            leads = run.metric(judge).sign * (measure.values[leader] - measure.values)
+            matters |= leads > np.maximum(noise(run, measure, leader), self.margin)
+        return matters
+
+    def _case(self, found: Verdict) -> Case:
+        if len(self.run.metrics) == 1:
+            return "one-metric"
+        if all(self.ruled_out.get(name) == "chance" for name in (found.leader, *found.contenders) if name):
+            return "chance"
+        if not found.contenders:
+            return "winner"
+        if found.equals == found.contenders:
+            return "equal"
+        return "unmeasured" if np.isnan(found.measure.covariance).any() else "too-few"

@@ -10,7 +10,10 @@ import pandas as pd
 
 from fsmetrics.engine.choosing import Selected
 from fsmetrics.records import Format, plain_json, typed
+from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.record import RunRecord
+from fsmetrics.results.rescoring import with_every_score
 from fsmetrics.results.run import Resamples, Run, RunArrays
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import opened, pack
@@ -39,7 +42,7 @@ def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = No
     return pack(members)
 
 
-def read_run(source: Path | bytes) -> Run:
+def read_run(source: Path | bytes) -> DecidedRun:
     """From a run's file, its bytes, or a folder that `--out` wrote."""
     if isinstance(source, Path) and source.is_dir():
         _check_folder(source)
@@ -50,11 +53,13 @@ def read_run(source: Path | bytes) -> Run:
             stored = bundle.get(f"{name}.npy")
             arrays[name] = arrays[_SAME_UNLESS_STORED[name]] if stored is None else stored
         draws = {field.name: bundle.get(f"bootstrap/{field.name}.npy") for field in fields(Resamples)}
-        resamples = None if draws["score"] is None else Resamples(**draws)
+        resamples = None if draws["left_out_score"] is None else Resamples(**draws)
         selected = typed(bundle["models.json"], list[Selected])
-        run = Run(record, RunArrays(**arrays), selected, bundle.get("students.json"), resamples)
+        run = DecidedRun(record, RunArrays(**arrays), selected, bundle.get("students.json"), resamples)
+        run = with_every_score(run)
         _check_shapes(run)
-        return run
+        # Version 1 kept too little of its bootstrap for a decision. The seed gives the same draws again.
+        return run if draws["score"] is None else with_bootstrap(run)
 
 
 def shared_data(content: bytes) -> pd.DataFrame | None:
@@ -75,5 +80,5 @@ def _check_folder(folder: Path) -> None:
 def _check_shapes(run: Run) -> None:
     keys, rows, arrays = len(run.keyed()), run.tested_rows, run.arrays
     sizes = (arrays.probabilities.size, arrays.scores.size, arrays.labels.size, len(run.selected))
-    if sizes != (keys * rows, keys * len(run.metrics), rows, keys * run.fold_count):
+    if sizes != (keys * rows, keys * len(run.scored), rows, keys * run.fold_count):
         raise ValueError("the arrays don't match the settings")

@@ -43,6 +43,11 @@ def run_from_1(run: Document) -> Document:
                 "is_own": name not in _METRICS_1,
             }
             for name in flat["metrics"]
+        }
+        | {
+            name: {"title": _METRICS_1[name], "lower_is_better": name == "rmse"}
+            for name in ("auc", "rmse")
+            if name not in flat["metrics"]
         },
     }
 

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from fsmetrics.errors import InputError
 from fsmetrics.results.across import Comparison, comparison_of
+from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import RUN_FILE, read_run
 from fsmetrics.storage.workspace import Workspace
 
 
-def load_run(run: str | Path) -> Run:
+def load_run(run: str | Path) -> DecidedRun:
     """Open a run: a folder that `--out` wrote, a run's file, or an id from `fsmetrics runs list`."""
     path, workspace = Path(run).expanduser(), Workspace()
     if not path.exists() and any(entry.id == str(run) for entry in workspace.entries()):

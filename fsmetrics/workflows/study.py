@@ -7,9 +7,10 @@ from fsmetrics.engine.spec import StudySpec
 from fsmetrics.engine.study import Study
 from fsmetrics.execution.progress import Progress
 from fsmetrics.execution.searching import Execution
+from fsmetrics.results.aims import check_aim
 from fsmetrics.results.assemble import Searched, assemble
 from fsmetrics.results.bootstrap import is_quick, with_bootstrap
-from fsmetrics.results.run import Run
+from fsmetrics.results.decided import DecidedRun
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.tables.checks import data_warnings
 from fsmetrics.workflows.estimate import Estimate, estimate
@@ -33,12 +34,13 @@ class PreparedStudy:
 
 
 def prepare_study(spec: StudySpec, data: StudyData) -> PreparedStudy:
+    check_aim(spec)
     data = without_split_column(data, spec.settings)
     study = Study(data.dataset, spec.settings, splitter_for(data, spec.settings))
     return PreparedStudy(data, study, data_warnings(data.table, data.dataset, spec.settings.outer_folds))
 
 
-def run_study(spec: StudySpec, resources: Resources) -> Run:
+def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
     prepared = prepare_study(spec, read_data(spec, resources.load))
     data, study, watch, save = prepared.data, prepared.study, resources.watch, resources.save_partial
     executor, cache = resources.suited_to(spec.settings, prepared.estimate(1).seconds)
@@ -54,7 +56,7 @@ def run_study(spec: StudySpec, resources: Resources) -> Run:
     descriptions = discoverer.descriptions if discoverer else {}
     execution = Execution(spec.settings.for_rows(len(study.tested)), folds, executor, cache)
 
-    def run_of(classifiers: Sequence[str]) -> Run:
+    def run_of(classifiers: Sequence[str]) -> DecidedRun:
         searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions)
         return assemble(spec.with_settings(classifiers=tuple(classifiers)), searched)
 

@@ -31,7 +31,9 @@ def another_value(item):
         return not item.default
     if item.holds_several:
         return {"x": ("y",)} if item.is_mapping else ("x",)
-    return (item.default or 1) + 1 if item.kind in (int, float) else "x"
+    if item.kind is float:
+        return (item.default or 1) / 2
+    return (item.default or 1) + 1 if item.kind is int else "x"
 
 
 @pytest.mark.parametrize("name", settings_of(Settings))

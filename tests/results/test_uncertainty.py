@@ -37,7 +37,7 @@ def test_a_real_gap_does_get_a_winner():
     table = simulate(SimulatedClass(students=800, features=24, useful=6, yes_no=0.75))
     run = with_bootstrap(quick_run(table, label="label", metrics=["recall", "auc", "mcc"]))
     assert verdict(with_bootstrap(narrowed(run, metrics=["recall", "auc"])), "base-rate").winner == "auc"
-    assert "Recall is clearly behind" in verdict(run, "all-round").sentence
+    assert "Recall is clearly behind" in run.verdict["aims"]["all-round"]["sentence"]
 
 
 def test_the_bootstrap_resamples_students_and_not_rows():
@@ -81,7 +81,8 @@ def test_each_draw_is_scored_as_its_rows_would_be(monkeypatch, at_once):
         assert_allclose(resamples.score[draw], scores.mean(axis=0), atol=1e-6)
         assert_allclose(resamples.mean_rank[draw], ranked(scores, run.signs).mean(axis=(0, -1)), atol=1e-6)
         assert_allclose(resamples.predicted_rate[draw], predicted.mean(axis=(0, -1)), atol=1e-6)
-        assert resamples.base_rate[draw] == pytest.approx(labels.mean())
+        gaps = np.abs(predicted.mean(axis=-1) - labels.mean())
+        assert_allclose(resamples.rate_gap[draw], gaps.mean(axis=0), atol=1e-6)
         folds_without_positives += len(set(folds[0, labels])) < 3
     assert folds_without_positives
 

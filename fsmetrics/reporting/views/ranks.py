@@ -10,15 +10,16 @@ from fsmetrics.reporting.views.view import View
 from fsmetrics.results.baselines import baseline_table
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
+from fsmetrics.results.sentences import RULE, verdict_sentence
 from fsmetrics.results.spread import measured, measured_score
-from fsmetrics.results.verdict import RULE, verdict
+from fsmetrics.results.verdict import verdict
 
 
 def ranks_view(run: Run, raw_scores: bool = False) -> View:
     def by_metric(values: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame(values, pd.Index(run.metrics, name="metric"), run.metrics)
+        return pd.DataFrame(values, pd.Index(run.metrics, name="metric"), run.judges)
 
-    by_repeat = (run.arrays.scores if raw_scores else run.ranks).mean(axis=(1, 2))
+    by_repeat = (run.by_judges(run.arrays.scores) if raw_scores else run.ranks).mean(axis=(1, 2))
     ranks = by_metric(run.ranks.mean(axis=(0, 1, 2)))
     ranks["mean_rank"] = measured(run, "mean_rank").values
     order = ranks["mean_rank"].sort_values(kind="stable").index
@@ -31,7 +32,7 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
             by_metric(end).loc[order].map(form.format)
             for end in (by_repeat.min(axis=0), by_repeat.max(axis=0))
         )
-        hints[run.metrics] += " (repeats: " + low + " to " + high + ")"
+        hints[run.judges] += " (repeats: " + low + " to " + high + ")"
     shades = (ranks.loc[order] / max(1, len(run.metrics) - 1)).rename(index=run.titles, columns=run.titles)
     best, worst = order[0], order[-1]
     return View(
@@ -68,7 +69,7 @@ def mean_rank_view(run: Run) -> View:
     sentence = (
         "The intervals come when the run has finished."
         if run.resamples is None
-        else verdict(run, "all-round").sentence
+        else verdict_sentence(verdict(run, "all-round"))
     )
     return View("mean-rank", "Which differences are real?", sentence, chart, table, RULE)
 

@@ -3,13 +3,14 @@
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
-from fsmetrics.results.verdict import RULE, verdict
+from fsmetrics.results.sentences import RULE, verdict_sentence
+from fsmetrics.results.verdict import verdict
 
 
 def verdict_view(run: Run, aim: str) -> View:
     """The run must have its bootstrap."""
     found = verdict(run, aim)
-    sentence, quantity = found.sentence, found.aim.quantity
+    sentence, quantity = verdict_sentence(found), found.aim.quantity
     if found.leader is not None and found.leader in verdict(run, "all-round").behind:
         sentence += f" Mind that {run.titles[found.leader]} is clearly behind all-round."
     table = found.measure.table("value").sort_values("value", kind="stable")

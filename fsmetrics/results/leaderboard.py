@@ -1,0 +1,171 @@
+"""A row for each choice, and then for each yardstick. Nothing is averaged over classifiers here."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.arrays import Flags, Floats
+from fsmetrics.results.brier import brier_parts
+from fsmetrics.results.run import CHOICE, Run
+from fsmetrics.results.spread import Measured, by_key, score_bounds
+from fsmetrics.results.yardsticks import Yardstick, stacked, yardsticks
+from fsmetrics.scoring.calibration import cal_of_each
+from fsmetrics.scoring.predictions import decide
+
+
+class Row(NamedTuple):
+    classifier: str
+    averaging: str
+    metric: str
+    kind: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    """Each quantity comes with its spread, if the run has its bootstrap."""
+
+    run: Run
+
+    @cached_property
+    def yardsticks(self) -> list[Yardstick]:
+        return yardsticks(self.run)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        run, titles = self.run, self.run.titles
+        choices = [
+            Row(name, averaging, metric, "search", f"{titles[name]}, selected by {titles[metric]}")
+            for name, averaging, metric in product(run.classifiers, run.averagings, run.metrics)
+        ]
+        return choices + [
+            Row(item.classifier, averaging, item.metric, item.kind, item.title)
+            for item, averaging in product(self.yardsticks, run.averagings)
+        ]
+
+    @cached_property
+    def is_choice(self) -> Flags:
+        return np.array([row.kind == "search" for row in self.rows])
+
+    def of_choices(self, values: Floats, draws: Floats | None = None) -> Measured:
+        """A quantity that the yardsticks lack. `values` has KEY's axes, and `draws` the draw in the repeat's place."""
+
+        def padded(array: Floats) -> Floats:
+            return _side_by_side(array, np.full((len(array), (~self.is_choice).sum()), np.nan))
+
+        return self._measured(padded(values), None if draws is None else padded(draws))
+
+    def score(self, judge: str) -> Measured:
+        position = self.run.scored.index(judge)
+        draws = None if self._score_draws is None else self._score_draws[..., position]
+        return self._measured(self._scores[..., position], draws, score_bounds(judge))
+
+    def left_out_scores(self, judge: str) -> Floats:
+        """Draws by rows, on the students that each draw left out."""
+        draws = self._draws("left_out_score")
+        assert draws is not None
+        return draws[..., self.run.scored.index(judge)]
+
+    @cached_property
+    def auc(self) -> Measured:
+        return self.score("auc")
+
+    @cached_property
+    def cal(self) -> Measured:
+        run, probabilities = self.run, stacked(self.yardsticks, "probabilities")
+        others = cal_of_each(run.arrays.labels, probabilities, run.spec.settings.window)
+        return self._measured(_side_by_side(by_key(run, "cal"), others), self._draws("cal"))
+
+    @cached_property
+    def rate_gap(self) -> Measured:
+        """Taken for each model before any mean, so that opposite errors don't cancel."""
+        return self._measured(np.abs(self._rates - self.run.base_rate), self._draws("rate_gap"))
+
+    @cached_property
+    def n_features(self) -> Measured:
+        sizes = np.moveaxis(self.run.sizes, -1, 1)
+        others = np.repeat([item.n_features for item in self.yardsticks], len(self.run.averagings))
+        shape = sizes.shape[:2]
+        folds = np.concatenate([sizes.reshape(*shape, -1), np.tile(others, (*shape, 1))], axis=-1)
+        return replace(self._measured(folds.mean(axis=1), None, (0, np.inf)), folds=folds)
+
+    @cached_property
+    def overall_rank(self) -> Measured:
+        """The mean over the judges of a row's rank among all the rows, by its mean score."""
+        scores = self._scores.mean(axis=0, keepdims=True)
+        repeats, draws = self._ranked(self._scores), self._score_draws
+        if draws is not None:  # a judge that a draw leaves undefined keeps its verdict
+            draws = self._ranked(np.where(np.isnan(draws), scores, draws))
+        centred = repeats - repeats.mean(axis=0) + self._ranked(scores)
+        return self._measured(centred, draws, (0, len(self.rows) - 1))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Best all-round first. The index is each row's position in `rows`."""
+        run = self.run
+        both = run.arrays.probabilities, stacked(self.yardsticks, "probabilities")
+        parts = zip(*(brier_parts(run.arrays.labels, models) for models in both), strict=True)
+        reliability, resolution = (_side_by_side(*part).mean(axis=0) for part in parts)
+        columns = {name: self.score(name).values for name in run.reported} | {
+            "cal": self.cal.values,
+            "predicted_rate": self._rates.mean(axis=0),
+            "rate_gap": self.rate_gap.values,
+            "n_features": self.n_features.values,
+            "reliability": reliability,
+            "resolution": resolution,
+            "overall_rank": self.overall_rank.values.round(12),
+        }
+        table = pd.DataFrame(self.rows)[[*CHOICE, "kind"]]
+        # A metric of the user's own may have the name of any other column.
+        table = table.join(pd.DataFrame(columns), rsuffix="_score")
+        return table.sort_values("overall_rank", kind="stable")
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return _side_by_side(self.run.arrays.scores, stacked(self.yardsticks, "scores"))
+
+    @cached_property
+    def _score_draws(self) -> Floats | None:
+        return self._draws("score")
+
+    @cached_property
+    def _rates(self) -> Floats:
+        both = self.run.arrays.uncorrected, stacked(self.yardsticks, "uncorrected")
+        return _side_by_side(*(decide(models).mean(axis=-1) for models in both))
+
+    def _draws(self, name: str) -> Floats | None:
+        if (resamples := self.run.resamples) is None:
+            return None
+        return _side_by_side(getattr(resamples, name), getattr(resamples, f"yardstick_{name}"))
+
+    def _ranked(self, scores: Floats) -> Floats:
+        merits = (self.run.by_judges(scores) * self.run.signs).swapaxes(1, 2).round(12)
+        table = pd.DataFrame(merits.reshape(-1, len(self.rows)))
+        ranks = table.rank(axis=1, ascending=False, na_option="bottom").to_numpy() - 1
+        return ranks.reshape(merits.shape).mean(axis=1)
+
+    def _measured(
+        self, repeats: Floats, draws: Floats | None, bounds: tuple[float, float] = (0, 1)
+    ) -> Measured:
+        return Measured([row.metric for row in self.rows], repeats, draws, bounds)
+
+    def by_metric(self, measure: Measured) -> Measured:
+        """A quantity of the rows, averaged over classifiers and averagings."""
+
+        def averaged(array: Floats) -> Floats:
+            choices = array[..., self.is_choice]
+            return choices.reshape(*array.shape[:-1], -1, len(self.run.metrics)).mean(axis=-2)
+
+        draws, folds = (
+            None if array is None else averaged(array) for array in (measure.draws, measure.folds)
+        )
+        return Measured(self.run.metrics, averaged(measure.repeats), draws, measure.bounds, folds)
+
+
+def _side_by_side(*arrays: Floats) -> Floats:
+    """The classifier, averaging and metric become one axis of rows."""
+    return np.concatenate([array.reshape(len(array), -1, *array.shape[4:]) for array in arrays], axis=1)
