@@ -1,7 +1,8 @@
 """A paired bootstrap over students: every model is scored again on the same resampled students."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from itertools import islice
 
 import numpy as np
 
@@ -23,8 +24,7 @@ _PREDICTIONS_AT_ONCE = 10_000_000
 def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share: None) -> SomeRun:
     if run.resamples is not None:
         return run
-    arrays, random, students = run.arrays, np.random.default_rng(run.spec.settings.seed), run.tested_students
-    others = yardsticks(run)
+    arrays, others, drawn = run.arrays, yardsticks(run), drawn_copies(run)
     searches = _Models.of(run, arrays.probabilities, arrays.uncorrected)
     unsearched = _Models.of(run, stacked(others, "probabilities"), stacked(others, "uncorrected"))
     count = int(np.clip(_PREDICTIONS_IN_ALL // arrays.probabilities.size, FEWEST_DRAWS, DRAWS))
@@ -32,8 +32,7 @@ def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share:
     batches = []
     for done in range(0, count, at_once):
         report(done / count)
-        drawn = (random.integers(students, size=students) for _ in range(min(at_once, count - done)))
-        copies = np.array([np.bincount(draw, minlength=students)[arrays.students] for draw in drawn])
+        copies = np.array(list(islice(drawn, min(at_once, count - done))))
         answers = searches.answers(copies)
         answers["mean_rank"] = _mean_ranks(run, answers["score"])
         answers |= {f"yardstick_{name}": values for name, values in unsearched.answers(copies).items()}
@@ -42,6 +41,13 @@ def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share:
         np.concatenate(values, dtype=np.float32) for values in zip(*batches, strict=True)
     ]
     return replace(run, resamples=Resamples(*draws))
+
+
+def drawn_copies(run: Run) -> Iterator[Ints]:
+    """The bootstrap's draws, without end: how often each tested row was drawn."""
+    random, students = np.random.default_rng(run.spec.settings.seed), run.tested_students
+    while True:
+        yield np.bincount(random.integers(students, size=students), minlength=students)[run.arrays.students]
 
 
 def is_quick(run: Run) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from fsmetrics.arrays import Ints
 from fsmetrics.records import Document, plain_json
 from fsmetrics.results.aims import aim_names, aim_of
 from fsmetrics.results.bootstrap import with_bootstrap
@@ -28,6 +29,8 @@ class Decision:
     """None if nothing beats chance."""
     expected: dict[str, ExpectedScore]
     """For each judge, AUC and RMSE."""
+    picks: Ints
+    """The leaderboard's row that each of the bootstrap's draws would recommend."""
 
     @property
     def run(self) -> Run:

@@ -120,9 +120,7 @@ class Leaderboard:
             "overall_rank": self.overall_rank.values.round(12),
         }
         table = pd.DataFrame(self.rows)[[*CHOICE, "kind"]]
-        # A metric of the user's own may have the name of any other column.
-        table = table.join(pd.DataFrame(columns), rsuffix="_score")
-        return table.sort_values("overall_rank", kind="stable")
+        return table.assign(**columns).sort_values("overall_rank", kind="stable")
 
     @cached_property
     def _scores(self) -> Floats:

@@ -112,8 +112,11 @@ def _in_good_standing(board: Leaderboard, found: Verdict) -> Flags:
     return np.array([standing not in ("ruled out", "clearly behind") for standing in standings])
 
 
-def recommend(jury: Jury, aim: str) -> tuple[Recommendation | None, dict[str, ExpectedScore]]:
-    """None if nothing beats chance. The scores are then what picking a model anyway would bring."""
+def recommend(jury: Jury, aim: str) -> tuple[Recommendation | None, dict[str, ExpectedScore], Ints]:
+    """None if nothing beats chance. The scores are then what picking a model anyway would bring.
+
+    The last part holds the row that each of the bootstrap's draws would recommend.
+    """
     rule, board = _Rule(jury, aim, jury.verdict(aim)), jury.board
     values, aucs = rule.measure.values, rule.auc.values
     pick, picks = rule.pick(values, aucs), rule.picks_of_draws()
@@ -122,7 +125,7 @@ def recommend(jury: Jury, aim: str) -> tuple[Recommendation | None, dict[str, Ex
         for judge in jury.run.reported
     }
     if not jury.beats_chance:
-        return None, expected
+        return None, expected, picks
     others = pick.contenders[pick.contenders != pick.row]
     lost = (aucs - aucs[pick.row] + rule.auc_noise[pick.row])[others]
     recommended = Recommendation(
@@ -140,7 +143,7 @@ def recommend(jury: Jury, aim: str) -> tuple[Recommendation | None, dict[str, Ex
         most_lost=max(0.0, float(lost.max())) if len(lost) and np.isfinite(lost).all() else None,
         margin=jury.margin,
     )
-    return recommended, expected
+    return recommended, expected, picks
 
 
 def expected_of_choice(run: Run, classifier: str, averaging: str, metric: str) -> dict[str, ExpectedScore]:
