@@ -17,7 +17,7 @@ from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.predictions import decide
 
 
-class Row(NamedTuple):
+class Entrant(NamedTuple):
     classifier: str
     averaging: str
     metric: str
@@ -36,14 +36,14 @@ class Leaderboard:
         return yardsticks(self.run)
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Entrant]:
         run, titles = self.run, self.run.titles
         choices = [
-            Row(name, averaging, metric, "search", f"{titles[name]}, selected by {titles[metric]}")
+            Entrant(name, averaging, metric, "search", f"{titles[name]}, selected by {titles[metric]}")
             for name, averaging, metric in product(run.classifiers, run.averagings, run.metrics)
         ]
         return choices + [
-            Row(item.classifier, averaging, item.metric, item.kind, item.title)
+            Entrant(item.classifier, averaging, item.metric, item.kind, item.title)
             for item, averaging in product(self.yardsticks, run.averagings)
         ]
 

@@ -14,7 +14,7 @@ from fsmetrics.results.evidence import (
     left_out_of_best,
     noise_between,
 )
-from fsmetrics.results.leaderboard import Leaderboard, Row
+from fsmetrics.results.leaderboard import Entrant, Leaderboard
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import score_bounds
 from fsmetrics.results.verdict import Jury, Verdict
@@ -36,9 +36,9 @@ class Recommendation:
     """The facts that its reason is made from."""
 
     aim: Aim
-    row: Row
+    row: Entrant
     ground: Ground
-    leader: Row
+    leader: Entrant
     """The best of the searched models that compete."""
     value: float
     leader_value: float

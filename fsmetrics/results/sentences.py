@@ -6,7 +6,7 @@ import numpy as np
 
 from fsmetrics.errors import counted, joined
 from fsmetrics.results.aims import AIMS, ALL_ROUND
-from fsmetrics.results.leaderboard import Row
+from fsmetrics.results.leaderboard import Entrant
 from fsmetrics.results.recommendation import ExpectedScore, Recommendation
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
@@ -133,7 +133,7 @@ def in_brief(found: Verdict) -> str:
     return f"{named(found.titles, leaders)} {agreeing(leaders, 'leads', 'tie')}"
 
 
-def row_title(run: Run, row: Row) -> str:
+def row_title(run: Run, row: Entrant) -> str:
     return row.title + (f" ({row.averaging})" if len(run.averagings) > 1 else "")
 
 

@@ -116,8 +116,10 @@ class Jury:
         losses = (found.aim.sign * measure.values).round(12)
         order = competing[np.argsort(losses[competing], kind="stable")]
         leader, gaps = order[:1], losses - losses[order[0]]
-        close = ~((gaps > noise(run, measure, leader)) & self._lead_matters(found.aim, leader))
-        behind = clearly_behind(run, measure, losses, competing) & ~close
+        matters = self._lead_matters(found.aim, leader)
+        behind = clearly_behind(run, measure, losses, competing) & matters
+        # What trails the better half can't be the best, even if the leader's own place is too noisy to show it.
+        close = ~((gaps > noise(run, measure, leader)) & matters) & ~behind
         widest = np.abs(self.auc.values - self.auc.values[leader]) + noise(run, self.auc, leader)
 
         def those(flags: Flags) -> tuple[str, ...]:
