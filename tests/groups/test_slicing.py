@@ -2,28 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from fairlearn import metrics as fair
+from scipy.stats import binomtest, hypergeom
 from sklearn.metrics import recall_score, roc_auc_score, roc_curve
 
 from fsmetrics.results.groups.sliced import gaps_table, groups_table
-from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.scoring.calibration import cal
-from fsmetrics.tables.grouping import cut_into_groups
+from tests.groups.arrays import predictions, sliced
 
 ONE = pd.DataFrame({"metric": ["auc"]})
-
-
-def predictions(seed, rows=400, decimals=6, names="ab"):
-    random = np.random.default_rng(seed)
-    labels, column = random.random(rows) < 0.35, random.choice(list(names), rows)
-    signal = np.where(column == "a", 2.0, 0.7) * labels
-    return labels, (1 / (1 + np.exp(0.5 - signal - random.normal(size=rows)))).round(decimals), column
-
-
-def sliced(labels, probabilities, column, students=None, **options):
-    students = np.arange(len(labels)) if students is None else students
-    grouping = cut_into_groups(pd.DataFrame({"g": column}), "g", students)
-    options = {"permutations": 199, "draws": 50} | options
-    return slice_predictions(labels, probabilities, probabilities > 0.5, students, grouping, **options)
 
 
 def tables(*arrays, **options):
@@ -79,3 +65,28 @@ def test_without_two_groups_there_is_no_gap(column, groups):
     table, gaps = tables(labels, probabilities, column)
     assert len(table) == groups
     assert gaps[["gap", "p", "p_adjusted"]].isna().all(axis=None)
+
+
+def test_p_is_that_of_every_way_to_deal_the_students_out():
+    """With recall alone, the permutations follow the hypergeometric distribution."""
+    labels, probabilities, column = predictions(5, rows=90)
+    found, in_a = probabilities[labels] > 0.5, column[labels] == "a"
+    counts = np.arange(in_a.sum() + 1)
+    chances = hypergeom.pmf(counts, len(found), found.sum(), in_a.sum())
+    sizes = np.abs(counts / in_a.sum() - (found.sum() - counts) / (~in_a).sum())
+    recall = tables(labels, probabilities, column, permutations=1999)[1].loc["recall"]
+    assert recall["chance"] == pytest.approx(chances @ sizes, abs=0.01)
+    assert recall["p"] == pytest.approx(chances[sizes >= recall["gap"] - 1e-9].sum(), abs=0.03)
+
+
+def test_a_rate_gets_wilsons_interval_and_copies_of_a_students_row_do_not_narrow_it():
+    labels, probabilities, column = predictions(6)
+    once, gaps = tables(labels, probabilities, column, draws=400)
+    copied = (array.repeat(5) for array in (labels, probabilities, column, np.arange(400)))
+    five_times, gaps_of_copies = tables(*copied, draws=400)
+    found = probabilities[labels & (column == "b")] > 0.5
+    wilson = binomtest(found.sum(), len(found)).proportion_ci(method="wilson")
+    for table in (once, five_times):
+        assert table.loc["b", ["recall_low", "recall_high"]].tolist() == pytest.approx(wilson, abs=0.015)
+    ends = ["low", "high", "chance", "p"]
+    assert gaps_of_copies[ends].to_numpy() == pytest.approx(gaps[ends].to_numpy())
