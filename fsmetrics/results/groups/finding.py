@@ -96,7 +96,7 @@ class GapFinding:
 def gap_finding(sliced: Sliced, choice: tuple[int, ...] = ()) -> GapFinding:
     """`choice` is a place along each of CHOICE's axes. One model's predictions have none."""
     record, arrays = sliced.record, sliced.arrays
-    values = arrays.figures[:, *choice].mean(axis=0)[..., 0]
+    values = arrays.figures.mean(axis=0)[choice][..., 0]
     shows_gap = (arrays.pair_tests[..., 1] <= LEVEL).any(axis=(-1, -2))
     found, findable = [], {}
     for measure, tests, limits in zip(GAPS, arrays.pair_tests[choice], arrays.findable, strict=True):
@@ -110,7 +110,7 @@ def gap_finding(sliced: Sliced, choice: tuple[int, ...] = ()) -> GapFinding:
             found.append(
                 PairGap(measure, record.names[high], record.names[low], own[high], own[low], *tests[pair])
             )
-    chances = arrays.gap_tests[*choice, :, 1]
+    chances = arrays.gap_tests[choice][:, 1]
     base_rates = dict(zip(record.names, values[:, FIGURES.index("base_rate")], strict=True))
     return GapFinding(
         by=record.by,
