@@ -12,6 +12,7 @@ import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
@@ -28,6 +29,8 @@ from fsmetrics.discovery.search import search
 from fsmetrics.discovery.targets import Target, target_of
 
 SETTINGS = DiscoverySettings("final_result", "id_student", positive=["Pass", "Distinction"])
+# The candidates that groupby-transform can compute.
+PLAIN = replace(SETTINGS, calculators=["mean", "sum", "max", "min", "count", "std"], peers=[], differences=[])
 
 
 def oulad(folder: Path, copies: int) -> Joined:
@@ -95,7 +98,7 @@ def compare(folder: Path, every: int) -> None:
     warm_up(data)
     target, _ = target_of(data.outcome, SETTINGS)
     started = time.process_time()
-    found = search(data, target, SETTINGS)
+    found = search(data, target, PLAIN)
     ours = time.process_time() - started
 
     sample = found.tried[::every]

@@ -31,6 +31,8 @@ class Setting:
     """How a flag's value is written. 'A,B' lets commas separate values, and '=' makes a pair."""
     shapes_search: bool = True
     """False if a search can't depend on it, or sees it only in its fold's arrays. It is then kept from tasks."""
+    one_study_each: bool = False
+    """Its flag may be repeated, though the field holds one value: `run` then makes a study for each."""
     name: str = ""
     kind: Any = None
     """The field's type, without None."""

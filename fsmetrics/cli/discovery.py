@@ -9,6 +9,7 @@ from fsmetrics.cli.options import DiscoveryOptions, File, ReadingOptions, RoleOp
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import counted
+from fsmetrics.execution.executors import available_cores
 from fsmetrics.reporting.outputs import check_writable, discovery_files, write_files
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.discovery_file import discovery_bytes
@@ -32,6 +33,7 @@ def discover(
     reading: ReadingOptions,
 ) -> None:
     """Find readable features in a raw log."""
+    discovery.require_one_time()
     sources = tables.sources(reading.source(file))
     names, load = read_once(sources)
     spec = DiscoverySpec(
@@ -40,7 +42,7 @@ def discover(
     if out is not None:
         check_writable(out)
     with progress_display() as watch:
-        found = discover_features(spec, Resources(load, watch=watch))
+        found = discover_features(spec, Resources(load, watch=watch, threads=available_cores()))
     rate = f", base rate {found.points['outcome'].mean():.3f}" if found.binary else ""
     print(
         f"Outcome: {found.outcome_rule}\n{counted(len(found.points), 'row')}{rate}, "

@@ -58,12 +58,13 @@ def _parameters(target: Any) -> list[Parameter]:
 
 
 def _flag(item: Setting) -> Parameter:
-    kind: Any = list[str] if item.holds_several else item.kind
+    kind: Any = list[str] if item.holds_several or item.one_study_each else item.kind
     usual = ",".join(item.default) if isinstance(item.default, tuple) else item.default
     words = [
         item.help,
         f"From {', '.join(item.choices)}." if item.choices else "",
         "Repeatable." if item.holds_several and item.form != "A,B" else "",
+        "Repeatable in 'run'." if item.one_study_each else "",
         "" if kind is bool or usual in (None, "", {}) else f"Default: {usual}.",
     ]
     flag = option(item.group, " ".join(filter(None, words)), *item.flags, metavar=item.form)

@@ -9,7 +9,7 @@ import typer
 
 from fsmetrics.cli.data_options import DataOptions
 from fsmetrics.cli.groups import option
-from fsmetrics.cli.options import ComputingOptions, File, ReadingOptions, TableOptions
+from fsmetrics.cli.options import ComputingOptions, File, ReadingOptions, RetimingOptions, TableOptions
 from fsmetrics.cli.terminal import print_notes, progress_display, tell
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.reporting.outputs import check_writable_file, write_file
@@ -35,6 +35,7 @@ def fit(
     computing: ComputingOptions,
 ) -> None:
     """Select features on all the data, and save the model."""
+    data.discovery.require_one_time()
     spec, load = data.spec(classifiers=classifier, metrics=metric, averaging=averaging, paper=paper)
     check_writable_file(out)
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
@@ -59,12 +60,14 @@ def predict(
     file: File,
     out: Annotated[Path, option("Output", "The CSV file to write.")],
     tables: TableOptions,
+    timing: RetimingOptions,
     reading: ReadingOptions,
 ) -> None:
     """Score new rows with a saved model."""
     saved = read_model(model)
     check_writable_file(out)
-    scored = predict_rows(saved, tables.sources(reading.source(file)).load(Workspace().load))
+    loaded = tables.sources(reading.source(file)).load(Workspace().load)
+    scored = predict_rows(saved, loaded, timing.retiming(loaded.columns))
     write_file(out, csv_bytes(scored.table))
     print(scored.sentence)
     print_notes(scored.notes)

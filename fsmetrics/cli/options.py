@@ -7,10 +7,12 @@ from typing import Annotated
 import typer
 
 from fsmetrics.cli.groups import FlagGroup, option
-from fsmetrics.discovery.settings import TABLES, DiscoverySettings
+from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.discovery.settings import TABLES, WHEN, DiscoverySettings
 from fsmetrics.discovery.spec import LogSources
 from fsmetrics.engine.settings import SELECTION, STUDY, Settings
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, require_known
+from fsmetrics.flags import from_flags
 from fsmetrics.tables.examples import EXAMPLES
 from fsmetrics.tables.reading import ReadOptions
 from fsmetrics.tables.roles import Roles
@@ -57,27 +59,72 @@ class RoleOptions(FlagGroup):
 class DiscoveryOptions(FlagGroup):
     spec = DiscoverySettings
 
+    @property
+    def times(self) -> list[str]:
+        """The as-of times. The settings hold the first."""
+        return list(dict.fromkeys(time.strip() for time in self.values().get("as_of", ())))
+
+    def require_one_time(self) -> None:
+        if len(self.times) > 1:
+            raise InputError("Only 'fsmetrics run' takes several as-of times. Give --as-of once.")
+
     def settings(self, roles: Roles, seed: int, columns: Collection[str]) -> DiscoverySettings:
         if roles.student is None:
             raise InputError("Discovery needs to know whose each row is. Give --student COLUMN.")
         given = self.values(columns)
+        given["as_of"] = next(iter(self.times), None)
         given.update(positive=roles.positive, split=roles.split, exclude=roles.exclude, seed=seed)
         return DiscoverySettings(roles.label, roles.student, **given)
 
 
 @dataclass(frozen=True)
 class TableOptions:
-    outcomes: Annotated[str | None, option(TABLES, "A gradebook that holds the outcome.", metavar="FILE")] = (
-        None
-    )
+    outcomes: Annotated[
+        list[str] | None,
+        option(
+            TABLES, "A gradebook or roster. Repeatable: tables with the same keys are joined.", metavar="FILE"
+        ),
+    ] = None
     lookup: Annotated[
         list[str] | None, option(TABLES, "A table to join many-to-one. Repeatable.", metavar="FILE")
     ] = None
 
     def sources(self, log: Source) -> LogSources:
         shared = log.reading.for_other_tables()
-        outcomes = Source.named(self.outcomes, shared) if self.outcomes else None
-        return LogSources(log, tuple(Source.named(file, shared) for file in self.lookup or ()), outcomes)
+        lookups, gradebooks = (
+            [Source.named(file, shared) for file in files or ()] for files in (self.lookup, self.outcomes)
+        )
+        return LogSources.of(log, lookups, gradebooks)
+
+
+@dataclass(frozen=True)
+class RetimingOptions:
+    """For new rows. A model keeps its own as-of time, start column and attempts."""
+
+    as_of: Annotated[
+        str | None, option(WHEN, "In place of the model's, such as next year's date.", metavar="T")
+    ] = None
+    start: Annotated[str | None, option(WHEN, "In place of the model's start column.", metavar="COLUMN")] = (
+        None
+    )
+    until: Annotated[str | None, option(WHEN, "Leave out those who had left by then.", metavar="COLUMN")] = (
+        None
+    )
+    keep_inactive: Annotated[
+        bool, option(WHEN, "Score outcome rows that have no log row too.", "--keep-inactive")
+    ] = False
+    known: Annotated[
+        list[str] | None, option(WHEN, "Columns that must be in the new rows.", metavar="A,B")
+    ] = None
+    attempt: Annotated[
+        list[str] | None, option(WHEN, "In place of the model's attempt columns.", metavar="A,B")
+    ] = None
+
+    def retiming(self, columns: Collection[str]) -> Retiming:
+        lists = from_flags(DiscoverySettings, {"known": self.known, "attempt": self.attempt}, columns)
+        for name in lists.get("known", ()):
+            require_known(name, columns, "column")
+        return Retiming(self.as_of, self.start, self.until, self.keep_inactive, lists.get("attempt", ()))
 
 
 @dataclass(frozen=True)

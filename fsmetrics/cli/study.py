@@ -46,6 +46,7 @@ def run(
     ] = False,
 ) -> None:
     """Select features by each metric, and compare the models that result."""
+    data.discovery.require_one_time()
     spec, load = data.spec(**study.values(), paper=paper)
     if out is not None:
         check_writable(out)

@@ -1,5 +1,6 @@
 """Columns as arrays: numbers to calculate with, and codes to group and match by."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,13 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timed
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.errors import InputError
 from fsmetrics.tables.labels import value_text
+
+SECONDS_PER_DAY = 86_400.0
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a column's name, in lower case."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def is_date(column: pd.Series) -> bool:
@@ -43,6 +51,13 @@ def level_codes(column: pd.Series) -> tuple[Ints, pd.Index]:
     return np.append(merged, -1)[codes], texts
 
 
+def stacked_codes(upper: pd.Series, lower: pd.Series) -> tuple[Ints, pd.Index]:
+    """The level codes of one column followed by another, and their levels."""
+    (upper_codes, upper_levels), (lower_codes, lower_levels) = level_codes(upper), level_codes(lower)
+    merged, levels = upper_levels.append(lower_levels).factorize()
+    return np.concatenate([upper_codes, np.append(merged[len(upper_levels) :], -1)[lower_codes]]), levels
+
+
 def combined_codes(columns: Sequence[Ints]) -> Ints:
     """One code per combination, counted from 0 in order of appearance; -1 where any part is missing."""
     complete = np.logical_and.reduce([codes >= 0 for codes in columns])
@@ -62,13 +77,7 @@ def shared_codes(
     left: pd.DataFrame, right: pd.DataFrame, pairs: Sequence[tuple[str, str]]
 ) -> tuple[Ints, Ints]:
     """Codes for the rows of two tables that are equal where their keys are."""
-    columns = []
-    for left_key, right_key in pairs:
-        left_codes, left_levels = level_codes(left[left_key])
-        right_codes, right_levels = level_codes(right[right_key])
-        recoded = left_levels.append(right_levels).factorize()[0][len(left_levels) :]
-        columns.append(np.concatenate([left_codes, np.append(recoded, -1)[right_codes]]))
-    codes = combined_codes(columns)
+    codes = combined_codes([stacked_codes(left[a], right[b])[0] for a, b in pairs])
     return codes[: len(left)], codes[len(left) :]
 
 

@@ -1,76 +1,74 @@
 """Compute definitions on joined data."""
 
-from collections.abc import Callable, Hashable, Mapping
-from functools import cached_property
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from copy import copy
 
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Floats, Ints
 from fsmetrics.discovery.calculators import CALCULATORS
-from fsmetrics.discovery.columns import combined_codes, level_codes, numbers
-from fsmetrics.discovery.definitions import Aggregate, Column, Definition
+from fsmetrics.discovery.columns import first_rows
+from fsmetrics.discovery.definitions import Aggregate, Column, Definition, Difference, Relative
 from fsmetrics.discovery.groups import Averager, KeyedRows, Windows
-from fsmetrics.discovery.joining import Joined
+from fsmetrics.discovery.joined import Joined
 from fsmetrics.discovery.look_ups import LookUp
-
-Value = TypeVar("Value")
+from fsmetrics.discovery.rows import LogRows, Recent
 
 # Sorted groups cost about 40 bytes a row, and a column 8.
 _GROUPED_ROWS_KEPT = 4_000_000
-_COLUMN_CELLS_KEPT = 40_000_000
-
-
-class _Recent:
-    """The latest results. Unlike `lru_cache` on a method, it makes no cycle that keeps arrays alive."""
-
-    def __init__(self, size: int) -> None:
-        self._size = max(size, 1)
-        self._results: dict[Hashable, Any] = {}
-
-    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        result = self._results.pop(key) if key in self._results else make()
-        self._results[key] = result
-        if len(self._results) > self._size:
-            del self._results[next(iter(self._results))]
-        return result
+_COLUMN_CELLS_KEPT = 20_000_000
+_FEWEST_KEPT = 4
 
 
 class Computer:
     """Values of definitions. Those that share keys, a filter and a source are cheapest one after another."""
 
     def __init__(
-        self, data: Joined, time: str | None, look_ups: Mapping[Aggregate, LookUp] | None = None
+        self,
+        data: Joined,
+        time: str | None,
+        look_ups: Mapping[Aggregate, LookUp] | None = None,
+        attempt: Sequence[str] = (),
     ) -> None:
-        self.data, self.time = data, time
-        self.times = numbers(data.log[time]) if time else None
+        self.data, self.time, self.rows = data, time, LogRows(data, time, attempt)
         self._look_ups = look_ups or {}
-        self._levels = _Recent(len(data.log.columns))
-        self._groups = _Recent(_GROUPED_ROWS_KEPT // len(data.log))
-        self._columns = _Recent(_COLUMN_CELLS_KEPT // len(data.log))
-        self._filtered = _Recent(1)
-        self._selected = _Recent(1)
+        self._row_averager = Averager(self.rows.outcome_of_row, np.arange(len(self.rows)))
+        self._groups = Recent(max(_GROUPED_ROWS_KEPT // len(self.rows), _FEWEST_KEPT))
+        self._columns = Recent(max(_COLUMN_CELLS_KEPT // len(self.rows), 4 * _FEWEST_KEPT))
+        self._peers = Recent(_FEWEST_KEPT)
+        self._filtered, self._selected = Recent(1), Recent(1)
+
+    def for_a_thread(self) -> "Computer":
+        """A twin that shares the sorted groups and the columns, but has its own work in hand."""
+        twin = copy(self)
+        twin._filtered, twin._selected = Recent(1), Recent(1)
+        return twin
 
     def per_outcome(self, definition: Definition) -> Floats:
         """The mean within each outcome row; missing where it has no value."""
-        if isinstance(definition, Column) or definition in self._look_ups:
+        if isinstance(definition, Relative) and self._compares_groups(definition):
+            averager, values = self._among_groups(definition)[1:]
+            return averager(values)
+        if not isinstance(definition, Aggregate):
             return self._row_averager(self.per_row(definition))
+        if definition in self._look_ups or CALCULATORS[definition.calculator].from_now:
+            return self._row_averager(self._per_row(definition))
         return self.groups(definition).averager(self._per_window(definition))
 
     def per_row(self, definition: Definition) -> Floats:
-        """The value on each log row."""
+        """The value on each log row, and then on each stand-in."""
         return self._columns.get(definition, lambda: self._per_row(definition))
 
     def look_up(self, aggregate: Aggregate) -> LookUp:
         """The aggregate's values here, for use on other rows."""
-        groups = self.groups(aggregate)
+        groups, times = self.groups(aggregate), self.rows.times
         windows, values = self._with_values(self._filter(groups.including_own_moment, aggregate), aggregate)
-        levels = {key: self.levels(key) for key in aggregate.keys}
+        levels = {key: self.rows.levels(key) for key in aggregate.keys}
         return LookUp(
             pd.DataFrame({key: texts[codes[groups.first_rows]] for key, (codes, texts) in levels.items()}),
-            self.times[groups.first_rows] if aggregate.past_only and self.times is not None else None,
-            windows.reduce(CALCULATORS[aggregate.calculator], values)[:-1],
+            times[groups.first_rows] if aggregate.past_only and times is not None else None,
+            windows.reduce(CALCULATORS[aggregate.calculator], values, aggregate.empty)[:-1],
         )
 
     def rows_seen(self, aggregate: Aggregate, row: int) -> Ints:
@@ -79,63 +77,128 @@ class Computer:
         window = self.groups(aggregate).window_of_row[row]
         return windows.rows[windows.begins[window] : windows.ends[window]]
 
-    def levels(self, column: str) -> tuple[Ints, pd.Index]:
-        return self._levels.get(column, lambda: level_codes(self.data.log[column]))
-
-    def codes(self, keys: tuple[str, ...]) -> Ints:
-        return combined_codes([self.levels(key)[0] for key in keys])
-
     def groups(self, aggregate: Aggregate) -> KeyedRows:
-        keys, past_only = aggregate.keys, aggregate.past_only
+        keys, past_only, rows = aggregate.keys, aggregate.past_only, self.rows
+        looks_from = rows.looks_from if rows.attempt else None
         return self._groups.get(
             (keys, past_only),
-            lambda: KeyedRows(self.codes(keys), self.times, past_only, self.data.outcome_of_row),
+            lambda: KeyedRows(rows.codes(keys), rows.times, past_only, rows.outcome_of_row, looks_from),
         )
 
-    @cached_property
-    def _row_averager(self) -> Averager:
-        return Averager(self.data.outcome_of_row, np.arange(len(self.data.log)))
-
     def _per_row(self, definition: Definition) -> Floats:
+        rows = self.rows
         if isinstance(definition, Column):
             if not definition.levels:
-                return numbers(self.data.log[definition.column])
-            known = self.levels(definition.column)[0] >= 0
-            return np.where(known, self._has_level(definition.column, definition.levels), np.nan)
+                return rows.numbers(definition.column)
+            known = rows.levels(definition.column)[0] >= 0
+            return np.where(known, rows.has_level(definition.column, definition.levels), np.nan)
+        if isinstance(definition, Difference):
+            return (rows.numbers(definition.column) - rows.numbers(definition.minus)) / rows.day_length(
+                definition.column
+            )
+        if isinstance(definition, Relative):
+            return self._among_peers(definition)
         if definition in self._look_ups:
-            unseen = CALCULATORS[definition.calculator].empty
-            return self._look_ups[definition].find(self.data.log, self.times, unseen)
-        return self._per_window(definition)[self.groups(definition).window_of_row]
+            levels = {key: rows.levels(key) for key in definition.keys}
+            keys = pd.DataFrame({key: pd.Categorical.from_codes(*found) for key, found in levels.items()})
+            return self._look_ups[definition].find(keys, rows.looks_from, definition.empty)
+        values = self._per_window(definition)[self.groups(definition).window_of_row]
+        if CALCULATORS[definition.calculator].from_now:
+            return (rows.now(definition.past_only) - values) / rows.day_length(self.time)
+        return values
+
+    def _among_peers(self, relative: Relative) -> Floats:
+        if self._compares_groups(relative):
+            group_of_row, _, values = self._among_groups(relative)
+            return values[group_of_row]
+        values = self.per_row(relative.source)
+        if not relative.past_only:
+            return _compared(values, self.rows.codes(relative.keys), relative.measure)
+        earlier = Aggregate("mean", relative.source, relative.keys, past_only=True)
+        return _distance(values, self._per_window(earlier)[self.groups(earlier).window_of_row])
+
+    @staticmethod
+    def _compares_groups(relative: Relative) -> bool:
+        return isinstance(relative.source, Aggregate) and not relative.past_only
+
+    def _among_groups(self, relative: Relative) -> tuple[Ints, Averager, Floats]:
+        """Each row's group, their averager and each group's value. A group is one peer, however many rows it has."""
+        source = relative.source
+        assert isinstance(source, Aggregate)
+
+        def lay_out() -> tuple[Ints, Ints, Ints, Averager]:
+            codes = self.rows.codes([*source.keys, *relative.keys])
+            firsts = first_rows(codes)
+            codes = np.where(codes >= 0, codes, len(firsts))
+            return (
+                codes,
+                firsts,
+                self.rows.codes(relative.keys)[firsts],
+                Averager(self.rows.outcome_of_row, codes),
+            )
+
+        codes, firsts, peers, averager = self._peers.get((source.keys, relative.keys), lay_out)
+        if source in self._look_ups or CALCULATORS[source.calculator].from_now:
+            values = self.per_row(source)[firsts]
+        else:
+            values = self._per_window(source)[self.groups(source).window_of_row[firsts]]
+        return codes, averager, np.append(_compared(values, peers, relative.measure), np.nan)
 
     def _per_window(self, aggregate: Aggregate) -> Floats:
         windows, values = self._select(aggregate)
-        return windows.reduce(CALCULATORS[aggregate.calculator], values)
+        return windows.reduce(CALCULATORS[aggregate.calculator], values, aggregate.empty)
 
     def _select(self, aggregate: Aggregate) -> tuple[Windows, Floats]:
         predicate = (aggregate.keys, aggregate.past_only, aggregate.filter)
         windows = self._filtered.get(
             predicate, lambda: self._filter(self.groups(aggregate).windows, aggregate)
         )
+        reads = CALCULATORS[aggregate.calculator].reads
+        form = reads if reads in ("levels", "timed values") else None
         return self._selected.get(
-            (predicate, aggregate.source), lambda: self._with_values(windows, aggregate)
+            (predicate, aggregate.source, form), lambda: self._with_values(windows, aggregate)
         )
 
     def _filter(self, windows: Windows, aggregate: Aggregate) -> Windows:
-        if aggregate.filter is None:
-            return windows
-        column, level = aggregate.filter
-        return windows.narrowed(self._has_level(column, (level,))[windows.rows])
+        seen = windows.rows < len(self.data.log)
+        if aggregate.filter is not None:
+            column, level = aggregate.filter
+            seen &= self.rows.has_level(column, (level,))[windows.rows]
+        return windows.narrowed(seen)
 
     def _with_values(self, windows: Windows, aggregate: Aggregate) -> tuple[Windows, Floats]:
-        if aggregate.source is None:
+        source, reads, rows = aggregate.source, CALCULATORS[aggregate.calculator].reads, self.rows
+        if source is None:
             return windows, np.ones(len(windows.rows))
-        values = self.per_row(aggregate.source)[windows.rows]
+        if reads == "levels" and isinstance(source, Column):
+            values = self._columns.get((reads, source), lambda: rows.counted_levels(source.column))[
+                windows.rows
+            ]
+        else:
+            values = self.per_row(source)[windows.rows]
         present = ~np.isnan(values)
+        if reads == "timed values" and rows.times is not None:
+            times = rows.times[windows.rows] / rows.day_length(self.time)
+            values, present = np.column_stack([times, values]), present & ~np.isnan(times)
         return (windows, values) if present.all() else (windows.narrowed(present), values[present])
 
-    def _has_level(self, column: str, levels: tuple[str, ...]) -> Flags:
-        codes, texts = self.levels(column)
-        return np.append(texts.isin(levels), False)[codes]
+
+def _compared(values: Floats, peers: Ints, measure: str) -> Floats:
+    """Each value against those with its code, itself included. Tied values share their middle percentile."""
+    usable = (peers >= 0) & ~np.isnan(values)
+    result, values, peers = np.full(len(values), np.nan), values[usable], peers[usable]
+    counts = np.bincount(peers)[peers]
+    if measure == "distance":
+        result[usable] = _distance(values, np.bincount(peers, values)[peers] / counts)
+    else:
+        result[usable] = 100 * (pd.Series(values).groupby(peers).rank().to_numpy() - 0.5) / counts
+    return result
+
+
+def _distance(values: Floats, means: Floats) -> Floats:
+    # The mean of equal values can miss them by a rounding error, which would pass for a feature.
+    distances = values - means
+    return np.where(np.abs(distances) <= 1e-11 * np.abs(values), 0.0, distances)
 
 
 def filled(values: Floats) -> tuple[Floats, float]:

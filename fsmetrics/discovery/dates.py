@@ -8,12 +8,12 @@ from fsmetrics.discovery.columns import is_date, level_codes, numbers
 
 
 def date_columns(log: pd.DataFrame, student: str) -> dict[str, tuple[pd.Series, tuple[str, ...]]]:
-    """Each new column by name, with the dates that it comes from. The log's index counts from 0."""
-    dates = {name: pd.Series(numbers(log[name])) for name in log.columns if is_date(log[name])}
+    """Each new column by name, with the dates that it comes from."""
+    dates = {name: pd.Series(numbers(log[name]), log.index) for name in log.columns if is_date(log[name])}
     made: dict[str, tuple[pd.Series, tuple[str, ...]]] = {}
     if not dates:
         return made
-    students = pd.Series(level_codes(log[student])[0])
+    students = pd.Series(level_codes(log[student])[0], log.index)
     for start, end in combinations(dates, 2):
         made[f"seconds from {start} to {end}"] = dates[end] - dates[start], (start, end)
     for name, seconds in dates.items():

@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.discovery.columns import level_codes
 from fsmetrics.discovery.computing import Computer
+from fsmetrics.discovery.definitions import Relative, steps_in
 from fsmetrics.discovery.evaluation import FEWEST_STUDENTS, held_out_rows, on_pareto_front, rmse_decreases
 from fsmetrics.discovery.examples import worked_example
 from fsmetrics.discovery.fitted import FittedFeatures
-from fsmetrics.discovery.joining import Joined
+from fsmetrics.discovery.joined import Joined
 from fsmetrics.discovery.leaks import leak_warnings
-from fsmetrics.discovery.search import OnProgress, Shortlist, search
-from fsmetrics.discovery.sentences import sentence
+from fsmetrics.discovery.search import FoundFeatures, OnProgress, search
+from fsmetrics.discovery.sentences import Wording
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.targets import Target, target_of
 from fsmetrics.errors import InputError, counted
@@ -43,6 +44,8 @@ class Discovery:
     candidates: int
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    filled: pd.DataFrame | None = None
+    """Which of the features' values in `table` are the median, standing in for a missing one."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,9 @@ class FoldDiscovery:
     warnings: tuple[str, ...]
 
 
-def discover(data: Joined, settings: DiscoverySettings, progress: OnProgress | None = None) -> Discovery:
+def discover(
+    data: Joined, settings: DiscoverySettings, progress: OnProgress | None = None, threads: int = 1
+) -> Discovery:
     """Search on 80% of the students, and evaluate the winners on the rest.
 
     `progress` is called with the fraction done, and may raise to cancel.
@@ -66,29 +71,32 @@ def discover(data: Joined, settings: DiscoverySettings, progress: OnProgress | N
     students = level_codes(data.students.iloc[labelled])[0]
     held_out = held_out_rows(students, settings.seed)
     training = Target(target.values[~held_out], target.binary)
-    found = search(data.take(labelled[~held_out]), training, settings, progress)
+    found = search(data.take(labelled[~held_out]), training, settings, progress, threads)
     if not found.winners:
         raise InputError("Every candidate feature is constant. Choose keys and values that vary.")
 
     trained, warnings = _fitted(found, found.computer), leak_warnings(found, training)
-    values = trained.values(data).iloc[labelled]
+    values = _values(trained, found, data, labelled[~held_out]).iloc[labelled]
     features = _ranked(found, trained).join(
         _evaluated(found, values[held_out], training, target.values[held_out], students[held_out])
     )
-    computer = Computer(data, found.settings.time)
+    computer = Computer(data, found.settings.time, attempt=found.settings.attempt)
     fitted = _fitted(found, computer)
+    measured, wording = fitted.measured(data), Wording.of(data, found.settings)
+    features = features[[*features.columns[:7], *features.columns[-3:], *features.columns[7:-3]]]
     result = Discovery(
-        features=features[[*features.columns[:7], *features.columns[-3:], *features.columns[7:-3]]],
-        table=data.outcomes.drop(columns=fitted.names, errors="ignore").join(fitted.values(data)),
+        features=features.assign(filled_share=measured.isna().mean().to_numpy()),
+        table=data.outcomes.drop(columns=fitted.names, errors="ignore").join(fitted.filled_in(measured)),
         points=values.assign(outcome=target.values, held_out=held_out),
         binary=target.binary,
         outcome_rule=rule,
         fitted=fitted,
-        examples={feature.name: worked_example(feature, computer) for feature in fitted.features},
+        examples={feature.name: worked_example(feature, computer, wording) for feature in fitted.features},
         settings=found.settings,
         candidates=len(found.tried),
         notes=(*data.notes, *_notes(data, students, students[held_out]), *found.notes),
         warnings=tuple(warnings),
+        filled=measured.isna(),
     )
     if progress:
         progress(1.0)
@@ -101,6 +109,7 @@ def discover_in_fold(
     train: ArrayLike,
     labels: ArrayLike | None = None,
     progress: OnProgress | None = None,
+    threads: int = 1,
 ) -> FoldDiscovery:
     """Learn from the outcome rows at the positions `train` alone, and compute the features for all.
 
@@ -113,21 +122,32 @@ def discover_in_fold(
         target = Target(np.asarray(labels, dtype=bool).astype(np.float64), binary=True)
     if len(target.values) != len(positions) or len(np.unique(positions)) != len(positions):
         raise ValueError("`train` must hold distinct positions, and `labels` one label for each.")
-    found = search(data.take(positions), target, settings, progress)
+    found = search(data.take(positions), target, settings, progress, threads)
     fitted = _fitted(found, found.computer)
     warnings = tuple(leak_warnings(found, target))
-    result = FoldDiscovery(fitted, fitted.values(data), _ranked(found, fitted), tuple(found.notes), warnings)
+    values = _values(fitted, found, data, positions)
+    result = FoldDiscovery(fitted, values, _ranked(found, fitted), tuple(found.notes), warnings)
     if progress:
         progress(1.0)
     return result
 
 
-def _fitted(found: Shortlist, computer: Computer) -> FittedFeatures:
-    return FittedFeatures.fit([item.definition for item in found.winners], computer)
+def _fitted(found: FoundFeatures, computer: Computer) -> FittedFeatures:
+    definitions = [item.definition for item in found.winners]
+    return FittedFeatures.fit(definitions, computer, Wording.of(computer.data, found.settings))
 
 
-def _ranked(found: Shortlist, fitted: FittedFeatures) -> pd.DataFrame:
-    winners = found.winners
+def _values(fitted: FittedFeatures, found: FoundFeatures, data: Joined, train: Ints) -> pd.DataFrame:
+    """Training rows have only each other as peers, so that nothing learnt depends on another row."""
+    values = fitted.measured(data)
+    for position, feature in enumerate(fitted.features):
+        if any(isinstance(step, Relative) for step in steps_in(feature.definition)):
+            values.iloc[train, position] = found.computer.per_outcome(feature.definition)
+    return fitted.filled_in(values)
+
+
+def _ranked(found: FoundFeatures, fitted: FittedFeatures) -> pd.DataFrame:
+    winners, wording = found.winners, Wording.of(found.computer.data, found.settings)
     predictiveness = np.array([item.line.predictiveness for item in winners])
     interpretability = np.array([item.interpretability for item in winners])
     return pd.DataFrame(
@@ -142,7 +162,7 @@ def _ranked(found: Shortlist, fitted: FittedFeatures) -> pd.DataFrame:
             "intercept": [item.line.intercept for item in winners],
             "pareto": on_pareto_front(predictiveness, interpretability),
             "aliases": [
-                json.dumps([sentence(alias, fitted.student) for alias in item.aliases], ensure_ascii=False)
+                json.dumps([wording.sentence(alias) for alias in item.aliases], ensure_ascii=False)
                 for item in winners
             ],
         }
@@ -150,7 +170,7 @@ def _ranked(found: Shortlist, fitted: FittedFeatures) -> pd.DataFrame:
 
 
 def _evaluated(
-    found: Shortlist, tested: pd.DataFrame, training: Target, outcomes: Floats, students: Ints
+    found: FoundFeatures, tested: pd.DataFrame, training: Target, outcomes: Floats, students: Ints
 ) -> pd.DataFrame:
     errors = [
         outcomes - item.line.predict(tested[name].to_numpy(), training.binary)

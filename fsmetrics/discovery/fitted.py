@@ -1,7 +1,7 @@
 """Features that are ready for new data: definitions, look-ups and fill values."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,15 +17,37 @@ from fsmetrics.discovery.definitions import (
     definition_to_json,
     depth_of,
     name_of,
+    needs_time,
 )
-from fsmetrics.discovery.joining import Joined, assemble, require_columns
+from fsmetrics.discovery.joined import Joined
+from fsmetrics.discovery.joining import JoinPlan, OutcomeTables, assemble, listed_tables, require_columns
 from fsmetrics.discovery.look_ups import LookUp
 from fsmetrics.discovery.matching import Pairs
-from fsmetrics.discovery.sentences import sentence
+from fsmetrics.discovery.sentences import Wording
+from fsmetrics.discovery.timing import Timing
 from fsmetrics.errors import InputError
+from fsmetrics.records import Document, Format, damaged
 
-FORMAT = "fsmetrics-features"
-VERSION = 1
+
+@dataclass(frozen=True)
+class _SavedFeatures:
+    student: str
+    outcome: str
+    time: str | None
+    outcome_keys: tuple[str, ...]
+    on: tuple[tuple[str, str], ...]
+    timing: Timing
+    attempt: tuple[str, ...]
+    features: list[Document]
+    look_ups: list[Document]
+
+
+def _with_timing(saved: Document) -> Document:
+    """Version 1 knew the whole log, and dropped the inactive."""
+    return {**saved, "timing": {}, "attempt": []}
+
+
+FEATURES = Format("features", "file of discovered features", _SavedFeatures, (_with_timing,))
 
 
 @dataclass(frozen=True)
@@ -52,15 +74,17 @@ class FittedFeatures:
     time: str | None
     outcome_keys: tuple[str, ...]
     on: Pairs
+    timing: Timing = field(default_factory=Timing)
+    attempt: tuple[str, ...] = ()
 
     @classmethod
-    def fit(cls, definitions: Sequence[Definition], computer: Computer) -> "FittedFeatures":
+    def fit(cls, definitions: Sequence[Definition], computer: Computer, wording: Wording) -> "FittedFeatures":
         data = computer.data
         levels = dict.fromkeys(level for found in definitions for level in aggregates_in(found))
         features = [
             DiscoveredFeature(
                 name_of(found),
-                sentence(found, data.student, data.outcome_keys),
+                wording.sentence(found),
                 found,
                 filled(computer.per_outcome(found))[1],
             )
@@ -74,6 +98,8 @@ class FittedFeatures:
             computer.time,
             data.outcome_keys,
             tuple(dict.fromkeys(pair for found in data.matches for pair in found.pairs)),
+            data.timing,
+            computer.rows.attempt,
         )
 
     @property
@@ -81,19 +107,23 @@ class FittedFeatures:
         return [feature.name for feature in self.features]
 
     def join(
-        self, log: pd.DataFrame, lookups: Sequence[pd.DataFrame] = (), outcomes: pd.DataFrame | None = None
+        self,
+        log: pd.DataFrame,
+        lookups: Sequence[pd.DataFrame] = (),
+        outcomes: OutcomeTables = None,
+        timing: Timing | None = None,
     ) -> Joined:
-        """Join new tables as the training ones were.
+        """Join and cut new tables as the training ones were, but score everyone: `until` applies only in `timing`.
 
         If training had an outcome table and none is given, each combination of its keys in the log
         is an outcome row, numbered by its first log row.
         """
-        if outcomes is not None and not self.outcome_keys:
+        gradebooks, timing = listed_tables(outcomes), timing or replace(self.timing, until=None)
+        if gradebooks and not self.outcome_keys:
             raise InputError("These features were found without an outcome table. Leave it out here too.")
         needed = self._columns()
-        data = assemble(
-            log, lookups, outcomes, self.outcome, self.student, self.on, needed, self.outcome_keys
-        )
+        plan = JoinPlan(self.outcome, self.student, self.on, needed, self.outcome_keys, self.time, timing)
+        data = assemble(log, lookups, gradebooks, plan)
         if set(data.outcome_keys) != set(self.outcome_keys):
             raise InputError(f"The outcome table must join the log on {', '.join(self.outcome_keys)}.")
         if self.outcome in needed and self.outcome not in data.log:
@@ -101,80 +131,81 @@ class FittedFeatures:
                 f"The log has no column '{self.outcome}', so features of its earlier values count as empty."
             )
             data = replace(data, log=data.log.assign(**{self.outcome: np.nan}), notes=(*data.notes, note))
+        if timing.keep_inactive and self.outcome_keys and not gradebooks:
+            note = (
+                "Without a roster, students who have no log row are not scored. Give it as the outcome table."
+            )
+            data = replace(data, notes=(*data.notes, note))
         return data
 
     def values(self, data: Joined) -> pd.DataFrame:
         """One column per feature and one row per outcome row, with nothing missing."""
+        return self.filled_in(self.measured(data))
+
+    def measured(self, data: Joined) -> pd.DataFrame:
+        """The values before any is filled in."""
         computer = self.computer(data)
         columns = {item.name: computer.per_outcome(item.definition) for item in self.features}
-        fills = {item.name: item.fill for item in self.features}
-        return pd.DataFrame(columns, index=data.outcomes.index).fillna(fills)
+        return pd.DataFrame(columns, index=data.outcomes.index)
+
+    def filled_in(self, measured: pd.DataFrame) -> pd.DataFrame:
+        return measured.fillna({item.name: item.fill for item in self.features})
 
     def computer(self, data: Joined) -> Computer:
         require_columns(data.log, self._columns())
-        return Computer(data, self.time if self.time in data.log else None, self.look_ups)
+        return Computer(data, self.time if self.time in data.log else None, self.look_ups, self.attempt)
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            "version": VERSION,
-            "student": self.student,
-            "outcome": self.outcome,
-            "time": self.time,
-            "outcome_keys": list(self.outcome_keys),
-            "on": [list(pair) for pair in self.on],
-            "features": [
-                {**vars(item), "definition": definition_to_json(item.definition)} for item in self.features
-            ],
-            "look_ups": [
-                {"definition": definition_to_json(level), **look_up.to_json()}
-                for level, look_up in self.look_ups.items()
-            ],
-        }
+    def to_json(self) -> Document:
+        features = [
+            {**vars(item), "definition": definition_to_json(item.definition)} for item in self.features
+        ]
+        look_ups = [
+            {"definition": definition_to_json(level), **look_up.to_json()}
+            for level, look_up in self.look_ups.items()
+        ]
+        about = (
+            self.student,
+            self.outcome,
+            self.time,
+            self.outcome_keys,
+            tuple(self.on),
+            self.timing,
+            self.attempt,
+        )
+        return FEATURES.write(_SavedFeatures(*about, features, look_ups))
 
     @classmethod
-    def from_json(cls, saved: Any) -> "FittedFeatures":
-        if not isinstance(saved, Mapping) or saved.get("format") != FORMAT:
-            raise InputError("This is not a file of discovered features. Choose one that discovery saved.")
+    def from_json(cls, document: Any) -> "FittedFeatures":
+        saved = FEATURES.read(document)
         try:
-            if saved["version"] > VERSION:
-                raise InputError(
-                    f"These features were saved in format version {saved['version']}, and this fsmetrics "
-                    f"reads up to version {VERSION}. Upgrade fsmetrics to use them."
+            features = tuple(
+                DiscoveredFeature(
+                    item["name"], item["description"], definition_from_json(item["definition"]), item["fill"]
                 )
-            return cls._read(saved)
+                for item in saved.features
+            )
+            stored = {definition_from_json(item["definition"]): item for item in saved.look_ups}
+            levels = [level for item in features for level in aggregates_in(item.definition)]
+            look_ups = {
+                level: LookUp.from_json(stored[level]) for level in levels if saved.student not in level.keys
+            }
         except InputError:
             raise
         except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"The saved features are damaged ({error!r}). Save them again.") from error
-
-    @classmethod
-    def _read(cls, saved: Mapping[str, Any]) -> "FittedFeatures":
-        features = tuple(
-            DiscoveredFeature(
-                item["name"], item["description"], definition_from_json(item["definition"]), item["fill"]
-            )
-            for item in saved["features"]
+            raise damaged(FEATURES.what) from error
+        about = (
+            saved.student,
+            saved.outcome,
+            saved.time,
+            saved.outcome_keys,
+            saved.on,
+            saved.timing,
+            saved.attempt,
         )
-        stored = {definition_from_json(item["definition"]): item for item in saved["look_ups"]}
-        levels = [level for item in features for level in aggregates_in(item.definition)]
-        return cls(
-            features,
-            {
-                level: LookUp.from_json(stored[level])
-                for level in levels
-                if saved["student"] not in level.keys
-            },
-            saved["student"],
-            saved["outcome"],
-            saved["time"],
-            tuple(saved["outcome_keys"]),
-            tuple((a, b) for a, b in saved["on"]),
-        )
+        return cls(features, look_ups, *about)
 
     def _columns(self) -> list[str]:
-        definitions = [item.definition for item in self.features]
-        names = [name for found in definitions for name in columns_in(found)]
-        if self.time and any(level.past_only for found in definitions for level in aggregates_in(found)):
-            names.append(self.time)
+        names = [name for item in self.features for name in columns_in(item.definition)]
+        if self.time and any(needs_time(item.definition) for item in self.features):
+            names += [self.time, *self.attempt]
         return names

@@ -29,19 +29,26 @@ class Windows:
         bounds = (kept_before[bound] for bound in (self.starts, self.begins, self.ends))
         return Windows(self.rows[keep], *bounds)
 
-    def reduce(self, calculator: Calculator, values: Floats) -> Floats:
+    def reduce(self, calculator: Calculator, values: Floats, empty: float) -> Floats:
         """One value per window, from values in the order of `rows`."""
-        running = calculator.running(values, self.starts)
-        return _last_of_each(running, self.begins, self.ends, calculator.empty)
+        return _last_of_each(calculator.running(values, self.starts), self.begins, self.ends, empty)
 
 
 class KeyedRows:
     """A window for each group or, in past-only mode, for each moment of each group.
 
     The last window is empty. It serves the rows that lack a key or a needed time.
+    With `looks_from`, a row sees only what came before that time, which is at most its own.
     """
 
-    def __init__(self, codes: Ints, times: Floats | None, past_only: bool, outcome_of_row: Ints) -> None:
+    def __init__(
+        self,
+        codes: Ints,
+        times: Floats | None,
+        past_only: bool,
+        outcome_of_row: Ints,
+        looks_from: Floats | None = None,
+    ) -> None:
         timed = times if times is not None else np.zeros(len(codes))
         rows = np.flatnonzero((codes >= 0) & ~(past_only & np.isnan(timed)))
         rows = rows[np.lexsort((timed[rows], codes[rows]))]
@@ -57,6 +64,12 @@ class KeyedRows:
         self.first_rows = rows[edges[:-1]]
         self.window_of_row = np.full(len(codes), len(begins) - 1)
         self.window_of_row[rows] = np.cumsum(opens_window) - 1
+        if past_only and looks_from is not None:
+            # Ranks make one sortable number of a group and a time.
+            moments = np.unique(timed[rows])
+            opened = codes[self.first_rows] * len(moments) + moments.searchsorted(timed[self.first_rows])
+            wanted = codes[rows] * len(moments) + moments.searchsorted(looks_from[rows])
+            self.window_of_row[rows] = opened.searchsorted(wanted)
         self._outcome_of_row = outcome_of_row
 
     @cached_property

@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Ints
-from fsmetrics.discovery.columns import key_codes, level_codes, shared_codes
+from fsmetrics.discovery.columns import combined_codes, key_codes, level_codes, shared_codes, words_of
 from fsmetrics.errors import InputError, counted, listed
 
 Pairs: TypeAlias = Sequence[tuple[str, str]]
+
+_PEOPLE = {"student", "pupil", "learner", "user", "child", "person", "participant", "anon"}
+_VAGUE_WORDS = {"", "of", "is", "has", "num", "no", "number", "code", "date", "time", "total", "count"}
+_MANY_LEVELS = 10
+_MOST_KEY_LEVELS = 200
+_MOST_KEYS_TRIED = 8
 
 
 @dataclass(frozen=True)
@@ -45,10 +52,16 @@ def suggest_pairs(log: pd.DataFrame, table: pd.DataFrame, outcome: str | None = 
         for b, b_levels in right.items():
             overlap = len(a_levels & b_levels) / len(a_levels | b_levels)
             likeness = SequenceMatcher(None, a.casefold(), b.casefold()).ratio()
-            if overlap >= 0.25:
+            if overlap >= 0.25 and (
+                likeness >= 0.75 or _are_kindred(a, b) or _is_telling(a_levels & b_levels)
+            ):
                 scored.append((overlap + likeness, a, b))
     for _, a, b in sorted(scored, reverse=True):
-        if all(a != used_a and b != used_b for used_a, used_b in pairs):
+        unused = all(a != used_a and b != used_b for used_a, used_b in pairs)
+        # A true key keeps the matches that the other keys made, and a coincidence loses most of them.
+        if unused and (
+            not pairs or _matched(log, table, [*pairs, (a, b)]) >= 0.7 * _matched(log, table, pairs)
+        ):
             pairs.append((a, b))
             if not len(_repeated_rows(table, pairs)):
                 break
@@ -64,9 +77,8 @@ def match(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str, name:
     if len(repeated):
         example = listed(table[key].iloc[repeated[0]] for _, key in pairs)
         raise InputError(
-            f"The keys {_worded(pairs)} repeat in {name}: {counted(len(repeated), 'row')} repeat an earlier "
-            f"one, first {example}. Remove the repeats, or join on more keys (a lookup can supply them). "
-            + _advice(log, table, outcome, pairs)
+            f"The keys {_worded(pairs)} repeat in {name}: {len(repeated):,} of its rows repeat an earlier one, "
+            f"first {example}. {_missing_key(table, pairs, outcome)} {_advice(log, table, outcome, pairs)}"
         )
     log_codes, table_codes = shared_codes(log, table, pairs)
     row_of_code = np.full(len(log) + len(table) + 1, -1)
@@ -76,7 +88,8 @@ def match(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str, name:
         raise InputError(
             f"No row of the log matches {name} on {_worded(pairs)}. {_advice(log, table, outcome, pairs)}"
         )
-    return rows, Match(name, pairs, np.flatnonzero(rows < 0), np.setdiff1d(np.arange(len(table)), rows))
+    unused = np.bincount(rows + 1, minlength=len(table) + 1)[1:] == 0
+    return rows, Match(name, pairs, np.flatnonzero(rows < 0), np.flatnonzero(unused))
 
 
 def _choose_pairs(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str) -> Pairs:
@@ -101,6 +114,40 @@ def _possible_keys(table: pd.DataFrame, taken: set[str | None]) -> dict[str, set
     fractional = [name for name in table.select_dtypes("float") if (table[name] % 1 > 0).any()]
     levels = {name: set(level_codes(table[name])[1]) for name in table if name not in {*taken, *fractional}}
     return {name: found for name, found in levels.items() if len(found) > 1}
+
+
+def _are_kindred(a: str, b: str) -> bool:
+    """Whether two names share a word that says what they hold, or both name a person."""
+    words_a, words_b = ({word.removesuffix("id") for word in words_of(name)} for name in (a, b))
+    if words_a & _PEOPLE and words_b & _PEOPLE:
+        return True
+    return bool(words_a & words_b - _VAGUE_WORDS) or bool(words_a & _PEOPLE and words_b == {""})
+
+
+def _is_telling(shared: set[str]) -> bool:
+    """Any two columns of small counts share values. Words, or many numbers, are no such accident."""
+    return len(shared) >= _MANY_LEVELS or not all(level.lstrip("-").isdigit() for level in shared)
+
+
+def _matched(log: pd.DataFrame, table: pd.DataFrame, pairs: Pairs) -> int:
+    log_codes, table_codes = shared_codes(log, table, pairs)
+    return int(np.isin(log_codes, table_codes[table_codes >= 0]).sum())
+
+
+def _missing_key(table: pd.DataFrame, pairs: Pairs, outcome: str) -> str:
+    """Which of the table's other columns tell its repeated rows apart."""
+    taken = {outcome, *(key for _, key in pairs)}
+    others = [name for name in table if name not in taken and 1 < table[name].nunique() <= _MOST_KEY_LEVELS]
+    own, codes = key_codes(table, [key for _, key in pairs]), {}
+    for name in others[:_MOST_KEYS_TRIED]:
+        codes[name] = level_codes(table[name])[0] + 1
+    for chosen in [*combinations(codes, 1), *combinations(codes, 2)]:
+        if not pd.Index(combined_codes([own, *map(codes.__getitem__, chosen)])[own >= 0]).has_duplicates:
+            return (
+                f"A key is missing: the repeats differ in {listed(chosen)}. "
+                "Add the lookup that gives the log that key, or keep one of each repeat."
+            )
+    return "A key is missing, which a lookup can supply, or the repeats should be removed."
 
 
 def _advice(log: pd.DataFrame, table: pd.DataFrame, outcome: str, tried: Pairs = ()) -> str:

@@ -1,6 +1,7 @@
 """Score candidates, and keep the best that are not near-copies of each other."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -36,12 +37,18 @@ class Ranker:
         self._sketch_slots = random.permutation(rows) % _SKETCH_LENGTH
         self._sketch_signs = random.choice([-1.0, 1.0], rows)
 
+    def for_a_thread(self) -> "Ranker":
+        twin = copy(self)
+        twin._computer = self._computer.for_a_thread()
+        return twin
+
     def score(self, definition: Definition) -> RatedFeature | None:
         """None for a constant."""
         feature = self._standardised(definition)
         if feature is None:
             return None
-        line, ease = fit_line(feature, self._target), interpretability(definition, self._settings)
+        line = fit_line(feature, self._target)
+        ease = interpretability(definition, self._settings, self._computer.data.outcome_keys)
         sketch = np.bincount(self._sketch_slots, feature.values * self._sketch_signs, _SKETCH_LENGTH)
         score = line.predictiveness * ease**self._settings.interpretability_power
         return RatedFeature(definition, line, ease, score, sketch / (np.linalg.norm(sketch) or 1.0))
@@ -52,14 +59,14 @@ class Ranker:
         """The `keep` best. A near-copy of a better one, or of a better earlier winner, becomes its alias."""
         kept: list[RatedFeature] = []
         originals: list[tuple[RatedFeature, Floats]] = []
-        for item in sorted([*earlier, *scored], key=_best_first):
+        for item in sorted([*earlier, *scored], key=best_first):
             if item in earlier:
-                originals.append((item, self._values(item)))
+                originals.append((item, self.values(item)))
             elif original := self._original_of(item, originals):
                 original.aliases += [item.definition, *item.aliases]
             elif len(kept) < keep:
                 kept.append(item)
-                originals.append((item, self._values(item)))
+                originals.append((item, self.values(item)))
         return kept
 
     def _original_of(
@@ -68,10 +75,11 @@ class Ranker:
         alike = [pair for pair in originals if not 0 < abs(pair[0].sketch @ item.sketch) < _ALIKE_SKETCHES]
         if not alike:
             return None
-        own = self._values(item)
+        own = self.values(item)
         return next((other for other, values in alike if abs(dot(own, values)) > _NEAR_COPY * len(own)), None)
 
-    def _values(self, item: RatedFeature) -> Floats:
+    def values(self, item: RatedFeature) -> Floats:
+        """Standardised."""
         feature = self._standardised(item.definition)
         assert feature is not None
         return feature.values
@@ -81,6 +89,6 @@ class Ranker:
         return standardise(filled(values)[0] if np.isnan(values).any() else values)
 
 
-def _best_first(item: RatedFeature) -> tuple[float, float]:
+def best_first(item: RatedFeature) -> tuple[float, float]:
     # Rounding leaves exact copies tied, so that the plainer or the earlier one wins.
     return -round(item.score, 10), -item.interpretability

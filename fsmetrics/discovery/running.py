@@ -72,3 +72,44 @@ def running_log_gap(times: Floats, starts: Ints) -> Floats:
     gaps[starts[starts < len(times)]] = 0.0
     with np.errstate(invalid="ignore"):
         return running_sum(np.log1p(gaps), starts) / (running_count(times, starts) - 1)
+
+
+def running_latest(values: Floats, starts: Ints) -> Floats:
+    return values
+
+
+def running_zero(values: Floats, starts: Ints) -> Floats:
+    return np.zeros(len(values))
+
+
+@kernel()
+def running_distinct(codes: Floats, starts: Ints) -> Floats:
+    """`codes` are whole numbers from 0."""
+    result = np.empty(len(codes))
+    last_group = np.full(int(codes.max()) + 1 if len(codes) else 0, -1)
+    for group in range(len(starts) - 1):
+        count = 0.0
+        for at in range(starts[group], starts[group + 1]):
+            code = int(codes[at])
+            count += last_group[code] != group
+            last_group[code] = group
+            result[at] = count
+    return result
+
+
+@kernel()
+def running_slope(points: Floats, starts: Ints) -> Floats:
+    """The least-squares slope. Each row of `points` is a time and a value."""
+    result = np.empty(len(points))
+    for group in range(len(starts) - 1):
+        first = starts[group]
+        times, values, squares, products, count = 0.0, 0.0, 0.0, 0.0, 0.0
+        for at in range(first, starts[group + 1]):
+            time, value = points[at, 0] - points[first, 0], points[at, 1] - points[first, 1]
+            times += time
+            values += value
+            squares += time * time
+            products += time * value
+            count += 1.0
+            result[at] = (count * products - times * values) / (count * squares - times * times)
+    return result

@@ -1,5 +1,6 @@
 """How well one feature predicts the outcome, and how easy it is to read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 
@@ -7,10 +8,21 @@ import numpy as np
 from scipy.special import expit
 
 from fsmetrics.arrays import Floats
-from fsmetrics.discovery.definitions import Definition, aggregates_in, depth_of
+from fsmetrics.discovery.definitions import (
+    Aggregate,
+    Definition,
+    Difference,
+    Relative,
+    depth_of,
+    has_one_value,
+    steps_in,
+)
 from fsmetrics.discovery.logistic import fit_logistic
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.targets import Target
+
+_RELATIVE_WEIGHTS = {"distance": 0.95, "percentile": 0.9}
+_DIFFERENCE_WEIGHT = 0.95
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +73,22 @@ def fit_line(feature: Standardised, target: Target) -> Line:
     return Line(intercept - slope * feature.mean, slope, explained)
 
 
-def interpretability(definition: Definition, settings: DiscoverySettings) -> float:
-    weights = [settings.nesting_weight] * (depth_of(definition) - 1)
-    for level in aggregates_in(definition):
-        weights += [settings.calculator_weight(level.calculator), *map(settings.key_weight, level.keys)]
-        if level.filter:
-            weights.append(settings.filter_weight(level.filter.column))
+def interpretability(
+    definition: Definition, settings: DiscoverySettings, outcome_keys: Sequence[str] = ()
+) -> float:
+    """`outcome_keys` only say whose rows are meant, so they cost nothing unless they are given a weight."""
+    depth = depth_of(definition)
+    averaged = bool(outcome_keys) and not has_one_value(definition, {settings.student, *outcome_keys})
+    weights = [settings.nesting_weight] * (depth + averaged - 1)
+    for step in steps_in(definition):
+        if isinstance(step, Aggregate):
+            free = outcome_keys if settings.student in step.keys else ()
+            keys = [key for key in step.keys if key not in free or key in settings.key_weights]
+            weights += [settings.calculator_weight(step.calculator), *map(settings.key_weight, keys)]
+            if step.filter:
+                weights.append(settings.filter_weight(step.filter.column))
+        elif isinstance(step, Relative):
+            weights.append(_RELATIVE_WEIGHTS[step.measure])
+        elif isinstance(step, Difference):
+            weights.append(_DIFFERENCE_WEIGHT)
     return float(prod(weights))

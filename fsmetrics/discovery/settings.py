@@ -1,18 +1,24 @@
 """Every lever of a discovery."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from numbers import Integral, Real
 from typing import Any
 
 from fsmetrics.discovery.calculators import CALCULATORS
+from fsmetrics.discovery.timing import Timing
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.spec import check_numbers, setting
-from fsmetrics.tables.labels import value_texts
+from fsmetrics.tables.labels import value_text, value_texts
 
 TABLES, _SEARCH, _SCORE = "Discovery: tables", "Discovery: search", "Discovery: interpretability"
+WHEN, _WORDS = "Discovery: when the prediction is made", "Discovery: wording"
 _COUNT = (1, inf)
+WINNERS = {
+    "differing": "Each adds the most to those already kept",
+    "k-best": "The best scores, as in the paper",
+}
 
 
 def _weights(what: str, name: str, help: str) -> Any:
@@ -21,7 +27,7 @@ def _weights(what: str, name: str, help: str) -> Any:
 
 @dataclass(frozen=True)
 class DiscoverySettings:
-    """What to search and how to score it. `keys`, `values`, `filters` and `time` are guessed when None.
+    """What to search and how to score it. A role that is None is guessed.
 
     The fields without a `setting` come from a table's roles and the study's seed, and share their flags.
     """
@@ -48,8 +54,8 @@ class DiscoverySettings:
     interpretability_power: float = setting(
         1.0, _SCORE, "Score = predictiveness × interpretability to this power.", bounds=(0, inf)
     )
-    time: str | None = setting(None, _SEARCH, "The column that puts a student's rows in order.")
-    past_only: bool = setting(False, _SEARCH, "Each aggregate sees only earlier rows.")
+    time: str | None = setting(None, WHEN, "The column that puts a student's rows in order.")
+    past_only: bool = setting(False, WHEN, "Each row has its own outcome, and sees only earlier rows.")
     own_rows_only: bool = setting(
         False, _SEARCH, "No feature pools the rows of several students.", title="A student's own rows only"
     )
@@ -63,12 +69,49 @@ class DiscoverySettings:
     split: str | float | None = None
     exclude: Sequence[str] = ()
     on: Sequence[tuple[str, str]] = setting((), TABLES, "Keys that are named differently.", form="LOG=OTHER")
+    as_of: str | None = setting(
+        None, WHEN, "Use only the log up to this number or date.", form="T", one_study_each=True
+    )
+    start: str | None = setting(
+        None, WHEN, "An outcome table's column that the as-of time counts days from.", form="COLUMN"
+    )
+    until: str | None = setting(
+        None, WHEN, "An outcome table's column that says when a student left.", form="COLUMN"
+    )
+    keep_inactive: bool = setting(
+        False, WHEN, "Keep outcome rows that have no log row. An as-of time implies it."
+    )
+    known: Sequence[str] = setting(
+        (), WHEN, "In past-only mode: columns known before the row's outcome.", form="A,B"
+    )
+    attempt: Sequence[str] = setting(
+        (), WHEN, "In past-only mode: the columns that identify one attempt.", form="A,B"
+    )
+    peers: Sequence[str] | None = setting(
+        None, _SEARCH, "Columns within which students are compared. Default: guessed.", form="A,B"
+    )
+    differences: Sequence[tuple[str, str]] | None = setting(
+        None, _SEARCH, "Try A minus B. Default: guessed.", flags=("--difference",), form="A=B"
+    )
+    winners: str = setting("differing", _SEARCH, "How places are given.", choices=WINNERS)
+    names: Mapping[str, str] = setting(
+        dict, _WORDS, "A column's plain name.", flags=("--plain-name",), form="COLUMN=WORDS"
+    )
+    units: Mapping[str, str] = setting(
+        dict, _WORDS, "A column's unit.", flags=("--unit",), form="COLUMN=UNIT"
+    )
+    row_name: str = setting("entry", _WORDS, "What one log row is, such as a submission.", form="WORD")
 
     def __post_init__(self) -> None:
         self._check_numbers()
         for name, value in self._plain_values().items():
             object.__setattr__(self, name, value)
         self._check_names()
+        self._check_timing()
+
+    @property
+    def timing(self) -> Timing:
+        return Timing(self.as_of, self.start, self.until, self.keep_inactive or self.as_of is not None)
 
     def calculator_weight(self, name: str) -> float:
         return self.calculator_weights.get(name, CALCULATORS[name].weight)
@@ -82,22 +125,41 @@ class DiscoverySettings:
     def named_columns(self) -> list[str]:
         """The columns that the user asked to have searched."""
         lists = [self.keys, self.values, self.filters, *self.buckets.values(), self.time and [self.time]]
+        lists += [self.known, self.attempt, self.peers, *(self.differences or ())]
         return list(dict.fromkeys(name for names in lists for name in names or ()))
+
+    def without(self, column: str) -> "DiscoverySettings":
+        """With no feature made of this column. It may still order the rows, or say who are peers."""
+
+        def others(names: Sequence[str] | None) -> list[str] | None:
+            return None if names is None else [name for name in names if name != column]
+
+        roles: dict[str, Any] = {
+            role: others(getattr(self, role)) for role in ("keys", "values", "filters", "known")
+        }
+        roles["buckets"] = {name: others(columns) for name, columns in self.buckets.items()}
+        roles["differences"] = self.differences and [pair for pair in self.differences if column not in pair]
+        return replace(self, exclude=[*self.exclude, column], **roles)
 
     def _plain_values(self) -> dict[str, Any]:
         """Copies in one form, so that equal settings compare and save alike."""
         plain: dict[str, Any] = {"seed": int(self.seed)}
-        for name in ("keys", "values", "filters"):
+        for name in ("keys", "values", "filters", "peers"):
             plain[name] = None if getattr(self, name) is None else value_texts(getattr(self, name))
-        for name in ("calculators", "positive", "exclude"):
+        for name in ("calculators", "positive", "exclude", "known", "attempt"):
             plain[name] = value_texts(getattr(self, name))
         for name in ("calculator_weights", "key_weights", "filter_weights"):
             plain[name] = {key: float(weight) for key, weight in getattr(self, name).items()}
         plain["buckets"] = {name: value_texts(columns) for name, columns in self.buckets.items()}
-        pairs = list(self.on.items() if isinstance(self.on, Mapping) else self.on)
-        if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
-            raise InputError("Each join key is a pair: the log's column, then the other table's.")
-        return {**plain, "on": tuple(dict.fromkeys(tuple(pair) for pair in pairs))}
+        plain["on"] = _pairs(self.on, "Each join key is a pair: the log's column, then the other table's.")
+        if self.differences is not None:
+            plain["differences"] = _pairs(self.differences, "Each difference is a pair of columns.")
+        for name in ("names", "units"):
+            plain[name] = {
+                column: words.strip() for column, words in getattr(self, name).items() if words.strip()
+            }
+        plain["row_name"] = self.row_name.strip() or "entry"
+        return {**plain, "as_of": None if self.as_of is None else value_text(self.as_of).strip()}
 
     def _check_numbers(self) -> None:
         check_numbers(self)
@@ -117,18 +179,46 @@ class DiscoverySettings:
             raise InputError(f"No calculator is chosen. Choose from {', '.join(CALCULATORS)}.")
         for name in [*self.calculators, *self.calculator_weights]:
             require_known(name, CALCULATORS, "calculator")
+        require_known(self.winners, WINNERS, "way to choose winners")
         join_keys = [name for pair in self.on for name in pair]
-        if self.outcome in [*(self.keys or ()), *(self.filters or ()), *join_keys, self.time]:
+        keys = [*(self.keys or ()), *(self.peers or ()), *self.attempt, *join_keys]
+        if self.outcome in [*keys, *(self.filters or ()), self.time, self.start, self.until]:
             raise InputError(f"The outcome '{self.outcome}' can't be a key, a filter or the time. Remove it.")
+        if self.outcome in [*self.known, *(name for pair in self.differences or () for name in pair)]:
+            raise InputError(
+                f"The outcome '{self.outcome}' can't be known beforehand, or subtracted. Remove it."
+            )
         if self.outcome in (self.values or ()) and not self.past_only:
             raise InputError(
                 f"Aggregating the outcome '{self.outcome}' would leak it. "
                 "Remove it from the values, or use past-only mode."
             )
         for name in self.exclude:
-            if name in self.named_columns():
+            if name in self.named_columns() and name not in (self.time, *self.attempt, *(self.peers or ())):
                 raise InputError(f"The column '{name}' is both excluded and given a role. Choose one.")
         bucketed = [name for columns in self.buckets.values() for name in columns]
         for name in bucketed:
             if bucketed.count(name) > 1:
                 raise InputError(f"The column '{name}' is in more than one bucket. Keep it in one.")
+
+    def _check_timing(self) -> None:
+        for name in filter(None, (self.start, self.until)):
+            if self.as_of is None:
+                raise InputError(
+                    f"The column '{name}' is used with an as-of time. Give one, or leave the column out."
+                )
+            if name != self.time and name in self.named_columns():
+                raise InputError(
+                    f"The column '{name}' says when students start or leave, so it can't be searched."
+                )
+        if (self.known or self.attempt) and not self.past_only:
+            raise InputError(
+                "Known columns and attempts belong to past-only mode. Turn it on, or leave them out."
+            )
+
+
+def _pairs(given: Any, rule: str) -> tuple[tuple[str, str], ...]:
+    pairs = list(given.items() if isinstance(given, Mapping) else given)
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
+        raise InputError(rule)
+    return tuple(dict.fromkeys((a, b) for a, b in pairs))

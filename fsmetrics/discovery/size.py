@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from fsmetrics.discovery.candidates import Space
-from fsmetrics.discovery.computing import Computer
-from fsmetrics.discovery.joining import Joined
+from fsmetrics.discovery.joined import Joined
 from fsmetrics.discovery.roles import guess_roles
+from fsmetrics.discovery.rows import LogRows
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError, counted
 
@@ -34,7 +34,7 @@ class SearchSize:
 
 def search_size(data: Joined, settings: DiscoverySettings) -> SearchSize:
     settings = guess_roles(data, settings)
-    return size_of(Space(Computer(data, settings.time), settings), data, settings)
+    return size_of(Space(LogRows(data, settings.time), settings), data, settings)
 
 
 def size_of(space: Space, data: Joined, settings: DiscoverySettings) -> SearchSize:

@@ -1,8 +1,14 @@
 """The one specification of a discovery: its tables and its settings."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from fsmetrics.discovery.joining import Joined, join_tables
+import pandas as pd
+
+from fsmetrics.discovery.fitted import FittedFeatures
+from fsmetrics.discovery.joined import Joined
+from fsmetrics.discovery.joining import join_tables
+from fsmetrics.discovery.retiming import Retiming
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.sources import Load, Source
@@ -13,18 +19,42 @@ class LogTables:
     log: Table
     lookups: tuple[Table, ...] = ()
     outcomes: Table | None = None
+    more_outcomes: tuple[Table, ...] = ()
+    """Tables with the same keys as `outcomes`, to be joined to its side."""
+
+    @property
+    def gradebooks(self) -> list[Table]:
+        return [self.outcomes, *self.more_outcomes] if self.outcomes else []
 
     @property
     def all(self) -> list[Table]:
-        return [self.log, *self.lookups, *([self.outcomes] if self.outcomes else [])]
+        return [self.log, *self.lookups, *self.gradebooks]
 
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(name for table in self.all for name in table.kinds))
 
+    def as_legacy(self) -> "LogTables":
+        lookups, others = (
+            tuple(map(Table.as_legacy, tables)) for tables in (self.lookups, self.more_outcomes)
+        )
+        return LogTables(self.log.as_legacy(), lookups, self.outcomes and self.outcomes.as_legacy(), others)
+
     def join(self, settings: DiscoverySettings) -> Joined:
-        outcomes = None if self.outcomes is None else self.outcomes.frame
-        return join_tables(self.log.frame, settings, [table.frame for table in self.lookups], outcomes)
+        return join_tables(self.log.frame, settings, _frames(self.lookups), _frames(self.gradebooks))
+
+    def join_for(
+        self, fitted: FittedFeatures, retiming: Retiming | None = None
+    ) -> tuple[FittedFeatures, Joined]:
+        """The features as they apply to these new tables, and the tables joined and cut for them."""
+        retiming = retiming or Retiming()
+        applied = retiming.applied_to(fitted)
+        joined = applied.join(self.log.frame, _frames(self.lookups), _frames(self.gradebooks), applied.timing)
+        return applied, replace(joined, notes=(*joined.notes, *retiming.notes(fitted, joined)))
+
+
+def _frames(tables: Sequence[Table]) -> list[pd.DataFrame]:
+    return [table.frame for table in tables]
 
 
 @dataclass(frozen=True)
@@ -32,15 +62,24 @@ class LogSources:
     log: Source
     lookups: tuple[Source, ...] = ()
     outcomes: Source | None = None
+    more_outcomes: tuple[Source, ...] = ()
+
+    @classmethod
+    def of(cls, log: Source, lookups: Iterable[Source], gradebooks: Iterable[Source]) -> "LogSources":
+        given = tuple(gradebooks)
+        return cls(log, tuple(lookups), given[0] if given else None, given[1:])
+
+    @property
+    def gradebooks(self) -> list[Source]:
+        return [self.outcomes, *self.more_outcomes] if self.outcomes else []
 
     @property
     def all(self) -> list[Source]:
-        return [self.log, *self.lookups, *([self.outcomes] if self.outcomes else [])]
+        return [self.log, *self.lookups, *self.gradebooks]
 
     def load(self, load: Load) -> LogTables:
-        return LogTables(
-            load(self.log), tuple(map(load, self.lookups)), load(self.outcomes) if self.outcomes else None
-        )
+        log, outcomes = load(self.log), load(self.outcomes) if self.outcomes else None
+        return LogTables(log, tuple(map(load, self.lookups)), outcomes, tuple(map(load, self.more_outcomes)))
 
 
 @dataclass(frozen=True)
@@ -54,14 +93,23 @@ class DiscoverySpec:
 
     @property
     def default_name(self) -> str:
-        return f"{self.tables.log.name}: features for {self.settings.outcome}"
+        return f"{self.tables.log.name}: features for {self.settings.outcome}{self.when}"
+
+    @property
+    def when(self) -> str:
+        return "" if self.settings.as_of is None else f", as of {self.settings.as_of}"
 
     def without_addresses(self) -> "DiscoverySpec":
         tables, hidden = self.tables, Source.without_address
-        outcomes = hidden(tables.outcomes) if tables.outcomes else None
         return replace(
-            self, tables=LogSources(hidden(tables.log), tuple(map(hidden, tables.lookups)), outcomes)
+            self,
+            tables=LogSources.of(
+                hidden(tables.log), map(hidden, tables.lookups), map(hidden, tables.gradebooks)
+            ),
         )
+
+    def as_of(self, time: str) -> "DiscoverySpec":
+        return replace(self, settings=replace(self.settings, as_of=time))
 
     def reading_notes(self, tables: LogTables) -> list[str]:
         pairs = zip(self.sources, tables.all, strict=True)

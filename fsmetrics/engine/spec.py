@@ -35,7 +35,9 @@ class StudySpec:
 
     @property
     def default_name(self) -> str:
-        return f"{self.source.name}: {self.roles.label}" + (", with discovery" if self.discovery else "")
+        return f"{self.source.name}: {self.roles.label}" + (
+            f", with discovery{self.discovery.when}" if self.discovery else ""
+        )
 
     def with_settings(self, **changes: object) -> "StudySpec":
         return replace(self, settings=replace(self.settings, **changes))  # type: ignore[arg-type]

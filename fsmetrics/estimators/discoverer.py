@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,8 +14,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from fsmetrics.discovery import DiscoverySettings, FittedFeatures, discover_in_fold, join_tables
+from fsmetrics.discovery.joining import OutcomeTables, listed_tables
 from fsmetrics.errors import InputError
 from fsmetrics.files import json_bytes, write_whole
+from fsmetrics.tables.labels import value_text
 
 
 @dataclass(eq=False, repr=False)
@@ -26,6 +28,9 @@ class FeatureDiscoverer(TransformerMixin, BaseEstimator):
     the column of `X` that `outcome` names, or else `y`. Past-only mode can aggregate only a named column.
     The parameters are those of `DiscoverySettings`. `fit` searches all its rows, so evaluate with folds
     that keep each student on one side.
+
+    With `outcomes` (one table or several), the outcome is a column of theirs, and the output has one row for
+    each of their rows that is scored. Without them, rows of `X` that are later than `as_of` get missing values.
 
     After `fit`, `features_` ranks the features, and `warnings_` names likely leaks.
     """
@@ -54,25 +59,56 @@ class FeatureDiscoverer(TransformerMixin, BaseEstimator):
     positive: Sequence[str] = ()
     split: str | float | None = None
     exclude: Sequence[str] = ()
+    as_of: str | float | None = None
+    start: str | None = None
+    until: str | None = None
+    keep_inactive: bool = False
+    known: Sequence[str] = ()
+    attempt: Sequence[str] = ()
+    peers: Sequence[str] | None = None
+    differences: Sequence[tuple[str, str]] | None = None
+    winners: str = DiscoverySettings.winners
+    names: Mapping[str, str] | None = None
+    units: Mapping[str, str] | None = None
+    row_name: str = DiscoverySettings.row_name
 
-    def fit(self, X: pd.DataFrame, y: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: pd.DataFrame,
+        y: ArrayLike | None = None,
+        *,
+        lookups: Sequence[pd.DataFrame] = (),
+        outcomes: OutcomeTables = None,
+    ) -> Self:
         validate_data(self, _frame(X), y="no_validation", skip_check_array=True)
+        if outcomes is not None and self.outcome is None:
+            raise InputError("Name the outcome column of the outcome table.")
         log, settings = self._log_and_settings(X, y)
-        data = join_tables(log, settings)
+        data = join_tables(log, settings, lookups, outcomes)
         found = discover_in_fold(data, settings, data.labelled)
         self.fitted_, self.features_, self.warnings_ = found.fitted, found.features, found.warnings
+        self.notes_ = (*data.notes, *found.notes)
         return self
 
-    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+    def transform(
+        self, X: pd.DataFrame, *, lookups: Sequence[pd.DataFrame] = (), outcomes: OutcomeTables = None
+    ) -> pd.DataFrame:
         check_is_fitted(self)
-        joined = self.fitted_.join(_frame(X))
+        timing = replace(self.fitted_.timing, until=None)
+        # Next year's dates need next year's day, which `set_params` gives without a new search.
+        if self.as_of is not None:
+            timing = replace(timing, as_of=value_text(self.as_of), keep_inactive=True)
+        joined = self.fitted_.join(_frame(X), lookups, outcomes, timing)
+        values = self.fitted_.values(joined)
+        if outcomes is not None:
+            first = listed_tables(outcomes)[0]
+            return values.set_axis(first.index[values.index]) if values.index.max() < len(first) else values
         # Features that were found with a gradebook have one value for each of its rows.
-        return (
-            self.fitted_.values(joined)
-            .reset_index(drop=True)
-            .reindex(joined.outcome_of_row)
-            .set_axis(X.index)
-        )
+        by_row = values.reset_index(drop=True).reindex(joined.outcome_of_row).set_axis(joined.log.index)
+        return by_row.reindex(range(len(X))).set_axis(X.index)
+
+    def fit_transform(self, X: pd.DataFrame, y: ArrayLike | None = None, **tables: Any) -> pd.DataFrame:
+        return self.fit(X, y, **tables).transform(X, **tables)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
         check_is_fitted(self)
@@ -105,13 +141,15 @@ class FeatureDiscoverer(TransformerMixin, BaseEstimator):
 
 
 def load_features(file: str | Path) -> FeatureDiscoverer:
-    """Saved definitions, ready to `transform` a new log. Any lookup tables must be joined to it first."""
+    """Saved definitions, ready to `transform` a new log."""
     try:
         saved = json.loads(Path(file).read_bytes())
     except (OSError, ValueError) as error:
         raise InputError(f"'{file}' can't be read as saved features. Choose a definitions.json.") from error
     fitted = FittedFeatures.from_json(saved)
-    discoverer = FeatureDiscoverer(fitted.student, outcome=fitted.outcome, time=fitted.time)
+    discoverer = FeatureDiscoverer(
+        fitted.student, outcome=fitted.outcome, time=fitted.time, as_of=fitted.timing.as_of
+    )
     discoverer.fitted_ = fitted
     return discoverer
 

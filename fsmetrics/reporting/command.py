@@ -20,7 +20,10 @@ def repeat_command(run: Run) -> str:
     words += [*to_flags(roles), *to_flags(spec.settings), *to_flags(spec.source.reading)]
     if spec.discovery is not None:
         tables = spec.discovery.tables
-        words += ["--discover", *(["--outcomes", tables.outcomes.name] if tables.outcomes else [])]
+        words += [
+            "--discover",
+            *(word for source in tables.gradebooks for word in ("--outcomes", source.name)),
+        ]
         words += [word for source in tables.lookups for word in ("--lookup", source.name)]
         words += to_flags(spec.discovery.settings, with_defaults=False)
     command = shlex.join([*words, "--out", "results"])

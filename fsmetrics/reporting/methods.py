@@ -55,6 +55,7 @@ def methods_paragraph(run: Run) -> str:
         f"We compared {counted(len(run.metrics), 'feature selection metric')} "
         f"({joined(run.titles.of(run.metrics))}) "
         f"with fsmetrics {record.software['fsmetrics']}, following Sanyal, Bosch and Paquette (2020).",
+        *record.attrition,
         f"The data had {record.rows:,} rows from {record.students:,} students and "
         f"{counted(len(run.features), 'candidate feature')}. "
         f"A row was positive when: {record.label_rule} (base rate {run.base_rate:.3f}).",
@@ -93,9 +94,22 @@ def methods_paragraph(run: Run) -> str:
 
 def _discovery_sentence(discovery: DiscoverySettings) -> str:
     past = ", from earlier rows only" if discovery.past_only else ""
+    kept = (
+        f"the best {discovery.keep}"
+        if discovery.winners == "k-best"
+        else f"the {discovery.keep} that added most"
+    )
+    known = (
+        f" Of a row's own columns, only {joined(discovery.known)} counted as known."
+        if discovery.known
+        else ""
+    )
+    attempts = (
+        f" Rows with the same {joined(discovery.attempt)} were one attempt." if discovery.attempt else ""
+    )
     return (
         "Features were discovered from the log inside each outer training set (Arnold, Scheines and Beck), in "
-        f"{counted(discovery.rounds, 'round')} that each kept the best {discovery.keep}{past}."
+        f"{counted(discovery.rounds, 'round')} that each kept {kept}{past}.{known}{attempts}"
     )
 
 

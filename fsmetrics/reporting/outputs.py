@@ -63,6 +63,7 @@ def discovery_files(found: Discovery) -> dict[str, bytes]:
         "features.csv": csv_bytes(found.features),
         "table.csv": csv_bytes(found.table),
         "definitions.json": json_bytes(found.fitted.to_json()),
+        **({} if found.filled is None else {"filled.csv": csv_bytes(found.filled.astype(int))}),
     }
 
 

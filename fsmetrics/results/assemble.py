@@ -39,6 +39,7 @@ class Searched:
     notes: Sequence[str] = ()
     descriptions: Mapping[str, str] = field(default_factory=dict)
     """The sentence of each discovered feature."""
+    attrition: Sequence[str] = ()
 
 
 def assemble(spec: StudySpec, searched: Searched) -> DecidedRun:
@@ -113,6 +114,7 @@ def _record(spec: StudySpec, searched: Searched) -> RunRecord:
         ),
         fits_computed=searched.fits_computed,
         compute_seconds=searched.compute_seconds,
+        attrition=tuple(searched.attrition),
         software={"fsmetrics": __version__, **library_versions()},
         split_method=study.splitter.method,
         fold_names=tuple(study.splitter.fold_names),

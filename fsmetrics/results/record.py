@@ -49,6 +49,8 @@ class RunRecord:
     """Empty for the usual nested cross-validation."""
     fold_names: tuple[str, ...] = ()
     """The values that each outer fold tested, unless the folds are random."""
+    attrition: tuple[str, ...] = ()
+    """In sentences: what was cut from a log, and who was left out or kept."""
 
 
 class Titles(dict[str, str]):
@@ -78,6 +80,7 @@ def flat_settings(spec: StudySpec) -> dict[str, Any]:
         tables = spec.discovery.tables
         flat["discover"] = {
             "outcomes": tables.outcomes and tables.outcomes.name,
+            "more_outcomes": [source.name for source in tables.more_outcomes],
             "lookups": [source.name for source in tables.lookups],
             **plain_json(spec.discovery.settings),
         }

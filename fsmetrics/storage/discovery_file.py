@@ -9,6 +9,7 @@ import pandas as pd
 
 from fsmetrics.discovery import Discovery, DiscoverySettings, FittedFeatures
 from fsmetrics.records import Format
+from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import opened, pack
 
 _TABLES = ("features", "table", "points")
@@ -24,18 +25,20 @@ class _DiscoveryHeader:
     candidates: int
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    marks_filled: bool = False
 
 
-DISCOVERY = Format("discovery", "discovery", _DiscoveryHeader)
+DISCOVERY = Format("discovery", "discovery", _DiscoveryHeader, (upgrades.discovery_from_1,))
 
 
 def discovery_bytes(found: Discovery) -> bytes:
-    header = _DiscoveryHeader(**{item.name: getattr(found, item.name) for item in fields(_DiscoveryHeader)})
+    about = {item.name: getattr(found, item.name) for item in fields(_DiscoveryHeader)[:-1]}
+    header = _DiscoveryHeader(**about, marks_filled=found.filled is not None)
     members: dict[str, Any] = {
         "discovery.json": DISCOVERY.write(header),
         "definitions.json": found.fitted.to_json(),
     }
-    tables = {name: getattr(found, name) for name in _TABLES}
+    tables = {name: getattr(found, name) for name in _tables_of(header)}
     tables |= {f"example-{number}": found.examples[name] for number, name in enumerate(found.fitted.names)}
     for name, table in tables.items():
         members |= {f"{name}.parquet": table, f"{name}-rows.npy": np.asarray(table.index, dtype=np.int64)}
@@ -50,5 +53,10 @@ def read_discovery(source: Path | bytes) -> Discovery:
 
         fitted = FittedFeatures.from_json(bundle["definitions.json"])
         examples = {name: table(f"example-{number}") for number, name in enumerate(fitted.names)}
-        tables = {name: table(name) for name in _TABLES}
-        return Discovery(fitted=fitted, examples=examples, **tables, **vars(header))
+        tables = {name: table(name) for name in _tables_of(header)}
+        about = {name: value for name, value in vars(header).items() if name != "marks_filled"}
+        return Discovery(fitted=fitted, examples=examples, **tables, **about)
+
+
+def _tables_of(header: _DiscoveryHeader) -> tuple[str, ...]:
+    return (*_TABLES, "filled") if header.marks_filled else _TABLES

@@ -23,6 +23,8 @@ _METRICS_1 = {
     **{name: name.capitalize() for name in ("accuracy", "kappa", "precision", "recall", "markedness")},
     "logloss": "Log loss",
 }
+# Discovery kept the best scores, and compared nobody with their peers.
+_SEARCH_1 = {"winners": "k-best", "peers": []}
 
 
 def run_from_1(run: Document) -> Document:
@@ -32,7 +34,7 @@ def run_from_1(run: Document) -> Document:
     if found := flat.get("discover"):
         outcomes = found["outcomes"] and _elsewhere(found["outcomes"])
         tables = {"log": source, "lookups": list(map(_elsewhere, found["lookups"])), "outcomes": outcomes}
-        discovery = {"tables": tables, "settings": found}
+        discovery = {"tables": tables, "settings": found | _SEARCH_1}
     return run | {
         "spec": {"source": source, "roles": flat, "settings": flat, "discovery": discovery},
         "classifiers": {name: _classifier_1(name, flat["grid"]) for name in flat["classifiers"]},
@@ -68,11 +70,25 @@ def content_from_1(document: Document) -> Document:
 
 def entry_from_1(document: Document) -> Document:
     entry = content_from_1(document)
-    return entry | {"discovery" if entry["kind"] == "discovery" else "study": _read_as_1(entry["request"])}
+    return entry | {
+        "discovery" if entry["kind"] == "discovery" else "study": _request_from_1(entry["request"])
+    }
+
+
+def _request_from_1(request: Any) -> Any:
+    request = _read_as_1(request)
+    if request and request.get("discovery"):
+        return request | {"discovery": discovery_from_1(request["discovery"])}
+    return discovery_from_1(request) if request and "tables" in request else request
+
+
+def discovery_from_1(discovery: Document) -> Document:
+    """A discovery's file and its spec both have `settings`."""
+    return discovery | {"settings": discovery["settings"] | _SEARCH_1}
 
 
 def draft_from_1(document: Document) -> Document:
-    return _read_as_1(content_from_1(document))
+    return _request_from_1(content_from_1(document))
 
 
 def _read_as_1(part: Any) -> Any:

@@ -24,7 +24,7 @@ def discover_features(spec: DiscoverySpec, resources: Resources) -> Discovery:
         left = seconds_left(size.seconds, share, time.monotonic() - began)
         resources.watch(Progress("Scoring candidate features", share, left))
 
-    found = discover(joined, spec.settings, report)
+    found = discover(joined, spec.settings, report, resources.threads)
     return replace(found, notes=(*spec.reading_notes(tables), *found.notes))
 
 

@@ -36,7 +36,9 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
     executor, cache = resources.suited_to(settings, estimate_fit(data, settings, 1).seconds)
     resources.announce(estimate_fit(data, settings, executor.slots), warnings)
 
-    discoverer = FoldDiscoverer(data.log, dataset, cache, resources.watch, folds=1) if data.log else None
+    discoverer = (
+        FoldDiscoverer(data.log, dataset, cache, resources.watch, 1, resources.threads) if data.log else None
+    )
     fold = whole_fold(dataset, settings, discoverer)
     execution = Execution(settings, [fold], executor, cache)
     execution.run(resources.watch)

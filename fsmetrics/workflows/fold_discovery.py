@@ -9,7 +9,7 @@ import pandas as pd
 
 from fsmetrics.arrays import Ints
 from fsmetrics.discovery import DiscoverySettings, FittedFeatures, Joined, discover_in_fold, search_size
-from fsmetrics.discovery.definitions import base_column
+from fsmetrics.discovery.definitions import Column
 from fsmetrics.engine.version import cache_key
 from fsmetrics.execution.progress import Progress, Watch, seconds_left
 from fsmetrics.records import Document, Format
@@ -55,7 +55,8 @@ class LinkedLog:
             [match.pairs for match in joined.matches],
         )
         digest = hashlib.sha256(repr((shape, self.settings)).encode() + joined.outcome_of_row.tobytes())
-        for table in (joined.log, joined.outcome):
+        starts = joined.outcomes[[joined.timing.start] if joined.timing.start else []]
+        for table in (joined.log, joined.outcome, pd.concat([joined.roster, starts], axis=1)):
             digest.update(pd.util.hash_pandas_object(table).to_numpy().tobytes())
         return digest.hexdigest()
 
@@ -64,9 +65,16 @@ class FoldDiscoverer:
     """Called with each training set in turn. It gathers what the discoveries had to say."""
 
     def __init__(
-        self, log: LinkedLog, dataset: Dataset, cache: TaskCache | None, watch: Watch, folds: int
+        self,
+        log: LinkedLog,
+        dataset: Dataset,
+        cache: TaskCache | None,
+        watch: Watch,
+        folds: int,
+        threads: int = 1,
     ) -> None:
         self.log, self.dataset, self.cache, self.watch, self.folds = log, dataset, cache, watch, folds
+        self.threads = threads
         self.positions = log.joined.outcomes.index.get_indexer(pd.Index(dataset.rows))
         self.fitted: list[FittedFeatures] = []
         self.warnings: list[str] = []
@@ -78,7 +86,7 @@ class FoldDiscoverer:
         content = cache.read([key]).get(key) if cache else None
         if content is None:
             found = discover_in_fold(
-                self.log.joined, self.log.settings, self.positions[train], labels, self._report
+                self.log.joined, self.log.settings, self.positions[train], labels, self._report, self.threads
             )
             header = _CACHED.write(_CachedDiscovery(found.warnings, found.fitted.to_json()))
             content = pack({"header.json": header, "values.parquet": found.values})
@@ -93,7 +101,7 @@ class FoldDiscoverer:
         new = [
             item.name
             for item in self.fitted[-1].features
-            if item.depth or base_column(item.definition) not in own
+            if not (isinstance(item.definition, Column) and item.definition.column in own)
         ]
         return values[new].iloc[self.positions].reset_index(drop=True)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fsmetrics.discovery import FittedFeatures
+from fsmetrics.discovery.retiming import Retiming
 from fsmetrics.discovery.spec import LogTables
 from fsmetrics.errors import InputError, counted
 from fsmetrics.results.model import SavedModel
@@ -24,15 +25,14 @@ class ScoredRows:
         return f"Scored {counted(len(self.table), 'row')}, and predicted {self.table['predicted'].sum():,} positive."
 
 
-def predict_rows(saved: SavedModel, tables: LogTables) -> ScoredRows:
+def predict_rows(saved: SavedModel, tables: LogTables, retiming: Retiming | None = None) -> ScoredRows:
     if saved.record.legacy_reading:
-        lookups = tuple(table.as_legacy() for table in tables.lookups)
-        tables = LogTables(tables.log.as_legacy(), lookups, tables.outcomes and tables.outcomes.as_legacy())
+        tables = tables.as_legacy()
     notes, frame, identity = [note for table in tables.all for note in table.notes], tables.log.frame, None
     if saved.discovered is not None:
-        frame, identity, join_notes = _outcome_rows(saved.discovered, tables)
+        frame, identity, join_notes = _outcome_rows(saved.discovered, tables, retiming)
         notes += join_notes
-    elif len(tables.all) > 1:
+    elif len(tables.all) > 1 or retiming not in (None, Retiming()):
         raise InputError(
             "This model was fitted to one table, without discovery. Give just the table to score."
         )
@@ -45,12 +45,11 @@ def predict_rows(saved: SavedModel, tables: LogTables) -> ScoredRows:
 
 
 def _outcome_rows(
-    discovered: FittedFeatures, tables: LogTables
+    discovered: FittedFeatures, tables: LogTables, retiming: Retiming | None
 ) -> tuple[pd.DataFrame, pd.DataFrame, tuple[str, ...]]:
     """The rows with their features, their keys (without which they are no use), and the join's notes."""
-    outcomes = None if tables.outcomes is None else tables.outcomes.frame
-    joined = discovered.join(tables.log.frame, [table.frame for table in tables.lookups], outcomes)
+    discovered, joined = tables.join_for(discovered, retiming)
     frame = joined.outcomes.drop(columns=discovered.names, errors="ignore").join(discovered.values(joined))
-    keys = joined.outcome_keys if outcomes is None else [key for _, key in joined.matches[-1].pairs]
+    keys = joined.outcome_keys if tables.outcomes is None else [key for _, key in joined.matches[-1].pairs]
     identity = joined.outcomes[[key for key in keys if key not in _OWN_COLUMNS]]
     return frame, identity.reset_index(drop=True), joined.notes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fsmetrics import paths
 from fsmetrics.engine.settings import Settings
-from fsmetrics.execution.executors import make_executor
+from fsmetrics.execution.executors import available_cores, make_executor
 from fsmetrics.execution.executors.in_process import InProcess
 from fsmetrics.execution.executors.protocol import Executor
 from fsmetrics.execution.progress import Watch
@@ -27,6 +27,8 @@ class Resources:
     """Hears what to expect, before any fit. It may raise to refuse the job."""
     save_partial: Callable[[bytes], None] | None = None
     """Gets a run of the finished classifiers each time there is one more."""
+    threads: int = 1
+    """For discovery, which runs in this process."""
 
     def suited_to(self, settings: Settings, seconds: float) -> tuple[Executor, TaskCache | None]:
         return (self.executor(seconds), self.cache) if settings.is_built_in else (InProcess(), None)
@@ -50,4 +52,5 @@ def on_this_machine(
             is_brief = jobs is None and not scheduler and seconds < worth_workers
             return started.enter_context(closing(make_executor(1 if is_brief else jobs, scheduler)))
 
-        yield Resources(load_noting, executor, TaskCache(paths.home()))
+        threads = jobs if jobs and jobs > 0 else available_cores()
+        yield Resources(load_noting, executor, TaskCache(paths.home()), threads=threads)

@@ -9,15 +9,13 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.splitters import ByStudent, Splitter
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.tables.dataset import make_dataset
+from fsmetrics.workflows.enrolled_folds import ByEnrolledStudent
 from fsmetrics.workflows.study_data import StudyData
 
 
 def splittable_columns(data: StudyData) -> pd.DataFrame:
     """For the data set's rows. A log's outcome table has its keys here, though they are no features."""
-    frame, roles = data.table.frame, data.dataset.roles
-    if data.log is not None:
-        frame = frame.join(data.log.joined.outcomes.drop(columns=frame.columns, errors="ignore"))
-    return frame.loc[data.dataset.rows].drop(columns=roles.label)
+    return data.table.frame.loc[data.dataset.rows].drop(columns=data.dataset.roles.label)
 
 
 def without_split_column(data: StudyData, settings: Settings) -> StudyData:
@@ -35,6 +33,8 @@ def without_split_column(data: StudyData, settings: Settings) -> StudyData:
         if len(outcomes):
             dataset = make_dataset(data.table, replace(dataset.roles, split=repr(float(outcomes.median()))))
             dataset = replace(dataset, label_rule=f"{dataset.label_rule}, the median of the untested rows")
+    if data.log is not None:
+        data = replace(data, log=replace(data.log, settings=data.log.settings.without(name)))
     return replace(
         data, dataset=replace(dataset, columns=dataset.columns.drop(columns=name, errors="ignore"))
     )
@@ -42,6 +42,8 @@ def without_split_column(data: StudyData, settings: Settings) -> StudyData:
 
 def splitter_for(data: StudyData, settings: Settings) -> Splitter:
     if (name := settings.split_column) is None:
+        if data.log is not None and data.log.joined.timing.as_of is not None:
+            return ByEnrolledStudent(data.dataset, settings, data.log.joined)
         return ByStudent(data.dataset, settings)
     if settings.test_on:
         return HeldBack(data.dataset, settings, _column(data, name), settings.test_on[name])

@@ -46,7 +46,11 @@ def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
     executor, cache = resources.suited_to(spec.settings, prepared.estimate(1).seconds)
     resources.announce(prepared.estimate(executor.slots), prepared.warnings)
 
-    discoverer = FoldDiscoverer(data.log, data.dataset, cache, watch, len(study.places)) if data.log else None
+    discoverer = (
+        FoldDiscoverer(data.log, data.dataset, cache, watch, len(study.places), resources.threads)
+        if data.log
+        else None
+    )
     folds = []
     for fold in study.folds(discoverer):
         folds.append(fold)
@@ -54,10 +58,11 @@ def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
             watch(Progress("Preparing the folds"))
     notes = [*prepared.warnings, *([*discoverer.warnings, OPTIMISM_NOTE] if discoverer else [])]
     descriptions = discoverer.descriptions if discoverer else {}
+    account = data.log.joined.account if data.log else []
     execution = Execution(spec.settings.for_rows(len(study.tested)), folds, executor, cache)
 
     def run_of(classifiers: Sequence[str]) -> DecidedRun:
-        searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions)
+        searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions, account)
         return assemble(spec.with_settings(classifiers=tuple(classifiers)), searched)
 
     execution.run(watch, None if save is None else lambda finished: save(run_bytes(run_of(finished))))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from fsmetrics.discovery import DiscoverySettings, Joined
 from fsmetrics.discovery.spec import DiscoverySpec, LogTables
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import listed
@@ -27,19 +28,47 @@ def read_data(spec: StudySpec, load: Load) -> StudyData:
 
 
 def _outcome_rows(tables: LogTables, roles: Roles, discovery: DiscoverySpec) -> StudyData:
-    """One row for each outcome row that has log rows. Its own columns are features too, but for the join's keys."""
+    """One row for each outcome row. Its own columns are features too, unless they are barred."""
     joined = tables.join(discovery.settings)
-    keys = [key for _, key in joined.matches[-1].pairs] if tables.outcomes else []
-    keys = [key for key in keys if key not in (*roles.include, *roles.exclude, roles.student)]
-    frame = joined.outcomes.drop(columns=keys).assign(
-        **{roles.label: joined.outcome, str(roles.student): joined.students}
-    )
-    kinds = {name: kind for table in tables.all for name, kind in table.kinds.items()}
-    kinds |= (tables.outcomes or tables.log).kinds
+    frame = joined.outcomes.assign(**{roles.label: joined.outcome, str(roles.student): joined.students})
+    kinds = {
+        name: kind
+        for table in [*tables.all, tables.outcomes or tables.log]
+        for name, kind in table.kinds.items()
+    }
+    barred = barred_columns(joined, discovery.settings, roles)
     notes = [*discovery.reading_notes(tables), *joined.notes]
-    if keys:
-        notes.append(f"{listed(keys)}: left out of the features, because it is a key of the join.")
+    for reason in dict.fromkeys(barred.values()):
+        names = [name for name, why in barred.items() if why == reason]
+        notes.append(f"{listed(names)}: left out of the features, because {reason}.")
     table = Table(frame, tuple(notes), {name: kinds[name] for name in frame}, is_legacy=tables.log.is_legacy)
     # The other names are the log's columns, which discovery leaves out for itself.
-    own_roles = replace(roles, exclude=tuple(name for name in roles.exclude if name in frame))
-    return StudyData(table, make_dataset(table, own_roles), LinkedLog(joined, discovery.settings))
+    exclude = tuple(name for name in (*roles.exclude, *barred) if name in frame)
+    dataset = make_dataset(table, replace(roles, exclude=exclude))
+    if joined.timing.as_of is not None and tables.outcomes and len(dataset.columns.columns):
+        note = (
+            f"The outcome table's {listed(dataset.columns)} are features too, so each must be known by then."
+        )
+        dataset = replace(dataset, notes=(*dataset.notes, note))
+    return StudyData(table, dataset, LinkedLog(joined, discovery.settings))
+
+
+def barred_columns(joined: Joined, settings: DiscoverySettings, roles: Roles) -> dict[str, str]:
+    """The outcome rows' own columns that are no features, each with its reason."""
+    if joined.outcome_keys:
+        barred = {key: "it is a key of the join" for _, key in joined.matches[-1].pairs}
+    elif settings.past_only:
+        barred = {
+            name: "it is not named as known beforehand"
+            for name in joined.outcomes
+            if name not in settings.known
+        }
+    else:
+        barred = {}
+    barred = {name: why for name, why in barred.items() if name not in roles.include}
+    barred |= {
+        name: "it says when students start or leave" for name in (settings.start, settings.until) if name
+    }
+    return {
+        name: why for name, why in barred.items() if name not in (roles.label, roles.student, *roles.exclude)
+    }

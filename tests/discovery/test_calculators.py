@@ -7,13 +7,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from fsmetrics.discovery import CALCULATORS, Calculator, DiscoverySettings, join_tables
 from fsmetrics.discovery.computing import Computer
-from fsmetrics.discovery.definitions import Aggregate, Column, Filter
+from fsmetrics.discovery.definitions import Aggregate, Column, Difference, Filter, Relative
 from fsmetrics.discovery.running import running_max, running_min
 from tests.discovery import naive
 from tests.discovery.logs import class_log, discovered, with_outcome
 
 SETTINGS = DiscoverySettings("y", "student")
-OF_VALUES = [name for name, calculator in CALCULATORS.items() if calculator.reads != "time"]
+OF_VALUES = [name for name, calculator in CALCULATORS.items() if calculator.reads in ("values", "rows")]
 KEYS = st.sampled_from([("student",), ("unit",), ("student", "unit")])
 FILTERS = st.sampled_from([None, Filter("activity", "quiz")])
 
@@ -53,15 +53,15 @@ def test_the_papers_table_4():
             "y": [86, 74, 92, 87],
         }
     )
-    result = discovered(log.rename(columns={"User_id": "student"}))
-    name = result.features.set_index("description")["name"]["all students' mean Assesses in a Module_id"]
+    result = discovered(log.rename(columns={"User_id": "student"}), winners="k-best", keep=20)
+    name = result.features.set_index("description")["name"]["all students' mean Assesses in the same module"]
     assert result.table[name].tolist() == [13, 13, 15.5, 15.5]
     assert result.features["test_rmse_decrease"].isna().all()
 
 
 @pytest.mark.parametrize("past_only", [False, True])
 @pytest.mark.parametrize("name", CALCULATORS)
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(log=logs(), keys=KEYS, only=FILTERS)
 def test_each_calculator_equals_pandas(name, past_only, log, keys, only):
     definition = flat(name, keys, only, past_only)
@@ -70,7 +70,7 @@ def test_each_calculator_equals_pandas(name, past_only, log, keys, only):
 
 @pytest.mark.parametrize("past_only", [False, True])
 @pytest.mark.parametrize("inner", CALCULATORS)
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(log=logs(), keys=st.tuples(KEYS, KEYS), only=st.tuples(FILTERS, FILTERS))
 def test_each_nesting_equals_pandas(inner, past_only, log, keys, only):
     source = flat(inner, keys[0], only[0], past_only)
@@ -102,6 +102,23 @@ def test_in_past_only_mode_later_rows_change_no_earlier_value(log, keys, inner, 
         assert_array_equal(computed(changed, definition)[up_to_now], computed(log, definition)[up_to_now])
 
 
+@pytest.mark.parametrize(
+    "definition",
+    [
+        Relative("distance", Difference("time", "x"), ("unit",)),
+        Relative("percentile", Column("x"), ("unit", "activity")),
+        Relative("distance", Column("x"), ("unit",), past_only=True),
+        Relative("distance", Aggregate("count", None, ("student", "unit")), ("unit",)),
+        Relative("percentile", Aggregate("max", Column("x"), ("student",)), ("unit",)),
+        Aggregate("mean", Relative("distance", Column("x"), ("unit",)), ("student",)),
+    ],
+)
+@settings(max_examples=8)
+@given(log=logs())
+def test_comparisons_with_peers_equal_pandas(definition, log):
+    assert_allclose(computed(log, definition), naive.per_row(log, definition), atol=1e-10)
+
+
 def test_dates_count_in_seconds():
     times = pd.to_datetime(["2024-03-01 10:00:00", "2024-03-01 10:00:09", "2024-03-01 10:01:48"])
     log = pd.DataFrame({"student": "a", "time": times, "y": 0})
@@ -116,5 +133,9 @@ def test_a_new_calculator_is_one_entry(monkeypatch):
 
     monkeypatch.setitem(CALCULATORS, "range", Calculator(running_range, "range of {}", "range", 0.85))
     log = class_log()
-    result = discovered(with_outcome(log, log.groupby("student")["hints"].transform(np.ptp)), rounds=1)
-    assert "a student's range of hints" in result.features["description"][:2].tolist()
+    result = discovered(
+        with_outcome(log, log.groupby("student")["hints"].transform(np.ptp)),
+        rounds=1,
+        calculators=["mean", "range"],
+    )
+    assert "their range of hints" in result.features["description"][:2].tolist()

@@ -10,8 +10,8 @@ from sklearn.pipeline import make_pipeline
 
 from fsmetrics.discovery import DiscoverySettings
 from fsmetrics.errors import InputError
-from fsmetrics.estimators.discoverer import FeatureDiscoverer
-from tests.discovery.logs import class_log, with_outcome
+from fsmetrics.estimators.discoverer import FeatureDiscoverer, load_features
+from tests.discovery.logs import class_log, course, with_outcome
 
 LOG = class_log()
 MEAN_HINTS = LOG.groupby("student")["hints"].transform("mean")
@@ -39,7 +39,7 @@ def test_past_only_mode_aggregates_a_named_outcome_but_never_y():
     discoverer = FeatureDiscoverer("student", time="time", past_only=True, rounds=1)
     assert not discoverer.fit(X, Y).features_["description"].str.contains(" y ").any()
     named = clone(discoverer).set_params(outcome="y").fit(X.assign(y=Y))
-    assert named.features_["description"][0] == "a student's mean y before this row"
+    assert named.features_["description"][0] == "their mean y so far"
 
 
 def test_it_offers_every_setting_of_the_search():
@@ -54,3 +54,26 @@ def test_misuse_is_explained():
         FeatureDiscoverer("student").fit(X.to_numpy(), Y)
     with pytest.raises(InputError, match="one value of y"):
         FeatureDiscoverer("student").fit(X)
+
+
+def test_with_a_roster_it_gives_a_row_for_each_student_as_of_its_day(tmp_path):
+    log, roster = course(students=60)
+    roster = roster.set_index(roster["student"].rename(None))
+    levers = {
+        "time": "day",
+        "as_of": 30,
+        "until": "left",
+        "calculators": ["count"],
+        "values": [],
+        "filters": [],
+        "peers": [],
+    }
+    FeatureDiscoverer("student", outcome="y", **levers).fit(log, outcomes=roster).save(
+        tmp_path / "saved.json"
+    )
+    loaded = load_features(tmp_path / "saved.json")
+    (name,) = (item.name for item in loaded.fitted_.features if item.description == "their number of entries")
+    for day, discoverer in [(30, loaded), (10, load_features(tmp_path / "saved.json").set_params(as_of=10))]:
+        expected = log["student"][log["day"] <= day].value_counts().reindex(roster.index, fill_value=0)
+        assert discoverer.transform(log, outcomes=roster)[name].to_dict() == expected.to_dict()
+    assert loaded.transform(log)[name].isna().tolist() == (log["day"] > 30).tolist()

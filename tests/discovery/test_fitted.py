@@ -81,7 +81,7 @@ def test_a_faulty_column_is_named(log, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "version 2.*Upgrade"),
+        ({"version": 3}, "version 3.*Upgrade"),
         ({"format": "other"}, "not a file of discovered features"),
         ({"look_ups": []}, "damaged"),
         ({"features": [{}]}, "damaged"),

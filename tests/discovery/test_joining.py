@@ -70,7 +70,10 @@ def test_differently_named_keys_are_suggested():
 @pytest.mark.parametrize(
     ("tables", "message"),
     [
-        ({"lookups": ()}, "repeat in the outcome table: 1 row .* first '7'"),
+        (
+            {"lookups": ()},
+            "repeat in the outcome table: 1 of its rows .* first '7'.*A key is missing.*module",
+        ),
         ({"lookups": [pd.concat([TASKS, TASKS])]}, "repeat in lookup 1"),
         ({"lookups": (), "on": ()}, "share no column name.*--on student=Pupil"),
         ({"outcomes": GRADES.assign(Pupil=list("pqrs"))}, "No row of the log matches"),

@@ -1,8 +1,12 @@
+import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from fsmetrics.discovery import DiscoverySettings, discover, join_tables
+from fsmetrics.discovery import DiscoverySettings, discover, discover_in_fold, join_tables, suggest_pairs
 from fsmetrics.errors import InputError
 
 
@@ -11,26 +15,22 @@ def test_oulad(real_data):
     log, assessments, students = (
         pd.read_csv(real_data / "oulad" / f"{name}.csv", na_values="?") for name in names
     )
-    settings = DiscoverySettings("final_result", "id_student", positive=["Pass", "Distinction"])
-    with pytest.raises(InputError, match="repeat in the outcome table"):
-        join_tables(log, settings, outcomes=students)
-    data = join_tables(log, settings, [assessments], students)
-    result = discover(data, settings)
+    registrations = pd.read_csv(real_data / "oulad/studentRegistration.csv")
+    levers = {"time": "date_submitted", "as_of": 60, "until": "date_unregistration"}
+    settings = DiscoverySettings("final_result", "id_student", positive=["Fail", "Withdrawn"], **levers)
+    with pytest.raises(InputError, match=r"repeat in the outcome table.*A key is missing"):
+        join_tables(log, settings, outcomes=[students, registrations])
+    assert suggest_pairs(log, students.merge(registrations), "final_result") == [("id_student", "id_student")]
+    data = join_tables(log, settings, [assessments], [students, registrations])
+    roster = data.outcomes
+    tested, labels = roster["code_presentation"].str.startswith("2014"), data.outcome.isin(settings.positive)
+    assert (len(roster), tested.sum(), len(data.inactive)) == (26_361, 15_004, 2_350)
 
-    keys = ["code_module", "code_presentation", "id_student"]
-    merged = log.merge(assessments)
-    expected = students.reset_index().merge(merged[keys].drop_duplicates())
-    assert len(data.log) == 173_912
-    assert result.table.index.tolist() == expected["index"].tolist()
-    assert result.points["outcome"].tolist() == expected["final_result"].isin(settings.positive).tolist()
-    assert result.features["test_rmse_decrease_low"][0] > 25
-    assert result.features["slope"][0] > 0
-
-    best = result.fitted.features[0].definition
-    by_pandas = merged.groupby(list(best.keys))[best.source.column].transform(best.calculator)
-    means = merged.assign(value=by_pandas).groupby(keys, as_index=False)["value"].mean()
-    values = expected.merge(means)["value"]
-    assert_allclose(result.table[result.features["name"][0]], values.fillna(values.median()))
+    train = ~roster["id_student"].isin(roster["id_student"][tested])
+    values = discover_in_fold(data, settings, np.flatnonzero(train)).values
+    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(values[train], labels[train])
+    assert roc_auc_score(labels[tested], model.decision_function(values[tested])) > 0.764
+    assert values.corr().abs().to_numpy()[np.triu_indices(10, 1)].max() < 0.95
 
 
 def test_epm(real_data):

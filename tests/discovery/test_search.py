@@ -16,14 +16,12 @@ from tests.discovery.logs import class_log, definitions_of, discovered, with_out
 MEAN_HINTS = Aggregate("mean", Column("hints"), ("student",))
 UNIT_ATTEMPTS = Aggregate("sum", Column("attempts"), ("student", "unit"))
 PLANTED = {
-    "a student's mean hints": MEAN_HINTS,
-    "a student's total attempts in a unit": UNIT_ATTEMPTS,
-    "a student's highest hints where activity is quiz": Aggregate(
+    "their mean hints": MEAN_HINTS,
+    "their total attempts in the same unit": UNIT_ATTEMPTS,
+    "their highest hints where activity is quiz": Aggregate(
         "max", Column("hints"), ("student",), Filter("activity", "quiz")
     ),
-    "the most, over a student's units, of their total attempts in a unit": Aggregate(
-        "max", UNIT_ATTEMPTS, ("student",)
-    ),
+    "their total attempts in the unit where it is highest": Aggregate("max", UNIT_ATTEMPTS, ("student",)),
 }
 SETTINGS = DiscoverySettings("y", "student")
 
@@ -85,10 +83,10 @@ def test_the_tables_have_the_promised_columns(result):
 def test_a_near_copy_is_an_alias_and_takes_no_place():
     log = planted(MEAN_HINTS)
     log["close"] = -log["hints"] + np.random.default_rng(5).normal(0, 0.04, len(log))
-    found = discovered(log, rounds=1, keep=4, calculator_weights={"sum": 0.5})
+    found = discovered(log, rounds=1, keep=4, winners="k-best", peers=[], calculator_weights={"sum": 0.5})
     aliases = json.loads(found.features["aliases"][0])
     assert {found.features["description"][0], *aliases} == {
-        f"a student's {how} {what}" for how in ("mean", "total") for what in ("hints", "close")
+        f"their {how} {what}" for how in ("mean", "total") for what in ("hints", "close")
     }
     correlations = found.table[found.features["name"]].corr().abs().to_numpy()
     assert len(correlations) == 4
@@ -138,7 +136,7 @@ def test_a_key_that_belongs_to_one_student_is_computed_rather_than_looked_up():
 def test_the_points_are_the_values_that_the_line_was_fitted_to():
     log = class_log()
     found = discovered(log, keys=["unit"], values=["hints"], filters=[], calculators=["sum"], rounds=1)
-    feature = found.features.set_index("description").loc["all students' total hints in a unit"]
+    feature = found.features.set_index("description").loc["all students' total hints in the same unit"]
     searched = ~found.points["held_out"]
     assert_allclose(
         found.points[feature["name"]], log["unit"].map(log[searched].groupby("unit")["hints"].sum())
@@ -155,7 +153,7 @@ def test_the_outcome_is_aggregated_only_in_past_only_mode_and_by_student():
     log = with_ability(class_log())
     assert "y" not in map(base_column, definitions_of(discovered(log)))
     past = discovered(log, time="time", past_only=True, keep=20, filters=[])
-    assert past.features["description"][0] == "a student's mean y before this row"
+    assert past.features["description"][0] == "their mean y so far"
     of_outcome = [found for found in definitions_of(past) if base_column(found) == "y"]
     assert all("student" in level.keys for found in of_outcome for level in aggregates_in(found))
     assert Column("y") not in of_outcome
