@@ -43,7 +43,7 @@ def grid_of(**values: Any) -> tuple[GridPoint, ...]:
     return tuple(dict(zip(values, point, strict=True)) for point in product(*values.values()))
 
 
-def _imported(name: str, seeded: bool = False, **fixed: Any) -> Callable[[GridPoint, int], Any]:
+def imported(name: str, seeded: bool = False, **fixed: Any) -> Callable[[GridPoint, int], Any]:
     """By name, since scikit-learn takes a second to import, which the compiled back end needn't wait for."""
 
     def build(point: GridPoint, seed: int) -> Any:
@@ -59,14 +59,14 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "nb",
             "Naive Bayes",
-            _imported("sklearn.naive_bayes:GaussianNB"),
+            imported("sklearn.naive_bayes:GaussianNB"),
             portable=NAIVE_BAYES,
             pace=paces.NAIVE_BAYES,
         ),
         Classifier(
             "logreg",
             "Logistic regression",
-            _imported(
+            imported(
                 "sklearn.linear_model:LogisticRegression", solver="newton-cholesky", tol=1e-12, max_iter=200
             ),
             grid_of(C=_STRENGTHS),
@@ -77,7 +77,7 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "svm",
             "Support vector machine",
-            _imported("sklearn.svm:SVC", kernel="rbf"),
+            imported("sklearn.svm:SVC", kernel="rbf"),
             grid_of(gamma=_STRENGTHS, C=_STRENGTHS),
             grid_of(gamma=[0.1], C=[1.0]),
             needs_sigmoid=True,
@@ -88,7 +88,7 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "rf",
             "Random forest",
-            _imported("sklearn.ensemble:RandomForestClassifier", seeded=True, n_estimators=TREES),
+            imported("sklearn.ensemble:RandomForestClassifier", seeded=True, n_estimators=TREES),
             grid_of(min_samples_split=[2, 4, 8, 16, 32], max_features=[0.25, 0.5, 0.75, "sqrt"]),
             grid_of(min_samples_split=[8], max_features=["sqrt"]),
             divides_by="max_features",
@@ -98,7 +98,7 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "boosting",
             "Gradient boosting",
-            _imported("sklearn.ensemble:GradientBoostingClassifier", seeded=True, n_estimators=TREES),
+            imported("sklearn.ensemble:GradientBoostingClassifier", seeded=True, n_estimators=TREES),
             grid_of(max_depth=[1, 2, 3], learning_rate=[0.05, 0.2]),
             grid_of(max_depth=[2], learning_rate=[0.1]),
             portable=BOOSTING,
@@ -107,7 +107,7 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "mlp",
             "Neural network",
-            _imported(
+            imported(
                 "sklearn.neural_network:MLPClassifier",
                 seeded=True,
                 solver="lbfgs",
@@ -122,7 +122,7 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "knn",
             "Nearest neighbours",
-            _imported("fsmetrics.engine.backends.voting:VotingNeighbours"),
+            imported("fsmetrics.engine.voting:VotingNeighbours"),
             grid_of(n_neighbors=[5, 15, 45]),
             grid_of(n_neighbors=[15]),
             portable=NEIGHBOURS,

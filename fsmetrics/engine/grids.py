@@ -4,7 +4,7 @@ import json
 import re
 import tomllib
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,7 +14,7 @@ import numpy as np
 from fsmetrics.engine.classifiers import Classifier, GridPoint, grid_of
 from fsmetrics.errors import InputError, listed, require_known
 
-Tuning: TypeAlias = Mapping[str, Sequence[str]]
+Tuning: TypeAlias = Mapping[str, tuple[str, ...]]
 """From 'logreg.C' to its values, each written as in JSON, or as a bare word."""
 
 MOST_POINTS = 1000

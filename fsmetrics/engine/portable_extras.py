@@ -42,7 +42,7 @@ def _export_neighbours(model: Any) -> Parameters:
 
 
 def _neighbours(parameters: Parameters, rows: Floats) -> Floats:
-    from fsmetrics.engine.backends.voting import VotingNeighbours  # slow to import
+    from fsmetrics.engine.voting import VotingNeighbours  # slow to import
 
     labels, weights = parameters["labels"], "distance" if parameters["by_distance"] else "uniform"
     model = VotingNeighbours(int(parameters["neighbours"]), weights=weights)

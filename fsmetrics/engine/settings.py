@@ -7,6 +7,7 @@ from typing import Any
 from fsmetrics.engine.backends import BACKENDS
 from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRIDS, Classifier, GridPoint
 from fsmetrics.engine.grids import check_tuning, tuned_grid
+from fsmetrics.engine.rivals import RIVALS, registered
 from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.search.stopping import STOPS
 from fsmetrics.engine.splits import IMBALANCE
@@ -99,6 +100,9 @@ class Settings:
         bounds=(0, 1_000_000_000),
         shapes_search=False,  # only its own metric's searches hold it in their key
     )
+    rivals: tuple[str, ...] = _of_study(
+        (), "Other ways to a model, to see whether the search was worth it.", choices=RIVALS, form="A,B"
+    )
     judges: tuple[str, ...] = _of_study(
         (),
         "They rank the finished models. With none chosen, the metrics that select also judge.",
@@ -142,7 +146,7 @@ class Settings:
         check_tuning(CLASSIFIERS, self.tune)
 
     def classifier(self, name: str) -> Classifier:
-        return CLASSIFIERS[name]
+        return registered(name)
 
     def metric(self, name: str) -> Metric:
         return METRICS[name]
@@ -151,6 +155,11 @@ class Settings:
     def scored(self) -> tuple[str, ...]:
         """Every metric that the outer predictions are scored by."""
         return tuple(dict.fromkeys((*self.metrics, *self.judges, "auc", "rmse")))
+
+    @property
+    def fitted(self) -> tuple[str, ...]:
+        """The classifiers, and then the rivals' models."""
+        return (*self.classifiers, *(RIVALS[name].classifier.name for name in self.rivals))
 
     def grid_of(self, classifier: str) -> tuple[GridPoint, ...]:
         return tuned_grid(self.classifier(classifier), self.grid, self.tune)
@@ -197,7 +206,7 @@ class SettingsWithObjects(Settings):
         check_tuning(CLASSIFIERS, self.tune)
 
     def classifier(self, name: str) -> Classifier:
-        return self.passed_classifiers.get(name) or CLASSIFIERS[name]
+        return self.passed_classifiers.get(name) or registered(name)
 
     def metric(self, name: str) -> Metric:
         return self.passed_metrics.get(name) or METRICS[name]

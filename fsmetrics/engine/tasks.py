@@ -12,11 +12,12 @@ import numpy as np
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS, Fitter
-from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
+from fsmetrics.engine.classifiers import Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
 from fsmetrics.engine.effects import EffectProbe
 from fsmetrics.engine.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.oversampling import FEW_ROWS
+from fsmetrics.engine.rivals import RIVAL_MODELS, TUNED_BY, registered
 from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, SearchSpace, Step, Subset
 from fsmetrics.engine.search.scorer import run_searches
@@ -54,6 +55,8 @@ class SearchResult:
     uncorrected: Floats
     effects: tuple[float, ...] = ()
     """One for each of `columns`; none for the baseline."""
+    features_used: int | None = None
+    """By a rival, which is given all the columns."""
 
     @property
     def columns(self) -> Subset:
@@ -88,7 +91,12 @@ class TaskResult:
 
 def searches_of(settings: Settings, classifier: str) -> tuple[Search, ...]:
     """Every search that one fold needs for one classifier."""
-    axes = range(len(settings.grid_of(classifier))), settings.metrics, settings.averaging, (True, False)
+    points = range(len(settings.grid_of(classifier)))
+    if classifier in RIVAL_MODELS:
+        return tuple(
+            Search(point, TUNED_BY, name, False) for point, name in product(points, settings.averaging)
+        )
+    axes = points, settings.metrics, settings.averaging, (True, False)
     return tuple(Search(*values) for values in product(*axes))
 
 
@@ -125,10 +133,10 @@ def warm_up(name: str, backend: str, is_tall: bool) -> None:
     """Import and compile what a classifier needs, so that the study's clock doesn't count it."""
     task = warm_up_task(name, is_tall)
     split = Split.prepare(task.test, task.training.labels, task.test, "smote", seed=0)
-    fitter = make_fitter(backend, CLASSIFIERS[name], task.grid, split)
+    fitter = make_fitter(backend, registered(name), task.grid, split)
     fitted = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
     predictions_type(backend)(split.labels, fitted, decide(fitted)).positives_lead()
-    if CLASSIFIERS[name].needs_sigmoid:
+    if registered(name).needs_sigmoid:
         fitter.decision_values(np.array([0, 1]), 0)
 
 
@@ -137,7 +145,7 @@ def warm_up_task(name: str, is_tall: bool) -> Task:
     minority = FEW_ROWS + 1 if is_tall else 4
     numbers, rows = np.arange(3 * minority), np.random.default_rng(0).normal(size=(3 * minority, 2))
     training = TrainingSet(rows, numbers < minority, numbers % 2, SearchSpace(()), seed=0)
-    return Task(training, rows, name, CLASSIFIERS[name].quick_grid, (), Settings(imbalance="none"))
+    return Task(training, rows, name, registered(name).quick_grid, (), Settings(imbalance="none"))
 
 
 def _every_feature(path: SearchPath, space: SearchSpace, settings: Settings) -> Proposals:
@@ -150,9 +158,7 @@ class Selection:
     def __init__(self, task: Task, report: ReportShare) -> None:
         self.task, self.report = task, report
         training, imbalance, backend = task.training, task.settings.imbalance, task.settings.backend
-        self.classifier = (
-            CLASSIFIERS[task.classifier] if isinstance(task.classifier, str) else task.classifier
-        )
+        self.classifier = registered(task.classifier) if isinstance(task.classifier, str) else task.classifier
         self.metrics = METRICS | {metric.name: metric for metric in task.own_metrics}
         self.criteria = list(dict.fromkeys((search.metric, search.averaging) for search in task.searches))
         share = capacity_share(task.capacity, len(training.labels))
@@ -162,6 +168,7 @@ class Selection:
         self.fitter = make_fitter(backend, self.classifier, task.grid, self.split)
         self.search_fits = 0
         self._done = 0.0
+        self._features_used = cache(self._count_features)
         self._probe = EffectProbe(self.split, training.matrix)
         self._refits: dict[tuple[Subset, int, bool], tuple[Floats, tuple[float, ...]]] = {}
 
@@ -227,7 +234,17 @@ class Selection:
             corrected(fitted, correction_odds(self.classifier, self.split)),
             fitted,
             effects,
+            self._features_used(path.point) if self.classifier.name in RIVAL_MODELS else None,
         )
+
+    def _count_features(self, point: int) -> int:
+        from fsmetrics.engine.backends.reference import fit_model, fitted_rows  # slow to import
+
+        every = np.arange(self.split.train.shape[1])
+        model = fit_model(
+            self.classifier, self.task.grid[point], self.split, every, fitted_rows(self.split, every)
+        )
+        return RIVAL_MODELS[self.classifier.name].features_used(model)
 
     def _refit(self, columns: Subset, point: int, with_effects: bool) -> tuple[Floats, tuple[float, ...]]:
         """The outer model's predictions, and its features' effects."""

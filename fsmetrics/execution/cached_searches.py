@@ -32,13 +32,20 @@ def search_keys(
 
 
 def result_bytes(result: SearchResult) -> bytes:
-    header = [result.steps, result.kept, result.fits_requested, len(result.uncorrected), result.effects]
+    header: list[object] = [
+        result.steps,
+        result.kept,
+        result.fits_requested,
+        len(result.uncorrected),
+        result.effects,
+    ]
+    header.append(result.features_used)
     corrected = b"" if result.probabilities is result.uncorrected else result.probabilities.tobytes()
     return json.dumps(header).encode() + b"\n" + result.uncorrected.tobytes() + corrected
 
 
 def result_from(body: bytes) -> SearchResult:
     header, _, numbers = body.partition(b"\n")
-    stored, kept, fits, rows, effects = json.loads(header)
+    stored, kept, fits, rows, effects, used = json.loads(header)
     values, steps = np.frombuffer(numbers).reshape(-1, rows), (Step(tuple(c), *rest) for c, *rest in stored)
-    return SearchResult(tuple(steps), kept, fits, values[-1], values[0], tuple(effects))
+    return SearchResult(tuple(steps), kept, fits, values[-1], values[0], tuple(effects), used)

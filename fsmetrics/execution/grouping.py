@@ -41,11 +41,9 @@ class PlannedTask:
 def plan_tasks(folds: Sequence[OuterFold], settings: Settings, slots: int) -> list[PlannedTask]:
     """In the order to run them. Quick classifiers come first, so that their results show early."""
     whole = [
-        PlannedTask(name, fold, searches_of(settings, name))
-        for name in settings.classifiers
-        for fold in folds
+        PlannedTask(name, fold, searches_of(settings, name)) for name in settings.fitted for fold in folds
     ]
-    totals = dict.fromkeys(settings.classifiers, 0.0)
+    totals = dict.fromkeys(settings.fitted, 0.0)
     for planned in whole:
         totals[planned.classifier] += planned.seconds(settings)
     total, are_many = sum(totals.values()), slots > len(folds)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakValueDictionary
 
+from fsmetrics.engine.rivals import RIVAL_MODELS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.study import OuterFold
 from fsmetrics.engine.tasks import Search, SearchResult, searches_of
@@ -45,7 +46,7 @@ class Execution:
 
     def run(self, watch: Watch, on_finished: Callable[[list[str]], None] | None = None) -> None:
         """Fill `results`. While work remains, `on_finished` hears of each longer list of finished classifiers."""
-        for name in self.settings.classifiers:
+        for name in self.settings.fitted:
             searches = searches_of(self.settings, name)
             whole = [PlannedTask(name, fold, searches) for fold in self.folds]
             self._take_cached(whole, lambda: watch(Progress("Looking for finished work")))
@@ -76,7 +77,8 @@ class Execution:
     def _progress(self, classifier: str, elapsed: float) -> Progress:
         total = sum(self._costs.values())
         share = sum(self._shares[number] * cost for number, cost in self._costs.items()) / total
-        stage = f"{self.settings.classifier(classifier).title}: selecting features"
+        doing = "tuning" if classifier in RIVAL_MODELS else "selecting features"
+        stage = f"{self.settings.classifier(classifier).title}: {doing}"
         return Progress(stage, share, seconds_left(total / self.executor.slots, share, elapsed))
 
     @property

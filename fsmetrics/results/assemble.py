@@ -1,7 +1,7 @@
 """Searches' results become a run: take each winning grid point, pool its predictions and score them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import TypeAlias
 
@@ -11,13 +11,14 @@ import pandas as pd
 from fsmetrics import __version__
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.choosing import winner
+from fsmetrics.engine.rivals import RIVALS, TUNED_BY
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.engine.study import OuterFold, Study
 from fsmetrics.engine.tasks import Search, SearchResult
 from fsmetrics.engine.version import library_versions
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.judging import judged
-from fsmetrics.results.record import ClassifierRecord, MetricRecord, RunRecord
+from fsmetrics.results.record import ClassifierRecord, MetricRecord, RivalRecord, RunRecord
 from fsmetrics.results.run import RunArrays
 from fsmetrics.scoring.capacity import capacity_share
 from fsmetrics.scoring.metrics import at_capacity
@@ -79,7 +80,31 @@ def assemble(spec: StudySpec, searched: Searched) -> DecidedRun:
         base_rate_probabilities=base_rate,
         base_rate_scores=_outer_scores(study, base_rates, base_rates)[:, 0, :, 0],
     )
-    return DecidedRun(_record(spec, searched), arrays, models, [dataset.student_ids[code] for code in codes])
+    record = _record(spec, searched)
+    if settings.rivals:
+        record, arrays = _with_rivals(record, arrays, searched)
+    return DecidedRun(record, arrays, models, [dataset.student_ids[code] for code in codes])
+
+
+def _with_rivals(record: RunRecord, arrays: RunArrays, searched: Searched) -> tuple[RunRecord, RunArrays]:
+    study, settings, described = searched.study, searched.study.settings, {}
+    shape = (settings.repeats, len(settings.rivals), len(settings.averaging), 1, len(study.tested))
+    probabilities, uncorrected = np.empty((2, *shape))
+    for number, name in enumerate(settings.rivals):
+        model, sizes = RIVALS[name].classifier, []
+        for fold, (position, averaging) in product(searched.folds, enumerate(settings.averaging)):
+            found = searched.results[model.name, fold.repeat, fold.number]
+            best = winner(found, settings, model.name, TUNED_BY, averaging, selects=False).result
+            place = fold.repeat, number, position, 0, study.tested.searchsorted(fold.test)
+            probabilities[place], uncorrected[place] = best.probabilities, best.uncorrected
+            sizes.append(best.features_used or 0)
+        described[name] = RivalRecord(model.title, tuple(map(dict, model.quick_grid)), float(np.mean(sizes)))
+    return replace(record, rivals=described), replace(
+        arrays,
+        rival_probabilities=probabilities[:, :, :, 0],
+        rival_uncorrected=uncorrected[:, :, :, 0],
+        rival_scores=_outer_scores(study, probabilities, uncorrected)[:, :, :, 0],
+    )
 
 
 def _record(spec: StudySpec, searched: Searched) -> RunRecord:

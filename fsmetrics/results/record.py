@@ -1,7 +1,7 @@
 """What a run says of itself, so that it reads the same whatever this program's registries hold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
@@ -27,6 +27,14 @@ class MetricRecord:
 
 
 @dataclass(frozen=True)
+class RivalRecord:
+    title: str
+    grid: tuple[dict[str, Any], ...]
+    n_features: float
+    """The mean over its models."""
+
+
+@dataclass(frozen=True)
 class RunRecord:
     spec: StudySpec
     classifiers: dict[str, ClassifierRecord]
@@ -45,6 +53,7 @@ class RunRecord:
     fits_computed: int
     compute_seconds: float
     software: dict[str, str]
+    rivals: dict[str, RivalRecord] = field(default_factory=dict)
     split_method: str = ""
     """Empty for the usual nested cross-validation."""
     fold_names: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -22,6 +22,10 @@ from fsmetrics.scoring.predictions import Predictions, decide
 KEY = ["repeat", "classifier", "averaging", "metric"]
 CHOICE = KEY[1:]
 TABLES = ("summary", "scores", "predictions", "models", "paths", "inner_folds")
+
+
+def _no_rivals() -> Floats:
+    return np.empty((0, 0, 0, 0))
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,10 @@ class RunArrays:
     """Repeats by rows."""
     base_rate_scores: Floats
     """Repeats by averagings by `Run.scored`."""
+    rival_probabilities: Floats = field(default_factory=_no_rivals)
+    """This and the next have the axes repeat, rival and averaging, and then the rows or `Run.scored`."""
+    rival_uncorrected: Floats = field(default_factory=_no_rivals)
+    rival_scores: Floats = field(default_factory=_no_rivals)
 
 
 @dataclass(frozen=True)
@@ -138,7 +146,8 @@ class Run:
     @cached_property
     def titles(self) -> Titles:
         described = (self.record.classifiers, self.record.metrics)
-        return Titles({name: item.title for known in described for name, item in known.items()})
+        titles = {name: item.title for known in described for name, item in known.items()}
+        return Titles({name: item.title for name, item in self.record.rivals.items()} | titles)
 
     @property
     def tested_rows(self) -> int:

@@ -1,6 +1,6 @@
 """The leaderboard's rows that no search made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +32,7 @@ class Yardstick:
 
 
 def yardsticks(run: Run) -> list[Yardstick]:
-    return [*(_all_features(run, name) for name in run.classifiers), _base_rate(run)]
+    return [*(_all_features(run, name) for name in run.classifiers), _base_rate(run), *_rivals(run)]
 
 
 def tuning_metric(run: Run) -> str:
@@ -58,6 +58,14 @@ def _all_features(run: Run, classifier: str) -> Yardstick:
         arrays.all_features_scores[key],
         len(run.features),
     )
+
+
+def _rivals(run: Run) -> Iterator[Yardstick]:
+    arrays = run.arrays
+    for number, (name, rival) in enumerate(run.record.rivals.items()):
+        predictions = arrays.rival_probabilities[:, number], arrays.rival_uncorrected[:, number]
+        scores = arrays.rival_scores[:, number]
+        yield Yardstick("rival", name, NO_METRIC, rival.title, *predictions, scores, rival.n_features)
 
 
 def _base_rate(run: Run) -> Yardstick:

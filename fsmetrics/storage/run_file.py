@@ -22,6 +22,7 @@ RUN = Format("run", "run", RunRecord, (upgrades.run_from_1,))
 RUN_FILE = "run.zip"
 _SAME_UNLESS_STORED = {
     "study_rows": "rows",
+    "rival_uncorrected": "rival_probabilities",
     "uncorrected": "probabilities",
     "all_features_uncorrected": "all_features_probabilities",
 }
@@ -31,7 +32,7 @@ def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = No
     members: dict[str, Any] = {"run.json": RUN.write(run.record), "models.json": plain_json(run.selected)}
     for name, array in vars(run.arrays).items():
         twin = _SAME_UNLESS_STORED.get(name)
-        if twin is None or not np.array_equal(array, getattr(run.arrays, twin)):
+        if array.size and (twin is None or not np.array_equal(array, getattr(run.arrays, twin))):
             members[f"{name}.npy"] = array
     if run.resamples is not None:
         members |= {f"bootstrap/{name}.npy": draws for name, draws in vars(run.resamples).items()}
@@ -51,7 +52,10 @@ def read_run(source: Path | bytes) -> DecidedRun:
         arrays: dict[str, Any] = {}
         for name in (field.name for field in fields(RunArrays)):
             stored = bundle.get(f"{name}.npy")
-            arrays[name] = arrays[_SAME_UNLESS_STORED[name]] if stored is None else stored
+            if stored is not None:
+                arrays[name] = stored
+            elif _SAME_UNLESS_STORED.get(name) in arrays:
+                arrays[name] = arrays[_SAME_UNLESS_STORED[name]]
         draws = {field.name: bundle.get(f"bootstrap/{field.name}.npy") for field in fields(Resamples)}
         resamples = None if draws["left_out_score"] is None else Resamples(**draws)
         selected = typed(bundle["models.json"], list[Selected])

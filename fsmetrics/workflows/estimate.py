@@ -42,8 +42,7 @@ def estimate(data: StudyData, settings: Settings, slots: int, folds: int, traini
     """From an empty task cache, with the kernels compiled."""
     shape = _shape_of(data, settings, training_share)
     per_fold = {
-        name: expected_seconds(shape, settings, name, searches_of(settings, name))
-        for name in settings.classifiers
+        name: expected_seconds(shape, settings, name, searches_of(settings, name)) for name in settings.fitted
     }
     searching, discovering = sum(per_fold.values()), data.log.seconds if data.log else 0
     return Estimate(

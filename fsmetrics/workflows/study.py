@@ -61,12 +61,12 @@ def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
     account = data.log.joined.account if data.log else []
     execution = Execution(spec.settings.for_rows(len(study.tested)), folds, executor, cache)
 
-    def run_of(classifiers: Sequence[str]) -> DecidedRun:
+    def run_of(classifiers: Sequence[str], rivals: tuple[str, ...] = ()) -> DecidedRun:
         searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions, account)
-        return assemble(spec.with_settings(classifiers=tuple(classifiers)), searched)
+        return assemble(spec.with_settings(classifiers=tuple(classifiers), rivals=rivals), searched)
 
     execution.run(watch, None if save is None else lambda finished: save(run_bytes(run_of(finished))))
-    run = run_of(spec.settings.classifiers)
+    run = run_of(spec.settings.classifiers, spec.settings.rivals)
     if save is not None and not is_quick(run):
         save(run_bytes(run))
     return with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))
