@@ -2,7 +2,7 @@
 
     python benchmarks/reading.py [--rows 5000000] [--columns 10000] [--steps 3]
 
-Each reading has its own process. Time is CPU time, and memory is the peak above what the imports
+Each reading has its own process. Time is the least CPU time of three, and memory is the peak above what the imports
 took. Growth is linear if the figures per megabyte stay level. Needs Linux.
 """
 
@@ -24,6 +24,7 @@ from fsmetrics.tables.reading import read_table
 MEGABYTE = 2**20
 ROWS_PER_WRITE = 250_000
 WIDE_ROWS = 500
+TRIES = 3
 ACTIONS = ["hint", "attempt", "video", "forum", "quiz"]
 
 
@@ -67,7 +68,8 @@ def measure(reader: str, path: str) -> None:
 
 
 def measured(reader: str, path: Path) -> tuple[float, float, list[int]]:
-    return json.loads(subprocess.check_output([sys.executable, __file__, "--measure", reader, str(path)]))
+    command = [sys.executable, __file__, "--measure", reader, str(path)]
+    return min(json.loads(subprocess.check_output(command)) for _ in range(TRIES))
 
 
 def compare(name: str, write: Callable[[Path, int], None], size: int) -> str:

@@ -109,6 +109,11 @@ def test_the_limit_on_rows_is_exact(read, refusal, monkeypatch):
     assert "limit of 3 rows" in refusal("a,b\n" + "1,2\n" * 4)
 
 
+def test_a_header_longer_than_the_sample(read):
+    names = [letter * 100_000 for letter in "abcdefghijklmnopqrstuvwxyz"]
+    assert list(read(";".join(names) + "\n" + ";".join("1" * 26) + "\n").frame) == names
+
+
 def test_ten_thousand_columns(read):
     rows = [[f"c{n}" for n in range(10_000)], range(10_000), range(5, 10_005)]
     table = read("".join(",".join(map(str, row)) + "\n" for row in rows))

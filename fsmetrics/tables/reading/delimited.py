@@ -1,7 +1,6 @@
 """CSV and its relatives: text becomes rows of cells."""
 
 import re
-from collections import defaultdict
 from statistics import mode
 
 import numpy as np
@@ -44,7 +43,8 @@ def split_delimited(text: str, options: ReadOptions, notes: list[str]) -> tuple[
 
 
 def _sample(text: str, start: int = 0) -> list[str]:
-    return [line + "\n" for line in text[start : start + 2 * MEGABYTE].split("\n")[:-1][:_SAMPLE_LINES]]
+    end = text.find("\n", min(start + 2 * MEGABYTE, len(text) - 1))
+    return [line + "\n" for line in text[start:end].split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
 
 
 def _without_returns(text: str, separator: str | None, notes: list[str]) -> str:
@@ -100,17 +100,16 @@ def _check_quotes(text: str, separator: str) -> None:
 
 
 def _grid(text: str, separator: str, usual_width: int, notes: list[str]) -> Grid:
-    """Arrow reads rows of one width, so those of each other width are read apart and then put back."""
+    """Arrow reads rows of one width, so the others are padded to the widest, read apart and put back."""
     table, misfits = _parse(text, separator, usual_width)
-    widths = np.full(len(table) + sum(map(len, misfits.values())), usual_width, np.int32)
-    check_shape(len(widths) - 1, max([usual_width, *misfits]) - 1)
+    widths = np.full(len(table) + len(misfits), usual_width, np.int32)
+    widths[[row.number - 1 for row in misfits]] = [row.actual_columns for row in misfits]
+    widest = int(widths.max())
+    check_shape(len(widths) - 1, widest - 1)
     if misfits:
-        parts = {usual_width: table}
-        for width, rows in misfits.items():
-            widths[[row.number - 1 for row in rows]] = width
-            parts[width] = _parse("".join(row.text + "\n" for row in rows), separator, width)[0]
-        table = pa.concat_tables([parts[width] for width in sorted(parts)], promote_options="default")
-        table = table.take(np.argsort(np.argsort(widths, kind="stable")))
+        padded = "".join(row.text + separator * (widest - row.actual_columns) + "\n" for row in misfits)
+        table = pa.concat_tables([table, _parse(padded, separator, widest)[0]], promote_options="default")
+        table = table.take(np.argsort(np.argsort(widths != usual_width, kind="stable")))
     columns = [column.fill_null("") if column.null_count else column for column in table.columns]
     del table  # The grid frees each column as it trims it.
     lines = np.arange(1, len(widths) + 1, dtype=np.int32)
@@ -124,13 +123,13 @@ def _grid(text: str, separator: str, usual_width: int, notes: list[str]) -> Grid
 
 def _parse(
     text: str, separator: str, width: int, block_size: int = MEGABYTE
-) -> tuple[pa.Table, dict[int, list[csv.InvalidRow]]]:
-    """The rows of this width, and the others by their widths."""
+) -> tuple[pa.Table, list[csv.InvalidRow]]:
+    """The rows of this width, and the others."""
     check_shape(0, width - 1)
-    names, misfits = list(map(str, range(width))), defaultdict(list)
+    names, misfits = list(map(str, range(width))), []
 
     def set_aside(row: csv.InvalidRow) -> str:
-        misfits[row.actual_columns].append(row)
+        misfits.append(row)
         return "skip"
 
     try:
