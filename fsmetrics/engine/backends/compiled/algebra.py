@@ -3,7 +3,7 @@
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.backends.compiled.integers import unsigned
+from fsmetrics.engine.backends.compiled.integers import least, most, unsigned
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, store, total, zeros_for
 from fsmetrics.jit import inlined
 
@@ -36,8 +36,8 @@ def project(
     for first in range(0, count, 3):
         one, two, three = (
             unsigned(first),
-            unsigned(min(first + 1, count - 1)),
-            unsigned(min(first + 2, count - 1)),
+            unsigned(least(first + 1, count - 1)),
+            unsigned(least(first + 2, count - 1)),
         )
         sums = _six_sums(upper, lower, columns, one, two, three)
         uppers[one], uppers[two], uppers[three], lowers[one], lowers[two], lowers[three] = sums
@@ -47,7 +47,7 @@ def project(
 def eliminate(matrix: Floats) -> None:
     """Gaussian elimination in place, on the lower triangle of a positive definite matrix with padded rows."""
     for pivot in range(len(matrix) - 1, -1, -1):
-        inverse = matrix[pivot, pivot] = _ONE / max(matrix[pivot, pivot], _LEAST_PIVOT)
+        inverse = matrix[pivot, pivot] = _ONE / most(matrix[pivot, pivot], _LEAST_PIVOT)
         for row in range(pivot):
             factor = -matrix[pivot, row] * inverse
             for block in range(0, row + 1, WIDTH):

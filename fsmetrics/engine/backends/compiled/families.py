@@ -1,6 +1,7 @@
 """Tell which subsets of a batch are siblings: the same parent with one more column each."""
 
 from fsmetrics.arrays import Ints
+from fsmetrics.engine.backends.compiled.integers import least
 from fsmetrics.jit import inlined, routine
 
 
@@ -19,7 +20,7 @@ def _added_column(subset: Ints, parent: Ints) -> int:
 @routine
 def find_family(subsets: Ints, parent: Ints, added: Ints) -> int:
     """How many of the first subsets are siblings, from 1 to `len(added)`. Fills in their parent and their columns."""
-    first, second, shared = subsets[0], subsets[min(1, len(subsets) - 1)], 0
+    first, second, shared = subsets[0], subsets[least(1, len(subsets) - 1)], 0
     for own in range(len(first)):
         for other in range(len(second)):
             if shared < len(parent) and first[own] == second[other]:
@@ -28,9 +29,9 @@ def find_family(subsets: Ints, parent: Ints, added: Ints) -> int:
     if shared < len(parent) or _added_column(first, parent) < 0:
         for place in range(len(parent)):
             parent[place] = first[place]
-    most = min(len(subsets), len(added))
-    for count in range(most):
+    room = least(len(subsets), len(added))
+    for count in range(room):
         added[count] = _added_column(subsets[count], parent)
         if added[count] < 0:
             return count
-    return most
+    return room

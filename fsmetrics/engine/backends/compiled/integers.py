@@ -1,4 +1,4 @@
-"""Integer conversions and bit tricks for kernels."""
+"""Conversions, bit tricks and choices between single numbers, for kernels."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -37,3 +37,28 @@ def either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
     kind = typing.unify_types(types.unliteral(if_true), types.unliteral(if_false))
     return kind(types.boolean, kind, kind), generate
+
+
+def _extreme(typing: Any, comparison: str, first: Any, second: Any) -> Any:
+    kind = typing.unify_types(types.unliteral(first), types.unliteral(second))
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if isinstance(kind, types.Float):
+            compare = builder.fcmp_ordered
+        else:
+            compare = builder.icmp_signed if kind.signed else builder.icmp_unsigned
+        return builder.select(compare(comparison, values[1], values[0]), values[1], values[0])
+
+    return kind(kind, kind), generate
+
+
+@instruction
+def least(typing: Any, first: Any, second: Any) -> Any:
+    """`min`, of which numba would compile a function for every pair of types."""
+    return _extreme(typing, "<", first, second)
+
+
+@instruction
+def most(typing: Any, first: Any, second: Any) -> Any:
+    """`max`, likewise."""
+    return _extreme(typing, ">", first, second)

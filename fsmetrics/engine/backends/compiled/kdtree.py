@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.integers import unsigned
+from fsmetrics.engine.backends.compiled.integers import least, unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
     Singles,
@@ -124,7 +124,7 @@ def build_tree(tree: KdTree, features: int) -> None:
         nodes[node, CHILD], nodes[node, AXIS], tree.cuts[node] = 0, axis, cut
         if axis < 0:
             # Ties go by row order, so the later ones of many equal rows are nobody's neighbour.
-            nodes[node, END] = min(end, start + MOST_NEIGHBOURS + 1)
+            nodes[node, END] = least(end, start + MOST_NEIGHBOURS + 1)
         elif end - start > _LEAF_ROWS:
             middle = _halve(tree, node, axis, cut)
             nodes[node, CHILD] = count

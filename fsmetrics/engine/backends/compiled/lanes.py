@@ -16,7 +16,8 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-from fsmetrics.jit import cgutils, instruction
+from fsmetrics.jit import instruction
+from fsmetrics.jit.internals import cgutils
 
 WIDTH = 8
 Lanes: TypeAlias = Any

@@ -9,6 +9,7 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
+from fsmetrics.engine.backends.compiled.integers import most
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, spread, store, total
 from fsmetrics.engine.backends.compiled.sampling import Samples, pad
 from fsmetrics.engine.classifiers import GridPoint
@@ -70,7 +71,7 @@ def _fit(fitted: Floats, classes: _Classes, means: Floats, variances: Floats) ->
         means[feature, 0], means[feature, 1], variances[feature, 0], variances[feature, 1] = moments
         gap = means[feature, 1] - means[feature, 0]
         within = (1 - rate) * variances[feature, 0] + rate * variances[feature, 1]
-        widest = max(widest, within + rate * (1 - rate) * gap * gap)
+        widest = most(widest, within + rate * (1 - rate) * gap * gap)
     return widest
 
 

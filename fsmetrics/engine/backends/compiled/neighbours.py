@@ -6,7 +6,7 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, UNKNOWN, Draws, neighbour_the_slow_way
-from fsmetrics.engine.backends.compiled.integers import unsigned
+from fsmetrics.engine.backends.compiled.integers import least, unsigned
 from fsmetrics.engine.backends.compiled.kdtree import KdTree, build_tree
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
@@ -94,7 +94,7 @@ def _find_neighbours(search: _TreeSearch, depths: Ints) -> None:
         count += depths[row] > 0
     for block in range(0, count, WIDTH):
         for lane in range(WIDTH):
-            row = unsigned(search.asking[min(block + lane, count - 1)])
+            row = unsigned(search.asking[least(block + lane, count - 1)])
             search.own_rows[lane], shortlist.depths[lane] = row, depths[row]
             for axis in range(features):
                 search.queries[axis, lane] = tree.points[row, axis]

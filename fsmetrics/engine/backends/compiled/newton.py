@@ -7,6 +7,7 @@ import numpy as np
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends.compiled.algebra import eliminate, project, substitute
 from fsmetrics.engine.backends.compiled.exponential import expit
+from fsmetrics.engine.backends.compiled.integers import most
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
     Lanes,
@@ -103,7 +104,7 @@ def _find_hessian(problem: Problem, work: Newton) -> None:
     """Its lower triangle."""
     columns, last, rows = problem.columns, len(problem.columns), len(problem.weights)
     for upper in range(-(last % 2), last, 2):
-        lower, upper = upper + 1, max(upper, 0)
+        lower, upper = upper + 1, most(upper, 0)
         for row in range(0, rows, WIDTH):
             curvatures = load(work.curvatures, row)
             store(work.scaled_upper, row, load(columns, (upper, row)) * curvatures)

@@ -47,13 +47,11 @@ class Sampler:
             raise IndexError("A subset names a column that the split doesn't have")
         features = subsets.shape[1]
         length = max(1, PIECE_BYTES // (8 * features * (self._fitted_width + self._test_width)))
-        if (columns := min(length, len(subsets)) * features) > len(self._room.fitted):
-            self._room = Samples(*(aligned_zeros((columns, part.shape[1])) for part in self._room))
         partners = self._partners.of(subsets) if self._partners else subsets[:, :0]
         for start in range(0, len(subsets), length):
             piece = slice(start, start + length)
             chosen = subsets[piece]
-            samples = Samples(*(part[: chosen.size].reshape(*chosen.shape, -1) for part in self._room))
+            samples = self.room_for(chosen)
             _gather(self._train, chosen, samples.fitted)
             _gather(self._test, chosen, samples.test)
             if self._partners:
@@ -61,6 +59,11 @@ class Sampler:
                     chosen, self._partners.draws, partners[piece], self._train.shape[1], samples.fitted
                 )
             yield piece, samples
+
+    def room_for(self, subsets: Ints) -> Samples:
+        if subsets.size > len(self._room.fitted):
+            self._room = Samples(*(aligned_zeros((subsets.size, part.shape[1])) for part in self._room))
+        return Samples(*(part[: subsets.size].reshape(*subsets.shape, part.shape[1]) for part in self._room))
 
     def sample(self, subset: Ints) -> Samples:
         return next(self.pieces(plain([subset], np.int64)))[1]

@@ -11,7 +11,7 @@ import numpy as np
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, UNKNOWN, Draws, neighbour_the_slow_way
 from fsmetrics.engine.backends.compiled.families import find_family
-from fsmetrics.engine.backends.compiled.integers import unsigned
+from fsmetrics.engine.backends.compiled.integers import least, unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
     Singles,
@@ -156,7 +156,7 @@ def _cycles_by_tree(rows: int, features: int) -> float:
     """For one row of one subset. The guess decides only which search runs, as both find the same rows."""
     if rows <= FEW_ROWS:
         return np.inf
-    return 500 + min(110 * (features - 1) ** 2, 0.3 * rows * features)
+    return 500 + least(110 * (features - 1) * (features - 1), 0.3 * rows * features)
 
 
 @routine
@@ -169,7 +169,7 @@ def _search_family(
     if allowance < 1000 + rows / 4:
         return False
     for sibling in range(siblings + -siblings % WIDTH):
-        values = draws.minority[search.added_columns[min(sibling, siblings - 1)]]
+        values = draws.minority[search.added_columns[least(sibling, siblings - 1)]]
         for row in range(rows):
             search.added[row, sibling] = values[row]
     fill_parent(parent, draws.minority)

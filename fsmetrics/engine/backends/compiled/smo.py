@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats
+from fsmetrics.engine.backends.compiled.integers import least, most
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
     Lanes,
@@ -60,12 +61,12 @@ class Dual(NamedTuple):
 
 @inlined
 def _room_to_rise(dual: Dual, cell: int) -> float:
-    return max(dual.limits[cell], 0.0) - dual.coefficients[cell]
+    return most(dual.limits[cell], 0.0) - dual.coefficients[cell]
 
 
 @inlined
 def _room_to_fall(dual: Dual, cell: int) -> float:
-    return dual.coefficients[cell] - min(dual.limits[cell], 0.0)
+    return dual.coefficients[cell] - least(dual.limits[cell], 0.0)
 
 
 @inlined
@@ -123,8 +124,8 @@ def _descend(dual: Dual, kernel: Kernel, cells: int, most_steps: int) -> int:
         rose = kernel.cache.rows[slot_of(kernel, rising, rising)]
         falling = _best_partner(dual, cells, dual.scores[rising], rose)
         fell = kernel.cache.rows[slot_of(kernel, falling, rising)]
-        step = (dual.scores[rising] - dual.scores[falling]) / max(2 - 2 * rose[falling], _LEAST_CURVATURE)
-        step = min(step, _room_to_rise(dual, rising), _room_to_fall(dual, falling))
+        step = (dual.scores[rising] - dual.scores[falling]) / most(2 - 2 * rose[falling], _LEAST_CURVATURE)
+        step = least(least(step, _room_to_rise(dual, rising)), _room_to_fall(dual, falling))
         for cell, change in ((rising, step), (falling, -step)):
             dual.coefficients[cell] += change
             dual.unsummed[cell] += change
@@ -141,8 +142,8 @@ def _intercept(dual: Dual, cells: int) -> float:
         is_free = dual.rise_bars[cell] == dual.fall_bars[cell]
         free += is_free
         free_sum += is_free * score
-        at_least = max(at_least, score + dual.rise_bars[cell])
-        at_most = min(at_most, score + dual.fall_bars[cell])
+        at_least = most(at_least, score + dual.rise_bars[cell])
+        at_most = least(at_most, score + dual.fall_bars[cell])
     return free_sum / free if free else (at_least + at_most) / 2
 
 
@@ -153,7 +154,7 @@ def solve(dual: Dual, kernel: Kernel, cells: int) -> float:
         dual.rise_bars[cell], dual.fall_bars[cell], dual.scores[cell] = -np.inf, np.inf, 0.0
     for cell in range(cells):
         _set_bars(dual, cell)
-    steps_left = max(_MOST_STEPS, 100 * cells)
+    steps_left = most(_MOST_STEPS, 100 * cells)
     # Rounding builds up in the scores, so the tolerance must hold for freshly summed ones too.
     while True:
         for cell in range(cells):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.integers import lowest_bit, unsigned
+from fsmetrics.engine.backends.compiled.integers import least, lowest_bit, most, unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDTH,
     Singles,
@@ -111,7 +111,7 @@ def measure_roughly(parent: Parent, rows: Ints, squares: Singles) -> None:
 def first_reach(squares: Singles) -> float:
     """A squared distance that takes in some dozens of rows, or a hundred or two of very many. It may be infinite."""
     nearest = spread(_FAR)
-    for block in range(0, len(squares), WIDTH * min(6, 1 + len(squares) // 80)):
+    for block in range(0, len(squares), WIDTH * least(6, 1 + len(squares) // 80)):
         nearest = lesser(nearest, load(squares, block))
     return largest(nearest)
 
@@ -125,7 +125,7 @@ def _take_rows(squares: Singles, high: float, visits: Visits) -> int:
         visits.blocks[unsigned(blocks)] = block << WIDTH | lanes
         blocks += lanes != 0
     for place in range(blocks):
-        block, lanes = visits.blocks[place] >> WIDTH, visits.blocks[place] & (2**WIDTH - 1)
+        block, lanes = visits.blocks[place] >> WIDTH, visits.blocks[place] & ((1 << WIDTH) - 1)
         while lanes:
             row = unsigned(block + lowest_bit(lanes))
             visits.taken[unsigned(count)], squares[row] = row, _FAR
@@ -163,12 +163,12 @@ def plan_visits(
     count, low, high = _take_rows(squares, _with_margin(parent.points, row, reach), visits), np.inf, 0.0
     for place in range(count):
         visits.taken_squares[place] = exact = _squares_between(parent.points, row, visits.taken[place])
-        low, high = min(low, exact), max(high, exact)
-    starts, width = visits.band_starts, max(high - low, 1e-12) / _BANDS
+        low, high = least(low, exact), most(high, exact)
+    starts, width = visits.band_starts, most(high - low, 1e-12) / _BANDS
     for band in range(len(starts)):
         starts[band] = 0
     for place in range(count):
-        visits.bands[place] = band = int(min((visits.taken_squares[place] - low) * (1 / width), _BANDS - 1))
+        visits.bands[place] = band = int(least((visits.taken_squares[place] - low) * (1 / width), _BANDS - 1))
         starts[unsigned(band + 1)] += 1
     for band in range(1, len(starts)):
         starts[band] += starts[band - 1]
