@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from fsmetrics.engine.backends.compiled.decision_tree import TreeFitter
 from fsmetrics.engine.backends.compiled.forest import ForestFitter
 from fsmetrics.engine.backends.compiled.logistic import LogisticFitter
 from fsmetrics.engine.backends.compiled.naive_bayes import NaiveBayesFitter
@@ -15,4 +16,5 @@ FITTERS: dict[str, Callable[[Sequence[GridPoint], Split], Fitter]] = {
     "logreg": LogisticFitter,
     "svm": SvmFitter,
     "rf": ForestFitter,
+    "tree": TreeFitter,
 }

@@ -7,17 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.backends.compiled.bins import bin_cells
-from fsmetrics.engine.backends.compiled.cells import Cells, group_rows
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter, count_true
-from fsmetrics.engine.backends.compiled.gini import DISTINCT_ROW, DRAW, MOST_ROWS, POSITIVE_DRAW
-from fsmetrics.engine.backends.compiled.integers import Indices, signed, unsigned
+from fsmetrics.engine.backends.compiled.gini import DISTINCT_ROW, DRAW, POSITIVE_DRAW
+from fsmetrics.engine.backends.compiled.integers import Indices, either, signed, unsigned
+from fsmetrics.engine.backends.compiled.random_tree import grow
 from fsmetrics.engine.backends.compiled.randomness import Key, below, derive
 from fsmetrics.engine.backends.compiled.sampling import Samples
-from fsmetrics.engine.backends.compiled.tree import Node, Tree, grow
+from fsmetrics.engine.backends.compiled.tree import Layout, Tree, check_rows, clear_votes, lay_out, plant
 from fsmetrics.engine.classifiers import TREES, GridPoint
 from fsmetrics.engine.splits import Split
-from fsmetrics.errors import InputError
 from fsmetrics.jit import entry, inlined
 
 
@@ -35,16 +33,18 @@ class _Setting(NamedTuple):
 
 
 class _Work(NamedTuple):
-    cells: Cells
-    test_cells: Cells
-    one_kind: Indices
+    layout: Layout
     tree: Tree
-    times_drawn: Indices
+    features: Indices
+    cell_of_place: Indices
+    """In the order of `by_class`."""
+    next_tallies: Ints
+    """What the next draw of each of those rows adds."""
+    drawn: Indices
     levels: Ints
     """The `min_samples_split` values that the forest being grown answers for."""
     answer_rows: Ints
     """Where each of those goes."""
-    votes: Floats
 
 
 def features_per_split(max_features: Any, features: int) -> int:
@@ -55,10 +55,7 @@ class ForestFitter(CompiledFitter):
     def __init__(self, grid: Sequence[GridPoint], split: Split) -> None:
         super().__init__(grid, split)
         labels, weights = split.fitted_labels, split.weights
-        if len(labels) > MOST_ROWS:
-            raise InputError(
-                f"The forest takes up to {MOST_ROWS:,} training rows. Use a sample of the students."
-            )
+        check_rows(len(labels))
         least_rows = np.array([point["min_samples_split"] for point in grid], np.int64)
         self._setting = _Setting(
             seed=np.uint64(split.seed),
@@ -75,71 +72,48 @@ class ForestFitter(CompiledFitter):
             [features_per_split(point["max_features"], features) for point in self.grid], np.int64
         )
         work = _Work(
-            cells=Cells.allocate(rows, features),
-            test_cells=Cells.allocate(test_rows, features),
-            one_kind=np.zeros(max(rows, test_rows), np.uint32),
-            tree=Tree.allocate(rows, test_rows, features),
-            times_drawn=np.zeros(rows, np.uint32),
+            layout=Layout.allocate(rows, test_rows, features),
+            tree=Tree.allocate(rows, test_rows, features, len(self.grid)),
+            features=np.empty(features, np.uint32),
+            cell_of_place=np.empty(rows, np.uint32),
+            next_tallies=np.empty(rows, np.int64),
+            drawn=np.empty(rows, np.uint32),
             levels=np.empty(len(self.grid), np.int64),
             answer_rows=np.empty(len(self.grid), np.int64),
-            votes=np.empty((len(self.grid), test_rows)),
         )
         answers[: np.count_nonzero(wanted), test_rows:] = 0
         _fit_and_predict(subsets, samples, wanted, tries, self._setting, work, answers)
 
 
 @inlined
-def _lay_out(fitted: Floats, test: Floats, work: _Work) -> tuple[int, int]:
-    """Take up a subset. Returns the numbers of training and of test cells."""
-    cells = group_rows(fitted, work.one_kind, work.cells)
-    bin_cells(work.cells, cells, work.tree.bins)
-    test_cells = group_rows(test, work.one_kind, work.test_cells)
-    for feature in range(len(test)):
-        for cell in range(test_cells):
-            row = work.test_cells.first_rows[cell]
-            work.tree.test_values[feature, cell] = work.test_cells.singles[feature, row]
-    return cells, test_cells
-
-
-@inlined
 def _draw_bootstrap(key: Key, cells: int, setting: _Setting, work: _Work) -> None:
-    rows, positives, tallies = len(setting.by_class), setting.positives, work.tree.tallies
+    rows, positives, tallies = len(setting.by_class), setting.positives, work.tree.histograms.cell_tallies
+    for place in range(rows):
+        work.next_tallies[place] = DRAW + DISTINCT_ROW + POSITIVE_DRAW * (place < positives)
+    for cell in range(cells):
+        tallies[cell] = 0
+    # Apart from the tallying, the compiler can make several draws at once.
     for draw in range(rows):
         bits = derive(key, draw)
         negative = signed(bits & np.uint64(0xFFFFFFFF)) >= setting.positive_chance
-        first, choices = negative * positives, positives + negative * (rows - 2 * positives)
-        work.times_drawn[unsigned(first) + below(bits, choices)] += 1
-    for cell in range(cells):
-        tallies[cell] = 0
-    for place in range(rows):
-        times, work.times_drawn[place] = signed(work.times_drawn[place]), 0
-        each = DRAW + POSITIVE_DRAW * (place < positives)
-        tallies[work.cells.of_row[setting.by_class[place]]] += times * each + DISTINCT_ROW * (times > 0)
-
-
-@inlined
-def _plant(tree: Tree, cells: int, test_cells: int, key: Key) -> Node:
-    drawn, tally = 0, 0
-    for cell in range(cells):
-        tree.members[0, unsigned(drawn)] = cell
-        drawn += tree.tallies[cell] > 0
-        tally += tree.tallies[cell]
-    for cell in range(test_cells):
-        tree.test_members[0, cell] = cell
-    return Node(0, drawn, 0, test_cells, 0, tally, 0, 0, signed(key))
+        first, choices = either(negative, positives, 0), either(negative, rows - positives, positives)
+        work.drawn[draw] = unsigned(first) + below(bits, choices)
+    for draw in range(rows):
+        place = work.drawn[draw]
+        tally = work.next_tallies[place]
+        work.next_tallies[place] = tally & ~DISTINCT_ROW
+        tallies[work.cell_of_place[place]] += tally
 
 
 @inlined
 def _grow_forest(
     key: Key, cells: int, test_cells: int, tries: int, levels: int, setting: _Setting, work: _Work
 ) -> None:
-    for level in range(levels):
-        for cell in range(test_cells):
-            work.votes[level, cell] = 0.0
+    clear_votes(work.tree, levels, test_cells)
     for number in range(TREES):
         _draw_bootstrap(derive(key, 2 * number), cells, setting, work)
-        root = _plant(work.tree, cells, test_cells, derive(key, 2 * number + 1))
-        grow(work.tree, root, tries, work.levels[:levels], work.votes)
+        waiting = plant(work.tree, cells, test_cells, signed(derive(key, 2 * number + 1)))
+        grow(work.tree, waiting, work.features, tries, work.levels[:levels])
 
 
 @inlined
@@ -166,7 +140,9 @@ def _fit_and_predict(
 ) -> None:
     done = 0
     for subset in range(len(subsets)):
-        cells, test_cells = _lay_out(samples.fitted[subset], samples.test[subset], work)
+        cells, test_cells = lay_out(samples.fitted[subset], samples.test[subset], work.layout, work.tree)
+        for place in range(len(setting.by_class)):
+            work.cell_of_place[place] = work.layout.cells.of_row[setting.by_class[place]]
         key = setting.seed
         for column in subsets[subset]:
             key = derive(key, column)
@@ -175,6 +151,6 @@ def _fit_and_predict(
             if levels:
                 _grow_forest(key, cells, test_cells, trying, levels, setting, work)
             for level in range(levels):
-                for row, cell in enumerate(work.test_cells.of_row):
-                    answers[work.answer_rows[level], row] = work.votes[level, cell] / TREES
+                for row, cell in enumerate(work.layout.test_cells.of_row):
+                    answers[work.answer_rows[level], row] = work.tree.votes[level, cell] / TREES
         done += count_true(wanted[subset])

@@ -27,6 +27,17 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
 
 
 @instruction
+def highest_bit(typing: Any, bits: Any) -> Any:
+    """The position of the highest bit that is set. There must be one."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zeros_above = builder.ctlz(values[0], context.get_constant(types.boolean, True))
+        return builder.xor(zeros_above, zeros_above.type(bits.bitwidth - 1))
+
+    return bits(bits), generate
+
+
+@instruction
 def either(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """One of two numbers without a branch, for a condition that the processor can't predict."""
 

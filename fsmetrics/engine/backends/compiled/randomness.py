@@ -25,4 +25,4 @@ def derive(key: Key, number: int) -> Key:
 @inlined
 def below(bits: Key, limit: int) -> Key:
     """A uniform number below the limit, from the upper half of the bits."""
-    return ((bits >> unsigned(32)) * unsigned(limit)) >> unsigned(32)
+    return ((bits >> unsigned(32)) * (unsigned(limit) & unsigned(0xFFFFFFFF))) >> unsigned(32)

@@ -1,0 +1,156 @@
+"""A Gini tree, as scikit-learn's `DecisionTreeClassifier`. Its levels are the `max_depth` values.
+
+Of equally good cuts, the earliest column's wins, and then its lowest. scikit-learn takes the columns in random order.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.backends.compiled.fitter import CompiledFitter, count_true
+from fsmetrics.engine.backends.compiled.gini import (
+    DISTINCT_ROW,
+    DRAW,
+    MOST_ROWS,
+    NO_CUT,
+    POSITIVE_DRAW,
+    Cut,
+    Rule,
+    positive_draws,
+    weight_of,
+)
+from fsmetrics.engine.backends.compiled.histograms import best_cut, bit_of
+from fsmetrics.engine.backends.compiled.integers import most, unsigned
+from fsmetrics.engine.backends.compiled.sampling import Samples
+from fsmetrics.engine.backends.compiled.tree import (
+    Layout,
+    Node,
+    Tree,
+    check_rows,
+    clear_votes,
+    lay_out,
+    may_split,
+    node_at,
+    plant,
+    split_node,
+    vote,
+)
+from fsmetrics.engine.classifiers import GridPoint
+from fsmetrics.engine.splits import Split
+from fsmetrics.jit import entry, inlined, routine
+
+
+class _Setting(NamedTuple):
+    row_tallies: Ints
+    negative_weight: float
+    positive_weight: float
+    depths: Ints
+    """Each grid point's `max_depth`."""
+    ascending: Ints
+    """The grid points in ascending order of that."""
+    shapes: Ints
+    """The distinct pairs of `min_samples_leaf` and `min_samples_split`. Each needs a tree."""
+    shape_of_point: Ints
+
+
+class _Work(NamedTuple):
+    layout: Layout
+    tree: Tree
+    levels: Ints
+    answer_rows: Ints
+    """Where each level's predictions go."""
+
+
+class TreeFitter(CompiledFitter):
+    def __init__(self, grid: Sequence[GridPoint], split: Split) -> None:
+        super().__init__(grid, split)
+        labels = split.fitted_labels
+        check_rows(len(labels))
+        weights = (labels.sum(), (~labels).sum()) if split.imbalance == "weights" else (1, 1)
+        depths = np.array([point.get("max_depth") or MOST_ROWS for point in grid], np.int64)
+        pairs = [(point.get("min_samples_leaf", 1), point.get("min_samples_split", 2)) for point in grid]
+        shapes = sorted(set(pairs))
+        self._setting = _Setting(
+            row_tallies=DRAW + DISTINCT_ROW + POSITIVE_DRAW * labels.astype(np.int64),
+            negative_weight=float(weights[0]),
+            positive_weight=float(weights[1]),
+            depths=depths,
+            ascending=np.argsort(depths).astype(np.int64),
+            shapes=np.array(shapes, np.int64),
+            shape_of_point=np.array([shapes.index(pair) for pair in pairs], np.int64),
+        )
+
+    def _predict(self, subsets: Ints, samples: Samples, wanted: Flags, answers: Floats) -> None:
+        shape = len(self.split.fitted_labels), len(self.split.test), subsets.shape[1]
+        levels, answer_rows = np.empty((2, len(self.grid)), np.int64)
+        work = _Work(Layout.allocate(*shape), Tree.allocate(*shape, len(self.grid)), levels, answer_rows)
+        answers[: np.count_nonzero(wanted), len(self.split.test) :] = 0
+        _fit_and_predict(samples, wanted, self._setting, work, answers)
+
+
+@inlined
+def _choose_cut(tree: Tree, node: Node, rule: Rule) -> tuple[Cut, int]:
+    count = 0
+    for feature in range(len(tree.test_values)):
+        tree.histograms.tried[unsigned(count)] = feature
+        count += (node.constants & bit_of(feature)) == 0
+    members = tree.members[node.side, node.start : node.end]
+    return best_cut(tree.histograms, members, count, node.tally, rule)
+
+
+@routine
+def _grow(tree: Tree, waiting: int, depths: Ints, rule: Rule, least_rows: int) -> None:
+    while waiting:
+        waiting -= 1
+        node, level = node_at(tree, waiting), 0
+        for depth in depths:
+            level += node.path >= depth
+        cut, constants = NO_CUT, 0
+        if level < len(depths) and may_split(node.tally, least_rows):
+            cut, constants = _choose_cut(tree, node, rule)
+        share = positive_draws(node.tally) * rule.positive_weight / weight_of(node.tally, rule)
+        vote(tree, node, len(depths) if cut.gain < 0 else level, share)
+        if cut.gain >= 0:
+            deeper = node.path + 1, node.path + 1
+            waiting = split_node(
+                tree, waiting, node, cut, level, constants | node.constants, deeper, least_rows
+            )
+
+
+@inlined
+def _select_levels(wanted: Flags, shape: int, done: int, setting: _Setting, work: _Work) -> int:
+    """List the wanted grid points of this shape, and count them."""
+    levels = 0
+    for point in setting.ascending:
+        if wanted[point] and setting.shape_of_point[point] == shape:
+            work.levels[levels] = setting.depths[point]
+            work.answer_rows[levels] = done + count_true(wanted[:point])
+            levels += 1
+    return levels
+
+
+@entry
+def _fit_and_predict(
+    samples: Samples, wanted: Flags, setting: _Setting, work: _Work, answers: Floats
+) -> None:
+    done, tree, tallies = 0, work.tree, work.tree.histograms.cell_tallies
+    for subset in range(len(wanted)):
+        cells, test_cells = lay_out(samples.fitted[subset], samples.test[subset], work.layout, tree)
+        for cell in range(cells):
+            tallies[cell] = 0
+        for row, cell in enumerate(work.layout.cells.of_row):
+            tallies[cell] += setting.row_tallies[row]
+        for shape in range(len(setting.shapes)):
+            levels = _select_levels(wanted[subset], shape, done, setting, work)
+            if not levels:
+                continue
+            rule = Rule(setting.negative_weight, setting.positive_weight, setting.shapes[shape, 0])
+            least_rows = most(setting.shapes[shape, 1], 2 * rule.least_in_leaf)
+            clear_votes(tree, levels, test_cells)
+            _grow(tree, plant(tree, cells, test_cells, 0), work.levels[:levels], rule, least_rows)
+            for level in range(levels):
+                for row, cell in enumerate(work.layout.test_cells.of_row):
+                    answers[work.answer_rows[level], row] = tree.votes[level, cell]
+        done += count_true(wanted[subset])
