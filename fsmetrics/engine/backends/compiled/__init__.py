@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from fsmetrics.engine.backends.compiled.decision_tree import TreeFitter
 from fsmetrics.engine.backends.compiled.forest import ForestFitter
+from fsmetrics.engine.backends.compiled.linear_svm import LinearSvmFitter
 from fsmetrics.engine.backends.compiled.logistic import LogisticFitter
 from fsmetrics.engine.backends.compiled.naive_bayes import NaiveBayesFitter
 from fsmetrics.engine.backends.compiled.svm import SvmFitter
@@ -17,4 +18,5 @@ FITTERS: dict[str, Callable[[Sequence[GridPoint], Split], Fitter]] = {
     "svm": SvmFitter,
     "rf": ForestFitter,
     "tree": TreeFitter,
+    "linear-svm": LinearSvmFitter,
 }

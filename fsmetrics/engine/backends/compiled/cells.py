@@ -40,10 +40,10 @@ class Cells(NamedTuple):
 
 @inlined
 def _equal_rows(cells: Cells, one: int, other: int) -> bool:
-    differences = 0
-    for feature in range(len(cells.bits)):
-        differences += cells.bits[feature, one] != cells.bits[feature, other]
-    return differences == 0
+    feature = 0
+    while feature < len(cells.bits) and cells.bits[feature, one] == cells.bits[feature, other]:
+        feature += 1
+    return feature == len(cells.bits)
 
 
 @routine

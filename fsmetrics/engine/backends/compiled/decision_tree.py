@@ -23,7 +23,7 @@ from fsmetrics.engine.backends.compiled.gini import (
 )
 from fsmetrics.engine.backends.compiled.histograms import best_cut, bit_of
 from fsmetrics.engine.backends.compiled.integers import most, unsigned
-from fsmetrics.engine.backends.compiled.sampling import Samples
+from fsmetrics.engine.backends.compiled.sampling import Batch, take_up
 from fsmetrics.engine.backends.compiled.tree import (
     Layout,
     Node,
@@ -82,12 +82,12 @@ class TreeFitter(CompiledFitter):
             shape_of_point=np.array([shapes.index(pair) for pair in pairs], np.int64),
         )
 
-    def _predict(self, subsets: Ints, samples: Samples, wanted: Flags, answers: Floats) -> None:
-        shape = len(self.split.fitted_labels), len(self.split.test), subsets.shape[1]
+    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+        shape = len(self.split.fitted_labels), len(self.split.test), len(batch.fitted)
         levels, answer_rows = np.empty((2, len(self.grid)), np.int64)
         work = _Work(Layout.allocate(*shape), Tree.allocate(*shape, len(self.grid)), levels, answer_rows)
         answers[: np.count_nonzero(wanted), len(self.split.test) :] = 0
-        _fit_and_predict(samples, wanted, self._setting, work, answers)
+        _fit_and_predict(batch, wanted, self._setting, work, answers)
 
 
 @inlined
@@ -132,12 +132,11 @@ def _select_levels(wanted: Flags, shape: int, done: int, setting: _Setting, work
 
 
 @entry
-def _fit_and_predict(
-    samples: Samples, wanted: Flags, setting: _Setting, work: _Work, answers: Floats
-) -> None:
+def _fit_and_predict(batch: Batch, wanted: Flags, setting: _Setting, work: _Work, answers: Floats) -> None:
     done, tree, tallies = 0, work.tree, work.tree.histograms.cell_tallies
     for subset in range(len(wanted)):
-        cells, test_cells = lay_out(samples.fitted[subset], samples.test[subset], work.layout, tree)
+        take_up(batch, subset)
+        cells, test_cells = lay_out(batch.fitted, batch.test, work.layout, tree)
         for cell in range(cells):
             tallies[cell] = 0
         for row, cell in enumerate(work.layout.cells.of_row):

@@ -28,6 +28,11 @@ class Draws(NamedTuple):
     steps: Floats
 
     @classmethod
+    def none(cls) -> "Draws":
+        nothing = np.empty(0, np.int64)
+        return cls(np.empty((0, 0)), nothing, nothing, nothing, np.empty(0))
+
+    @classmethod
     def of(cls, smote: SmoteDraws, columns: Floats) -> "Draws":
         rows = len(smote.minority)
         minority, depths = np.zeros((len(columns), padded(rows))), np.zeros(rows, np.int64)

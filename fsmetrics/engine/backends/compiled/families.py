@@ -1,4 +1,4 @@
-"""Tell which subsets of a batch are siblings: the same parent with one more column each."""
+"""Tell which subsets of a batch are siblings: the same parent with one column more, or fewer, each."""
 
 from fsmetrics.arrays import Ints
 from fsmetrics.engine.backends.compiled.integers import least
@@ -33,5 +33,25 @@ def find_family(subsets: Ints, parent: Ints, added: Ints) -> int:
     for count in range(room):
         added[count] = _added_column(subsets[count], parent)
         if added[count] < 0:
+            return count
+    return room
+
+
+@routine
+def find_removals(subsets: Ints, parent: Ints, removed: Ints) -> int:
+    """As `find_family`, for subsets that each lack one of the parent's columns. There may be none."""
+    first, second, size = subsets[0], subsets[1], subsets.shape[1]
+    place = 0
+    while place < size - 1 and first[place] == second[place]:
+        place += 1
+    # Where the two first differ, the lower column is the one that the other subset lacks.
+    lacking, column = subsets[int(first[place] < second[place])], least(first[place], second[place])
+    for own in range(size):
+        parent[own + (own >= place)] = lacking[own]
+    parent[place] = column
+    room = least(len(subsets), len(removed))
+    for count in range(room):
+        removed[count] = _added_column(parent, subsets[count])
+        if removed[count] < 0 or first[place] == second[place]:
             return count
     return room

@@ -7,7 +7,7 @@ import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends.compiled.lanes import padded
-from fsmetrics.engine.backends.compiled.sampling import Sampler, Samples
+from fsmetrics.engine.backends.compiled.sampling import Batch, Sampler
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
@@ -18,36 +18,28 @@ from fsmetrics.jit.store import BeingCompiled, without_waiting
 class CompiledFitter(ABC):
     def __init__(self, grid: Sequence[GridPoint], split: Split) -> None:
         self.grid, self.split, self.sampler = grid, split, Sampler(split)
-        self._is_new = True
 
     def probabilities(self, subsets: Ints, wanted: Flags) -> Floats:
-        subsets, wanted = plain(subsets, np.int64), plain(wanted, np.bool_)
+        wanted = plain(wanted, np.bool_)
         if wanted.shape != (len(subsets), len(self.grid)):
             raise ValueError("`wanted` must have one row per subset and one column per grid point")
         test_rows = len(self.split.test)
         answers = np.empty((np.count_nonzero(wanted), padded(test_rows)))
-        if self._is_new:
-            self._share_compiling(subsets[:0], wanted[:0], answers[:0])
-        done = 0
-        for piece, samples in self.sampler.pieces(subsets):
-            self._predict(subsets[piece], samples, wanted[piece], answers[done:])
-            done += int(np.count_nonzero(wanted[piece]))
+        try:
+            with without_waiting():
+                batch = self.sampler.batch(subsets)
+        except BeingCompiled:
+            # Another worker is compiling SMOTE. An empty batch has this one compile the classifier meanwhile.
+            self._predict(self.sampler.batch(subsets[:0]), wanted[:0], answers)
+            batch = self.sampler.batch(subsets)
+        self._predict(batch, wanted, answers)
         return np.ascontiguousarray(answers.round(PROBABILITY_DECIMALS, out=answers)[:, :test_rows])
 
     def decision_values(self, subset: Ints, point: int) -> tuple[Floats, Floats]:
         raise NotImplementedError("This classifier gives probabilities without a sigmoid")
 
-    def _share_compiling(self, subsets: Ints, wanted: Flags, answers: Floats) -> None:
-        """Run an empty batch. If another worker is compiling SMOTE, this one compiles the classifier meanwhile."""
-        self._is_new = False
-        try:
-            with without_waiting():
-                list(self.sampler.pieces(subsets))
-        except BeingCompiled:
-            self._predict(subsets, self.sampler.room_for(subsets), wanted, answers)
-
     @abstractmethod
-    def _predict(self, subsets: Ints, samples: Samples, wanted: Flags, answers: Floats) -> None:
+    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
         """Fill one row of `answers` for each true cell of `wanted`."""
 
 

@@ -12,7 +12,7 @@ from fsmetrics.engine.backends.compiled.gini import DISTINCT_ROW, DRAW, POSITIVE
 from fsmetrics.engine.backends.compiled.integers import Indices, either, signed, unsigned
 from fsmetrics.engine.backends.compiled.random_tree import grow
 from fsmetrics.engine.backends.compiled.randomness import Key, below, derive
-from fsmetrics.engine.backends.compiled.sampling import Samples
+from fsmetrics.engine.backends.compiled.sampling import Batch, take_up
 from fsmetrics.engine.backends.compiled.tree import Layout, Tree, check_rows, clear_votes, lay_out, plant
 from fsmetrics.engine.classifiers import TREES, GridPoint
 from fsmetrics.engine.splits import Split
@@ -66,8 +66,8 @@ class ForestFitter(CompiledFitter):
             descending=np.argsort(-least_rows).astype(np.int64),
         )
 
-    def _predict(self, subsets: Ints, samples: Samples, wanted: Flags, answers: Floats) -> None:
-        rows, test_rows, features = len(self.split.fitted_labels), len(self.split.test), subsets.shape[1]
+    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+        rows, test_rows, features = len(self.split.fitted_labels), len(self.split.test), len(batch.fitted)
         tries = np.array(
             [features_per_split(point["max_features"], features) for point in self.grid], np.int64
         )
@@ -82,7 +82,7 @@ class ForestFitter(CompiledFitter):
             answer_rows=np.empty(len(self.grid), np.int64),
         )
         answers[: np.count_nonzero(wanted), test_rows:] = 0
-        _fit_and_predict(subsets, samples, wanted, tries, self._setting, work, answers)
+        _fit_and_predict(batch, wanted, tries, self._setting, work, answers)
 
 
 @inlined
@@ -130,8 +130,7 @@ def _select_levels(wanted: Flags, tries: Ints, trying: int, done: int, setting: 
 
 @entry
 def _fit_and_predict(
-    subsets: Ints,
-    samples: Samples,
+    batch: Batch,
     wanted: Flags,
     tries: Ints,
     setting: _Setting,
@@ -139,14 +138,15 @@ def _fit_and_predict(
     answers: Floats,
 ) -> None:
     done = 0
-    for subset in range(len(subsets)):
-        cells, test_cells = lay_out(samples.fitted[subset], samples.test[subset], work.layout, work.tree)
+    for subset in range(len(wanted)):
+        take_up(batch, subset)
+        cells, test_cells = lay_out(batch.fitted, batch.test, work.layout, work.tree)
         for place in range(len(setting.by_class)):
             work.cell_of_place[place] = work.layout.cells.of_row[setting.by_class[place]]
         key = setting.seed
-        for column in subsets[subset]:
+        for column in batch.held:
             key = derive(key, column)
-        for trying in range(1, subsets.shape[1] + 1):
+        for trying in range(1, len(batch.fitted) + 1):
             levels = _select_levels(wanted[subset], tries, trying, done, setting, work)
             if levels:
                 _grow_forest(key, cells, test_cells, trying, levels, setting, work)

@@ -20,6 +20,7 @@ from fsmetrics.jit import instruction
 from fsmetrics.jit.internals import cgutils
 
 WIDTH = 8
+WIDE = 2 * WIDTH
 Lanes: TypeAlias = Any
 Singles: TypeAlias = NDArray[np.float32]
 
@@ -42,35 +43,35 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
 
 
 class _LanesType(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _LanesType) -> None:
-        super().__init__(manager, kind, _vector(kind.dtype))
+        super().__init__(manager, kind, _vector(kind.dtype, kind.width))
 
 
-def _vector(dtype: Any) -> Any:
-    return ir.VectorType(_ELEMENTS[dtype], WIDTH)
+def _vector(dtype: Any, width: int = WIDTH) -> Any:
+    return ir.VectorType(_ELEMENTS[dtype], width)
 
 
 def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes))
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, dtype: Any) -> Any:
+def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: _LanesType) -> Any:
     if isinstance(kind, _LanesType):
         return value
-    number = context.cast(builder, value, kind, dtype)
-    return _shuffle(builder, builder.insert_element(_vector(dtype)(None), number, _INT32(0)), [0] * WIDTH)
+    number, empty = context.cast(builder, value, kind, lanes.dtype), _vector(lanes.dtype)(None)
+    return _shuffle(builder, builder.insert_element(empty, number, _INT32(0)), [0] * lanes.width)
 
 
 def _call(builder: Any, name: str, *vectors: Any) -> Any:
     kind = vectors[0].type
-    suffix = f"v{WIDTH}f{64 if kind.element == ir.DoubleType() else 32}"
+    suffix = f"v{kind.count}f{64 if kind.element == ir.DoubleType() else 32}"
     signature = ir.FunctionType(kind, [kind] * len(vectors))
     return builder.call(
         cgutils.get_or_insert_function(builder.module, signature, f"{name}.{suffix}"), vectors
@@ -89,7 +90,7 @@ def _lanewise(emit: Callable[..., Any], *kinds: Any) -> tuple[Any, Callable[...,
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
-        return emit(builder, *(_as_lanes(context, builder, *pair, lanes.dtype) for pair in pairs))
+        return emit(builder, *(_as_lanes(context, builder, *pair, lanes) for pair in pairs))
 
     return lanes(*kinds), generate
 
@@ -97,7 +98,7 @@ def _lanewise(emit: Callable[..., Any], *kinds: Any) -> tuple[Any, Callable[...,
 def _define_operator(function: Any, emit: Callable[..., Any], compares: bool = False) -> None:
     def result(left: Any, right: Any) -> Any:
         lanes = _float_lanes((left, right))
-        return _LanesType(types.boolean) if lanes and compares else lanes
+        return _LanesType(types.boolean, lanes.width) if lanes and compares else lanes
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _lanewise(emit, *signature.args)[1](context, builder, signature, values)
@@ -117,7 +118,7 @@ _define_operator(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a,
 _define_operator(operator.eq, lambda builder, a, b: builder.fcmp_ordered("==", a, b), compares=True)
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
     kind, index = signature.args[:2]
     array = context.make_array(kind)(context, builder, values[0])
     many = isinstance(index, types.BaseTuple)
@@ -126,23 +127,34 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     )
     indices = [context.cast(builder, *pair, types.intp) for pair in pairs]
     pointer = cgutils.get_item_pointer(context, builder, kind, array, indices)
-    return builder.bitcast(pointer, _vector(kind.dtype).as_pointer())
+    return builder.bitcast(pointer, vector.as_pointer())
+
+
+def _loading(array: Any, index: Any, width: int) -> Any:
+    vector = _vector(array.dtype, width)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, signature, values, vector), align=1, typ=vector)
+
+    return (_LanesType(array.dtype, width)(array, index), generate) if array.layout == "C" else None
 
 
 @instruction
 def load(typing: Any, array: Any, index: Any) -> Any:
     """`array[index]` and the seven values after it."""
+    return _loading(array, index, WIDTH)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values), align=1, typ=_vector(array.dtype))
 
-    return (_LanesType(array.dtype)(array, index), generate) if array.layout == "C" else None
+@instruction
+def load_wide(typing: Any, array: Any, index: Any) -> Any:
+    """Sixteen values, for work that never combines one lane with another."""
+    return _loading(array, index, WIDE)
 
 
 @instruction
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values), align=1)
+        builder.store(values[2], _address(context, builder, signature, values, values[2].type), align=1)
 
     fits = array.layout == "C" and array.dtype == lanes.dtype
     return (types.void(array, index, lanes), generate) if fits else None
@@ -153,7 +165,7 @@ def spread(typing: Any, number: Any) -> Any:
     """Eight copies of a float."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _as_lanes(context, builder, values[0], number, number)
+        return _as_lanes(context, builder, values[0], number, signature.return_type)
 
     return _LanesType(number)(number), generate
 
@@ -233,11 +245,11 @@ def nearest_whole(typing: Any, lanes: Any) -> Any:
 def power_of_two(typing: Any, whole: Any) -> Any:
     """2 ** whole, by writing the exponent's bits. The result must be a normal float."""
     fraction_bits, bias = (52, 1023) if whole.dtype == types.float64 else (23, 127)
-    integers = ir.VectorType(ir.IntType(whole.dtype.bitwidth), WIDTH)
+    integers = ir.VectorType(ir.IntType(whole.dtype.bitwidth), whole.width)
 
     def emit(builder: Any, vector: Any) -> Any:
-        in_low_bits = builder.fadd(vector, vector.type([2.0**fraction_bits + bias] * WIDTH))
-        shifted = builder.shl(builder.bitcast(in_low_bits, integers), integers([fraction_bits] * WIDTH))
+        in_low_bits = builder.fadd(vector, vector.type([2.0**fraction_bits + bias] * whole.width))
+        shifted = builder.shl(builder.bitcast(in_low_bits, integers), integers([fraction_bits] * whole.width))
         return builder.bitcast(shifted, vector.type)
 
     return _lanewise(emit, whole)

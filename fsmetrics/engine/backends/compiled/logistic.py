@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, Singles, aligned_zeros, load, narrow, store
 from fsmetrics.engine.backends.compiled.newton import Newton, Problem, margins_at, minimise_by_way_of
-from fsmetrics.engine.backends.compiled.sampling import Samples, pad
+from fsmetrics.engine.backends.compiled.sampling import Batch, pad, take_up, take_up_from_python
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
-from fsmetrics.jit import entry, plain
+from fsmetrics.jit import entry
 
 
 class _Copy(NamedTuple):
@@ -31,10 +31,14 @@ class LogisticFitter(CompiledFitter):
         self._penalties = np.array([1 / point["C"] for point in grid])
         self._room = lru_cache(1)(partial(_allocate, split))
 
-    def _predict(self, subsets: Ints, samples: Samples, wanted: Flags, answers: Floats) -> None:
-        if subsets.shape[1] > samples.fitted.shape[2]:
-            samples = _in_the_rows_span(samples)
-        _fit_and_predict(samples, wanted, self._penalties, *self._room(*samples.fitted.shape[1:]), answers)
+    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+        features, width = batch.fitted.shape
+        if features <= width:
+            _fit_and_predict(batch, wanted, self._penalties, *self._room(features, width), answers)
+            return
+        for subset, points in enumerate(wanted):
+            done = np.count_nonzero(wanted[:subset])
+            self._predict(_in_the_rows_span(batch, subset), points[np.newaxis], answers[done:])
 
 
 def _allocate(split: Split, features: int, width: int) -> tuple[_Copy, _Copy, Singles]:
@@ -49,15 +53,16 @@ def _allocate(split: Split, features: int, width: int) -> tuple[_Copy, _Copy, Si
     return exact, rough, aligned_zeros((features, width), np.float32)
 
 
-def _in_the_rows_span(samples: Samples) -> Samples:
+def _in_the_rows_span(batch: Batch, subset: int) -> Batch:
     """The L2 solution lies in the span of the rows, so with more features than rows a rotation loses nothing."""
-    rotation = np.linalg.qr(samples.fitted)[0].swapaxes(1, 2)
-    return Samples(*(plain(rotation @ rows, np.float64) for rows in samples))
+    take_up_from_python(batch, subset)
+    rotation = np.linalg.qr(batch.fitted)[0].T
+    return Batch.of_one(rotation @ batch.fitted, rotation @ batch.test)
 
 
 @entry
 def _fit_and_predict(
-    samples: Samples,
+    batch: Batch,
     wanted: Flags,
     penalties: Floats,
     exact: _Copy,
@@ -67,7 +72,8 @@ def _fit_and_predict(
 ) -> None:
     done = 0
     for subset in range(len(wanted)):
-        columns = samples.fitted[subset]
+        take_up(batch, subset)
+        columns = batch.fitted
         for feature in range(len(columns)):
             for row in range(0, columns.shape[1], WIDTH):
                 store(singles, (feature, row), narrow(load(columns, (feature, row))))
@@ -80,5 +86,5 @@ def _fit_and_predict(
                     exact.work,
                 )
                 for row in range(0, answers.shape[1], WIDTH):
-                    store(answers, (done, row), expit(margins_at(exact.work.line, samples.test[subset], row)))
+                    store(answers, (done, row), expit(margins_at(exact.work.line, batch.test, row)))
                 done += 1

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
 from fsmetrics.engine.backends.compiled.integers import most
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, spread, store, total
-from fsmetrics.engine.backends.compiled.sampling import Samples, pad
+from fsmetrics.engine.backends.compiled.sampling import Batch, pad, take_up
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
 from fsmetrics.jit import entry, inlined
@@ -39,9 +39,9 @@ class NaiveBayesFitter(CompiledFitter):
             math.log(weights[labels].sum() / weights[~labels].sum()),
         )
 
-    def _predict(self, subsets: Ints, samples: Samples, wanted: Flags, answers: Floats) -> None:
-        means, variances = np.empty((2, subsets.shape[1], 2))
-        _fit_and_predict(samples, wanted, self._classes, means, variances, answers)
+    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+        means, variances = np.empty((2, len(batch.fitted), 2))
+        _fit_and_predict(batch, wanted, self._classes, means, variances, answers)
 
 
 @inlined
@@ -87,15 +87,16 @@ def _add_evidence(values: Floats, means: Floats, variances: Floats, extra: float
 
 @entry
 def _fit_and_predict(
-    samples: Samples, wanted: Flags, classes: _Classes, means: Floats, variances: Floats, answers: Floats
+    batch: Batch, wanted: Flags, classes: _Classes, means: Floats, variances: Floats, answers: Floats
 ) -> None:
     done = 0
     for subset in range(len(wanted)):
-        extra = SMOOTHING * _fit(samples.fitted[subset], classes, means, variances)
+        take_up(batch, subset)
+        extra = SMOOTHING * _fit(batch.fitted, classes, means, variances)
         for point in range(wanted.shape[1]):
             if not wanted[subset, point]:
                 continue
-            test, answer = samples.test[subset], answers[done]
+            test, answer = batch.test, answers[done]
             for row in range(0, len(answer), WIDTH):
                 store(answer, row, spread(classes.prior_log_odds))
             if extra > 0:

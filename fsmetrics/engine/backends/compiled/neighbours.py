@@ -18,6 +18,7 @@ from fsmetrics.engine.backends.compiled.lanes import (
     spread,
     store,
 )
+from fsmetrics.engine.backends.compiled.removals import FEWEST_SIBLINGS, find_removals_partners
 from fsmetrics.engine.backends.compiled.shortlist import Nearest, Shortlist, fill_shortlist, insert
 from fsmetrics.engine.backends.compiled.siblings import SiblingSearch, find_siblings_partners
 from fsmetrics.engine.backends.compiled.visits import Parent
@@ -31,7 +32,13 @@ class Partners:
 
     def of(self, subsets: Ints) -> Ints:
         """Subsets by draws: positions among the minority rows."""
-        partners, features = np.empty((len(subsets), len(self.draws.steps)), np.int64), subsets.shape[1]
+        partners, features = (
+            np.full((len(subsets), len(self.draws.steps)), UNKNOWN, np.int64),
+            subsets.shape[1],
+        )
+        if _has_removals(subsets):
+            work = np.empty(features + 1, np.int64), np.empty(self.draws.minority.shape[1])
+            find_removals_partners(subsets, self.draws, self._siblings, *work, partners)
         parent = Parent.allocate(len(self.draws.depths), features - 1)
         find_siblings_partners(subsets, self.draws, self._siblings, parent, partners)
         if (partners[:, 0] == UNKNOWN).any():
@@ -39,6 +46,14 @@ class Partners:
                 subsets, self.draws, _TreeSearch.allocate(len(self.draws.depths), features), partners
             )
         return partners
+
+
+def _has_removals(subsets: Ints) -> bool:
+    """A glance at the batch's ends, which spares a forward search from compiling their kernel."""
+    return len(subsets) >= FEWEST_SIBLINGS and any(
+        len(set(end.ravel().tolist())) == subsets.shape[1] + 1
+        for end in (subsets[:FEWEST_SIBLINGS], subsets[-FEWEST_SIBLINGS:])
+    )
 
 
 class _TreeSearch(NamedTuple):

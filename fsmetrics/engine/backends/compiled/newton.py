@@ -86,7 +86,7 @@ def margins_at(line: Floats, columns: Floats, row: int) -> Lanes:
 
 
 @inlined
-def _find_gradient(problem: Problem, work: Newton) -> None:
+def find_gradient(problem: Problem, work: Newton) -> None:
     """Put it in `work.step`. The Hessian's row for the intercept comes along, in `work.border`."""
     columns, last, rows = problem.columns, len(problem.columns), len(problem.weights)
     project(work.residuals[:rows], work.curvatures, columns, last, work.step, work.border)
@@ -100,7 +100,7 @@ def _find_gradient(problem: Problem, work: Newton) -> None:
 
 
 @inlined
-def _find_hessian(problem: Problem, work: Newton) -> None:
+def find_hessian(problem: Problem, work: Newton) -> None:
     """Its lower triangle."""
     columns, last, rows = problem.columns, len(problem.columns), len(problem.weights)
     for upper in range(-(last % 2), last, 2):
@@ -124,7 +124,7 @@ def _find_hessian(problem: Problem, work: Newton) -> None:
 
 
 @inlined
-def _plan_moves(problem: Problem, work: Newton) -> float:
+def plan_moves(problem: Problem, work: Newton) -> float:
     furthest = zeros_for(work.moves)
     for row in range(0, len(problem.weights), WIDTH):
         moves = choose(load(problem.weights, row) > 0.0, margins_at(work.step, problem.columns, row), 0.0)
@@ -170,13 +170,13 @@ def _descend(problem: Problem, work: Newton, effort: _Effort) -> bool:
     """Whether it converged."""
     drift = np.inf
     for _ in range(effort.most_steps):
-        _find_gradient(problem, work)
+        find_gradient(problem, work)
         if drift > effort.most_drift:
-            _find_hessian(problem, work)
+            find_hessian(problem, work)
             eliminate(work.hessian)
             drift = 0.0
         substitute(work.hessian, work.step)
-        furthest = _plan_moves(problem, work)
+        furthest = plan_moves(problem, work)
         drift += furthest
         if furthest * drift < effort.tolerance:
             for term in range(len(work.line)):
@@ -207,6 +207,6 @@ def minimise_by_way_of(rough: Problem, rough_work: Newton, problem: Problem, wor
         work.step[term] = -rough_work.line[term]
         is_sound &= abs(work.step[term]) < _LARGEST_ROUGH_TERM
     if is_sound:
-        _plan_moves(problem, work)
+        plan_moves(problem, work)
         _advance(problem, work, 1.0)
     _descend(problem, work, _EXACT)

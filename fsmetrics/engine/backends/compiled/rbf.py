@@ -13,20 +13,22 @@ from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends.compiled.exponential import exp2_single
 from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
+    WIDE,
     WIDTH,
     Singles,
     aligned_zeros,
     load,
+    load_wide,
     multiply_add,
-    spread,
     store,
     widen,
 )
 from fsmetrics.jit import inlined, routine
 
 CACHE_BYTES = 200 * 2**20
-_STRIDE = 4 * WIDTH
-"""Four sums at once keep the processor busy. Rows have room for the last stride to overshoot."""
+_STRIDE = 2 * WIDE
+"""Several sums at once keep the processor busy. Rows have room for the last stride to overshoot."""
+_ZEROS = np.zeros(WIDE, np.float32)
 
 
 class RowCache(NamedTuple):
@@ -43,6 +45,7 @@ class RowCache(NamedTuple):
     @classmethod
     def allocate(cls, features: int, cells: int, width: int) -> "RowCache":
         width += _STRIDE - WIDTH
+        width += -width % WIDE  # so that every row starts on a cache line
         capacity = max(2, min(cells, CACHE_BYTES // (4 * width)))
         return cls(
             points=aligned_zeros((features, width), np.float32),
@@ -69,24 +72,17 @@ def forget_rows(cache: RowCache) -> None:
 
 @routine
 def _compute_row(points: Singles, cell: int, gamma: float, row: Singles) -> None:
+    scale = -gamma / math.log(2)
     for place in range(0, len(row), _STRIDE):
-        one = two = three = four = spread(np.float32(0))
+        one = two = load_wide(_ZEROS, 0)
         for feature in range(len(points)):
             own = points[feature, unsigned(cell)]
-            gap = load(points, (feature, place)) - own
+            gap = load_wide(points, (feature, place)) - own
             one = multiply_add(gap, gap, one)
-            gap = load(points, (feature, place + WIDTH)) - own
+            gap = load_wide(points, (feature, place + WIDE)) - own
             two = multiply_add(gap, gap, two)
-            gap = load(points, (feature, place + 2 * WIDTH)) - own
-            three = multiply_add(gap, gap, three)
-            gap = load(points, (feature, place + 3 * WIDTH)) - own
-            four = multiply_add(gap, gap, four)
-        store(row, place, one)
-        store(row, place + WIDTH, two)
-        store(row, place + 2 * WIDTH, three)
-        store(row, place + 3 * WIDTH, four)
-    for place in range(0, len(row), WIDTH):
-        store(row, place, exp2_single(load(row, place) * (-gamma / math.log(2))))
+        store(row, place, exp2_single(one * scale))
+        store(row, place + WIDE, exp2_single(two * scale))
 
 
 @inlined

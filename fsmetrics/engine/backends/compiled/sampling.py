@@ -1,6 +1,5 @@
 """The rows that each subset's model is fitted to: its own columns, with SMOTE's rows appended."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +11,7 @@ from fsmetrics.engine.backends.compiled.lanes import WIDTH, aligned_zeros, load,
 from fsmetrics.engine.backends.compiled.neighbours import Partners
 from fsmetrics.engine.splits import Split
 from fsmetrics.errors import InputError
-from fsmetrics.jit import entry, plain
-
-PIECE_BYTES = 2**19
+from fsmetrics.jit import entry, inlined, plain, routine
 
 
 def pad(values: Any, dtype: Any = np.float64) -> Floats:
@@ -24,11 +21,33 @@ def pad(values: Any, dtype: Any = np.float64) -> Floats:
     return result
 
 
-class Samples(NamedTuple):
-    """Subsets by features by rows, padded with zero rows."""
+class Batch(NamedTuple):
+    """Subsets of one size, which a kernel takes up one at a time."""
 
+    subsets: Ints
+    train_columns: Floats
+    test_columns: Floats
+    draws: Draws
+    partners: Ints
+    """Subsets by draws."""
     fitted: Floats
     test: Floats
+    """These two are of the subset taken up: features by rows, padded with zero rows."""
+    held: Ints
+    """Its columns."""
+
+    @classmethod
+    def of(cls, subsets: Ints, train: Floats, test: Floats, draws: Draws, partners: Ints) -> "Batch":
+        features, widths = subsets.shape[1], (train.shape[1] + len(draws.steps), test.shape[1])
+        fitted, tested = (aligned_zeros((features, padded(width))) for width in widths)
+        return cls(subsets, train, test, draws, partners, fitted, tested, np.full(features, -1, np.int64))
+
+    @classmethod
+    def of_one(cls, fitted: Floats, test: Floats) -> "Batch":
+        """A subset of all these columns, with no rows to add."""
+        subsets = np.arange(len(fitted), dtype=np.int64)[np.newaxis]
+        fitted, test = plain(fitted, np.float64), plain(test, np.float64)
+        return cls.of(subsets, fitted, test, Draws.none(), np.empty((1, 0), np.int64))
 
 
 class Sampler:
@@ -37,56 +56,46 @@ class Sampler:
         if not (np.isfinite(split.train).all() and np.isfinite(split.test).all()):
             raise InputError("A feature has infinite or huge values. Correct them, or leave the column out.")
         self._train, self._test = plain(split.train.T, np.float64), plain(split.test.T, np.float64)
-        self._fitted_width, self._test_width = padded(len(split.fitted_labels)), padded(len(split.test))
-        self._partners = None if split.smote is None else Partners(Draws.of(split.smote, self._train))
-        self._room = Samples(np.empty((0, self._fitted_width)), np.empty((0, self._test_width)))
+        self._draws = Draws.none() if split.smote is None else Draws.of(split.smote, self._train)
+        self._partners = None if split.smote is None else Partners(self._draws)
 
-    def pieces(self, subsets: Ints) -> Iterator[tuple[slice, Samples]]:
-        """A batch in pieces that stay in the CPU's cache. Each piece overwrites the one before."""
+    def batch(self, subsets: Ints) -> Batch:
+        subsets = plain(subsets, np.int64)
         if subsets.size and not 0 <= subsets.min() <= subsets.max() < len(self._train):
             raise IndexError("A subset names a column that the split doesn't have")
-        features = subsets.shape[1]
-        length = max(1, PIECE_BYTES // (8 * features * (self._fitted_width + self._test_width)))
-        partners = self._partners.of(subsets) if self._partners else subsets[:, :0]
-        for start in range(0, len(subsets), length):
-            piece = slice(start, start + length)
-            chosen = subsets[piece]
-            samples = self.room_for(chosen)
-            _gather(self._train, chosen, samples.fitted)
-            _gather(self._test, chosen, samples.test)
-            if self._partners:
-                _append_synthetic(
-                    chosen, self._partners.draws, partners[piece], self._train.shape[1], samples.fitted
-                )
-            yield piece, samples
-
-    def room_for(self, subsets: Ints) -> Samples:
-        if subsets.size > len(self._room.fitted):
-            self._room = Samples(*(aligned_zeros((subsets.size, part.shape[1])) for part in self._room))
-        return Samples(*(part[: subsets.size].reshape(*subsets.shape, part.shape[1]) for part in self._room))
-
-    def sample(self, subset: Ints) -> Samples:
-        return next(self.pieces(plain([subset], np.int64)))[1]
+        if self._partners and len(subsets):
+            partners = self._partners.of(subsets)
+        else:
+            partners = np.empty((len(subsets), 0), np.int64)
+        return Batch.of(subsets, self._train, self._test, self._draws, partners)
 
 
-@entry
-def _gather(columns: Floats, subsets: Ints, gathered: Floats) -> None:
-    whole_lanes = columns.shape[1] // WIDTH * WIDTH
-    for subset in range(len(subsets)):
-        for feature in range(subsets.shape[1]):
-            column = subsets[subset, feature]
-            for row in range(0, whole_lanes, WIDTH):
-                store(gathered, (subset, feature, row), load(columns, (column, row)))
-            for row in range(whole_lanes, columns.shape[1]):
-                gathered[subset, feature, row] = columns[column, row]
+@inlined
+def _copy(values: Floats, target: Floats) -> None:
+    whole_lanes = len(values) & -WIDTH
+    for row in range(0, whole_lanes, WIDTH):
+        store(target, row, load(values, row))
+    for row in range(whole_lanes, len(values)):
+        target[row] = values[row]
+
+
+@routine
+def take_up(batch: Batch, subset: int) -> None:
+    """Fill `batch.fitted` and `batch.test`. A sibling finds most of its columns there already."""
+    draws, partners = batch.draws, batch.partners[subset]
+    for feature in range(len(batch.held)):
+        column = batch.subsets[subset, feature]
+        if batch.held[feature] != column:
+            batch.held[feature] = column
+            _copy(batch.train_columns[column], batch.fitted[feature])
+            _copy(batch.test_columns[column], batch.test[feature])
+        synthetic = batch.fitted[feature, batch.train_columns.shape[1] :]
+        for draw in range(len(partners)):
+            origin = draws.minority[unsigned(column), unsigned(draws.origins[draw])]
+            gap = draws.minority[unsigned(column), unsigned(partners[draw])] - origin
+            synthetic[draw] = origin + draws.steps[draw] * gap
 
 
 @entry
-def _append_synthetic(subsets: Ints, draws: Draws, partners: Ints, real_rows: int, fitted: Floats) -> None:
-    for subset in range(len(subsets)):
-        for feature in range(subsets.shape[1]):
-            values, synthetic = draws.minority[subsets[subset, feature]], fitted[subset, feature, real_rows:]
-            for draw in range(len(draws.steps)):
-                origin = values[unsigned(draws.origins[draw])]
-                gap = values[unsigned(partners[subset, draw])] - origin
-                synthetic[draw] = origin + draws.steps[draw] * gap
+def take_up_from_python(batch: Batch, subset: int) -> None:
+    take_up(batch, subset)

@@ -42,7 +42,7 @@ from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.jit import entry, inlined, routine
 
 MOST_SIBLINGS = 64
-_RANKS = 6
+RANKS = 6
 """SMOTE's five neighbours, and the next to show whether the fifth is in doubt."""
 _EPSILON = 2.0**-52
 _MARGIN = 1e-6
@@ -56,8 +56,8 @@ class SiblingSearch(NamedTuple):
     draw_order: Ints
     draw_starts: Ints
     """Each row's draws are a stretch of `draw_order`."""
-    added_columns: Ints
-    added: Floats
+    own_columns: Ints
+    own_values: Floats
     """Rows by siblings: the values in each one's own column."""
     squares: Singles
     """In the parent's columns, from the rows being searched for to all."""
@@ -66,6 +66,8 @@ class SiblingSearch(NamedTuple):
     """For the row being searched: ranks by siblings."""
     closest_calls: Floats
     """For each sibling, the furthest that rounding moved any distance: up to a half."""
+    cancelled: Floats
+    """For each sibling, the largest term that was taken off a distance, and left its error behind."""
 
     @classmethod
     def allocate(cls, draws: Draws) -> "SiblingSearch":
@@ -75,19 +77,20 @@ class SiblingSearch(NamedTuple):
             asking=np.append(asking, np.full(-len(asking) % ROWS_AT_ONCE, asking[-1])),
             draw_order=draws.origins.argsort(),
             draw_starts=np.append(0, np.bincount(draws.origins, minlength=rows).cumsum()),
-            added_columns=np.empty(MOST_SIBLINGS, np.int64),
-            added=aligned_zeros((rows, MOST_SIBLINGS)),
+            own_columns=np.empty(MOST_SIBLINGS, np.int64),
+            own_values=aligned_zeros((rows, MOST_SIBLINGS)),
             squares=aligned_zeros((ROWS_AT_ONCE, padded(rows)), np.float32),
             visits=Visits.allocate(rows),
-            keys=aligned_zeros((_RANKS, MOST_SIBLINGS)),
+            keys=aligned_zeros((RANKS, MOST_SIBLINGS)),
             closest_calls=aligned_zeros((MOST_SIBLINGS,)),
+            cancelled=aligned_zeros((MOST_SIBLINGS,)),
         )
 
 
 @inlined
 def _visit(search: SiblingSearch, block: int, row: int, depth: int, count: int, disorder: float) -> int:
     """Go on ranking for eight siblings, among the listed rows. Returns how many of those it took."""
-    keys, visits, own = search.keys, search.visits, load(search.added, (row, block))
+    keys, visits, own = search.keys, search.visits, load(search.own_values, (row, block))
     nearest = (
         load(keys, (0, block)),
         load(keys, (1, block)),
@@ -104,13 +107,13 @@ def _visit(search: SiblingSearch, block: int, row: int, depth: int, count: int, 
         for offset in range(VISITS_AT_ONCE):
             other, squares = visits.rows[unsigned(done + offset)], visits.squares[unsigned(done + offset)]
 
-            gap = load(search.added, (other, block)) - own
+            gap = load(search.own_values, (other, block)) - own
             scaled = multiply_add(gap, gap, squares) * SCALE
             whole = nearest_whole(scaled)
             closest_call = greater(magnitude(scaled - whole), closest_call)
             nearest = insert(nearest, multiply_add(whole, room, other))
         done += VISITS_AT_ONCE
-    for rank in range(_RANKS):
+    for rank in range(RANKS):
         store(keys, (rank, block), nearest[rank])
     store(search.closest_calls, block, closest_call)
     return done
@@ -123,7 +126,8 @@ def _rank(
     """Fill `search.keys` for one row. Returns the processor cycles that this took, roughly."""
     for block in range(0, siblings, WIDTH):
         store(search.closest_calls, block, spread(0.0))
-        for rank in range(_RANKS):
+        store(search.cancelled, block, spread(0.0))
+        for rank in range(RANKS):
             store(search.keys, (rank, block), spread(np.inf))
     reached, reach, cycles = 0.0, first_reach(squares) + _MARGIN, 0
     while reached < reach:
@@ -139,9 +143,9 @@ def _rank(
 
 @inlined
 def _is_certain(search: SiblingSearch, rank: int, sibling: int, features: int) -> bool:
-    """The added column is summed last, not in column order, which can tip a rounding and so a near tie."""
+    """A sibling's own column comes last, not in column order, which can tip a rounding and so a near tie."""
     key, room = search.keys[unsigned(rank), sibling], search.row_room
-    error = (key * (_EPSILON / room) + 4 * _EPSILON) * (features + 4)
+    error = (key * (_EPSILON / room) + (search.cancelled[sibling] + 4) * _EPSILON) * (features + 4)
     if not (key < EXACT_KEYS - 4 * room and error < 0.25):
         return False
     if search.closest_calls[sibling] + error < 0.5:
@@ -152,7 +156,29 @@ def _is_certain(search: SiblingSearch, rank: int, sibling: int, features: int) -
 
 
 @inlined
-def _cycles_by_tree(rows: int, features: int) -> float:
+def fill_own_values(search: SiblingSearch, draws: Draws, siblings: int) -> None:
+    """The last sibling is repeated, to make whole lanes."""
+    for sibling in range((siblings + WIDTH - 1) & -WIDTH):
+        values = draws.minority[search.own_columns[least(sibling, siblings - 1)]]
+        for row in range(len(search.own_values)):
+            search.own_values[row, sibling] = values[row]
+
+
+@inlined
+def take_partners(subsets: Ints, draws: Draws, search: SiblingSearch, row: int, partners: Ints) -> None:
+    """For the draws that start from the row whose keys have been found."""
+    for position in range(search.draw_starts[row], search.draw_starts[row + 1]):
+        draw = unsigned(search.draw_order[position])
+        rank = draws.ranks[draw]
+        for sibling in range(len(subsets)):
+            if _is_certain(search, rank, sibling, subsets.shape[1]):
+                partners[sibling, draw] = int(search.keys[unsigned(rank), sibling]) & (search.row_room - 1)
+            else:
+                partners[sibling, draw] = neighbour_the_slow_way(draws, subsets[sibling], draw)
+
+
+@inlined
+def cycles_by_tree(rows: int, features: int) -> float:
     """For one row of one subset. The guess decides only which search runs, as both find the same rows."""
     if rows <= FEW_ROWS:
         return np.inf
@@ -164,14 +190,11 @@ def _search_family(
     subsets: Ints, draws: Draws, search: SiblingSearch, parent: Parent, partners: Ints
 ) -> bool:
     """False if it gave up, because a tree for each subset is faster."""
-    rows, siblings = len(search.added), len(subsets)
-    allowance = siblings * _cycles_by_tree(rows, subsets.shape[1]) - rows * len(parent.columns) / 10
+    rows, siblings = len(search.own_values), len(subsets)
+    allowance = siblings * cycles_by_tree(rows, subsets.shape[1]) - rows * len(parent.columns) / 10
     if allowance < 1000 + rows / 4:
         return False
-    for sibling in range(siblings + -siblings % WIDTH):
-        values = draws.minority[search.added_columns[least(sibling, siblings - 1)]]
-        for row in range(rows):
-            search.added[row, sibling] = values[row]
+    fill_own_values(search, draws, siblings)
     fill_parent(parent, draws.minority)
     credit = 8 * allowance
     for first in range(0, len(search.asking), ROWS_AT_ONCE):
@@ -181,16 +204,7 @@ def _search_family(
             credit += allowance - _rank(
                 search, parent, search.squares[place], row, draws.depths[row], siblings
             )
-            for position in range(search.draw_starts[row], search.draw_starts[row + 1]):
-                draw = unsigned(search.draw_order[position])
-                rank = draws.ranks[draw]
-                for sibling in range(siblings):
-                    if _is_certain(search, rank, sibling, subsets.shape[1]):
-                        partners[sibling, draw] = int(search.keys[unsigned(rank), sibling]) & (
-                            search.row_room - 1
-                        )
-                    else:
-                        partners[sibling, draw] = neighbour_the_slow_way(draws, subsets[sibling], draw)
+            take_partners(subsets, draws, search, row, partners)
         if credit < 0:
             return False
     return True
@@ -200,13 +214,13 @@ def _search_family(
 def find_siblings_partners(
     subsets: Ints, draws: Draws, search: SiblingSearch, parent: Parent, partners: Ints
 ) -> None:
-    """Fill `partners`, subsets by draws. A subset that is left to the tree starts with `UNKNOWN`.
-
-    `parent` is for work.
-    """
+    """Fill the rows of `partners` that start with `UNKNOWN`, but for those left to the tree. `parent` is for work."""
     start = 0
     while start < len(subsets):
-        end = start + find_family(subsets[start:], parent.columns, search.added_columns)
+        if partners[start, 0] != UNKNOWN:
+            start += 1
+            continue
+        end = start + find_family(subsets[start:], parent.columns, search.own_columns)
         if not _search_family(subsets[start:end], draws, search, parent, partners[start:end]):
             for subset in range(start, end):
                 partners[subset, 0] = UNKNOWN

@@ -14,7 +14,7 @@ from fsmetrics.engine.backends.compiled.integers import Indices
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, padded, store
 from fsmetrics.engine.backends.compiled.platt import Platt, fit_sigmoid, weigh_cells
 from fsmetrics.engine.backends.compiled.rbf import Kernel, RowCache, add_rows, forget_rows
-from fsmetrics.engine.backends.compiled.sampling import Samples
+from fsmetrics.engine.backends.compiled.sampling import Batch, take_up
 from fsmetrics.engine.backends.compiled.smo import Dual, solve
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
@@ -60,16 +60,16 @@ class SvmFitter(CompiledFitter):
         )
 
     def decision_values(self, subset: Ints, point: int) -> tuple[Floats, Floats]:
-        samples, work = self.sampler.sample(subset), self._allocate(len(subset))
+        batch, work = self.sampler.batch(subset[np.newaxis]), self._allocate(len(subset))
         wanted = np.zeros((1, len(self.grid)), np.bool_)
         wanted[0, point] = True
-        _fit_and_predict(samples, wanted, self._setting, work, np.empty((1, samples.test.shape[2])))
+        _fit_and_predict(batch, wanted, self._setting, work, np.empty((1, batch.test.shape[1])))
         values = work.dual.sums + work.intercept[0]
         first_test = padded(int(work.cells.of_row.max()) + 1)
         return values[work.cells.of_row], values[first_test : first_test + len(self.split.test)]
 
-    def _predict(self, subsets: Ints, samples: Samples, wanted: Flags, answers: Floats) -> None:
-        _fit_and_predict(samples, wanted, self._setting, self._allocate(subsets.shape[1]), answers)
+    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+        _fit_and_predict(batch, wanted, self._setting, self._allocate(len(batch.fitted)), answers)
 
     def _allocate(self, features: int) -> _Work:
         labels = self.split.fitted_labels
@@ -132,12 +132,11 @@ def _answer(work: _Work, first_test: int, answer: Floats) -> None:
 
 
 @entry
-def _fit_and_predict(
-    samples: Samples, wanted: Flags, setting: _Setting, work: _Work, answers: Floats
-) -> None:
+def _fit_and_predict(batch: Batch, wanted: Flags, setting: _Setting, work: _Work, answers: Floats) -> None:
     done = 0
     for subset in range(len(wanted)):
-        cells, first_test = _lay_out(samples.fitted[subset], samples.test[subset], setting, work)
+        take_up(batch, subset)
+        cells, first_test = _lay_out(batch.fitted, batch.test, setting, work)
         gamma = np.nan
         for point in setting.by_gamma:
             if not wanted[subset, point]:
