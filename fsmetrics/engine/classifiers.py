@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 from fsmetrics.engine import paces
-from fsmetrics.engine.portable import FOREST, LINEAR, NAIVE_BAYES, SUPPORT_VECTORS, Portable
+from fsmetrics.engine.portable import FOREST, LINEAR, LINEAR_VALUES, NAIVE_BAYES, SUPPORT_VECTORS, Portable
 from fsmetrics.engine.portable_extras import BOOSTING, NEIGHBOURS, NETWORK
 from fsmetrics.errors import InputError
 
@@ -94,6 +94,26 @@ BUILT_IN_CLASSIFIERS = {
             divides_by="max_features",
             portable=FOREST,
             pace=paces.FOREST,
+        ),
+        Classifier(
+            "tree",
+            "Decision tree",
+            _imported("sklearn.tree:DecisionTreeClassifier", seeded=True),
+            grid_of(max_depth=[2, 3, 4, 6, 10], min_samples_leaf=[1, 5, 20]),
+            grid_of(max_depth=[4], min_samples_leaf=[5]),
+            divides_by="min_samples_leaf",
+            portable=FOREST,
+            pace=paces.TREE,
+        ),
+        Classifier(
+            "linear-svm",
+            "Linear support vector machine",
+            _imported("sklearn.svm:LinearSVC", dual=False, tol=1e-10),
+            grid_of(C=_STRENGTHS),
+            grid_of(C=[1.0]),
+            needs_sigmoid=True,
+            portable=LINEAR_VALUES,
+            pace=paces.LINEAR_SUPPORT_VECTORS,
         ),
         Classifier(
             "boosting",

@@ -86,5 +86,8 @@ LINEAR = Portable(
     lambda model: {"weights": model.coef_[0], "intercept": model.intercept_},
     lambda parameters, rows: expit(rows @ parameters["weights"] + parameters["intercept"][0]),
 )
+LINEAR_VALUES = Portable(
+    LINEAR.export, lambda parameters, rows: rows @ parameters["weights"] + parameters["intercept"][0]
+)
 SUPPORT_VECTORS = Portable(_export_support_vectors, _support_vectors)
 FOREST = Portable(_export_forest, _forest)

@@ -54,6 +54,11 @@ def siblings(split, parent):
     return np.sort([[*parent, column] for column in range(split.train.shape[1]) if column not in parent])
 
 
+def removals(parent):
+    """The subsets of one backward step."""
+    return np.array([np.delete(parent, place) for place in range(len(parent))])
+
+
 def both_fitters(name, split, grid=None):
     grid = grid or CLASSIFIERS[name].paper_grid
     return FITTERS[name](grid, split), ReferenceFitter(CLASSIFIERS[name], grid, split)

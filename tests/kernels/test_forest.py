@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from fsmetrics.engine.backends.compiled import FITTERS, forest
+from fsmetrics.engine.backends.compiled import FITTERS, forest, tree
 from fsmetrics.engine.backends.reference import fitted_rows
 from fsmetrics.engine.classifiers import CLASSIFIERS, TREES
 from fsmetrics.engine.splits import Split
@@ -27,7 +27,7 @@ def assert_like_another_seed(split, subset, least_rows, max_features, peer_trees
     rows, test = fitted_rows(split, np.array(subset)), split.test[:, subset]
     peer = RandomForestClassifier(peer_trees, random_state=0, **point)
     peer.fit(rows, split.fitted_labels, sample_weight=split.weights if split.imbalance == "weights" else None)
-    votes = np.array([tree.predict_proba(test)[:, 1] for tree in peer.estimators_])
+    votes = np.array([one.predict_proba(test)[:, 1] for one in peer.estimators_])
 
     # SMOTE's rows are fixed first, so that the seed moves the forest alone.
     fixed = Split(rows, split.fitted_labels, test, split.imbalance.replace("smote", "none"), 0)
@@ -96,11 +96,11 @@ def test_each_subset_has_draws_of_its_own():
 @pytest.mark.parametrize("max_features", [0.25, 0.5, 0.75, "sqrt"])
 def test_features_per_split_round_as_in_scikit_learn(max_features):
     for features in range(1, 18):
-        tree = DecisionTreeClassifier(max_features=max_features).fit(np.eye(2, features), [0, 1])
-        assert forest.features_per_split(max_features, features) == tree.max_features_
+        peer = DecisionTreeClassifier(max_features=max_features).fit(np.eye(2, features), [0, 1])
+        assert forest.features_per_split(max_features, features) == peer.max_features_
 
 
 def test_more_rows_than_a_tally_can_count_are_refused(monkeypatch):
-    monkeypatch.setattr(forest, "MOST_ROWS", 100)
+    monkeypatch.setattr(tree, "MOST_ROWS", 100)
     with pytest.raises(InputError, match="up to 100 training rows"):
         FITTERS["rf"](CLASSIFIERS["rf"].quick_grid, random_split())

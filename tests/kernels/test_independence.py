@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from fsmetrics.engine.backends.compiled import FITTERS, sampling
+from fsmetrics.engine.backends.compiled import FITTERS
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from tests.kernels.cases import predict_all, random_split, siblings, some_subsets
+from tests.kernels.cases import predict_all, random_split, removals, siblings, some_subsets
 
 pytestmark = pytest.mark.parametrize("name", FITTERS)
 
@@ -23,13 +23,17 @@ def test_a_fit_alone_equals_the_fit_in_a_batch(name, make_split, size):
     assert_array_equal(together[-len(alone) :], alone)
 
 
-def test_order_gaps_pieces_and_earlier_calls_change_nothing(name, make_split, monkeypatch):
+def test_a_fit_alone_equals_the_fit_in_a_backward_step(name):
+    fitter, subsets = FITTERS[name](CLASSIFIERS[name].quick_grid, random_split()), removals(range(2, 9))
+    assert_array_equal(predict_all(fitter, subsets), [predict_all(fitter, [one])[0] for one in subsets])
+
+
+def test_order_gaps_and_earlier_calls_change_nothing(name, make_split):
     split, grid = make_split(), CLASSIFIERS[name].paper_grid
     subsets = some_subsets(split, 5, 8)
     whole = predict_all(FITTERS[name](grid, split), subsets).reshape(8, len(grid), -1)
     wanted = np.random.default_rng(0).random((8, len(grid))) < 0.4
     wanted[0], wanted[1] = False, True
-    monkeypatch.setattr(sampling, "PIECE_BYTES", 40_000)
     backwards = FITTERS[name](grid[::-1], split)
     predict_all(backwards, some_subsets(split, 2, 3))
     assert_array_equal(backwards.probabilities(subsets[::-1], wanted), whole[::-1, ::-1][wanted])

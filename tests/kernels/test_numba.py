@@ -3,6 +3,7 @@
 import pkgutil
 import re
 
+import numba
 import numpy as np
 import pytest
 
@@ -12,19 +13,30 @@ from fsmetrics import paths
 @pytest.mark.parametrize(
     "name",
     [
+        "caching:NullCache.load_overload",
+        "caching:NullCache.save_overload",
         "cgutils:get_item_pointer",
         "cgutils:get_or_insert_function",
         "cgutils:unpack_tuple",
+        "codegen:JITCPUCodegen._module_pass_manager",
+        "codegen:JITCPUCodegen.magic_tuple",
         "codegen:JITCodeLibrary._finalize_final_module",
         "codegen:JITCodeLibrary._finalized",
         "codegen:JITCodeLibrary._get_module_for_linking",
         "codegen:JITCodeLibrary._optimize_final_module",
+        "codegen:JITCodeLibrary._optimize_functions",
+        "codegen:JITCodeLibrary.enable_object_caching",
+        "codegen:JITCodeLibrary.has_dynamic_globals",
+        "compiler:CompileResult._rebuild",
+        "compiler:CompileResult._reduce",
         "compiler:Compiler.compile_extra",
-        "config:CACHE_DIR",
+        "config:DISABLE_JIT",
         "cpu:CPUTargetOptions._nrt",
         "cpu:CPUTargetOptions.forceinline",
         "cpu:CPUTargetOptions.no_cfunc_wrapper",
         "cpu:CPUTargetOptions.no_cpython_wrapper",
+        "dispatcher:Dispatcher.compile",
+        "serialize:dumps",
     ],
 )
 def test_numba_still_has(name):
@@ -44,11 +56,10 @@ def routine_code():
     def first(values):
         return same(values)[0]
 
-    @jit.kernel(cache=False)
     def double_first(values):
         return 2 * first(values)
 
-    assert double_first(np.array([21.0])) == 42
+    assert numba.njit(double_first)(np.array([21.0])) == 42
     return same.overloads[same.signatures[0]].library
 
 
@@ -60,7 +71,11 @@ def test_the_nrt_option_still_turns_reference_counting_off(routine_code):
     assert "NRT_incref" not in str(routine_code._get_module_for_linking())
 
 
+def test_a_dispatcher_still_keeps_its_cache_where_we_replace_it():
+    assert hasattr(numba.njit(lambda: 0)._cache, "load_overload")
+
+
 def test_no_other_file_uses_the_private_interface():
     private = re.compile(r"numba\.core|numba\.config|\b_nrt\b|llvmlite import binding")
     users = [path.name for path in paths.PACKAGE.rglob("*.py") if private.search(path.read_text("utf-8"))]
-    assert users == ["jit.py"]
+    assert users == ["internals.py"]

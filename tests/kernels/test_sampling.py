@@ -3,13 +3,13 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fsmetrics.engine.backends.compiled import neighbours
-from fsmetrics.engine.backends.compiled.sampling import Sampler
+from fsmetrics.engine.backends.compiled.sampling import Sampler, take_up_from_python
 from fsmetrics.engine.backends.compiled.siblings import MOST_SIBLINGS
 from fsmetrics.engine.backends.reference import fitted_rows
 from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.engine.splits import Split
 from fsmetrics.errors import InputError
-from tests.kernels.cases import rare_split, siblings, some_subsets, split_of
+from tests.kernels.cases import rare_split, removals, siblings, some_subsets, split_of
 
 COLUMNS = {
     "continuous": lambda random, shape: random.normal(size=shape),
@@ -26,11 +26,13 @@ COLUMNS = {
 
 
 def assert_rows_equal_imbalanced_learns(split, subsets, every=1):
-    for piece, samples in Sampler(split).pieces(subsets):
-        for subset, fitted in zip(subsets[piece][::every], samples.fitted[::every], strict=True):
-            expected = fitted_rows(split, subset)
-            assert len(expected) > len(split.train)
-            assert_array_equal(fitted.T[: len(expected)], expected)
+    batch = Sampler(split).batch(subsets)
+    for number in range(0, len(subsets), every):
+        take_up_from_python(batch, number)
+        expected = fitted_rows(split, subsets[number])
+        assert len(expected) > len(split.train)
+        assert_array_equal(batch.fitted.T[: len(expected)], expected)
+        assert_array_equal(batch.test.T[: len(split.test)], split.test[:, subsets[number]])
 
 
 @pytest.fixture
@@ -61,6 +63,34 @@ def test_siblings_on_every_kind_of_column(no_tree, kind, minority, parents):
     split = Split.prepare(matrix, random.permutation(rows) < minority, matrix[:2], "smote", 0)
     for parent in parents:
         assert_rows_equal_imbalanced_learns(split, siblings(split, parent), every=1 + minority // 40)
+
+
+@pytest.mark.parametrize(("minority", "sizes"), [(3, [4]), (40, [3, 4, 9, MOST_SIBLINGS + 3]), (300, [12])])
+@pytest.mark.parametrize("kind", COLUMNS)
+def test_a_backward_step_on_every_kind_of_column(no_tree, monkeypatch, kind, minority, sizes):
+    monkeypatch.setattr(neighbours, "find_siblings_partners", lambda *given: None)
+    random, rows = np.random.default_rng(2), 3 * minority
+    matrix = COLUMNS[kind](random, (rows, max(sizes))).astype(float)
+    split = Split.prepare(matrix, random.permutation(rows) < minority, matrix[:2], "smote", 0)
+    for size in sizes:
+        assert_rows_equal_imbalanced_learns(split, removals(range(size)), every=1 + size // 8)
+
+
+@pytest.mark.parametrize("scale", [1e2, 1e3, 1e8])
+def test_removing_a_column_that_dwarfs_the_others(scale):
+    """Taking its term off the parent's distance loses the digits that settle ties."""
+    random = np.random.default_rng(0)
+    matrix = random.integers(3, size=(120, 5)) / 3
+    matrix[:, 2] = random.normal(size=120) * scale
+    split = Split(matrix, np.arange(120) < 40, matrix[:2], "smote", 0)
+    assert_rows_equal_imbalanced_learns(split, removals(range(5)))
+
+
+def test_a_floating_step_of_removals_additions_and_repeats(make_split):
+    split = make_split()
+    first, second, third = some_subsets(split, 6, 3)
+    step = [*removals(first)[::-1], *siblings(split, second[:4])[:5], *[third[1:]] * 3, *removals(third)[1:]]
+    assert_rows_equal_imbalanced_learns(split, np.array(step))
 
 
 def test_siblings_that_share_too_little_are_left_to_the_tree():
@@ -118,7 +148,7 @@ def test_a_small_table_never_needs_the_tree(no_tree):
 @pytest.mark.parametrize("column", [-1, 6])
 def test_a_column_out_of_range_is_refused(column):
     with pytest.raises(IndexError, match="column"):
-        Sampler(rare_split(5)).sample(np.array([column]))
+        Sampler(rare_split(5)).batch(np.array([[column]]))
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])

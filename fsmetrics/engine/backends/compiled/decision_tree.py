@@ -13,7 +13,6 @@ from fsmetrics.engine.backends.compiled.fitter import CompiledFitter, count_true
 from fsmetrics.engine.backends.compiled.gini import (
     DISTINCT_ROW,
     DRAW,
-    MOST_ROWS,
     NO_CUT,
     POSITIVE_DRAW,
     Cut,
@@ -22,7 +21,7 @@ from fsmetrics.engine.backends.compiled.gini import (
     weight_of,
 )
 from fsmetrics.engine.backends.compiled.histograms import best_cut, bit_of
-from fsmetrics.engine.backends.compiled.integers import most, unsigned
+from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.sampling import Batch, take_up
 from fsmetrics.engine.backends.compiled.tree import (
     Layout,
@@ -50,9 +49,10 @@ class _Setting(NamedTuple):
     """Each grid point's `max_depth`."""
     ascending: Ints
     """The grid points in ascending order of that."""
-    shapes: Ints
-    """The distinct pairs of `min_samples_leaf` and `min_samples_split`. Each needs a tree."""
-    shape_of_point: Ints
+    leaves: Ints
+    """Each grid point's `min_samples_leaf`."""
+    distinct_leaves: Ints
+    """Each needs a tree of its own."""
 
 
 class _Work(NamedTuple):
@@ -69,17 +69,17 @@ class TreeFitter(CompiledFitter):
         labels = split.fitted_labels
         check_rows(len(labels))
         weights = (labels.sum(), (~labels).sum()) if split.imbalance == "weights" else (1, 1)
-        depths = np.array([point.get("max_depth") or MOST_ROWS for point in grid], np.int64)
-        pairs = [(point.get("min_samples_leaf", 1), point.get("min_samples_split", 2)) for point in grid]
-        shapes = sorted(set(pairs))
+        depths, leaves = (
+            np.array([point[name] for point in grid], np.int64) for name in ("max_depth", "min_samples_leaf")
+        )
         self._setting = _Setting(
             row_tallies=DRAW + DISTINCT_ROW + POSITIVE_DRAW * labels.astype(np.int64),
             negative_weight=float(weights[0]),
             positive_weight=float(weights[1]),
             depths=depths,
             ascending=np.argsort(depths).astype(np.int64),
-            shapes=np.array(shapes, np.int64),
-            shape_of_point=np.array([shapes.index(pair) for pair in pairs], np.int64),
+            leaves=leaves,
+            distinct_leaves=np.unique(leaves),
         )
 
     def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
@@ -101,7 +101,8 @@ def _choose_cut(tree: Tree, node: Node, rule: Rule) -> tuple[Cut, int]:
 
 
 @routine
-def _grow(tree: Tree, waiting: int, depths: Ints, rule: Rule, least_rows: int) -> None:
+def _grow(tree: Tree, waiting: int, depths: Ints, rule: Rule) -> None:
+    least_rows = 2 * rule.least_in_leaf
     while waiting:
         waiting -= 1
         node, level = node_at(tree, waiting), 0
@@ -120,11 +121,11 @@ def _grow(tree: Tree, waiting: int, depths: Ints, rule: Rule, least_rows: int) -
 
 
 @inlined
-def _select_levels(wanted: Flags, shape: int, done: int, setting: _Setting, work: _Work) -> int:
-    """List the wanted grid points of this shape, and count them."""
+def _select_levels(wanted: Flags, leaf: int, done: int, setting: _Setting, work: _Work) -> int:
+    """List the wanted grid points with this `min_samples_leaf`, and count them."""
     levels = 0
     for point in setting.ascending:
-        if wanted[point] and setting.shape_of_point[point] == shape:
+        if wanted[point] and setting.leaves[point] == leaf:
             work.levels[levels] = setting.depths[point]
             work.answer_rows[levels] = done + count_true(wanted[:point])
             levels += 1
@@ -141,14 +142,13 @@ def _fit_and_predict(batch: Batch, wanted: Flags, setting: _Setting, work: _Work
             tallies[cell] = 0
         for row, cell in enumerate(work.layout.cells.of_row):
             tallies[cell] += setting.row_tallies[row]
-        for shape in range(len(setting.shapes)):
-            levels = _select_levels(wanted[subset], shape, done, setting, work)
+        for leaf in setting.distinct_leaves:
+            levels = _select_levels(wanted[subset], leaf, done, setting, work)
             if not levels:
                 continue
-            rule = Rule(setting.negative_weight, setting.positive_weight, setting.shapes[shape, 0])
-            least_rows = most(setting.shapes[shape, 1], 2 * rule.least_in_leaf)
+            rule = Rule(setting.negative_weight, setting.positive_weight, leaf)
             clear_votes(tree, levels, test_cells)
-            _grow(tree, plant(tree, cells, test_cells, 0), work.levels[:levels], rule, least_rows)
+            _grow(tree, plant(tree, cells, test_cells, 0), work.levels[:levels], rule)
             for level in range(levels):
                 for row, cell in enumerate(work.layout.test_cells.of_row):
                     answers[work.answer_rows[level], row] = tree.votes[level, cell]
