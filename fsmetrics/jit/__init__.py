@@ -12,9 +12,17 @@ from fsmetrics.jit import internals
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class CompilerSwitchedOff(InputError):
+    """Kernels that are written in LLVM's terms can't run as Python."""
+
+
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile a serial function that releases the GIL. It may call kernels of its own folder only."""
-    return lambda function: cast(Function, internals.declare(function, options))
+
+    def declare(function: Function) -> Function:
+        return cast(Function, internals.declare(function, options))
+
+    return declare
 
 
 def entry(function: Function) -> Function:
@@ -44,7 +52,7 @@ def plain(array: Any, dtype: Any) -> Any:
 
 
 def _refuse(*arguments: Any) -> None:
-    raise InputError(
+    raise CompilerSwitchedOff(
         "The compiled back end can't run while the environment variable NUMBA_DISABLE_JIT is set. "
         "Unset it, or choose the back end 'sklearn'."
     )

@@ -8,6 +8,7 @@ POLL_SECONDS = 0.2
 ATTEMPTS = 3
 """How many workers a task may take down before its run fails."""
 _REMEDIES = {
+    "CompilerSwitchedOff": "Unset the environment variable NUMBA_DISABLE_JIT, or choose the back end 'sklearn'.",
     "MemoryError": "Try fewer rows, features or jobs.",
     "OSError": "Check the free disk space, which compiling the kernels needs, then try again.",
 }

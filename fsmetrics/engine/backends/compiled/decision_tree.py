@@ -22,7 +22,7 @@ from fsmetrics.engine.backends.compiled.gini import (
 )
 from fsmetrics.engine.backends.compiled.histograms import best_cut, bit_of
 from fsmetrics.engine.backends.compiled.integers import unsigned
-from fsmetrics.engine.backends.compiled.sampling import Batch, take_up
+from fsmetrics.engine.backends.compiled.sampling import SampledBatch, take_up
 from fsmetrics.engine.backends.compiled.tree import (
     Layout,
     Node,
@@ -82,7 +82,7 @@ class TreeFitter(CompiledFitter):
             distinct_leaves=np.unique(leaves),
         )
 
-    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+    def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         shape = len(self.split.fitted_labels), len(self.split.test), len(batch.fitted)
         levels, answer_rows = np.empty((2, len(self.grid)), np.int64)
         work = _Work(Layout.allocate(*shape), Tree.allocate(*shape, len(self.grid)), levels, answer_rows)
@@ -133,7 +133,9 @@ def _select_levels(wanted: Flags, leaf: int, done: int, setting: _Setting, work:
 
 
 @entry
-def _fit_and_predict(batch: Batch, wanted: Flags, setting: _Setting, work: _Work, answers: Floats) -> None:
+def _fit_and_predict(
+    batch: SampledBatch, wanted: Flags, setting: _Setting, work: _Work, answers: Floats
+) -> None:
     done, tree, tallies = 0, work.tree, work.tree.histograms.cell_tallies
     for subset in range(len(wanted)):
         take_up(batch, subset)

@@ -7,7 +7,7 @@ import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends.compiled.lanes import padded
-from fsmetrics.engine.backends.compiled.sampling import Batch, Sampler
+from fsmetrics.engine.backends.compiled.sampling import SampledBatch, Sampler
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
@@ -39,7 +39,7 @@ class CompiledFitter(ABC):
         raise NotImplementedError("This classifier gives probabilities without a sigmoid")
 
     @abstractmethod
-    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+    def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         """Fill one row of `answers` for each true cell of `wanted`."""
 
 

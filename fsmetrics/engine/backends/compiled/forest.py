@@ -12,7 +12,7 @@ from fsmetrics.engine.backends.compiled.gini import DISTINCT_ROW, DRAW, POSITIVE
 from fsmetrics.engine.backends.compiled.integers import Indices, either, signed, unsigned
 from fsmetrics.engine.backends.compiled.random_tree import grow
 from fsmetrics.engine.backends.compiled.randomness import Key, below, derive
-from fsmetrics.engine.backends.compiled.sampling import Batch, take_up
+from fsmetrics.engine.backends.compiled.sampling import SampledBatch, take_up
 from fsmetrics.engine.backends.compiled.tree import Layout, Tree, check_rows, clear_votes, lay_out, plant
 from fsmetrics.engine.classifiers import TREES, GridPoint
 from fsmetrics.engine.splits import Split
@@ -66,7 +66,7 @@ class ForestFitter(CompiledFitter):
             descending=np.argsort(-least_rows).astype(np.int64),
         )
 
-    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+    def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         rows, test_rows, features = len(self.split.fitted_labels), len(self.split.test), len(batch.fitted)
         tries = np.array(
             [features_per_split(point["max_features"], features) for point in self.grid], np.int64
@@ -130,7 +130,7 @@ def _select_levels(wanted: Flags, tries: Ints, trying: int, done: int, setting: 
 
 @entry
 def _fit_and_predict(
-    batch: Batch,
+    batch: SampledBatch,
     wanted: Flags,
     tries: Ints,
     setting: _Setting,

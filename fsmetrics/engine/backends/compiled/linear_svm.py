@@ -32,7 +32,7 @@ from fsmetrics.engine.backends.compiled.newton import (
     plan_moves,
 )
 from fsmetrics.engine.backends.compiled.platt import Platt, fit_sigmoid, weigh_cells
-from fsmetrics.engine.backends.compiled.sampling import Batch, pad, take_up
+from fsmetrics.engine.backends.compiled.sampling import SampledBatch, pad, take_up
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
 from fsmetrics.jit import entry, inlined, routine
@@ -71,7 +71,7 @@ class LinearSvmFitter(CompiledFitter):
         fitted, test = (work.line[:-1] @ rows + work.line[-1] for rows in (batch.fitted, batch.test))
         return fitted[: len(self.split.fitted_labels)], test[: len(self.split.test)]
 
-    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+    def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         _fit_and_predict(batch, wanted, self._setting, Newton.allocate(*batch.fitted.shape), answers)
 
 
@@ -123,7 +123,9 @@ def _minimise(problem: Problem, work: Newton) -> None:
 
 
 @entry
-def _fit_and_predict(batch: Batch, wanted: Flags, setting: _Setting, work: Newton, answers: Floats) -> None:
+def _fit_and_predict(
+    batch: SampledBatch, wanted: Flags, setting: _Setting, work: Newton, answers: Floats
+) -> None:
     done = 0
     weigh_cells(setting.platt, setting.rows)
     for subset in range(len(wanted)):

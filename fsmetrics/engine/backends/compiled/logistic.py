@@ -11,7 +11,7 @@ from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, Singles, aligned_zeros, load, narrow, store
 from fsmetrics.engine.backends.compiled.newton import Newton, Problem, margins_at, minimise_by_way_of
-from fsmetrics.engine.backends.compiled.sampling import Batch, pad, take_up, take_up_from_python
+from fsmetrics.engine.backends.compiled.sampling import SampledBatch, pad, take_up, take_up_from_python
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
 from fsmetrics.jit import entry
@@ -31,7 +31,7 @@ class LogisticFitter(CompiledFitter):
         self._penalties = np.array([1 / point["C"] for point in grid])
         self._room = lru_cache(1)(partial(_allocate, split))
 
-    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+    def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         features, width = batch.fitted.shape
         if features <= width:
             _fit_and_predict(batch, wanted, self._penalties, *self._room(features, width), answers)
@@ -53,16 +53,16 @@ def _allocate(split: Split, features: int, width: int) -> tuple[_Copy, _Copy, Si
     return exact, rough, aligned_zeros((features, width), np.float32)
 
 
-def _in_the_rows_span(batch: Batch, subset: int) -> Batch:
+def _in_the_rows_span(batch: SampledBatch, subset: int) -> SampledBatch:
     """The L2 solution lies in the span of the rows, so with more features than rows a rotation loses nothing."""
     take_up_from_python(batch, subset)
     rotation = np.linalg.qr(batch.fitted)[0].T
-    return Batch.of_one(rotation @ batch.fitted, rotation @ batch.test)
+    return SampledBatch.of_one(rotation @ batch.fitted, rotation @ batch.test)
 
 
 @entry
 def _fit_and_predict(
-    batch: Batch,
+    batch: SampledBatch,
     wanted: Flags,
     penalties: Floats,
     exact: _Copy,

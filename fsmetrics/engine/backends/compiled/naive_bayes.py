@@ -11,7 +11,7 @@ from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
 from fsmetrics.engine.backends.compiled.integers import most
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, spread, store, total
-from fsmetrics.engine.backends.compiled.sampling import Batch, pad, take_up
+from fsmetrics.engine.backends.compiled.sampling import SampledBatch, pad, take_up
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
 from fsmetrics.jit import entry, inlined
@@ -39,7 +39,7 @@ class NaiveBayesFitter(CompiledFitter):
             math.log(weights[labels].sum() / weights[~labels].sum()),
         )
 
-    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+    def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         means, variances = np.empty((2, len(batch.fitted), 2))
         _fit_and_predict(batch, wanted, self._classes, means, variances, answers)
 
@@ -87,7 +87,7 @@ def _add_evidence(values: Floats, means: Floats, variances: Floats, extra: float
 
 @entry
 def _fit_and_predict(
-    batch: Batch, wanted: Flags, classes: _Classes, means: Floats, variances: Floats, answers: Floats
+    batch: SampledBatch, wanted: Flags, classes: _Classes, means: Floats, variances: Floats, answers: Floats
 ) -> None:
     done = 0
     for subset in range(len(wanted)):

@@ -21,7 +21,7 @@ def pad(values: Any, dtype: Any = np.float64) -> Floats:
     return result
 
 
-class Batch(NamedTuple):
+class SampledBatch(NamedTuple):
     """Subsets of one size, which a kernel takes up one at a time."""
 
     subsets: Ints
@@ -37,13 +37,13 @@ class Batch(NamedTuple):
     """Its columns."""
 
     @classmethod
-    def of(cls, subsets: Ints, train: Floats, test: Floats, draws: Draws, partners: Ints) -> "Batch":
+    def of(cls, subsets: Ints, train: Floats, test: Floats, draws: Draws, partners: Ints) -> "SampledBatch":
         features, widths = subsets.shape[1], (train.shape[1] + len(draws.steps), test.shape[1])
         fitted, tested = (aligned_zeros((features, padded(width))) for width in widths)
         return cls(subsets, train, test, draws, partners, fitted, tested, np.full(features, -1, np.int64))
 
     @classmethod
-    def of_one(cls, fitted: Floats, test: Floats) -> "Batch":
+    def of_one(cls, fitted: Floats, test: Floats) -> "SampledBatch":
         """A subset of all these columns, with no rows to add."""
         subsets = np.arange(len(fitted), dtype=np.int64)[np.newaxis]
         fitted, test = plain(fitted, np.float64), plain(test, np.float64)
@@ -59,7 +59,7 @@ class Sampler:
         self._draws = Draws.none() if split.smote is None else Draws.of(split.smote, self._train)
         self._partners = None if split.smote is None else Partners(self._draws)
 
-    def batch(self, subsets: Ints) -> Batch:
+    def batch(self, subsets: Ints) -> SampledBatch:
         subsets = plain(subsets, np.int64)
         if subsets.size and not 0 <= subsets.min() <= subsets.max() < len(self._train):
             raise IndexError("A subset names a column that the split doesn't have")
@@ -67,7 +67,7 @@ class Sampler:
             partners = self._partners.of(subsets)
         else:
             partners = np.empty((len(subsets), 0), np.int64)
-        return Batch.of(subsets, self._train, self._test, self._draws, partners)
+        return SampledBatch.of(subsets, self._train, self._test, self._draws, partners)
 
 
 @inlined
@@ -80,7 +80,7 @@ def _copy(values: Floats, target: Floats) -> None:
 
 
 @routine
-def take_up(batch: Batch, subset: int) -> None:
+def take_up(batch: SampledBatch, subset: int) -> None:
     """Fill `batch.fitted` and `batch.test`. A sibling finds most of its columns there already."""
     draws, partners = batch.draws, batch.partners[subset]
     for feature in range(len(batch.held)):
@@ -97,5 +97,5 @@ def take_up(batch: Batch, subset: int) -> None:
 
 
 @entry
-def take_up_from_python(batch: Batch, subset: int) -> None:
+def take_up_from_python(batch: SampledBatch, subset: int) -> None:
     take_up(batch, subset)

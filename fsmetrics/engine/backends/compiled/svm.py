@@ -14,7 +14,7 @@ from fsmetrics.engine.backends.compiled.integers import Indices
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, padded, store
 from fsmetrics.engine.backends.compiled.platt import Platt, fit_sigmoid, weigh_cells
 from fsmetrics.engine.backends.compiled.rbf import Kernel, RowCache, add_rows, forget_rows
-from fsmetrics.engine.backends.compiled.sampling import Batch, take_up
+from fsmetrics.engine.backends.compiled.sampling import SampledBatch, take_up
 from fsmetrics.engine.backends.compiled.smo import Dual, solve
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
@@ -68,7 +68,7 @@ class SvmFitter(CompiledFitter):
         first_test = padded(int(work.cells.of_row.max()) + 1)
         return values[work.cells.of_row], values[first_test : first_test + len(self.split.test)]
 
-    def _predict(self, batch: Batch, wanted: Flags, answers: Floats) -> None:
+    def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         _fit_and_predict(batch, wanted, self._setting, self._allocate(len(batch.fitted)), answers)
 
     def _allocate(self, features: int) -> _Work:
@@ -132,7 +132,9 @@ def _answer(work: _Work, first_test: int, answer: Floats) -> None:
 
 
 @entry
-def _fit_and_predict(batch: Batch, wanted: Flags, setting: _Setting, work: _Work, answers: Floats) -> None:
+def _fit_and_predict(
+    batch: SampledBatch, wanted: Flags, setting: _Setting, work: _Work, answers: Floats
+) -> None:
     done = 0
     for subset in range(len(wanted)):
         take_up(batch, subset)

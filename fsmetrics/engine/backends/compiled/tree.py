@@ -129,7 +129,7 @@ def may_split(tally: int, least_rows: int) -> bool:
 
 @inlined
 def _partition(
-    members: Indices, side: int, start: int, end: int, values: Floats | Indices, limit: float
+    members: Indices, side: int, start: int, end: int, values: Floats | Indices, limit: float | np.uint32
 ) -> int:
     """Copy a stretch to the other side, those up to the limit first. Returns where they end."""
     source, target, front = members[side], members[1 - side], start
