@@ -98,7 +98,7 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "tree",
             "Decision tree",
-            _imported("sklearn.tree:DecisionTreeClassifier", seeded=True),
+            imported("sklearn.tree:DecisionTreeClassifier", seeded=True),
             grid_of(max_depth=[2, 3, 4, 6, 10], min_samples_leaf=[1, 5, 20]),
             grid_of(max_depth=[4], min_samples_leaf=[5]),
             divides_by="min_samples_leaf",
@@ -108,7 +108,7 @@ BUILT_IN_CLASSIFIERS = {
         Classifier(
             "linear-svm",
             "Linear support vector machine",
-            _imported("sklearn.svm:LinearSVC", dual=False, tol=1e-10),
+            imported("sklearn.svm:LinearSVC", dual=False, tol=1e-10),
             grid_of(C=_STRENGTHS),
             grid_of(C=[1.0]),
             needs_sigmoid=True,
