@@ -5,7 +5,17 @@ import sys
 
 import typer
 
-from fsmetrics.cli import comparison, discovery, inspection, models, serving, simulation, stored, study
+from fsmetrics.cli import (
+    batches,
+    comparison,
+    discovery,
+    inspection,
+    models,
+    serving,
+    simulation,
+    stored,
+    study,
+)
 from fsmetrics.cli.groups import with_option_groups
 from fsmetrics.errors import InputError
 from fsmetrics.execution.executors.protocol import RunFailed
@@ -23,6 +33,7 @@ for command in (
     study.run,
     discovery.discover,
     comparison.compare,
+    batches.batch,
     models.fit,
     models.predict,
     simulation.simulate,

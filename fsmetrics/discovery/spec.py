@@ -1,7 +1,8 @@
 """The one specification of a discovery: its tables and its settings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -10,7 +11,9 @@ from fsmetrics.discovery.joined import Joined
 from fsmetrics.discovery.joining import join_tables
 from fsmetrics.discovery.retiming import Retiming
 from fsmetrics.discovery.settings import DiscoverySettings
+from fsmetrics.errors import InputError
 from fsmetrics.tables.reading import Table
+from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import Load, Source
 
 
@@ -86,6 +89,16 @@ class LogSources:
 class DiscoverySpec:
     tables: LogSources
     settings: DiscoverySettings
+
+    @classmethod
+    def for_roles(
+        cls, tables: LogSources, roles: Roles, seed: int, levers: Mapping[str, Any]
+    ) -> "DiscoverySpec":
+        """Of the label that these roles name."""
+        if roles.student is None:
+            raise InputError("Discovery needs to know whose each row is. Name the student column.")
+        shared = {"positive": roles.positive, "split": roles.split, "exclude": roles.exclude, "seed": seed}
+        return cls(tables, DiscoverySettings(roles.label, roles.student, **{**levers, **shared}))
 
     @property
     def sources(self) -> list[Source]:

@@ -1,0 +1,90 @@
+"""Many studies from one plan, and then the comparison across their data sets."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.engine.version import cache_key
+from fsmetrics.errors import InputError
+from fsmetrics.execution.executors.protocol import RunFailed
+from fsmetrics.reporting.outputs import check_writable, comparison_files, run_files, write_file, write_files
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.results.across import Comparison, comparison_of
+from fsmetrics.results.decided import DecidedRun
+from fsmetrics.storage.run_file import read_run
+from fsmetrics.storage.workspace import Workspace
+from fsmetrics.workflows.resources import Resources
+from fsmetrics.workflows.study import run_study
+
+_DONE = "finished.txt"
+"""Written last in a data set's folder, with a digest of its files, its settings and the engine."""
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    runs: dict[str, DecidedRun]
+    failures: dict[str, str]
+    """The message for each data set that could not be run."""
+    comparison: Comparison | None
+    why_no_comparison: str = ""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        rows = [(name, "finished", run.decision.sentence) for name, run in self.runs.items()]
+        rows += [(name, "failed", message) for name, message in self.failures.items()]
+        return pd.DataFrame(rows, columns=["dataset", "state", "message"])
+
+
+def run_batch(
+    specs: Mapping[str, StudySpec],
+    out: Path,
+    resources: Resources,
+    tell: Callable[[str], None] = lambda message: None,
+    on_computed: Callable[[str, DecidedRun], None] = lambda name, run: None,
+) -> BatchResult:
+    check_writable(out)
+    executor = resources.executor(float("inf"))  # one for all, and a cluster that is down stops the batch
+    resources, runs, failures = replace(resources, executor=lambda seconds: executor), {}, {}
+    for number, (name, spec) in enumerate(specs.items(), 1):
+        folder, heading = out / name, f"{number} of {len(specs)}, {name}"
+        try:
+            if (run := _finished(spec, folder)) is None:
+                tell(f"{heading}: starting.")
+                stamp, run = _stamp(spec), run_study(spec, resources)
+                on_computed(name, run)
+                (folder / _DONE).unlink(missing_ok=True)
+                write_files(folder, run_files(run))
+                write_file(folder / _DONE, stamp)
+            else:
+                tell(f"{heading}: already finished.")
+            runs[name] = run
+        except (InputError, RunFailed) as error:
+            failures[name] = f"{spec.source.name}: {error}"
+            tell(f"{heading}: failed. {failures[name]}")
+    try:
+        result = BatchResult(runs, failures, comparison_of(list(runs.items()), published=False))
+    except InputError as error:
+        result = BatchResult(runs, failures, None, str(error))
+    files = comparison_files(result.comparison) if result.comparison else {}
+    write_files(out, {**files, "batch.csv": csv_bytes(result.table)})
+    return result
+
+
+def _finished(spec: StudySpec, folder: Path) -> DecidedRun | None:
+    with suppress(OSError, InputError):
+        if (folder / _DONE).read_bytes() == _stamp(spec):
+            return read_run(folder)
+    return None
+
+
+def _stamp(spec: StudySpec) -> bytes:
+    digests = []
+    for path in filter(None, map(Workspace().path_of, spec.sources)):
+        with suppress(OSError), path.open("rb") as file:  # reading it will say what is wrong
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return cache_key(spec.shareable(), digests).encode()
