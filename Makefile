@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Only the standard library differs between systems, so other packages are left unread, which is much quicker.
+ELSEWHERE := --no-site-packages --no-warn-unused-ignores --no-warn-redundant-casts
 
 .PHONY: app test lint example paper
 
@@ -13,6 +15,8 @@ lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 $(ELSEWHERE)
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin $(ELSEWHERE)
 	$(BIN)/lint-imports
 
 # The finished run that a first visit shows.

@@ -8,6 +8,12 @@ class InputError(ValueError):
     """A fault in the user's data or settings. The message is plain text: the cause, then the remedy."""
 
 
+OUT_OF_MEMORY = (
+    "There is not enough memory for this. Close other programs, or use fewer rows or columns: "
+    "a category takes as much as one column for each of its levels. Finished work is kept."
+)
+
+
 def listed(values: Iterable[object], most: int = 12) -> str:
     """Quote values for a message, shortening a long list."""
     texts = [f"'{value}'" for value in values]

@@ -1,8 +1,10 @@
 """Typed records as versioned JSON."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import msgspec
@@ -73,6 +75,17 @@ class Format(Generic[Record]):
             return typed(document, self.record)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise damaged(self.what) from error
+
+
+@contextmanager
+def naming(source: Path | bytes) -> Iterator[None]:
+    """Say which file a refusal is about."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(source, bytes):
+            raise
+        raise InputError(f"Can't open '{source}'. {error}") from error
 
 
 def damaged(what: str) -> InputError:

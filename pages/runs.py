@@ -2,6 +2,7 @@ from functools import partial
 
 import streamlit as st
 
+from fsmetrics.dashboard.damage import show_damaged_items
 from fsmetrics.dashboard.deleting import delete_control
 from fsmetrics.dashboard.messages import as_text, failures_shown
 from fsmetrics.dashboard.navigation import go, next_step
@@ -28,10 +29,11 @@ if not listing:
     next_step("data", "Choose data")
 show_all = len(listing) > RUNS_LISTED and st.toggle(f"Show all {len(listing)}")
 for entry, status in listing if show_all else listing[:RUNS_LISTED]:
+    state = "damaged" if status.damage else status.state
     with st.container(border=True, key=f"run-{entry.id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
-                f"**{as_text(entry.name)}**  \n{entry.kind.capitalize()} · {status.state} · {created_text(entry)}",
+                f"**{as_text(entry.name)}**  \n{entry.kind.capitalize()} · {state} · {created_text(entry)}",
                 width="stretch",
             )
             if st.button("Open", key=f"open-{entry.id}"):
@@ -49,8 +51,12 @@ for entry, status in listing if show_all else listing[:RUNS_LISTED]:
             question = f"Delete '{entry.name}', of {created_text(entry)}?"
             delete = partial(manager().delete, entry.id)
             delete_control("Delete", entry.id, question, "Delete this run for good", delete, [entry.id])
-        if status.state != "finished":
+        if status.damage and (status.damage != status.message or not entry.spec):
+            st.warning(as_text(status.damage), icon=":material/warning:")
+        if status.state != "finished" and (entry.spec or not status.damage):
             finished(entry.id)
+
+show_damaged_items()
 
 st.subheader("Open a colleague's run", anchor=False)
 if file := st.file_uploader("A file from Report and export, or run.zip from an output folder"):

@@ -71,3 +71,5 @@ def compare_metrics(
 def _warn_if_hopeless(expected: Estimate, doubts: Sequence[str]) -> None:
     if expected.is_hopeless:
         warnings.warn(expected.warning, stacklevel=4)
+    if expected.memory.needed > expected.memory.free:
+        warnings.warn(expected.memory.warning, stacklevel=4)

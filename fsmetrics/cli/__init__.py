@@ -17,7 +17,7 @@ from fsmetrics.cli import (
     study,
 )
 from fsmetrics.cli.groups import with_option_groups
-from fsmetrics.errors import InputError
+from fsmetrics.errors import OUT_OF_MEMORY, InputError
 from fsmetrics.execution.executors.protocol import RunFailed
 from fsmetrics.files import disk_problem
 
@@ -48,7 +48,8 @@ def main() -> None:
             errors="backslashreplace"
         )  # a column's name may not fit the terminal's encoding
     try:
-        app(prog_name="fsmetrics")
+        # On Windows, Typer would take a column such as 'Q[1]' or a missing mark such as '*' for a file pattern.
+        app(prog_name="fsmetrics", windows_expand_args=sys.argv[1:2] == ["compare"])
     except InputError as error:
         notes = (f"Note: {note}" for note in getattr(error, "__notes__", ()))
         _leave("\n".join([str(error), *notes]), 2)
@@ -56,6 +57,8 @@ def main() -> None:
         _leave(str(error), 1)
     except OSError as error:
         _leave(disk_problem(error), 1)
+    except MemoryError:
+        _leave(OUT_OF_MEMORY, 1)
 
 
 def _leave(message: str, code: int) -> None:

@@ -23,4 +23,4 @@ def compare(
     print(f"\n{comparison.test.sentence}")
     print_notes(comparison.notes)
     if out is not None:
-        write_files(out, comparison_files(comparison))
+        write_files(out, comparison_files(comparison), "comparison")

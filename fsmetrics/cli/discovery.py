@@ -6,14 +6,13 @@ from typing import Annotated
 from fsmetrics.cli.data_options import read_once
 from fsmetrics.cli.groups import option
 from fsmetrics.cli.options import DiscoveryOptions, File, ReadingOptions, RoleOptions, TableOptions
-from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
+from fsmetrics.cli.stored import stored_first
+from fsmetrics.cli.terminal import print_notes, print_table, progress_display
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import counted
 from fsmetrics.execution.executors import available_cores
 from fsmetrics.reporting.outputs import check_writable, discovery_files, write_files
-from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.discovery_file import discovery_bytes
-from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows.discover import discover_features
 from fsmetrics.workflows.resources import Resources
 
@@ -52,6 +51,6 @@ def discover(
     print_notes(found.notes)
     for warning in found.warnings:
         print(f"Warning: {warning}")
-    if out is not None:
-        write_files(out, discovery_files(found))
-    tell(f"Stored as run {RunManager(Workspace()).store(discovery_bytes(found), '', spec)}.")
+    with stored_first(discovery_bytes(found), "", spec):
+        if out is not None:
+            write_files(out, discovery_files(found), "discovery")

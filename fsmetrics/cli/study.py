@@ -8,6 +8,7 @@ from typing import Annotated
 from fsmetrics.cli.data_options import DataOptions
 from fsmetrics.cli.groups import option
 from fsmetrics.cli.options import ComputingOptions, StudyOptions
+from fsmetrics.cli.stored import stored_first
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
 from fsmetrics.errors import InputError
 from fsmetrics.reporting.outputs import (
@@ -20,9 +21,7 @@ from fsmetrics.reporting.outputs import (
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.sentences import verdict_sentence
-from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import run_bytes
-from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.resources import on_this_machine
 from fsmetrics.workflows.study import run_study
@@ -62,13 +61,13 @@ def run(
 
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
         result = run_study(spec, replace(local, watch=watch, announce=announce))
-    _print_result(result)
-    if out is not None:
-        write_files(out, run_files(result))
-        tell(f"The tables and the report are in {out}.")
-    if export is not None:
-        write_file(export, run_bytes(result, with_ids=False))
-    tell(f"Stored as run {RunManager(Workspace()).store(run_bytes(result), name, spec)}.")
+    with stored_first(run_bytes(result), name, spec):
+        _print_result(result)
+        if out is not None:
+            write_files(out, run_files(result))
+            tell(f"The tables and the report are in {out}.")
+        if export is not None:
+            write_file(export, run_bytes(result, with_ids=False))
 
 
 def _print_result(result: DecidedRun) -> None:

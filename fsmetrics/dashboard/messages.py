@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from fsmetrics.errors import InputError
+from fsmetrics.errors import OUT_OF_MEMORY, InputError
 from fsmetrics.files import disk_problem
 
 UNEXPECTED = "Something went wrong in fsmetrics"
@@ -39,6 +39,8 @@ def show_warnings(warnings: Sequence[str], most: int = 4) -> None:
 
 
 def show_failure(error: Exception) -> None:
+    if isinstance(error, MemoryError):
+        error = InputError(OUT_OF_MEMORY)
     if isinstance(error, InputError | OSError):
         st.error(
             as_text(disk_problem(error) if isinstance(error, OSError) else error), icon=":material/error:"

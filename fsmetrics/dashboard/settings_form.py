@@ -53,6 +53,8 @@ def start_button(spec: StudySpec, label: str, name: str = "") -> str | None:
 def button_with_estimate(label: str, expected: Estimate) -> bool:
     server = server_settings()
     allowed = True
+    if expected.memory.is_heavy and not server.scheduler:
+        show_warnings([expected.memory.warning])
     if expected.is_hopeless:
         st.error(as_text(expected.warning), icon=":material/hourglass_disabled:")
         allowed = st.checkbox("Start it anyway")
@@ -62,5 +64,6 @@ def button_with_estimate(label: str, expected: Estimate) -> bool:
         st.markdown(
             f"About **{duration_text(expected.cpu_seconds if server.scheduler else expected.seconds)}** "
             f"{where}, less what is cached."
+            + ("" if server.scheduler else f" Memory: about {expected.memory.text}.")
         )
     return pressed

@@ -29,14 +29,15 @@ def start_module(
             filter(None, [str(paths.ROOT), os.environ.get("PYTHONPATH")])
         )
     if sys.platform == "win32":
-        streams["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        apart = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        streams["creationflags"] = apart | subprocess.BELOW_NORMAL_PRIORITY_CLASS
     command = [sys.executable, "-P", "-m", module, *arguments]
     return subprocess.Popen(command, env=environment, start_new_session=True, **streams)
 
 
 def give_way() -> None:
-    """Let pages have the processor before this process does."""
-    if hasattr(os, "nice"):
+    """Let pages have the processor before this process does. On Windows it was started that way."""
+    if sys.platform != "win32":
         os.nice(max(0, _NICENESS - os.nice(0)))
         # Linux may share time between sessions first, and each child has a session of its own.
         with suppress(OSError):

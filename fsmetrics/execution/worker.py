@@ -1,24 +1,27 @@
-"""A local worker. It takes tasks from its parent on standard input, and ends the moment that pipe closes."""
+"""A local worker. It takes tasks from its parent on standard input, and ends when the parent does.
+
+No thread may wait on standard input while a task runs: on Windows, loading numpy or scipy would wait behind it.
+"""
 
 import os
 import pickle
 import sys
 import threading
 import time
-from queue import SimpleQueue
 from typing import Any
+
+import psutil
 
 from fsmetrics.execution.children import give_way
 
 _REPORT_SECONDS = 0.2
 
 
-def main() -> None:
+def main(parent_id: int) -> None:
     give_way()
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not garble the replies
-    orders: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
+    threading.Thread(target=_end_with, args=(parent_id,), daemon=True).start()
     last_report = 0.0
 
     def reply(kind: str, value: Any) -> None:
@@ -31,21 +34,32 @@ def main() -> None:
             last_report = time.monotonic()
             reply("progress", share)
 
-    while True:
-        function, arguments = pickle.loads(orders.get())
+    def carry_out_order() -> Any:
+        function, arguments = pickle.load(sys.stdin.buffer)
+        return function(*arguments, report)
+
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         try:
-            reply("result", function(*arguments, report))
+            reply("result", carry_out_order())
         except Exception as error:
-            reply("error", type(error).__name__)
+            # The rest of the order may be unread, and its sender would wait for ever if we stayed.
+            reply("error", "MemoryError" if isinstance(error, MemoryError) else type(error).__name__)
+            return
 
 
-def _listen(orders: "SimpleQueue[Any]") -> None:
+def _end_with(parent_id: int) -> None:
+    """The id is passed in, since in a virtual environment on Windows our own parent is a launcher."""
     try:
-        while True:
-            orders.put(pickle.load(sys.stdin.buffer))
-    finally:
-        os._exit(0)
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_REPORT_SECONDS)
+    except psutil.NoSuchProcess:
+        pass
+    os._exit(0)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main(int(sys.argv[1]))
+    finally:
+        os._exit(0)

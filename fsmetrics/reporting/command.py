@@ -1,9 +1,9 @@
 """The command that repeats a run."""
 
-import shlex
 from dataclasses import replace
 
 from fsmetrics.flags import to_flags
+from fsmetrics.reporting.quoting import command_line
 from fsmetrics.results.run import Run
 from fsmetrics.tables.examples import find_example
 from fsmetrics.tables.sources import DATA_FRAME
@@ -26,7 +26,8 @@ def repeat_command(run: Run) -> str:
         ]
         words += [word for source in tables.lookups for word in ("--lookup", source.name)]
         words += to_flags(spec.discovery.settings, with_defaults=False)
-    command = shlex.join([*words, "--out", "results"])
+    command = command_line([*words, "--out", "results"])
     if own := run.own_objects:
-        return f"# This run used Python objects ({', '.join(own)}), so only compare_metrics can repeat it.\n# {command}"
+        reason = f"This run used Python objects ({', '.join(own)}), so only compare_metrics can repeat it."
+        return "\n".join(f"# {line.removeprefix('# ')}" for line in f"{reason}\n{command}".splitlines())
     return command

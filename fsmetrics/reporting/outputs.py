@@ -3,13 +3,14 @@
 import io
 import zipfile
 from collections.abc import Mapping
-from pathlib import Path
-from tempfile import TemporaryFile
 
 from fsmetrics.discovery import Discovery
-from fsmetrics.errors import InputError
-from fsmetrics.files import json_bytes, write_whole
+from fsmetrics.files import Content, json_bytes, pieces_of
 from fsmetrics.records import Document
+from fsmetrics.reporting.folder import check_writable as check_writable
+from fsmetrics.reporting.folder import check_writable_file as check_writable_file
+from fsmetrics.reporting.folder import write_file as write_file
+from fsmetrics.reporting.folder import write_files as write_files
 from fsmetrics.reporting.latex import latex_table
 from fsmetrics.reporting.report import comparison_report, run_report
 from fsmetrics.reporting.spreadsheet import csv_bytes
@@ -22,40 +23,12 @@ from fsmetrics.results.run import TABLES, Run
 from fsmetrics.storage.run_file import RUN, RUN_FILE, run_bytes
 
 
-def check_writable(folder: Path) -> None:
-    """Called before the work, so that a wrong path wastes none."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(
-            f"Can't write to the folder '{folder}': {error.strerror}. Choose another place."
-        ) from error
-
-
-def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
-    check_writable(folder)
-    for name, content in files.items():
-        write_whole(folder / name, content)
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
+def zipped(files: Mapping[str, Content]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            archive.writestr(name, b"".join(pieces_of(content)))
     return buffer.getvalue()
-
-
-def write_file(path: Path, content: bytes) -> None:
-    check_writable_file(path)
-    write_whole(path, content)
-
-
-def check_writable_file(path: Path) -> None:
-    if path.is_dir():
-        raise InputError(f"'{path}' is a folder. Give the name of a file to write.")
-    check_writable(path.parent)
 
 
 def discovery_files(found: Discovery) -> dict[str, bytes]:

@@ -4,13 +4,12 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
-from fsmetrics.errors import InputError
+from fsmetrics.errors import OUT_OF_MEMORY, InputError
 from fsmetrics.execution.executors.protocol import Cancelled, Executor, RunFailed
 from fsmetrics.execution.progress import Progress
-from fsmetrics.files import disk_problem, write_whole
+from fsmetrics.files import disk_problem, remove_file, write_whole
 from fsmetrics.service.queue import Job, Queue
 from fsmetrics.storage.discovery_file import discovery_bytes
 from fsmetrics.storage.model_file import model_bytes
@@ -57,14 +56,16 @@ class Attempt(threading.Thread):
             problem = str(error)
         except OSError as error:
             problem = disk_problem(error)
+        except MemoryError:
+            problem = OUT_OF_MEMORY
         except Exception as error:  # its text might quote student data
             problem = f"The run stopped with {type(error).__name__}. Run it with 'fsmetrics run' to see the details."
         self._conclude(problem)
 
     def _compute(self) -> None:
         job, workspace = self.job, self.workspace
-        if workspace.result_path(job.id).exists():
-            workspace.partial_path(job.id).unlink(missing_ok=True)
+        if workspace.has_result(job.id):
+            remove_file(workspace.partial_path(job.id))
             return
         if job.starts >= _MOST_STARTS:
             raise RunFailed(
@@ -81,15 +82,19 @@ class Attempt(threading.Thread):
                 lambda seconds: self.executor_for(job),
                 cache,
                 self._watch,
-                save_partial=partial(write_whole, workspace.partial_path(job.id)),
+                save_partial=self._save_partial,
             )
             write_whole(workspace.result_path(job.id), result_of(entry, resources))
-            workspace.partial_path(job.id).unlink(missing_ok=True)
+            remove_file(workspace.partial_path(job.id))
         finally:
             # A task may have finished just after its data set was deleted.
             for digest in entry.uploads:
                 if not workspace.has_upload(digest):
                     cache.forget(digest)
+
+    def _save_partial(self, content: bytes) -> None:
+        with suppress(PermissionError):  # on Windows, a page that is reading the last one is in the way
+            write_whole(self.workspace.partial_path(self.job.id), content)
 
     def _watch(self, progress: Progress) -> None:
         if self.unwanted.is_set():

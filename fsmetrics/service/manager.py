@@ -15,9 +15,19 @@ from fsmetrics.files import remove_stray_drafts, write_whole
 from fsmetrics.service.limits import Limits
 from fsmetrics.service.queue import ACTIVE, Job, Queue
 from fsmetrics.service.runner_control import ensure_runner
+from fsmetrics.storage.damage import damage_to
 from fsmetrics.storage.drafts import forget_drafts_of
 from fsmetrics.storage.task_cache import TaskCache
-from fsmetrics.storage.workspace import LOCAL, Entry, Kind, Spec, Upload, Workspace, upload_digest
+from fsmetrics.storage.workspace import (
+    LOCAL,
+    Entry,
+    Kind,
+    RecoveredEntry,
+    Spec,
+    Upload,
+    Workspace,
+    upload_digest,
+)
 
 _UNLISTED_KEPT = 60
 _LONGEST_NAME = 120
@@ -31,6 +41,8 @@ class Status:
     """'queued', 'running', 'finished', 'cancelled' or 'failed'."""
     progress: Progress
     message: str = ""
+    damage: str = ""
+    """Names any file of the run that can't be read, and says what is left."""
 
     @property
     def is_active(self) -> bool:
@@ -38,6 +50,8 @@ class Status:
 
     @property
     def label(self) -> str:
+        if self.damage and not self.is_active:
+            return "damaged"
         return f"running, {self.progress.share:.0%}" if self.state == "running" else self.state
 
 
@@ -105,7 +119,7 @@ class RunManager:
     def listing(self) -> list[tuple[Entry, Status]]:
         jobs = self.queue.jobs(self.workspace.name)
         return [
-            (entry, self._status(entry.id, jobs.get(entry.id)))
+            (entry, _with_damage_to(entry, self._status(entry.id, jobs.get(entry.id))))
             for entry in self.workspace.entries()
             if entry.listed
         ]
@@ -114,8 +128,7 @@ class RunManager:
         if not name.strip():
             raise InputError("A run's name can't be empty. Type a name.")
         with self._turn:
-            entry = self.workspace.entry(run_id)
-            self.workspace.save_entry(replace(entry, name=name.strip()[:_LONGEST_NAME]))
+            self.workspace.rename_run(run_id, name.strip()[:_LONGEST_NAME])
 
     def cancel(self, run_id: str) -> None:
         self.queue.cancel(self.workspace.name, self.workspace.entry(run_id).id)
@@ -132,9 +145,8 @@ class RunManager:
         cache = TaskCache(self.workspace.home)
         with self._turn:
             self.workspace.upload_path(digest)
-            for entry in self.workspace.entries():
-                if digest in entry.uploads:
-                    self.delete(entry.id)
+            for run_id in self.workspace.runs_from(digest):
+                self.delete(run_id)
             forget_drafts_of(self.workspace, digest)
             remove_stray_drafts(self.workspace.folder, at_any_depth=True)
             # The data set goes last, so that a deletion that was cut short can be repeated.
@@ -165,11 +177,35 @@ class RunManager:
 
     def _status(self, run_id: str, job: Job | None) -> Status:
         """The job is read before the result is looked for, since a finished job writes it and then leaves."""
-        if self.workspace.result_path(run_id).exists():
+        path = self.workspace.result_path(run_id)
+        is_written = path.exists()
+        if self.workspace.has_result(run_id):
             return Status("finished", Progress("Finished", 1.0))
+        if is_written and not (job and job.state in ACTIVE):
+            remedy = (job and job.message) or _remedy(self.workspace.entry(run_id))
+            damage = f"{damage_to(path)} {remedy}"
+            return Status("failed", Progress("Stopped"), damage, damage)
         if job is None:
             return Status("failed", Progress("Stopped"), "This run was interrupted. Resume it to finish it.")
         return Status(job.state, Progress(job.stage, job.share, job.seconds_left), job.message)
+
+
+def _with_damage_to(entry: Entry, status: Status) -> Status:
+    if not isinstance(entry, RecoveredEntry):
+        return status
+    if status.state == "finished":
+        left = "The results still open" + ("." if entry.spec else ", without a link to their data.")
+    else:
+        left = status.damage or _remedy(entry)
+    return replace(status, damage=f"{entry.problem} {left}")
+
+
+def _remedy(entry: Entry) -> str:
+    return (
+        "Resume the run to compute it again."
+        if entry.spec
+        else "Nothing here can compute it again, so delete it."
+    )
 
 
 def unlisted_id(spec: StudySpec) -> str:

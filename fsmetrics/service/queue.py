@@ -38,6 +38,12 @@ class Job:
     seconds_left: float | None
     message: str
 
+    @property
+    def is_sound(self) -> bool:
+        """SQLite has no checksums, and lets any column hold any type."""
+        is_typed = all(isinstance(getattr(self, item.name), item.type) for item in fields(self))  # type: ignore[arg-type]
+        return is_typed and self.state in (*ACTIVE, "cancelled", "failed")
+
 
 _COLUMNS = ", ".join(field.name for field in fields(Job))
 
@@ -47,8 +53,10 @@ class Queue:
         self.path = home / "queue.sqlite"
 
     def submit(self, workspace: str, run_id: str, scheduler: str | None) -> None:
+        # Windows' clock moves only 64 times a second, so the time alone could give two runs one ticket.
         self._execute(
-            "INSERT OR REPLACE INTO jobs (workspace, id, scheduler, ticket) VALUES (?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO jobs (workspace, id, scheduler, ticket) "
+            "SELECT ?, ?, ?, max(?, coalesce(max(ticket) + 1, 0)) FROM jobs",
             workspace, run_id, scheduler, time.time_ns(),
         )  # fmt: skip
 
@@ -108,7 +116,7 @@ class Queue:
             if self.path.exists() and self.path.stat().st_size:
                 raise
             return []  # there was no room to make the table, and stored runs must still be listed
-        return [Job(*row) for row in rows]
+        return [job for job in (Job(*row) for row in rows) if job.is_sound]
 
     def _update(self, job: Job, **values: Any) -> None:
         self._execute(
@@ -123,12 +131,15 @@ class Queue:
             return self._attempt(statement, values)
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             if is_disk_fault(error):
-                raise OSError(str(error)) from error
+                raise self._disk_fault(error) from error
         discard_database(self.path)
         try:
             return self._attempt(statement, values)
         except sqlite3.DatabaseError as error:
-            raise OSError(str(error)) from error
+            raise self._disk_fault(error) from error
+
+    def _disk_fault(self, error: Exception) -> OSError:
+        return OSError(None, str(error), str(self.path))
 
     def _attempt(self, statement: str, values: tuple[Any, ...]) -> list[Any]:
         private_database(self.path)

@@ -64,8 +64,13 @@ def _ensure(home: Path, revivals: int) -> None:
             return
         stop_request(home).unlink(missing_ok=True)
         silent = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        # Windows can't start a process in a long path, or delete a folder that one is in.
         runner = _started[home] = start_module(
-            "fsmetrics.service.runner", str(home), variables={"FSMETRICS_HOME": str(home)}, cwd=home, **silent
+            "fsmetrics.service.runner",
+            str(home),
+            variables={"FSMETRICS_HOME": str(home)},
+            cwd=home.anchor,
+            **silent,
         )
     threading.Thread(target=_outlive, args=(runner, home, revivals), daemon=True).start()
 

@@ -1,25 +1,23 @@
 """The container of everything that is stored: a zip of JSON, NumPy and Parquet members, never a pickle."""
 
 import io
-import json
 import zipfile
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow.parquet as pq
 
 from fsmetrics.errors import InputError
 from fsmetrics.files import json_bytes
-from fsmetrics.records import Format, Record, damaged
+from fsmetrics.records import Format, Record, damaged, naming
+from fsmetrics.storage.members import ANY_TABLE, MOST_EXPANDED_BYTES, Needs, most_bytes, read_member
 
-MOST_EXPANDED_BYTES = 4 * 2**30
 
-
-def pack(members: Mapping[str, Any]) -> bytes:
-    """Each member is written as its name's ending says: `.json`, `.npy` or `.parquet`."""
+def pack(members: Mapping[str, Any], needs: Needs = ANY_TABLE) -> bytes:
+    """The record comes first. Each member is written as its name's ending says: `.json`, `.npy` or `.parquet`."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, value in members.items():
@@ -30,45 +28,62 @@ def pack(members: Mapping[str, Any]) -> bytes:
                 np.save(content, value, allow_pickle=False)
             else:
                 value.to_parquet(content, index=False)
+            method = _compression(name, content.getbuffer(), needs if archive.namelist() else None)
             # A bare ZipInfo has a fixed date, so equal content gives equal bytes.
-            archive.writestr(zipfile.ZipInfo(name), content.getbuffer(), zipfile.ZIP_DEFLATED, 1)
+            archive.writestr(zipfile.ZipInfo(name), content.getbuffer(), method, 1)
     return buffer.getvalue()
 
 
+def _compression(name: str, content: memoryview, needs: Needs | None) -> int:
+    """No compression where reading would refuse the member for expanding too far, so that all we store opens."""
+    size = len(content)
+    fits = size <= most_bytes(name, 0, needs) or size <= most_bytes(
+        name, len(zlib.compress(content, 1, -15)), needs
+    )
+    return zipfile.ZIP_DEFLATED if fits else zipfile.ZIP_STORED
+
+
 class Bundle:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.archive = archive
+    def __init__(self, archive: zipfile.ZipFile, needs: Needs | None) -> None:
+        self.archive, self.needs = archive, needs
 
     def get(self, name: str) -> Any:
         """The member, or None if there is none."""
         return self[name] if name in self.archive.namelist() else None
 
     def __getitem__(self, name: str) -> Any:
-        content = self.archive.read(name)
-        if name.endswith(".json"):
-            return json.loads(content)
-        if name.endswith(".npy"):
-            return np.load(io.BytesIO(content), allow_pickle=False)
-        # Without threads: one that still holds the stream can abort Python as it exits.
-        table = pq.ParquetFile(io.BytesIO(content), pre_buffer=False).read(use_threads=False)
-        return table.to_pandas(use_threads=False)
+        return read_member(self.archive, name, self.needs)
 
 
 @contextmanager
-def opened(source: Path | bytes, header: str, format: Format[Record]) -> Iterator[tuple[Record, Bundle]]:
+def opened(
+    source: Path | bytes,
+    header: str,
+    format: Format[Record],
+    needs: Callable[[Record], Needs] = lambda record: ANY_TABLE,
+) -> Iterator[tuple[Record, Bundle]]:
     """The record in a bundle's `header` member, and the bundle. Any damage met inside the block is reported."""
     what = format.what
-    try:
-        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_EXPANDED_BYTES:
-                raise InputError(
-                    f"This {what} expands to over {MOST_EXPANDED_BYTES >> 30} GB, and can't be opened."
+    if isinstance(source, Path) and not source.exists():
+        raise InputError(f"There is no {what} at '{source!s}'. Check the path.")
+    with naming(source):
+        try:
+            with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
+                _check_sizes(
+                    archive, len(source) if isinstance(source, bytes) else source.stat().st_size, what
                 )
-            bundle = Bundle(archive)
-            yield format.read(bundle.get(header)), bundle
-    except InputError:
-        raise
-    except FileNotFoundError:
-        raise InputError(f"There is no {what} at '{source!s}'. Check the path.") from None
-    except Exception as error:  # zipfile, NumPy and Arrow each have many kinds of error for damage
-        raise damaged(what) from error
+                record = format.read(Bundle(archive, None).get(header))
+                yield record, Bundle(archive, needs(record))
+        except (InputError, MemoryError):
+            raise
+        except PermissionError as error:
+            raise InputError(f"{error.strerror}. Check its permissions, and that it is a file.") from error
+        except Exception as error:  # zipfile, NumPy and Arrow each have many kinds of error for damage
+            raise damaged(what) from error
+
+
+def _check_sizes(archive: zipfile.ZipFile, file_size: int, what: str) -> None:
+    if sum(member.compress_size for member in archive.infolist()) > file_size:
+        raise damaged(what)
+    if sum(member.file_size for member in archive.infolist()) > MOST_EXPANDED_BYTES:
+        raise InputError(f"This {what} expands to over {MOST_EXPANDED_BYTES >> 30} GB, which is the limit.")

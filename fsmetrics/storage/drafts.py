@@ -2,16 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic
+from pathlib import Path
+from typing import Any, Generic
 
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
-from fsmetrics.files import private_folder
+from fsmetrics.files import private_folder, remove_file
 from fsmetrics.records import Format, Record
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.workspace import Workspace, read_record, write_record
 from fsmetrics.tables.sources import Source
+
+_DRAFTS: dict[str, "Draft[Any]"] = {}
 
 
 @dataclass(frozen=True)
@@ -19,17 +22,24 @@ class Draft(Generic[Record]):
     name: str
     format: Format[Record]
 
+    def __post_init__(self) -> None:
+        _DRAFTS[self.name] = self
+
+    def path(self, workspace: Workspace) -> Path:
+        return workspace.folder / "drafts" / f"{self.name}.json"
+
     def save(self, workspace: Workspace, content: Record | None) -> None:
         """None forgets it."""
-        path = private_folder(workspace.folder / "drafts") / f"{self.name}.json"
+        path = self.path(workspace)
+        private_folder(path.parent)
         if content is None:
-            path.unlink(missing_ok=True)
+            remove_file(path)
         else:
             write_record(path, self.format, content)
 
     def read(self, workspace: Workspace) -> Record | None:
         try:
-            return read_record(workspace.folder / "drafts" / f"{self.name}.json", self.format)
+            return read_record(self.path(workspace), self.format)
         except (OSError, InputError):
             return None
 
@@ -39,8 +49,16 @@ STUDY_DRAFT = Draft("study", Format("draft", "draft", StudySpec, (upgrades.draft
 DISCOVERY_DRAFT = Draft("discovery", Format("draft", "draft", DiscoverySpec, (upgrades.draft_from_1,)))
 
 
+def damaged_drafts(workspace: Workspace) -> list[Draft[Any]]:
+    return [
+        draft
+        for draft in _DRAFTS.values()
+        if draft.read(workspace) is None and draft.path(workspace).exists()
+    ]
+
+
 def forget_drafts_of(workspace: Workspace, digest: str) -> None:
     for path in workspace.folder.glob("drafts/*.json"):
         with suppress(FileNotFoundError):
             if digest.encode() in path.read_bytes():
-                path.unlink()
+                remove_file(path)

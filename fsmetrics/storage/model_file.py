@@ -13,6 +13,7 @@ from fsmetrics.records import Document, Format
 from fsmetrics.results.model import ModelRecord, SavedModel
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import opened, pack
+from fsmetrics.storage.members import Needs
 from fsmetrics.tables.features import Feature
 
 
@@ -48,11 +49,17 @@ def model_bytes(saved: SavedModel) -> bytes:
         saved.discovered.to_json() if saved.discovered else None,
     )
     arrays = {f"{name}.npy": array for name, array in model.parameters.items()}
-    return pack({"model.json": MODEL.write(header), **arrays})
+    return pack({"model.json": MODEL.write(header), **arrays}, _needs(header))
+
+
+def _needs(header: _ModelHeader) -> Needs:
+    """With SMOTE's rows, the largest array holds every support vector or every node of 250 trees."""
+    rows = 2 * header.about.rows
+    return Needs(rows, rows * max(len(header.features), 2 * 250))
 
 
 def read_model(source: Path | bytes) -> SavedModel:
-    with opened(source, "model.json", MODEL) as (header, bundle):
+    with opened(source, "model.json", MODEL, _needs) as (header, bundle):
         model = FinalModel(
             header.classifier,
             header.features,

@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.engine.choosing import Selected
-from fsmetrics.records import Format, plain_json, typed
-from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.records import Format, naming, plain_json, typed
+from fsmetrics.results.bootstrap import DRAWS, with_bootstrap
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.record import RunRecord
 from fsmetrics.results.rescoring import with_every_score
 from fsmetrics.results.run import Resamples, Run, RunArrays
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import opened, pack
+from fsmetrics.storage.members import Needs
 
 RUN = Format("run", "run", RunRecord, (upgrades.run_from_1,))
 RUN_FILE = "run.zip"
@@ -40,7 +41,7 @@ def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = No
         members["students.json"] = list(run.student_ids)
     if data is not None:
         members["data.parquet"] = data
-    return pack(members)
+    return pack(members, _needs(run.record))
 
 
 def read_run(source: Path | bytes) -> DecidedRun:
@@ -48,7 +49,7 @@ def read_run(source: Path | bytes) -> DecidedRun:
     if isinstance(source, Path) and source.is_dir():
         _check_folder(source)
         source /= RUN_FILE
-    with opened(source, "run.json", RUN) as (record, bundle):
+    with opened(source, "run.json", RUN, _needs) as (record, bundle):
         arrays: dict[str, Any] = {}
         for name in (field.name for field in fields(RunArrays)):
             stored = bundle.get(f"{name}.npy")
@@ -68,8 +69,16 @@ def read_run(source: Path | bytes) -> DecidedRun:
 
 def shared_data(content: bytes) -> pd.DataFrame | None:
     """The table that a run's file holds, if its author chose to share it."""
-    with opened(content, "run.json", RUN) as (_, bundle):
+    with opened(content, "run.json", RUN, _needs) as (_, bundle):
         return bundle.get("data.parquet")
+
+
+def _needs(record: RunRecord) -> Needs:
+    """The largest array holds a prediction of each model for each row, or else the folds or the draws."""
+    settings = record.spec.settings
+    models = len(settings.classifiers) * len(settings.averaging) * len(settings.metrics)
+    for_each_row = settings.repeats * max(models, settings.outer_folds)
+    return Needs(record.rows, max(for_each_row * record.rows, models * len(settings.metrics) * DRAWS))
 
 
 def _check_folder(folder: Path) -> None:
@@ -78,7 +87,8 @@ def _check_folder(folder: Path) -> None:
         header = json.loads((folder / "run.json").read_bytes())
     except (OSError, ValueError):
         return
-    RUN.check(header)
+    with naming(folder / "run.json"):
+        RUN.check(header)
 
 
 def _check_shapes(run: Run) -> None:

@@ -13,8 +13,13 @@ import diskcache
 from fsmetrics.files import discard_database, is_disk_fault, private_database
 
 _CHECKSUM_BYTES = 32
-_SETTINGS = {"sqlite_secure_delete": 1, "sqlite_synchronous": 0}
-"""Erased entries are overwritten. Nothing waits for the disk, since checksums catch what a power cut spoils."""
+_SETTINGS = {
+    "sqlite_secure_delete": 1,  # erased entries are overwritten
+    "sqlite_synchronous": 0,  # checksums catch what a power cut spoils
+    # A home on a network has no shared memory, which the write-ahead log and mapping need.
+    "sqlite_journal_mode": "truncate",
+    "sqlite_mmap_size": 0,
+}
 _one_at_a_time = threading.Lock()
 """Opening a diskcache writes to it, and threads that meet there spin."""
 
@@ -33,6 +38,17 @@ class BytesDisk(diskcache.Disk):
 
     def remove(self, file_path: str) -> None:
         """Nothing is stored in files, so a file name in the database is not ours to delete."""
+
+
+class _ClosingCache(diskcache.Cache):
+    """diskcache leaves a database open if it can't read it, and Windows deletes no open file."""
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            super().__init__(str(folder), disk=BytesDisk, **_SETTINGS)
+        except BaseException:
+            self.close()
+            raise
 
 
 class TaskCache:
@@ -91,14 +107,21 @@ class TaskCache:
         with _one_at_a_time:
             try:
                 private_database(database)
-                with diskcache.Cache(str(self.folder), disk=BytesDisk, **_SETTINGS) as cache:
+                with _ClosingCache(self.folder) as cache:
                     use(cache)
+                return True
             except Exception as error:  # diskcache trusts its stored settings, so damage can raise anything
-                if not (is_disk_fault(error) or isinstance(error, diskcache.Timeout)):
-                    with suppress(OSError):
-                        discard_database(database)
-                return False
-        return True
+                is_damaged = not (is_disk_fault(error) or isinstance(error, diskcache.Timeout | MemoryError))
+            with suppress(OSError):
+                if is_damaged or _has_write_ahead_log(database):
+                    discard_database(database)
+            return False
+
+
+def _has_write_ahead_log(database: Path) -> bool:
+    """One that an earlier release made can't even be converted where there is no shared memory."""
+    with database.open("rb") as file:
+        return file.read(20)[18:] == b"\x02\x02"
 
 
 def _checksum(key: str, body: bytes) -> bytes:

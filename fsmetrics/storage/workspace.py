@@ -7,7 +7,7 @@ import re
 import secrets
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, TypeAlias, TypeVar
@@ -22,8 +22,9 @@ from fsmetrics.files import (
     whole_folder,
     write_whole,
 )
-from fsmetrics.records import Format, Record
+from fsmetrics.records import Format, Record, naming
 from fsmetrics.storage import upgrades
+from fsmetrics.storage.damage import Remains, bytes_left, damage_to, has_digest, kind_of_result
 from fsmetrics.tables.examples import EXAMPLES, example_path
 from fsmetrics.tables.reading import Table, load_table, table_from_frame
 from fsmetrics.tables.simulation import SimulatedClass, simulate
@@ -79,6 +80,19 @@ class Entry:
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class RecoveredUpload(Upload):
+    problem: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecoveredEntry(Entry):
+    """What could be made of a run whose `entry.json` can't be read. The file stays as it is."""
+
+    problem: str
+    is_newer: bool
+
+
 UPLOAD = Format("upload", "upload", Upload, (upgrades.content_from_1,))
 ENTRY = Format("entry", "run", Entry, (upgrades.entry_from_1,))
 
@@ -115,15 +129,22 @@ class Workspace:
         return self.folder / "uploads" / digest / "table"
 
     def has_upload(self, digest: str) -> bool:
-        return (
-            bool(_PLAIN_NAME.fullmatch(digest))
-            and (self.folder / "uploads" / digest / "upload.json").is_file()
-        )
+        return bool(_PLAIN_NAME.fullmatch(digest)) and (self.folder / "uploads" / digest).is_dir()
+
+    def upload(self, digest: str) -> Upload:
+        remains = Remains(self.upload_path(digest).with_name("upload.json"), UPLOAD, "digest")
+        if remains.is_whole and remains.record:
+            return remains.record
+        name = remains.name or f"Recovered data set {digest[:6]}"
+        return RecoveredUpload(digest, name, remains.created, problem=remains.problem)
 
     def uploads(self) -> list[Upload]:
-        return self._newest_first(
-            "uploads", lambda name: read_record(self.folder / "uploads" / name / "upload.json", UPLOAD)
-        )
+        return self._newest_first("uploads", self.upload)
+
+    def table_problem(self, digest: str) -> str:
+        """Empty if the upload is still as it came. One that was cut short would read as a smaller class."""
+        path = self.upload_path(digest)
+        return "" if has_digest(path, digest) else f"{damage_to(path)} Upload the data set again."
 
     def remove_upload(self, digest: str) -> None:
         discard_folder(self.upload_path(digest).parent)
@@ -141,6 +162,8 @@ class Workspace:
         return Path(source.address) if source.kind == "file" else None
 
     def load(self, source: Source) -> Table:
+        if source.kind == "upload" and (problem := self.table_problem(source.address)):
+            raise InputError(problem)
         if path := self.path_of(source):
             return load_table(path, source.reading)
         return table_from_frame(simulate(SimulatedClass(**json.loads(source.address))))
@@ -151,10 +174,30 @@ class Workspace:
             write_record(filled / "entry.json", ENTRY, entry)
 
     def entry(self, run_id: str) -> Entry:
-        try:
-            return read_record(self.run_folder(run_id) / "entry.json", ENTRY)
-        except FileNotFoundError:
-            raise _no_such_run(run_id) from None
+        remains = Remains(self.entry_path(run_id), ENTRY, "id")
+        if remains.is_whole and remains.record:
+            return remains.record
+        if not self.run_folder(run_id).is_dir():
+            raise _no_such_run(run_id)
+        kind = kind_of_result(self.result_path(run_id)) or "study"
+        entry = remains.record or Entry(run_id, remains.name or "Recovered run", remains.created, kind)
+        return RecoveredEntry(**vars(entry), problem=remains.problem, is_newer=remains.is_newer)
+
+    def rename_run(self, run_id: str, name: str) -> None:
+        """This also mends a damaged entry."""
+        entry = self.entry(run_id)
+        if isinstance(entry, RecoveredEntry) and entry.is_newer:
+            raise InputError(f"{entry.problem} Upgrade fsmetrics to rename this run.")
+        kept = Entry(**{item.name: getattr(entry, item.name) for item in fields(Entry)})
+        self.save_entry(replace(kept, name=name))
+
+    def runs_from(self, digest: str) -> list[str]:
+        """The ids of the runs that derive from an upload. A damaged entry may still mention it."""
+        return [
+            entry.id
+            for entry in self.entries()
+            if digest in entry.uploads or digest.encode() in bytes_left(self.entry_path(entry.id))
+        ]
 
     def remove_run(self, run_id: str) -> None:
         try:
@@ -170,6 +213,12 @@ class Workspace:
             raise _no_such_run(run_id)
         return self.folder / "runs" / run_id
 
+    def entry_path(self, run_id: str) -> Path:
+        return self.run_folder(run_id) / "entry.json"
+
+    def has_result(self, run_id: str) -> bool:
+        return kind_of_result(self.result_path(run_id)) is not None
+
     def result_path(self, run_id: str) -> Path:
         return self.run_folder(run_id) / "result.zip"
 
@@ -180,8 +229,7 @@ class Workspace:
         found = []
         for folder in self.folder.glob(f"{kind}/*"):
             if _PLAIN_NAME.fullmatch(folder.name):
-                # One unreadable item must not hide the others.
-                with suppress(OSError, InputError):
+                with suppress(InputError):  # it has just been deleted
                     found.append(read(folder.name))
         return sorted(found, key=lambda item: item.created, reverse=True)
 
@@ -205,4 +253,5 @@ def read_record(path: Path, format: Format[Record]) -> Record:
         document = json.loads(path.read_bytes())
     except ValueError:
         document = None
-    return format.read(document)
+    with naming(path):
+        return format.read(document)

@@ -17,7 +17,9 @@ def load_run(run: str | Path) -> DecidedRun:
     if not path.exists() and any(entry.id == str(run) for entry in workspace.entries()):
         path = workspace.result_path(str(run))
         if not path.exists():
-            raise InputError(f"The run '{run}' has not finished. See 'fsmetrics runs list'.")
+            raise InputError(
+                f"The run '{run}' has not finished: there is no '{path}'. See 'fsmetrics runs list'."
+            )
     return read_run(path)
 
 

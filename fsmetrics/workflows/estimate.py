@@ -1,4 +1,4 @@
-"""How long a study or a model will take, said before it starts."""
+"""How long a study or a model will take, and how much memory, said before it starts."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,11 @@ from fsmetrics.engine.candidates import Candidates
 from fsmetrics.engine.paces import SAMPLED_FEATURES, SAMPLED_ROWS, Shape
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import searches_of
+from fsmetrics.errors import joined
 from fsmetrics.execution.cost import expected_seconds
 from fsmetrics.execution.progress import duration_text
 from fsmetrics.tables.features import feature_matrix
+from fsmetrics.workflows.memory import Memory, column_to_blame, expected_memory
 from fsmetrics.workflows.study_data import StudyData
 
 HOPELESS_SECONDS = 12 * 3600
@@ -21,6 +23,9 @@ class Estimate:
     cpu_seconds: float
     slowest: str
     """The title of the classifier that takes longest."""
+    advice: str
+    """How to make it quicker."""
+    memory: Memory
 
     @property
     def is_hopeless(self) -> bool:
@@ -28,14 +33,17 @@ class Estimate:
 
     @property
     def sentence(self) -> str:
-        return f"Expected time: about {duration_text(self.seconds)}, less what is cached."
+        usual = f"Expected time: about {duration_text(self.seconds)}, less what is cached."
+        return (
+            f"{usual} {self.memory.warning}"
+            if self.memory.is_heavy
+            else f"{usual} Memory: about {self.memory.text}."
+        )
 
     @property
     def warning(self) -> str:
-        return (
-            f"This run would take about {duration_text(self.seconds)}, most of it for '{self.slowest}'. "
-            "Leave that classifier out, or use the quick grid, fewer repeats, fewer rows or fewer features."
-        )
+        duration = duration_text(self.seconds)
+        return f"This run would take about {duration}, most of it for '{self.slowest}'. {self.advice}"
 
 
 def estimate(data: StudyData, settings: Settings, slots: int, folds: int, training_share: float) -> Estimate:
@@ -45,11 +53,27 @@ def estimate(data: StudyData, settings: Settings, slots: int, folds: int, traini
         name: expected_seconds(shape, settings, name, searches_of(settings, name)) for name in settings.fitted
     }
     searching, discovering = sum(per_fold.values()), data.log.seconds if data.log else 0
+    slowest, dataset = max(per_fold, key=per_fold.__getitem__), data.dataset
     return Estimate(
         folds * (searching / slots + discovering) + _OVERHEAD_SECONDS,
         folds * (searching + discovering),
-        settings.classifier(max(per_fold, key=per_fold.__getitem__)).title,
+        settings.classifier(slowest).title,
+        f"{column_to_blame(dataset)} {_ways_to_hurry(settings, slowest, folds)}".strip(),
+        expected_memory(dataset, settings, slots, folds),
     )
+
+
+def _ways_to_hurry(settings: Settings, slowest: str, folds: int) -> str:
+    """Only those that aren't already taken."""
+    classifier = settings.classifier(slowest)
+    is_open = {
+        "the compiled back end": settings.backend != "compiled" and classifier.pace.is_compiled,
+        "the quick grid": len(settings.grid_of(slowest)) > len(classifier.quick_grid),
+        "fewer repeats": settings.repeats > 1 and folds > 1,
+        "fewer metrics": len(settings.metrics) > 1,
+    }
+    ways = joined([*(way for way in is_open if is_open[way]), "fewer rows", "fewer features"], "or")
+    return f"Leave that classifier out, or use {ways}." if len(settings.classifiers) > 1 else f"Use {ways}."
 
 
 def _shape_of(data: StudyData, settings: Settings, training_share: float) -> Shape:

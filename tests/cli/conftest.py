@@ -15,7 +15,7 @@ class Outcome:
 
 @pytest.fixture
 def fsmetrics(monkeypatch, capsys, tmp_path):
-    """Runs the command in this process, in a folder that holds `class.csv`. It must end with `expect`."""
+    """Runs the command in this process, in a folder that holds `class.csv`. It must end with `expect`, if any."""
     monkeypatch.chdir(tmp_path)
     small_class().to_csv("class.csv", index=False)
 
@@ -24,7 +24,7 @@ def fsmetrics(monkeypatch, capsys, tmp_path):
         with pytest.raises(SystemExit) as ended:
             main()
         outcome = Outcome(ended.value.code, *capsys.readouterr())
-        assert outcome.code == expect, outcome.err
+        assert expect in (outcome.code, None), outcome.err
         return outcome
 
     return fsmetrics

@@ -13,6 +13,7 @@ import psutil
 from fsmetrics.engine.options import make_settings
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.execution.executors.in_process import InProcess
+from fsmetrics.storage.bundle import pack
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.tables.roles import Roles
 from fsmetrics.workflows.resources import Resources
@@ -23,6 +24,7 @@ PATIENCE_SECONDS = 180
 ROLES = Roles("passed", "student")
 TINY = {"classifiers": "nb,logreg", "metrics": "auc,mcc", "repeats": 1, "outer_folds": 2}
 CSV = small_class().to_csv(index=False).encode()
+A_RESULT = pack({"run.json": {}})
 
 
 def until(condition):

@@ -17,7 +17,7 @@ from fsmetrics.workflows.discover import discover_features
 from fsmetrics.workflows.fit import fit_model
 from fsmetrics.workflows.resources import Resources
 from tests.discovery.logs import class_log, with_outcome
-from tests.service.harness import assert_unbroken, ended, result, study_request, unbroken, until
+from tests.service.harness import A_RESULT, assert_unbroken, ended, result, study_request, unbroken, until
 
 
 def runs_command(*arguments):
@@ -82,7 +82,7 @@ def test_stop_leaves_runs_queued_for_the_next_runner(manager, faults, home):
 
 def test_list_rename_and_delete(manager):
     assert "no runs yet" in runs_command("list")
-    first, second = (manager.store(b"result", name, None) for name in ("first", "second"))
+    first, second = (manager.store(A_RESULT, name, None) for name in ("first", "second"))
     manager.rename(first, "  Spring term ")
     assert [(entry.name, status.state) for entry, status in manager.listing()] == [
         ("second", "finished"),

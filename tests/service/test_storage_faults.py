@@ -17,6 +17,7 @@ from fsmetrics.service.queue import Queue
 from fsmetrics.storage.task_cache import TaskCache
 from fsmetrics.storage.workspace import Workspace
 from tests.service.harness import (
+    A_RESULT,
     CSV,
     assert_unbroken,
     compute,
@@ -133,7 +134,7 @@ def test_random_damage_to_the_queue_raises_nothing(tmp_path):
 
 
 def test_the_queue_is_destroyed_mid_run(manager, faults):
-    kept = manager.store(b"result", "kept", None)
+    kept = manager.store(A_RESULT, "kept", None)
     faults.plant("hold", "logreg")
     run_id = manager.submit(study_request(manager))
     faults.held("logreg")
@@ -148,7 +149,7 @@ def test_the_queue_is_destroyed_mid_run(manager, faults):
 @posix_only
 def test_with_no_room_stored_runs_stay_whole_and_can_be_deleted(home):
     manager = RunManager(Workspace())
-    run_id, upload = manager.store(b"result", "kept", None), manager.upload("class.csv", CSV)
+    run_id, upload = manager.store(A_RESULT, "kept", None), manager.upload("class.csv", CSV)
     TaskCache(home, upload.digest).write({"key": b"derived"})
     before = stored_bytes(manager.workspace.folder)
     with no_room():

@@ -3,6 +3,7 @@
 No stock pool does that here: loky's breaks whole with one worker, and pebble's runs the caller's script again.
 """
 
+import os
 import pickle
 import threading
 from collections.abc import Callable
@@ -28,7 +29,9 @@ class WorkerDied(Exception):
 
 class Worker:
     def __init__(self) -> None:
-        self.process = start_module("fsmetrics.execution.worker", stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        self.process = start_module(
+            "fsmetrics.execution.worker", str(os.getpid()), stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        )
         self._orders = cast(IO[bytes], self.process.stdin)
         self._replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
@@ -41,9 +44,8 @@ class Worker:
         self._replies.put(("died", None))
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], report: ReportShare) -> Any:
-        # Sent as bytes, so that the worker's listener never waits on an import and always sees the pipe close.
         with suppress(OSError, ValueError):  # a dead or closed worker is noticed below
-            pickle.dump(pickle.dumps((function, arguments)), self._orders)
+            pickle.dump((function, arguments), self._orders, protocol=5)  # which doesn't copy arrays
             self._orders.flush()
         share = 0.0
         while True:

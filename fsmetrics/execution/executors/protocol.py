@@ -3,13 +3,13 @@
 from typing import Protocol
 
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult
+from fsmetrics.errors import OUT_OF_MEMORY
 
 POLL_SECONDS = 0.2
 ATTEMPTS = 3
 """How many workers a task may take down before its run fails."""
 _REMEDIES = {
     "CompilerSwitchedOff": "Unset the environment variable NUMBA_DISABLE_JIT, or choose the back end 'sklearn'.",
-    "MemoryError": "Try fewer rows, features or jobs.",
     "OSError": "Check the free disk space, which compiling the kernels needs, then try again.",
 }
 
@@ -42,6 +42,8 @@ def crashed_repeatedly(task: Task) -> RunFailed:
 
 def task_error(error_name: str) -> RunFailed:
     """Only the kind of error is passed on, since its text might quote student data."""
+    if error_name == "MemoryError":
+        return RunFailed(OUT_OF_MEMORY)
     remedy = _REMEDIES.get(
         error_name,
         "Try the back end 'sklearn'; to see where it fails, call compare_metrics in Python with jobs=1.",

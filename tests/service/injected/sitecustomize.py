@@ -59,13 +59,13 @@ def watch_tasks(module):
 
 
 def watch_writes(module):
-    genuine = module._move
+    genuine = module.move
 
     def move(source, target):
         pass_point(target.name)
         genuine(source, target)
 
-    module._move = move
+    module.move = move
 
 
 def watch_intervals(module):

@@ -1,0 +1,169 @@
+"""Write a command's output, so that a folder never holds the files of two studies, whatever goes wrong."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+from filelock import FileLock
+
+from fsmetrics import paths
+from fsmetrics.errors import InputError
+from fsmetrics.files import (
+    Content,
+    blaming,
+    json_bytes,
+    move,
+    private_folder,
+    scratch_folder,
+    write_new,
+    write_whole,
+)
+from fsmetrics.records import Format
+from fsmetrics.storage.damage import bytes_left, file_digest, has_digest
+
+CONTENTS_FILE = ".fsmetrics.json"
+Outputs: TypeAlias = dict[str, dict[str, str | None]]
+"""For each kind of output in a folder: its files, and their digests where known."""
+
+
+class _Contents(msgspec.Struct):
+    outputs: Outputs
+
+
+_CONTENTS = Format("output", "list of output", _Contents)
+_STUDY_TABLES = ("summary", "scores", "predictions", "models", "paths", "inner_folds")
+# Without a list, an output is known by a word in its last file.
+_UNLISTED = {
+    "study": (
+        b'"fsmetrics-run"',
+        [
+            *(f"{name}.csv" for name in _STUDY_TABLES),
+            "summary.tex",
+            "ranks.tex",
+            "scores.tex",
+            "report.html",
+            "run.zip",
+            "run.json",
+        ],
+    ),
+    "discovery": (b'"fsmetrics-features"', ["features.csv", "table.csv", "definitions.json"]),
+    "comparison": (
+        b'"friedman_p"',
+        ["summary.csv", "summary.tex", "datasets.csv", "report.html", "compare.json"],
+    ),
+}
+
+
+def check_writable(folder: Path) -> None:
+    """Called before the work, so that a wrong path wastes none."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(folder):
+            pass
+    except OSError as error:
+        raise InputError(
+            f"Can't write to the folder '{folder}': {error.strerror}. Choose another place."
+        ) from error
+
+
+def check_writable_file(path: Path) -> None:
+    _check_no_folder(path)
+    check_writable(path.parent)
+
+
+def write_file(path: Path, content: Content) -> None:
+    check_writable_file(path)
+    write_whole(path, content)
+
+
+def write_files(folder: Path, files: Mapping[str, Content], kind: str = "study") -> None:
+    """These replace the folder's earlier output of this kind, and any other that has a file of the same name.
+
+    A name may hold '/'. Other files stay, and so does one of the earlier output's that the user has changed.
+    """
+    check_writable(folder)
+    with scratch_folder(folder) as scratch:
+        new, digests = scratch / "new", dict[str, str | None]()
+        for name, content in files.items():
+            _check_no_folder(folder / name)
+            with blaming(folder / name):
+                private_folder((new / name).parent)
+                write_new(new / name, content)
+            digests[name] = file_digest(new / name)
+        with _one_at_a_time():
+            kept, stale = _kept_and_stale(folder, kind, files)
+            with blaming(folder / CONTENTS_FILE):
+                write_new(new / CONTENTS_FILE, json_bytes(_CONTENTS.write(_Contents(kept | {kind: digests}))))
+            # The list leaves last and comes first, so that after a kill it covers whatever is there.
+            leaving = list(
+                dict.fromkeys([*(name for name in files if name not in stale), *stale, CONTENTS_FILE])
+            )
+            _swap(folder, leaving, scratch / "old", [CONTENTS_FILE, *files], new)
+
+
+def _check_no_folder(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"'{path}' is a folder. Give the name of a file to write, or move that folder.")
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    with ExitStack() as held:
+        with suppress(OSError):  # a full or forbidden home must not keep results from their folder
+            held.enter_context(FileLock(private_folder(paths.home()) / "output.lock", mode=0o600))
+        yield
+
+
+def _kept_and_stale(folder: Path, kind: str, files: Mapping[str, Content]) -> tuple[Outputs, list[str]]:
+    kept, stale = {}, []
+    for other, digests in _outputs_in(folder).items():
+        if other != kind and not digests.keys() & files.keys():
+            kept[other] = digests
+        elif other == "study" != kind and any((folder / name).exists() for name in digests):
+            raise InputError(
+                f"The folder '{folder}' holds a study, which this would spoil. Choose another folder."
+            )
+        else:
+            stale += [
+                name for name, digest in digests.items() if name in files or _is_ours(folder, name, digest)
+            ]
+    return kept, stale
+
+
+def _outputs_in(folder: Path) -> Outputs:
+    with suppress(OSError, ValueError):
+        return _CONTENTS.read(json.loads((folder / CONTENTS_FILE).read_bytes())).outputs
+    return {
+        kind: dict.fromkeys(names)
+        for kind, (word, names) in _UNLISTED.items()
+        if word in bytes_left(folder / names[-1])
+    }
+
+
+def _is_ours(folder: Path, name: str, digest: str | None) -> bool:
+    path = folder / name
+    is_inside = ".." not in Path(name).parts and not Path(name).anchor
+    return is_inside and path.is_file() and (digest is None or has_digest(path, digest))
+
+
+def _swap(folder: Path, leaving: list[str], old: Path, coming: list[str], new: Path) -> None:
+    """All the old files go before any new one comes. If one can't move, the rest move back."""
+    moves = [(name, folder, old) for name in leaving if (folder / name).exists()]
+    moves += [(name, new, folder) for name in coming]
+    try:
+        with ExitStack() as undo:
+            for name, source, target in moves:
+                with blaming(folder / name):
+                    (target / name).parent.mkdir(parents=True, exist_ok=True)
+                    move(source / name, target / name)
+                undo.callback(move, target / name, source / name)
+            undo.pop_all()
+    finally:
+        for emptied in sorted(
+            {parent for name in leaving for parent in Path(name).parents[:-1]}, reverse=True
+        ):
+            with suppress(OSError):
+                (folder / emptied).rmdir()
