@@ -1,56 +1,53 @@
 import streamlit as st
 
+from fsmetrics.dashboard.filters import choice
 from fsmetrics.dashboard.glossary import show_glossary
+from fsmetrics.dashboard.live import live_runs
 from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.results import live_runs
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.state import address, remember
+from fsmetrics.dashboard.views import show_chart, show_lead, show_table_controls
 from fsmetrics.lessons import LESSONS
+from fsmetrics.scoring.metrics import PAPER_METRICS
+
+CHART_HEIGHT = 310
+"""With it, the control, the chart and the moral fit a projector's 720 lines together."""
 
 st.title("Lessons", anchor=False)
 titles = {name: f"{number}. {lesson.topic}" for number, (name, lesson) in enumerate(LESSONS.items(), 1)}
-name = st.pills(
-    "Lesson",
-    LESSONS,
-    default=next(iter(LESSONS)),
-    required=True,
-    format_func=titles.__getitem__,
-    key="lesson",
-    label_visibility="collapsed",
-    persist_state="session",
+name = choice(
+    "Lesson", list(LESSONS), titles.__getitem__, widget=st.pills, required=True, label_visibility="collapsed"
 )
 lesson, control = LESSONS[name], LESSONS[name].control
+asking, answering = st.columns([1, 2], gap="medium")
 
-st.subheader(lesson.question, anchor=False)
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.write("Guess first:")
-    guess = st.pills(
-        "Your guess",
-        lesson.guesses,
-        label_visibility="collapsed",
-        key=f"guess-{name}",
-        persist_state="session",
+with asking, st.container(border=True):
+    # First in its column, so that nothing that it changes can move it.
+    value = choice(
+        control.label,
+        control.values,
+        control.form.format,
+        f"{name} control",
+        control.usual,
+        widget=st.select_slider,
     )
-    pressed = st.button("Find out", type="primary", icon=":material/play_arrow:")
-if pressed:
-    st.session_state[f"revealed-{name}"] = True
-if not st.session_state.get(f"revealed-{name}"):
-    st.caption("The answer is computed now, on a simulated class.")
-    st.stop()
+    st.markdown(f"##### {as_text(lesson.question_at(value))}", anchors=False)
+    guess = choice("Your guess", lesson.guesses, key=f"{name} guess", optional=True, widget=st.pills)
+    if f"{name}-revealed" not in address() and st.button(
+        "Find out", type="primary", icon=":material/play_arrow:"
+    ):
+        remember(**{f"{name}-revealed": "1"})
+        st.rerun()
+    verdict = st.container()
 
-answer = st.container()
-value = st.select_slider(
-    f"Now play: {control.label}",
-    control.values,
-    control.usual,
-    control.form.format,
-    key=f"control-{name}",
-    persist_state="session",
-)
-with answer:
-    if done := live_runs(lesson.specs(value, 0)):
-        finding = lesson.explain(list(done.values()))
-        if guess is not None and value == control.usual:
-            st.info(as_text(f"You guessed: {guess}. Here, the answer is: {lesson.guesses[finding.answer]}."))
-        show_view(finding.view, titled=False)
-        st.markdown(as_text(lesson.moral))
-show_glossary(lesson.specs(value, 0)[0].settings.metrics)
+with answering:
+    if f"{name}-revealed" not in address():
+        st.caption("Guess first. The answer is then computed on a simulated class, and follows the slider.")
+    elif done := live_runs(lesson.specs(value, 0)):
+        found = lesson.explain(list(done.values()))
+        guessed = f"You guessed: {guess.lower()}. " if guess else ""
+        verdict.info(as_text(f"{guessed}Here the answer is: {lesson.guesses[found.answer].lower()}."))
+        show_lead(found.view.sentence)
+        show_chart(found.view, CHART_HEIGHT)
+        st.markdown(as_text(found.moral))
+        show_table_controls(found.view)
+show_glossary(PAPER_METRICS)

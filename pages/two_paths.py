@@ -1,13 +1,14 @@
 import streamlit as st
 
 from fsmetrics.dashboard.controls import metric_choice, model_choice
+from fsmetrics.dashboard.filters import number
 from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_lead, show_view
-from fsmetrics.reporting.charts.paths import path_chart
+from fsmetrics.reporting.charts.paths import mark_row, path_chart
+from fsmetrics.reporting.views.two_paths import parting_sentence, step_sentence
 from fsmetrics.reporting.views.view import View
-from fsmetrics.reporting.views.what_if import parting_sentence
 
 run = open_run("Two paths").run
 with st.container(horizontal=True):
@@ -18,16 +19,22 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         metric_choice(run, "Second metric", "recall" if "recall" in run.metrics else run.metrics[-1]),
     ]
     paths = [run.path(metric=metric, **model) for metric in metrics]
-    longest = max(map(len, paths))
-    shown = st.slider("Steps shown", 0, longest, min(3, longest), key=f"steps-{longest}")
-show_lead(parting_sentence(run, *paths))
+    last = max(1, *(int(path["step"].max()) for path in paths))
+    step = number("Step", 0, last, min(3, last), 1)
+show_lead(step_sentence(run.titles, paths[0], paths[1], step))
+st.markdown(as_text(parting_sentence(run.titles, *paths)))
 
+room = max(map(len, paths))
 for side, (column, metric, path) in enumerate(zip(st.columns(2), metrics, paths, strict=True)):
     with column:
-        chart = path_chart(path, run.metric(metric), shown=shown, room=longest, runners_up=False)
-        show_view(View(f"path-{side + 1}", as_text(run.titles[metric]), "", chart, path))
+        shown = int((path["step"] <= step).sum())
+        chart = path_chart(path, run.metric(metric), shown=shown, room=room, runners_up=False)
+        if step in path["step"].to_numpy():
+            mark_row(chart, shown - 1)
+        show_view(View(f"path-{side + 1}", as_text(run.titles[metric]), "", chart, path), run.titles)
 st.caption(
-    "A star marks the subset kept, and hollow dots the steps tried after it. Both searches see the same "
+    "The band marks the current step, a star the subset kept, and hollow dots the steps tried after it. "
+    "Both searches see the same "
     "students. With the paper's grid, each path is that of its own winning grid point."
 )
 show_glossary(metrics)

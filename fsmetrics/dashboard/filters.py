@@ -22,6 +22,7 @@ def choice(
     usual: Any = None,
     hint: str | None = None,
     widget: Callable[..., Any] | None = None,
+    optional: bool = False,
     **style: Any,
 ) -> Any:
     """One of the options. `widget` may be st.pills, st.segmented_control, st.radio or st.select_slider."""
@@ -31,7 +32,7 @@ def choice(
         style.setdefault("width", min(260, max(125, 60 + 8 * longest)))
     lasting = _lasting(
         key or label,
-        usual if usual in options else options[0],
+        usual if usual in options or optional else options[0],
         fits=lambda value: value in options,
         write=lambda value: str(options.index(value)),
         read=lambda text: options[int(text)],
@@ -63,7 +64,10 @@ def number(
     label: str, least: Any, most: Any, usual: Any, step: Any, key: str = "", typed: bool = False, **style: Any
 ) -> Any:
     """A slider or, if `typed`, a box."""
-    lasting = _lasting(key or label, usual, lambda value: least <= value <= most, str, type(usual))
+    parameter = _parameter(key or label)
+    # A choice from a run with a wider range is kept, and shown as the nearest that this one has.
+    nearest = min(most, max(least, _chosen().get(parameter, usual)))
+    lasting = _lasting(key or label, nearest, lambda value: least <= value <= most, str, type(usual))
     return (st.number_input if typed else st.slider)(label, least, most, step=step, **lasting, **style)
 
 

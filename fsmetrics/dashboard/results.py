@@ -7,16 +7,15 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.loading import from_file, prepared
+from fsmetrics.dashboard.loading import from_file
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.navigation import PAGES, link
-from fsmetrics.dashboard.state import address, manager, page_view, remember, server_settings, workspace
+from fsmetrics.dashboard.state import address, manager, page_view, remember, workspace
 from fsmetrics.dashboard.waiting import finished
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.run import Run
-from fsmetrics.service.manager import unlisted_id
 from fsmetrics.storage.example_run import EXAMPLE_ID, EXAMPLE_NAME, EXAMPLE_PATH
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.storage.workspace import Entry
@@ -32,11 +31,15 @@ class ShownRun:
 
     @property
     def spec(self) -> StudySpec | None:
-        """What would compute it again; None if its data are not here."""
-        if self.id == EXAMPLE_ID:
-            return replace(self.run.spec, source=Source.named(self.run.spec.source.name))
-        spec = workspace().entry(self.id).study
-        return spec if spec and all(map(workspace().holds, spec.sources)) else None
+        return spec_of_run(self.id, self.run)
+
+
+def spec_of_run(run_id: str, run: Run) -> StudySpec | None:
+    """What would compute it again; None if its data are not here."""
+    if run_id == EXAMPLE_ID:
+        return replace(run.spec, source=Source.named(run.spec.source.name))
+    spec = workspace().entry(run_id).study
+    return spec if spec and all(map(workspace().holds, spec.sources)) else None
 
 
 def entry_titles(entries: Sequence[Entry]) -> dict[str, str]:
@@ -64,18 +67,6 @@ def finished_run(run_id: str) -> Run:
 
 def run_name(run_id: str) -> str:
     return EXAMPLE_NAME if run_id == EXAMPLE_ID else workspace().entry(run_id).name
-
-
-def live_runs(specs: Sequence[StudySpec]) -> dict[str, Run]:
-    """Runs that the list leaves out, by id. Until all are done there are none, and the page shows their progress."""
-    run_ids = [unlisted_id(spec) for spec in specs]
-    for run_id, spec in zip(run_ids, specs, strict=True):
-        if not workspace().run_folder(run_id).is_dir():
-            expected = prepared(spec).estimate(server_settings().workers)
-            if expected.is_hopeless:
-                raise InputError(expected.warning)
-            manager().submit_unlisted(spec, expected.cpu_seconds)
-    return {run_id: finished_run(run_id) for run_id in run_ids} if finished(*run_ids) else {}
 
 
 def pick_by_address(label: str, parameter: str, titles: dict[str, str], **style: Any) -> str:

@@ -34,11 +34,21 @@ def show_view(view: View, titles: Titles | None = None, titled: bool = True) -> 
     if view.sentence:
         show_lead(view.sentence)
     if view.figure is not None:
-        st.plotly_chart(view.figure, config=svg_download(view.name), key=f"chart-{view.name}", alt=view.title)
+        show_chart(view)
     else:
         show_table(view.table, view.marks, titles)
     if view.caption:
         st.caption(as_text(view.caption))
+    show_table_controls(view, titles)
+
+
+def show_chart(view: View, height: int | None = None) -> None:
+    if view.figure is not None:
+        chart = view.figure.update_layout(height=height) if height else view.figure
+        st.plotly_chart(chart, config=svg_download(view.name), key=f"chart-{view.name}", alt=view.title)
+
+
+def show_table_controls(view: View, titles: Titles | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         wants_table = view.figure is not None and st.toggle("Table", key=f"table-{view.name}")
         download("CSV", f"{view.name}.csv", csv_bytes(view.table), type="tertiary")

@@ -1,6 +1,7 @@
-"""Six lessons, each computed live on a simulated class."""
+"""The lessons, each computed live on a simulated class."""
 
-from fsmetrics.lessons.about_method import LEAK, SEED, SMOTE
+from fsmetrics.lessons.about_luck import SEED
+from fsmetrics.lessons.about_method import LEAK, SMOTE
 from fsmetrics.lessons.about_metrics import ACCURACY, PRECISION, RECALL
 
 LESSONS = {

@@ -1,109 +1,147 @@
 """Lessons on what one metric rewards."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
-from fsmetrics.lessons.lesson import BASE_RATES, Control, Lesson, LessonAnswer
-from fsmetrics.reporting.charts.by_metric import metric_chart
-from fsmetrics.reporting.views.probabilities import predicted_rate_view
+from fsmetrics.lessons.lesson import Lesson, LessonAnswer, base_rate_control
+from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.baselines import baseline_table
 from fsmetrics.results.run import Run
+from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.simulation import SimulatedClass
 
-_SHARES = ("Almost no one", "About the base rate", "About half", "Nearly everyone")
+_SHARES_FLAGGED = ("Under 15%", "15 to 50%", "50 to 85%", "Over 85%")
+_SHARE_EDGES = (0.15, 0.5, 0.85)
+
+
+def _flags(run: Run) -> pd.DataFrame:
+    """By selection metric, from all the test rows together."""
+    flagged, at_risk = decide(run.arrays.uncorrected[0, 0, 0]), run.arrays.labels
+    found = (flagged & at_risk).sum(axis=1)
+    columns = {
+        "predicted_rate": flagged.mean(axis=1),
+        "recall": found / at_risk.sum(),
+        "precision": found / flagged.sum(axis=1).clip(1),
+        "accuracy": (flagged == at_risk).mean(axis=1),
+    }
+    return pd.DataFrame(columns, pd.Index(run.metrics, name="metric"))
 
 
 def _survey(base_rate: float, seed: int) -> list[StudySpec]:
-    design = SimulatedClass(
-        students=800, features=24, useful=6, base_rate=base_rate, signal=1.5, yes_no=0.75, seed=seed
-    )
-    settings = Settings(("nb",), ("recall", "mcc", "auc", "precision"), ("macro",), seed=seed)
+    design = SimulatedClass(students=1000, features=8, base_rate=base_rate, signal=3, yes_no=0.75, seed=seed)
+    settings = Settings(("nb",), ("recall", "mcc", "precision"), ("macro",), repeats=1, seed=seed)
     return [StudySpec.simulated(design, settings)]
 
 
-def _flagging(run: Run, metric: str) -> LessonAnswer:
-    rates = run.summary.set_index("metric")["predicted_rate"]
-    scores = run.scores.query("metric == @metric").groupby("judged_by")["score"].mean()
+def _flagging(run: Run, metric: str, moral: str) -> LessonAnswer:
+    """Beside MCC alone, so that one lesson doesn't give the next away."""
+    table = _flags(run).loc[[metric, "mcc"]].drop(columns="accuracy")
+    own, right = table.loc[metric], table["predicted_rate"] * table["precision"]
     sentence = (
-        f"Selected by {run.titles[metric].lower()}, the model flags {rates[metric]:.0%} of the class, "
-        f"though {run.base_rate:.0%} are at risk. "
-        f"It finds {scores['recall']:.0%} of those, and {scores['precision']:.0%} of its flags are right. "
-        f"Selected by MCC, it flags {rates['mcc']:.0%}."
+        f"Selected by {metric}, the model flags {own['predicted_rate']:.0%} of the class. It finds "
+        f"{own['recall']:.0%} of those at risk, and {own['precision']:.0%} of its flags are right."
     )
-    nearest = int(np.abs(np.array([0.03, run.base_rate, 0.5, 0.95]) - rates[metric]).argmin())
-    return LessonAnswer(
-        replace(predicted_rate_view(run), name=f"lesson-{metric}", sentence=sentence, caption=""), nearest
+    colours = {"Rightly flagged": PALE_BLUE, "False alarms": PALE_ORANGE}
+    parts = pd.DataFrame({"Rightly flagged": right, "False alarms": table["predicted_rate"] - right})
+    chart = bar_chart(
+        parts.rename(index=run.titles),
+        colours,
+        "Share of the class",
+        rows_title="Selected by",
+        stacked=True,
+        line=(run.base_rate, "Truly at risk"),
     )
+    view = View(f"lesson-{metric}", run.titles[metric], sentence, chart, table.reset_index())
+    return LessonAnswer(view, int(np.digitize(own["predicted_rate"], _SHARE_EDGES)), moral)
 
 
-RECALL = Lesson(
-    "Recall",
-    "3 in 10 students are at risk. We choose features to get the best recall. How many students will the model flag?",
-    _SHARES,
-    Control("the base rate", BASE_RATES, 0.3, "{:.0%}"),
-    _survey,
-    lambda runs: _flagging(runs[0], "recall"),
-    "Recall counts only the at-risk students who are found, so a false alarm costs it nothing. The search takes any "
-    "survey answer that nearly everyone gives, and flags them all.",
-)
+def _recall(runs: Sequence[Run]) -> LessonAnswer:
+    run, own = runs[0], _flags(runs[0]).loc["recall"]
+    moral = (
+        "Recall counts only the at-risk students who are found, so a false alarm costs it nothing. Here it "
+        f"raises one for {own['predicted_rate'] * (1 - own['precision']):.0%} of the class. "
+    )
+    if own["predicted_rate"] > _SHARE_EDGES[-1]:
+        moral += "Flagging everyone would have a perfect recall, and the search comes close to that. "
+    return _flagging(run, "recall", moral + "Never read recall without the share that is flagged.")
 
-PRECISION = replace(
-    RECALL,
-    topic="Precision",
-    question="3 in 10 students are at risk. We choose features to get the best precision. How many "
-    "students will the model flag?",
-    explain=lambda runs: _flagging(runs[0], "precision"),
-    moral="Precision counts only whether the flags are right, so a missed student costs it nothing. The "
-    "search takes a rare "
-    "survey answer that marks a few sure cases, and lets the rest go.",
+
+def _precision(runs: Sequence[Run]) -> LessonAnswer:
+    run, own = runs[0], _flags(runs[0]).loc["precision"]
+    moral = (
+        "Precision counts only whether the flags are right, so a missed student costs it nothing. Here it "
+        f"misses {1 - own['recall']:.0%} of those at risk. "
+    )
+    if own["precision"] > 0.5:
+        moral += f"In return, most flags are right, where {run.base_rate:.0%} of random ones would be."
+    else:
+        moral += (
+            f"Even so, the flags are no sure cases: {1 - own['precision']:.0%} are false alarms, because "
+            f"only {run.base_rate:.0%} of the class is at risk."
+        )
+    return _flagging(run, "precision", moral)
+
+
+RECALL, PRECISION = (
+    Lesson(
+        metric.capitalize(),
+        f"{{}} of a class are at risk. We choose the features that give the best {metric}. How much of the "
+        "class will the model flag?",
+        _SHARES_FLAGGED,
+        base_rate_control(0.3),
+        _survey,
+        explain,
+    )
+    for metric, explain in (("recall", _recall), ("precision", _precision))
 )
 
 
 def _rare_outcome(base_rate: float, seed: int) -> list[StudySpec]:
-    design = SimulatedClass(students=1000, base_rate=base_rate, signal=1.0, seed=seed)
-    settings = Settings(
-        ("logreg",), ("accuracy", "recall", "f1", "mcc"), ("macro",), imbalance="none", seed=seed
-    )
+    design = SimulatedClass(students=1000, features=8, base_rate=base_rate, signal=1.0, seed=seed)
+    settings = Settings(("logreg",), ("accuracy",), ("macro",), imbalance="none", repeats=1, seed=seed)
     return [StudySpec.simulated(design, settings)]
 
 
 def _flattery(runs: Sequence[Run]) -> LessonAnswer:
     run = runs[0]
-    rows = [baseline_table(run, judge).iloc[0][["score", "base_rate_model"]] for judge in run.metrics]
-    table = pd.DataFrame(rows, pd.Index(run.metrics, name="metric")).astype(float)
-    accuracy, recall = table.loc["accuracy"], table.loc["recall", "score"]
+    accuracy, recall = _flags(run).loc["accuracy", ["accuracy", "recall"]]
+    for_free = 1 - run.base_rate
+    table = pd.DataFrame(
+        {"rule": ["The model", "Flag no one"], "accuracy": [accuracy, for_free], "recall": [recall, 0.0]}
+    )
     sentence = (
-        f"Selected by accuracy, the model is right about {accuracy['score']:.1%} of the students, and "
-        f"finds {recall:.0%} of those at risk. "
-        f"A rule that ignores the data is right about {accuracy['base_rate_model']:.1%}."
+        f"The model is right about {accuracy:.1%} of the students, and finds {recall:.1%} of the dropouts. "
+        f"Flagging no one is right about {for_free:.1%}."
     )
-    table = table.reset_index()
-    chart = metric_chart(
-        runs[0].titles,
-        table,
-        "score",
-        "Score",
-        marks={"base_rate_model": "A rule that ignores the data"},
-        rows_title="Judged by",
+    if accuracy - for_free < 0.05:
+        moral = (
+            f"The model's accuracy flatters it: {for_free:.0%} comes free, by saying that no one will drop out. "
+            "Hold accuracy against that rule, or use a metric such as MCC, which gives that rule 0."
+        )
+    else:
+        moral = (
+            f"Here accuracy means something: the model is {100 * (accuracy - for_free):.0f} points ahead of "
+            "flagging no one. Lower the base rate, and see how much of that lead is left."
+        )
+    colours = {"Accuracy": PALE_BLUE, "Dropouts found": PALE_ORANGE}
+    chart = bar_chart(
+        table.set_index("rule").set_axis(list(colours), axis=1), colours, "", number_format=".1%"
     )
-    return LessonAnswer(
-        View("lesson-accuracy", "Accuracy", sentence, chart, table), int(np.digitize(recall, [0.25, 0.75]))
-    )
+    chart.update_layout(xaxis_tickformat=".0%")
+    view = View("lesson-accuracy", "Accuracy", sentence, chart, table)
+    return LessonAnswer(view, int(np.digitize(recall, [0.1, 0.5])), moral)
 
 
 ACCURACY = Lesson(
     "Accuracy",
-    "1 in 20 students drops out, and our model is about 95% accurate. How many of the dropouts does it find?",
-    ("Hardly any", "About half", "Nearly all"),
-    Control("the base rate", BASE_RATES, 0.05, "{:.0%}"),
+    "{} of a class drop out. We choose the features that give the best accuracy. How many of the dropouts "
+    "will the model find?",
+    ("Under 10%", "10 to 50%", "Over half"),
+    base_rate_control(0.05),
     _rare_outcome,
     _flattery,
-    "When one class is rare, always saying 'no' is nearly always right. Hold accuracy against that rule, or use a "
-    "metric such as MCC, whose chance level is 0 at any base rate.",
 )

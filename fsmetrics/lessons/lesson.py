@@ -21,6 +21,8 @@ class LessonAnswer:
     view: View
     answer: int
     """Which of the lesson's guesses the numbers bear out."""
+    moral: str
+    """Written from the numbers, since the control can take the effect away."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,16 @@ class Lesson:
     topic: str
     """It doesn't give the answer away."""
     question: str
+    """With {} for the control's value."""
     guesses: tuple[str, ...]
     control: Control
     specs: Callable[[float, int], list[StudySpec]]
     """From the control's value and a seed."""
     explain: Callable[[Sequence[Run]], LessonAnswer]
-    moral: str
+
+    def question_at(self, value: float) -> str:
+        return self.question.format(self.control.form.format(value))
 
 
-BASE_RATES = (0.05, 0.1, 0.2, 0.3, 0.5)
+def base_rate_control(usual: float) -> Control:
+    return Control("Base rate", (0.05, 0.1, 0.2, 0.3, 0.5), usual, "{:.0%}")

@@ -4,8 +4,6 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
-
 from fsmetrics.results.narrowing import narrowed
 from fsmetrics.results.run import Run
 
@@ -21,16 +19,6 @@ def setting_text(value: Any) -> str:
 def setting_key(value: Any) -> str:
     """Equal for settings that differ only in a list's order."""
     return setting_text(sorted(value) if isinstance(value, list) else value)
-
-
-def settings_side_by_side(first: Run, second: Run) -> pd.DataFrame:
-    described = [
-        {"data": run.spec.source.name, "rows": run.record.rows, **run.settings} for run in (first, second)
-    ]
-    names = list(described[0] | described[1])
-    texts = [[setting_key(settings.get(name)) for name in names] for settings in described]
-    table = pd.DataFrame({"setting": names, "first": texts[0], "second": texts[1]})
-    return table.assign(differs=table["first"] != table["second"])
 
 
 def shared_metrics(*runs: Run) -> list[str]:

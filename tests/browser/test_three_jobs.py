@@ -17,7 +17,11 @@ def test_a_teacher_gives_a_demo(server, visit):
             "You guessed"
         )
         expect(teacher.main.get_by_test_id("stPlotlyChart")).to_have_count(1)
-    teacher.slide("Now play: the number of students", 1).sees("With the same 400 students")
+        for shown in (teacher.main.get_by_test_id("stSlider"), teacher.main.get_by_test_id("stPlotlyChart")):
+            box = shown.bounding_box()
+            assert box["y"] > 0 and box["y"] + box["height"] < 720
+    teacher.press("6. A new seed").slide("Students", 1).sees("The 400 students")
+    teacher.open(teacher.page.url).sees("The 400 students").sees("You guessed")
 
     teacher.go("Threshold").sees("of 856 students")
     at_one_half = int(re.search(r"flags (\d+) of", teacher.text)[1])
@@ -29,7 +33,9 @@ def test_a_teacher_gives_a_demo(server, visit):
     teacher.go("Change one thing").press("Support vector machine").press("Random forest").enter("Repeats", 1)
     teacher.press("Run the copy").sees("The two runs differ in: classifiers, repeats")
     teacher.go("Simulated class").press("Run this class").sees("found the most useful features")
-    teacher.press("Sweep the base rate").sees("The metrics differ most at a base rate")
+    teacher.slide("Useful features", -1).sees("of 3)").slide("Useful features", -1).sees("of 2)")
+    teacher.open(teacher.page.url).sees("of 2)")
+    teacher.press("Sweep the base rate").sees("the metrics differ most at a base rate")
 
 
 def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp_path):

@@ -44,3 +44,7 @@ def path_chart(
     margin = 0.08 * (high - low) or 0.01
     x_axis = axis(f"Inner {plain(metric.title)}", range=[low - margin, high + margin], showgrid=True)
     return figure(traces, 150 + 32 * room, xaxis=x_axis, showlegend=runners_up, **layout)
+
+
+def mark_row(chart: go.Figure, row: int) -> None:
+    chart.add_hrect(row - 0.5, row + 0.5, fillcolor=GREY, opacity=0.25, line_width=0, layer="below")

@@ -1,0 +1,50 @@
+"""Bars with one row for each label."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from fsmetrics.reporting.charts.by_metric import add_reference
+from fsmetrics.reporting.charts.style import axis, figure, label_axis, plain
+
+PALE_BLUE, PALE_ORANGE = "#7DB8E3", "#F0BC5E"
+"""Black text is legible on both."""
+
+
+def bar_chart(
+    table: pd.DataFrame,
+    colours: Mapping[str, str],
+    title: str,
+    *,
+    rows_title: str = "",
+    number_format: str = ".0%",
+    stacked: bool = False,
+    line: tuple[float, str] | None = None,
+) -> go.Figure:
+    """A bar for each column that has a colour. The scale is always 0 to 1, so that a change is seen as one."""
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "x": table[name],
+            "name": name,
+            "marker": {"color": colour},
+            "texttemplate": f"%{{x:{number_format}}}",
+            "insidetextfont": {"color": "black"},
+            "insidetextanchor": "start",
+            "textangle": 0,
+            "hovertemplate": f"%{{x:{number_format}}}",
+            "showlegend": len(colours) > 1,
+        }
+        for name, colour in colours.items()
+    ]
+    chart = figure(
+        bars,
+        130 + 60 * len(table),
+        barmode="stack" if stacked else "group",
+        uniformtext={"minsize": 13, "mode": "hide"},
+        xaxis=axis(title, range=[0, 1], tickformat=number_format, showgrid=True),
+        yaxis=label_axis([plain(name) for name in table.index], rows_title),
+    ).update_layout(legend_traceorder="normal")
+    return add_reference(chart, [line[0]] * 2, [-1, len(table)], line[1]) if line else chart
