@@ -42,7 +42,7 @@ def _flagging(run: Run, metric: str, moral: str) -> LessonAnswer:
     table = _flags(run).loc[[metric, "mcc"]].drop(columns="accuracy")
     own, right = table.loc[metric], table["predicted_rate"] * table["precision"]
     sentence = (
-        f"Selected by {metric}, the model flags {own['predicted_rate']:.0%} of the class. It finds "
+        f"Selected by {metric}, the model flags {own['predicted_rate']:.1%} of the class. It finds "
         f"{own['recall']:.0%} of those at risk, and {own['precision']:.0%} of its flags are right."
     )
     colours = {"Rightly flagged": PALE_BLUE, "False alarms": PALE_ORANGE}
@@ -63,7 +63,7 @@ def _recall(runs: Sequence[Run]) -> LessonAnswer:
     run, own = runs[0], _flags(runs[0]).loc["recall"]
     moral = (
         "Recall counts only the at-risk students who are found, so a false alarm costs it nothing. Here it "
-        f"raises one for {own['predicted_rate'] * (1 - own['precision']):.0%} of the class. "
+        f"raises one for {own['predicted_rate'] * (1 - own['precision']):.1%} of the class. "
     )
     if own["predicted_rate"] > _SHARE_EDGES[-1]:
         moral += "Flagging everyone would have a perfect recall, and the search comes close to that. "
@@ -128,10 +128,7 @@ def _flattery(runs: Sequence[Run]) -> LessonAnswer:
             "flagging no one. Lower the base rate, and see how much of that lead is left."
         )
     colours = {"Accuracy": PALE_BLUE, "Dropouts found": PALE_ORANGE}
-    chart = bar_chart(
-        table.set_index("rule").set_axis(list(colours), axis=1), colours, "", number_format=".1%"
-    )
-    chart.update_layout(xaxis_tickformat=".0%")
+    chart = bar_chart(table.set_index("rule").set_axis(list(colours), axis=1), colours, "")
     view = View("lesson-accuracy", "Accuracy", sentence, chart, table)
     return LessonAnswer(view, int(np.digitize(recall, [0.1, 0.5])), moral)
 

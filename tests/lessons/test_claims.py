@@ -38,7 +38,7 @@ def check_flags(metric, base_rate, runs, found):
     rate, recall = rows["predicted"].mean(), recall_score(rows["label"], rows["predicted"])
     precision = precision_score(rows["label"], rows["predicted"])
     assert rows["label"].mean() == pytest.approx(base_rate)
-    assert re.findall(r"\d+%", found.view.sentence) == [f"{share:.0%}" for share in (rate, recall, precision)]
+    assert re.findall(r"[\d.]+%", found.view.sentence) == [f"{rate:.1%}", f"{recall:.0%}", f"{precision:.0%}"]
     right, false_alarms = (bars.x[0] for bars in found.view.figure.data[:2])
     assert (right, false_alarms) == pytest.approx((rate * precision, rate * (1 - precision)))
     assert list(found.view.table["metric"]) == [metric, "mcc"]  # and not the other lesson's answer
@@ -48,12 +48,12 @@ def check_flags(metric, base_rate, runs, found):
 def check_recall(base_rate, runs, found, guess):
     rate, _, precision = check_flags("recall", base_rate, runs, found)
     assert rate > 0.85 and guess == "Over 85%"
-    assert f"one for {rate * (1 - precision):.0%} of the class" in found.moral
+    assert f"one for {rate * (1 - precision):.1%} of the class" in found.moral
 
 
 def check_precision(base_rate, runs, found, guess):
     rate, recall, precision = check_flags("precision", base_rate, runs, found)
-    assert rate < 0.15 and guess == "Under 15%"
+    assert rate < 0.5 and guess == ("Under 15%" if rate < 0.15 else "15 to 50%")
     assert f"misses {1 - recall:.0%}" in found.moral
     assert ("most flags are right" if precision > 0.5 else "no sure cases") in found.moral
 

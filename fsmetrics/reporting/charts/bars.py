@@ -18,7 +18,7 @@ def bar_chart(
     title: str,
     *,
     rows_title: str = "",
-    number_format: str = ".0%",
+    number_format: str = ".1%",
     stacked: bool = False,
     line: tuple[float, str] | None = None,
 ) -> go.Figure:
@@ -32,19 +32,24 @@ def bar_chart(
             "marker": {"color": colour},
             "texttemplate": f"%{{x:{number_format}}}",
             "insidetextfont": {"color": "black"},
-            "insidetextanchor": "start",
+            "textposition": "inside" if stacked else "outside",
+            "insidetextanchor": "middle",
+            "cliponaxis": False,
             "textangle": 0,
             "hovertemplate": f"%{{x:{number_format}}}",
             "showlegend": len(colours) > 1,
         }
         for name, colour in colours.items()
     ]
+    ticks = ".0%" if "%" in number_format else ".1f"
     chart = figure(
         bars,
         130 + 60 * len(table),
         barmode="stack" if stacked else "group",
         uniformtext={"minsize": 13, "mode": "hide"},
-        xaxis=axis(title, range=[0, 1], tickformat=number_format, showgrid=True),
+        xaxis=axis(
+            title, range=[0, 1.1], tickvals=[0, 0.2, 0.4, 0.6, 0.8, 1], tickformat=ticks, showgrid=True
+        ),
         yaxis=label_axis([plain(name) for name in table.index], rows_title),
     ).update_layout(legend_traceorder="normal")
     return add_reference(chart, [line[0]] * 2, [-1, len(table)], line[1]) if line else chart
