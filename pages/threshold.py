@@ -1,6 +1,7 @@
 import streamlit as st
 
 from fsmetrics.dashboard.controls import metric_choice, model_choice
+from fsmetrics.dashboard.fit_form import offer_to_keep
 from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_lead, show_view
@@ -8,7 +9,8 @@ from fsmetrics.reporting.views.what_if import threshold_curves_view, threshold_s
 from fsmetrics.results.threshold import Thresholded
 from fsmetrics.scoring.metrics import METRICS
 
-run = open_run("Threshold").run
+shown = open_run("Threshold")
+run = shown.run
 with st.container(horizontal=True):
     model = Thresholded(run, metric=metric_choice(run), **model_choice(run))
 threshold = st.slider("Flag a row when its probability is above", 0.0, 1.0, 0.5, 0.01)
@@ -29,5 +31,6 @@ with left:
         )
 with right:
     show_view(threshold_scores_view(model, threshold), titled=False)
+offer_to_keep(shown, model, threshold)
 show_view(threshold_curves_view(model, threshold))
 show_glossary(list(METRICS))

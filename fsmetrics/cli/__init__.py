@@ -35,7 +35,9 @@ for command in (
     comparison.compare,
     batches.batch,
     models.fit,
+    models.card,
     models.predict,
+    models.evaluate,
     simulation.simulate,
 ):
     app.command()(with_option_groups(command))

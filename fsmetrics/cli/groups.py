@@ -17,10 +17,11 @@ def option(panel: str, text: str, *names: str, metavar: str | None = None) -> An
 
 
 class FlagGroup:
-    """A flag for each setting of `spec`, or for those under one heading."""
+    """A flag for each setting of `spec`, or for those under one heading, or those named."""
 
     spec: ClassVar[type]
     heading: ClassVar[str | None] = None
+    names: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, **given: Any) -> None:
         self._given = given
@@ -54,7 +55,9 @@ def _is_group(parameter: Parameter) -> bool:
 def _parameters(target: Any) -> list[Parameter]:
     if not _derives_flags(target):
         return list(signature(target).parameters.values())
-    return [_flag(item) for item in settings_of(target.spec).values() if target.heading in (None, item.group)]
+    declared = settings_of(target.spec)
+    items = [declared[name] for name in target.names or declared]
+    return [_flag(item) for item in items if target.heading in (None, item.group)]
 
 
 def _flag(item: Setting) -> Parameter:

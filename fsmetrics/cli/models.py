@@ -1,6 +1,6 @@
-"""`fsmetrics fit` and `fsmetrics predict`."""
+"""`fsmetrics fit`, `card`, `predict` and `evaluate`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -8,20 +8,39 @@ from typing import Annotated
 import typer
 
 from fsmetrics.cli.data_options import DataOptions
-from fsmetrics.cli.groups import option
+from fsmetrics.cli.groups import FlagGroup, option
 from fsmetrics.cli.options import ComputingOptions, File, ReadingOptions, RetimingOptions, TableOptions
-from fsmetrics.cli.terminal import print_notes, progress_display, tell
+from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.reporting.outputs import check_writable_file, write_file
+from fsmetrics.engine.flagging import Flagging
+from fsmetrics.engine.settings import Settings
+from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
+from fsmetrics.reporting.model_documents import card_html, check_files
 from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.reporting.views.model_card import expected_sentence, warnings_about
+from fsmetrics.results.models.scored import MOST_NAMED
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows.estimate import Estimate
+from fsmetrics.workflows.evaluate import evaluate_model
 from fsmetrics.workflows.fit import fit_model
+from fsmetrics.workflows.new_rows import read_new
 from fsmetrics.workflows.predict import predict_rows
 from fsmetrics.workflows.resources import on_this_machine
 
 _SAVEABLE = [name for name, item in CLASSIFIERS.items() if item.portable]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file that 'fsmetrics fit' saved.")]
+Student = Annotated[str | None, option("Columns", "The column of ids. Default: the model's own.")]
+Threshold = Annotated[float | None, option("Model", "Flag the rows above this probability.", metavar="P")]
+Capacity = Annotated[
+    float | None, option("Model", "Flag this many rows, or this share if below 1.", metavar="X")
+]
+
+
+class HeldOutOptions(FlagGroup):
+    """How a model's expected scores are found."""
+
+    spec, names = Settings, ("outer_folds", "test_on", "leave_out")
 
 
 def fit(
@@ -31,43 +50,90 @@ def fit(
     out: Annotated[Path, option("Model", "The model's file.")],
     averaging: Annotated[str, option("Model", "macro (default) or micro.")] = "macro",
     paper: Annotated[bool, option("Model", "Tune over the paper grid.", "--paper")] = False,
+    threshold: Threshold = None,
+    repeats: Annotated[int, option("Study", "Of the study that gives the expected scores. Default: 1.")] = 1,
+    held_out: HeldOutOptions,
     data: DataOptions,
     computing: ComputingOptions,
 ) -> None:
-    """Select features on all the data, and save the model."""
+    """Select features on all the data, and save the model with the scores to expect of it."""
     data.discovery.require_one_time()
-    spec, load = data.spec(classifiers=classifier, metrics=metric, averaging=averaging, paper=paper)
+    choice = {"classifiers": classifier, "metrics": metric, "averaging": averaging}
+    spec, load = data.spec(**choice, paper=paper, repeats=repeats, **held_out.values())
+    spec = replace(spec, flagging=Flagging.asked(threshold, spec.settings))
     check_writable_file(out)
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
         saved = fit_model(spec, replace(local, watch=watch, announce=_announce))
     write_file(out, model_bytes(saved))
-    print(
-        saved.sentence,
-        *(f"{number}. {text}" for number, text in enumerate(saved.feature_texts, 1)),
-        saved.caveat,
-        sep="\n",
-    )
+    features = (f"{number}. {text}" for number, text in enumerate(saved.feature_texts, 1))
+    print(saved.sentence, *features, saved.flagging_sentence(), expected_sentence(saved), sep="\n")
+    _print_warnings(warnings_about(saved))
     print_notes(saved.record.notes)
+    tell("For its card, run 'fsmetrics card' on the model's file.")
 
 
 def _announce(expected: Estimate, warnings: Sequence[str]) -> None:
     tell(f"Warning: {expected.warning}" if expected.is_hopeless else expected.sentence)
 
 
+def card(*, model: ModelFile, out: Annotated[Path, option("Output", "The HTML file to write.")]) -> None:
+    """Write a model's card: its data, features, expected scores and limits."""
+    write_file(out, card_html(read_model(model)).encode())
+    tell(f"The card is in {out}.")
+
+
 def predict(
     *,
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file that 'fsmetrics fit' saved.")],
+    model: ModelFile,
     file: File,
     out: Annotated[Path, option("Output", "The CSV file to write.")],
+    student: Student = None,
+    threshold: Threshold = None,
+    capacity: Capacity = None,
     tables: TableOptions,
     timing: RetimingOptions,
     reading: ReadingOptions,
 ) -> None:
-    """Score new rows with a saved model."""
-    saved = read_model(model)
+    """Score new rows with a saved model: ids, ranks and reasons."""
+    saved, flagging = read_model(model), Flagging.if_given(threshold, capacity)
     check_writable_file(out)
-    loaded = tables.sources(reading.source(file)).load(Workspace().load)
-    scored = predict_rows(saved, loaded, timing.retiming(loaded.columns))
+    new, as_written = read_new(tables.sources(reading.source(file)), Workspace().load)
+    scored = predict_rows(saved, new, timing.retiming(new.columns), student, flagging, as_written)
     write_file(out, csv_bytes(scored.table))
-    print(scored.sentence)
+    _print_warnings(scored.warnings)
+    print(scored.sentence, scored.explanation)
+    if len(scored.unscored) > MOST_NAMED:
+        write_file(unscored := out.with_name(f"{out.stem}-unscored.csv"), csv_bytes(scored.unscored))
+        print(f"All who were not scored are in {unscored}.")
     print_notes(scored.notes)
+
+
+def evaluate(
+    *,
+    model: ModelFile,
+    file: File,
+    out: Annotated[Path, option("Output", "A folder for the tables and the report.")],
+    student: Student = None,
+    label: Annotated[
+        str | None, option("Columns", "The column of results. Default: the model's own.")
+    ] = None,
+    tables: TableOptions,
+    timing: RetimingOptions,
+    reading: ReadingOptions,
+) -> None:
+    """Judge a saved model on new, labelled rows, and name what has drifted."""
+    saved = read_model(model)
+    check_writable(out)
+    new, as_written = read_new(tables.sources(reading.source(file)), Workspace().load)
+    checked = evaluate_model(saved, new, timing.retiming(new.columns), student, label, as_written)
+    write_files(out, check_files(checked), "check")
+    _print_warnings(checked.warnings)
+    print(checked.sentence, checked.drift_sentence, "", sep="\n")
+    print_table(checked.scores[["judged_by", "score", "low", "high", "expected"]])
+    print_notes(checked.notes)
+    tell(f"The tables and the report are in {out}.")
+
+
+def _print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}")

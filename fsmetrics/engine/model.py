@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from fsmetrics.arrays import Flags, Floats
+from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, GridPoint
 from fsmetrics.engine.correction import corrected, correction_odds
@@ -18,8 +17,7 @@ from fsmetrics.engine.sigmoid import Sigmoid
 from fsmetrics.engine.splits import Scaling, Split
 from fsmetrics.engine.study import OuterFold
 from fsmetrics.errors import InputError, listed
-from fsmetrics.scoring.predictions import decide
-from fsmetrics.tables.features import Feature, feature_matrix
+from fsmetrics.tables.features import Feature
 
 
 @dataclass(frozen=True)
@@ -32,11 +30,15 @@ class FinalModel:
     odds: float
     """The correction back to the base rate; 1 for none."""
 
-    def predict(self, columns: pd.DataFrame) -> tuple[Floats, Flags]:
-        rows = self.scaling.apply(feature_matrix(columns, self.features))
-        outputs = portable_form(self.classifier).predict(self.parameters, rows)
-        fitted = (outputs if self.sigmoid is None else self.sigmoid(outputs)).round(PROBABILITY_DECIMALS)
-        return corrected(fitted, self.odds), decide(fitted)
+    def unrounded(self, matrix: Floats) -> Floats:
+        """The probabilities before any correction, from rows by features."""
+        outputs = portable_form(self.classifier).predict(self.parameters, self.scaling.apply(matrix))
+        return outputs if self.sigmoid is None else self.sigmoid(outputs)
+
+    def predict(self, matrix: Floats) -> tuple[Floats, Floats]:
+        """The probabilities, and those before any correction, which decide who is flagged."""
+        fitted = self.unrounded(matrix).round(PROBABILITY_DECIMALS)
+        return corrected(fitted, self.odds), fitted
 
 
 def portable_form(classifier: str) -> Portable:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from fsmetrics.discovery.spec import DiscoverySpec
+from fsmetrics.engine.flagging import Flagging
 from fsmetrics.engine.settings import Settings
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass
@@ -16,6 +17,8 @@ class StudySpec:
     settings: Settings = field(default_factory=Settings)
     discovery: DiscoverySpec | None = None
     """To be repeated inside each outer fold. `source` is then its log."""
+    flagging: Flagging = field(default_factory=Flagging)
+    """For a model. A study always flags above one half."""
 
     @classmethod
     def after(cls, discovery: DiscoverySpec, settings: Settings) -> "StudySpec":

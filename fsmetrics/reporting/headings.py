@@ -8,6 +8,8 @@ HEADINGS = {
     "abroca": "ABROCA",
     "base_rate_model": "Base-rate model",
     "cal": "CAL",
+    "expected_high": "Expected, to",
+    "expected_low": "Expected, from",
     "fold": "Outer fold",
     "high": "Interval to",
     "low": "Interval from",

@@ -10,7 +10,7 @@ from fsmetrics.engine.model import FinalModel
 from fsmetrics.engine.sigmoid import Sigmoid
 from fsmetrics.engine.splits import Scaling
 from fsmetrics.records import Document, Format
-from fsmetrics.results.model import ModelRecord, SavedModel
+from fsmetrics.results.models.saved import ModelRecord, SavedModel
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import opened, pack
 from fsmetrics.storage.members import Needs

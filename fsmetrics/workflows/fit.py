@@ -1,49 +1,103 @@
-"""Select features on all the data, and fit the model that a user takes away."""
+"""Select features on all the data, fit the model that a user takes away, and find what to expect of it."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
 
 from fsmetrics import __version__
-from fsmetrics.engine.choosing import winner
-from fsmetrics.engine.model import fit_final_model, portable_form
+from fsmetrics.engine.choosing import Winner, winner
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.model import FinalModel, fit_final_model, portable_form
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
-from fsmetrics.engine.study import whole_fold
-from fsmetrics.errors import InputError
+from fsmetrics.engine.study import OuterFold, Study, whole_fold
+from fsmetrics.errors import InputError, joined
 from fsmetrics.execution.searching import Execution
-from fsmetrics.results.model import ModelRecord, SavedModel
+from fsmetrics.results.models.effects import effects_of
+from fsmetrics.results.models.outcome import LabelRule
+from fsmetrics.results.models.saved import Expected, ModelRecord, SavedModel, Training
+from fsmetrics.results.models.scores import Tested
+from fsmetrics.results.models.summaries import summarise
 from fsmetrics.tables.checks import data_warnings
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import FoldDiscoverer
 from fsmetrics.workflows.resources import Resources
-from fsmetrics.workflows.splitting import without_split_column
+from fsmetrics.workflows.study import prepare_study
 from fsmetrics.workflows.study_data import StudyData, read_data
 
 
-def estimate_fit(data: StudyData, settings: Settings, slots: int) -> Estimate:
-    """A model has one fold, of all the rows. Its one search for each grid point can't be divided further."""
-    points = len(settings.grid_of(settings.classifiers[0]))
-    return estimate(data, settings, min(slots, points), folds=1, training_share=1)
+@dataclass(frozen=True)
+class PreparedFit:
+    """Read, split and checked; nothing is fitted yet."""
+
+    data: StudyData
+    settings: Settings
+    study: Study | None
+    """Of the model's one choice, for its expected scores. None if the students can't fill its folds."""
+    warnings: list[str]
+
+    def estimate(self, slots: int) -> Estimate:
+        """The study's folds, and one of all the rows. A fold's one search for each grid point can't be divided."""
+        points = len(self.settings.grid_of(self.settings.classifiers[0]))
+        shares = [1.0, *([] if self.study is None else (self.study.inner_folds >= 0).mean(axis=2).ravel())]
+        slots = min(slots, points * len(shares))
+        return estimate(self.data, self.settings, slots, len(shares), float(np.mean(shares)))
 
 
-def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
+def prepare_fit(spec: StudySpec, data: StudyData) -> PreparedFit:
+    spec = spec.with_settings(
+        rivals=(), judges=Settings.judges, aim=Settings.aim
+    )  # these compare many choices
     settings = spec.settings
     if len(settings.classifiers + settings.metrics + settings.averaging) > 3:
         raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
-    (classifier,), (metric,), (averaging,) = settings.classifiers, settings.metrics, settings.averaging
-    portable_form(classifier)
-    data = without_split_column(read_data(spec, resources.load), settings)
-    dataset, warnings = data.dataset, data_warnings(data.table, data.dataset)
-    executor, cache = resources.suited_to(settings, estimate_fit(data, settings, 1).seconds)
-    resources.announce(estimate_fit(data, settings, executor.slots), warnings)
+    if settings.classifier(name := settings.classifiers[0]) is not CLASSIFIERS.get(name):
+        raise InputError(f"A model of your own classifier '{name}' can't be saved. Name a built-in one.")
+    portable_form(name)
+    try:
+        prepared = prepare_study(spec, data)
+    except InputError as error:
+        if settings.split_column:
+            raise
+        # A model needs fewer students than a study does. Any other fault stops its own fold too.
+        why = f"It has no expected scores, as no students could be held out. {error}"
+        return PreparedFit(data, settings, None, [*data_warnings(data.table, data.dataset), why])
+    return PreparedFit(prepared.data, settings, prepared.study, prepared.warnings)
 
+
+def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
+    prepared = prepare_fit(spec, read_data(spec, resources.load))
+    settings, data, dataset = prepared.settings, prepared.data, prepared.data.dataset
+    study = prepared.study
+    executor, cache = resources.suited_to(settings, prepared.estimate(1).seconds)
+    resources.announce(prepared.estimate(executor.slots), prepared.warnings)
+
+    count = 1 + (len(study.places) if study else 0)
     discoverer = (
-        FoldDiscoverer(data.log, dataset, cache, resources.watch, 1, resources.threads) if data.log else None
+        FoldDiscoverer(data.log, dataset, cache, resources.watch, count, resources.threads)
+        if data.log
+        else None
     )
-    fold = whole_fold(dataset, settings, discoverer)
-    execution = Execution(settings, [fold], executor, cache)
+    # Its place comes after the study's, so that all the folds share the workers and one progress bar.
+    whole = replace(whole_fold(dataset, settings, discoverer), repeat=settings.repeats)
+    folds = list(study.folds(discoverer)) if study else []
+    execution = Execution(
+        settings.for_rows(len(study.tested if study else dataset.rows)), [whole, *folds], executor, cache
+    )
     execution.run(resources.watch)
-    best = winner(execution.results[classifier, 0, 0], settings, classifier, metric, averaging)
-    selected = best.described(fold.candidates)
+
+    (classifier,), (metric,), (averaging,) = settings.classifiers, settings.metrics, settings.averaging
+    best, *held_out = (
+        winner(
+            execution.results[classifier, fold.repeat, fold.number], settings, classifier, metric, averaging
+        )
+        for fold in (whole, *folds)
+    )
+    model = fit_final_model(whole, classifier, best.point, best.result.columns, settings.imbalance)
+    selected = best.described(whole.candidates)
+    expected = _expected(spec, study, folds, held_out) if study else None
     record = ModelRecord(
         label_rule=dataset.label_rule,
         rows=len(dataset.labels),
@@ -56,10 +110,63 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
         hyperparameters=selected.hyperparameters,
         chosen=selected.features,
         inner_score=selected.inner_score,
-        notes=(*dataset.notes, *warnings, *(discoverer.warnings if discoverer else ())),
+        notes=(*dataset.notes, *prepared.warnings, *(discoverer.warnings if discoverer else ())),
         fsmetrics=__version__,
         legacy_reading=data.table.is_legacy,
+        flagging=spec.flagging,
+        training=_training(spec, data, model, whole, expected),
     )
-    model = fit_final_model(fold, classifier, best.point, best.result.columns, settings.imbalance)
-    trained_on = replace(data.table, frame=dataset.columns)  # With its levels as pooled
-    return SavedModel.of(model, record, discoverer.fitted[0] if discoverer else None, trained_on)
+    return SavedModel.of(model, record, discoverer.fitted[0] if discoverer else None, dataset.columns)
+
+
+def _expected(
+    spec: StudySpec, study: Study, folds: Sequence[OuterFold], winners: Sequence[Winner]
+) -> Expected:
+    settings, dataset, rows = spec.settings, study.dataset, study.tested
+    probabilities, uncorrected = np.empty((2, settings.repeats, len(rows)))
+    for fold, best in zip(folds, winners, strict=True):
+        place = fold.repeat, rows.searchsorted(fold.test)
+        probabilities[place], uncorrected[place] = best.result.probabilities, best.result.uncorrected
+    predicted = np.array([spec.flagging.flags(repeat) for repeat in uncorrected])
+    students = pd.factorize(dataset.students[rows])[0]
+    tested = Tested(
+        dataset.labels[rows],
+        students,
+        probabilities,
+        predicted,
+        study.outer_folds[:, rows],
+        *settings.averaging,
+    )
+    fold_count = len(folds) // settings.repeats
+    held_out = _held_out(settings, fold_count)
+    return Expected(tested.scores, float(predicted.mean()), len(rows), held_out)
+
+
+def _held_out(settings: Settings, folds: int) -> str:
+    if (column := settings.split_column) is None:
+        what = f"each of {folds} folds of students in turn"
+    elif settings.test_on:
+        what = f"the rows whose '{column}' is {joined(settings.test_on[column], 'or')}"
+    else:
+        what = f"each value of '{column}' in turn"
+    return what if settings.repeats == 1 else f"{what}, {settings.repeats} times over"
+
+
+def _training(
+    spec: StudySpec, data: StudyData, model: FinalModel, whole: OuterFold, expected: Expected | None
+) -> Training:
+    dataset, matrix, summaries = data.dataset, whole.matrix_of(model.features), {}
+    for position, feature in enumerate(model.features):
+        if feature.column not in summaries:
+            is_discovered = feature.column not in dataset.columns
+            column = pd.Series(matrix[:, position]) if is_discovered else dataset.columns[feature.column]
+            summaries[feature.column] = summarise(column, feature.kind, dataset.students)
+    return Training(
+        source=spec.source.name,
+        student=dataset.roles.student,
+        students=len(dataset.student_ids),
+        label=LabelRule.of(dataset, data.table.frame),
+        summaries=summaries,
+        effects=effects_of(model, matrix),
+        expected=expected,
+    )

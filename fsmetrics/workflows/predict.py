@@ -1,55 +1,152 @@
-"""Score new rows with a saved model."""
+"""Score new rows with a saved model: the list to act on, and all that is doubtful about it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from fsmetrics.discovery import FittedFeatures
+from fsmetrics.arrays import Flags, Floats
 from fsmetrics.discovery.retiming import Retiming
 from fsmetrics.discovery.spec import LogTables
-from fsmetrics.errors import InputError, counted
-from fsmetrics.results.model import SavedModel
+from fsmetrics.engine.flagging import Flagging, ranks_of
+from fsmetrics.errors import InputError, counted, listed
+from fsmetrics.results.models.doubts import Doubt, doubts_about, marks_of, without_values
+from fsmetrics.results.models.drift import drift_table, drift_warnings
+from fsmetrics.results.models.reasons import reasons_for
+from fsmetrics.results.models.saved import NEEDS_REFIT, SavedModel
+from fsmetrics.results.models.scored import ScoredRows
+from fsmetrics.results.models.summaries import effective_students
 from fsmetrics.tables.aligning import aligned_columns
+from fsmetrics.tables.features import feature_matrix
+from fsmetrics.workflows.new_rows import AsWritten, NewRows, new_rows
 
-_OWN_COLUMNS = ("row", "probability", "predicted")
+_NO_VALUES = "no value in any column that the model reads"
+_FIRST_COLUMNS = ("row", "probability", "predicted")
 
 
 @dataclass(frozen=True)
-class ScoredRows:
-    table: pd.DataFrame
-    """`row`, `probability` and `predicted`, then any columns that say whose row it is."""
-    notes: list[str]
+class Scoring:
+    """What `predict` and `evaluate` share. Arrays have one value for each of the new rows."""
+
+    rows: NewRows
+    columns: pd.DataFrame
+    scored: Flags
+    probabilities: Floats
+    """NaN where a row is not scored, as in `uncorrected`."""
+    uncorrected: Floats
+    doubts: list[Doubt]
+    drift: pd.DataFrame
+    warnings: list[str]
 
     @property
-    def sentence(self) -> str:
-        return f"Scored {counted(len(self.table), 'row')}, and predicted {self.table['predicted'].sum():,} positive."
+    def unscored(self) -> pd.DataFrame:
+        """`row`, `student` or `line` where known, and `why`."""
+        why = pd.concat([pd.Series(_NO_VALUES, self.rows.frame.index[~self.scored], "str"), self.rows.absent])
+        return pd.DataFrame({"row": why.index, **self.rows.whose(why.index), "why": why.array})
 
 
-def predict_rows(saved: SavedModel, tables: LogTables, retiming: Retiming | None = None) -> ScoredRows:
-    if saved.record.legacy_reading:
-        tables = tables.as_legacy()
-    notes, frame, identity = [note for table in tables.all for note in table.notes], tables.log.frame, None
-    if saved.discovered is not None:
-        frame, identity, join_notes = _outcome_rows(saved.discovered, tables, retiming)
-        notes += join_notes
-    elif len(tables.all) > 1 or retiming not in (None, Retiming()):
+def score_rows(saved: SavedModel, rows: NewRows) -> Scoring:
+    aligned = aligned_columns(rows.frame, saved.model.features, saved.levels)
+    columns, blank = aligned.columns, without_values(saved, aligned.columns)
+    if blank.all():
         raise InputError(
-            "This model was fitted to one table, without discovery. Give just the table to score."
+            f"No row can be scored: the new data have no values in {listed(columns)}, which the model reads. "
+            "Fill them in, or choose another file."
         )
-    columns, new_levels = aligned_columns(frame, saved.model.features, saved.levels)
-    probabilities, predicted = saved.model.predict(columns)
-    scores = pd.DataFrame(
-        {"row": frame.index, "probability": probabilities, "predicted": predicted.astype(int)}
+    # A model of the first format scores them as it always did.
+    scored = ~blank if saved.record.training else np.ones(len(blank), bool)
+    doubts = [*doubts_about(saved, aligned, ~blank), *_doubts_about_rows(saved, rows, blank & scored)]
+    probabilities, uncorrected = np.full((2, len(columns)), np.nan)
+    matrix = feature_matrix(columns[scored], saved.model.features)
+    probabilities[scored], uncorrected[scored] = saved.model.predict(matrix)
+    drift = drift_table(saved.summaries, columns, _independent_students(saved, rows))
+    warnings = [*drift_warnings(drift, saved.titles), *(doubt.warning for doubt in doubts), *rows.warnings]
+    return Scoring(rows, columns, scored, probabilities, uncorrected, doubts, drift, warnings)
+
+
+def predict_rows(
+    saved: SavedModel,
+    tables: LogTables,
+    retiming: Retiming | None = None,
+    student: str | None = None,
+    flagging: Flagging | None = None,
+    as_written: AsWritten | None = None,
+) -> ScoredRows:
+    """`student` and `flagging` take the place of the model's own."""
+    rows, flagging = new_rows(saved, tables, retiming, student, as_written), flagging or saved.record.flagging
+    scoring, count = score_rows(saved, rows), len(rows.frame)
+    scored = scoring.scored
+    flagged, ranks = np.zeros(count, bool), np.zeros(count, np.int64)
+    flagged[scored], ranks[scored] = (
+        flagging.flags(scoring.uncorrected[scored]),
+        ranks_of(scoring.uncorrected[scored]),
     )
-    return ScoredRows(pd.concat([scores, identity], axis=1), [*notes, *new_levels])
+    ties = list(_tie_at_the_cut(scoring.uncorrected, flagged))
+    released = {
+        "row": rows.frame.index,
+        "probability": scoring.probabilities,
+        "predicted": _where_scored(flagged, scored),
+        **{key: rows.frame[key].array for key in rows.keys if key not in _FIRST_COLUMNS},
+    }
+    added = {
+        **rows.whose(rows.frame.index),
+        "rank": _where_scored(ranks, scored),
+        **reasons_for(saved, scoring.columns, flagged),
+        "warning": marks_of([*scoring.doubts, *ties, Doubt(~scored, f"not scored: {_NO_VALUES}", "")], count),
+    }
+    # A key that is named like one of these keeps its name, as it did before they were added.
+    taken = released.keys() - ({"student"} & {rows.student})
+    added = {f"{name}_2" if name in taken else name: values for name, values in added.items()}
+    return ScoredRows(
+        pd.DataFrame(released | added),
+        scoring.unscored,
+        scoring.drift,
+        f"{saved.flagging_sentence(flagging)} Rank 1 is the row most likely to be positive: {saved.record.label_rule}.",
+        [*saved.chance_warnings, *scoring.warnings, *(tie.warning for tie in ties)],
+        [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])],
+    )
 
 
-def _outcome_rows(
-    discovered: FittedFeatures, tables: LogTables, retiming: Retiming | None
-) -> tuple[pd.DataFrame, pd.DataFrame, tuple[str, ...]]:
-    """The rows with their features, their keys (without which they are no use), and the join's notes."""
-    discovered, joined = tables.join_for(discovered, retiming)
-    frame = joined.outcomes.drop(columns=discovered.names, errors="ignore").join(discovered.values(joined))
-    keys = joined.outcome_keys if tables.outcomes is None else [key for _, key in joined.matches[-1].pairs]
-    identity = joined.outcomes[[key for key in keys if key not in _OWN_COLUMNS]]
-    return frame, identity.reset_index(drop=True), joined.notes
+def _where_scored(values: np.ndarray, scored: Flags) -> np.ndarray | pd.arrays.IntegerArray:
+    whole = values.astype(np.int64)
+    return whole if scored.all() else pd.arrays.IntegerArray(whole, ~scored)
+
+
+def _independent_students(saved: SavedModel, rows: NewRows) -> float:
+    """Without ids, students are taken to have as many rows each as in training."""
+    if rows.ids is not None:
+        return effective_students(rows.student_codes)
+    in_training = max((summary.students for summary in saved.summaries.values()), default=saved.record.rows)
+    return len(rows.frame) * in_training / saved.record.rows
+
+
+def _doubts_about_rows(saved: SavedModel, rows: NewRows, blank: Flags) -> Iterator[Doubt]:
+    ids = rows.ids
+    if blank.any():
+        whose = "" if ids is None else f": {listed(ids[rows.frame.index[blank]], 30)}"
+        warning = (
+            f"Scored {counted(int(blank.sum()), 'row')} with {_NO_VALUES}, so the score means nothing{whose}."
+        )
+        yield Doubt(blank, _NO_VALUES, warning)
+    if ids is None:
+        return
+    own, training = ids[rows.frame.index], saved.record.training
+    if (nameless := own.isna().to_numpy()).any():
+        yield Doubt(nameless, "no id", f"The id is blank in {counted(int(nameless.sum()), 'row')}.")
+    had_one_row_each = training and training.student and training.students == saved.record.rows
+    if had_one_row_each and (repeated := own.duplicated(keep=False).to_numpy() & ~nameless).any():
+        warning = (
+            f"Training had one row for each student, but these ids repeat: {listed(own[repeated].unique())}."
+        )
+        yield Doubt(repeated, "the id repeats", warning)
+
+
+def _tie_at_the_cut(uncorrected: Floats, flagged: Flags) -> Iterator[Doubt]:
+    tied = uncorrected == uncorrected[flagged].min(initial=np.inf)
+    if (tied & ~flagged).any():
+        warning = (
+            f"{tied.sum():,} rows tie at the last place, and there is room for {(tied & flagged).sum():,} of them. "
+            "Those that come first in the file were flagged; the model can't tell them apart."
+        )
+        yield Doubt(tied, "tied at the last place", warning)

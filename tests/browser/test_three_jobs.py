@@ -91,11 +91,11 @@ def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit):
         "The four answers"
     )
 
-    analyst.go("Fit and predict").press("Fit the model").sees("3. Score new rows")
+    analyst.go("Fit a model").press("Fit the model").sees("What to expect").go("List to act on")
     analyst.choose("Or choose a log to score", "studentAssessment.csv").expand("More tables")
     analyst.choose("Or choose a lookup", "assessments.csv").choose("Or choose a gradebook", "studentInfo.csv")
     analyst.press("Score it").sees("Scored 25,843 rows")
-    scores = pd.read_csv(io.BytesIO(analyst.download("Download the scores")))
+    scores = pd.read_csv(io.BytesIO(analyst.download("Download the list")))
     truth = pd.read_csv(oulad / "studentInfo.csv").iloc[scores["row"]]
     assert (scores["id_student"].to_numpy() == truth["id_student"].to_numpy()).all()
     assert roc_auc_score(truth["final_result"].isin(["Pass", "Distinction"]), scores["probability"]) > 0.85

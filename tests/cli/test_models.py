@@ -40,14 +40,14 @@ def test_saved_arrays_predict_as_the_scikit_learn_model_does(name):
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_a_model_scores_new_students_whatever_their_column_order(fsmetrics, name):
-    fsmetrics(*FIT, "--classifier", name)
+    fsmetrics(*FIT, "--classifier", name, "--outer-folds", 2, "--inner-folds", 2, "--max-features", 2)
     new = small_class(rows=400, seed=1)
     new.to_csv("new.csv", index=False)
     new[new.columns[::-1]].drop(columns="passed").to_csv("reordered.csv", index=False, sep=";")
     for file in ("new", "reordered"):
         fsmetrics("predict", "model", f"{file}.csv", "--out", f"{file}-scores.csv")
     scores = pd.read_csv("new-scores.csv")
-    assert list(scores) == ["row", "probability", "predicted"]
+    assert list(scores)[:5] == ["row", "probability", "predicted", "student", "rank"]
     assert scores.equals(pd.read_csv("reordered-scores.csv"))
     assert roc_auc_score(new["passed"], scores["probability"]) > 0.65
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.study import whole_fold
 from fsmetrics.execution.grouping import plan_tasks
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate
-from fsmetrics.workflows.fit import estimate_fit
+from fsmetrics.workflows.fit import prepare_fit
 from fsmetrics.workflows.study import prepare_study
 from tests.samples import spec_of, study_data
 
@@ -57,10 +58,14 @@ def test_the_long_paths_of_a_strong_penalty_on_a_wide_table_are_expected():
     assert cost_of_the_grid("rmse") > 3 * cost_of_the_grid("mcc")
 
 
-def test_more_workers_shorten_a_models_fit_only_if_it_has_a_grid():
-    def seconds(grid, slots):
-        settings = make_settings(classifiers="rf", metrics="auc", averaging="macro", grid=grid)
-        return estimate_fit(simulated(), settings, slots).seconds
+def test_a_models_estimate_covers_its_own_fold_and_those_of_its_expected_scores():
+    def fit(grid):
+        settings = make_settings(classifiers="rf", metrics="auc", averaging="macro", grid=grid, repeats=1)
+        return prepare_fit(replace(spec_of(), settings=settings), simulated())
 
-    assert seconds("quick", 8) == seconds("quick", 1)
-    assert seconds("paper", 8) < seconds("paper", 1)
+    quick, paper = fit("quick"), fit("paper")
+    folds = [whole_fold(quick.data.dataset, quick.settings), *quick.study.folds()]
+    planned = sum(task.seconds(quick.settings) for task in plan_tasks(folds, quick.settings, slots=1))
+    assert quick.estimate(1).cpu_seconds == pytest.approx(planned, rel=0.03)
+    assert quick.estimate(8).seconds == quick.estimate(5).seconds < quick.estimate(4).seconds
+    assert paper.estimate(8).seconds < paper.estimate(5).seconds

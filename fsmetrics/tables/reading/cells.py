@@ -101,6 +101,7 @@ class RawTable:
     columns: list[RawColumn]
     place: Callable[[int], str] = data_row
     separator: str | None = None
+    lines: np.ndarray | None = None
 
     @property
     def row_count(self) -> int:

@@ -38,7 +38,7 @@ def arrange(grid: Grid, separator: str | None, options: ReadOptions, notes: list
     check_shape(len(lines), width)
     names = (names + [""] * width)[:width] if header else [f"column_{n + 1}" for n in range(width)]
     columns = [RawColumn(name, _data(grid.pop_column(), options)) for name in names]
-    return RawTable(columns, lambda row: f"{unit} {lines[row]:,}", separator)
+    return RawTable(columns, lambda row: f"{unit} {lines[row]:,}", separator, lines)
 
 
 def _data(texts: pa.Array, options: ReadOptions) -> TextColumn | np.ndarray:

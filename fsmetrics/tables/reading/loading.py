@@ -50,7 +50,12 @@ def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Tabl
     # Arrow would keep the cells' text, several times the file's size, for as long as a server runs.
     pa.default_memory_pool().release_unused()
     reread = partial(load_table, path, replace(options, legacy_reading=True))
-    return replace(table, notes=(*table.notes, *doubts_about_layout(table, options)), reread_as_legacy=reread)
+    return replace(
+        table,
+        notes=(*table.notes, *doubts_about_layout(table, options)),
+        reread_as_legacy=reread,
+        lines=raw.lines,
+    )
 
 
 def sheet_names(path: str | PathLike[str]) -> list[str]:

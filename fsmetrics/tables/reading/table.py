@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fsmetrics.tables.reading.remedies import Remedy
@@ -20,6 +21,8 @@ class Table:
     is_legacy: bool = False
     """Whether kinds and ids go by the first release's rules, on which its runs and models rest."""
     reread_as_legacy: Callable[[], "Table"] | None = None
+    lines: np.ndarray | None = None
+    """Each row's line in a text file, or its row in a sheet, counting from 1."""
 
     def as_legacy(self) -> "Table":
         return self if self.is_legacy or self.reread_as_legacy is None else self.reread_as_legacy()

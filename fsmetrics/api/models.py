@@ -1,0 +1,260 @@
+"""Fit a model, keep it, and use it on new rows."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import pandas as pd
+
+from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.discovery.spec import LogTables
+from fsmetrics.engine.flagging import Flagging
+from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.reporting.folder import write_file, write_files
+from fsmetrics.reporting.model_documents import card_html, check_files, check_html
+from fsmetrics.reporting.views.model_card import (
+    card_notes,
+    expected_table,
+    features_view,
+    limits,
+    warnings_about,
+)
+from fsmetrics.reporting.views.model_check import check_view
+from fsmetrics.results.models.checked import Checked
+from fsmetrics.results.models.saved import SavedModel
+from fsmetrics.storage.model_file import model_bytes, read_model
+from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.reading import table_from_frame
+from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.sources import DATA_FRAME
+from fsmetrics.workflows import fit
+from fsmetrics.workflows.evaluate import evaluate_model
+from fsmetrics.workflows.new_rows import AsWritten, texts_of
+from fsmetrics.workflows.predict import predict_rows
+from fsmetrics.workflows.resources import on_this_machine
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+_WORTH_WORKERS_SECONDS = 3
+
+
+@dataclass(frozen=True, repr=False)
+class ModelCheck:
+    """What `Model.evaluate` found. Its tables are those that `fsmetrics evaluate` writes."""
+
+    scores: pd.DataFrame
+    drift: pd.DataFrame
+    groups: pd.DataFrame | None
+    gaps: pd.DataFrame | None
+    unscored: pd.DataFrame
+    warnings: list[str]
+    notes: list[str]
+    _checked: Checked
+
+    def figure(self) -> "go.Figure":
+        """The scores beside the expected ones."""
+        return check_view(self._checked).figure
+
+    def __repr__(self) -> str:
+        return f"<ModelCheck: {self._checked.sentence} {self._checked.drift_sentence}>"
+
+    def _repr_html_(self) -> str:
+        return check_html(self._checked, whole=False)
+
+
+class Model:
+    """The result of `fit_model` or `load_model`. A notebook shows it as its card."""
+
+    def __init__(self, saved: SavedModel) -> None:
+        self._saved = saved
+
+    def __repr__(self) -> str:
+        return f"<Model: {self._saved.sentence}>"
+
+    def _repr_html_(self) -> str:
+        return card_html(self._saved, whole=False)
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """In the order chosen: `feature`, and its `effect` on the probability between the values `from` and `to`."""
+        return features_view(self._saved).table
+
+    @property
+    def expected(self) -> pd.DataFrame:
+        """`judged_by, expected, low, high`: its scores on students whom it has not seen."""
+        return expected_table(self._saved.expected)
+
+    @property
+    def limits(self) -> list[str]:
+        """Where it shouldn't be used."""
+        return [*warnings_about(self._saved), *limits(self._saved)]
+
+    @property
+    def notes(self) -> list[str]:
+        return card_notes(self._saved)
+
+    def save(self, file: str | Path) -> None:
+        """Write the file that `load_model`, the commands and the dashboard open."""
+        write_file(Path(file), model_bytes(self._saved))
+
+    def save_card(self, file: str | Path) -> None:
+        """Write its card as one HTML file."""
+        write_file(Path(file), card_html(self._saved).encode())
+
+    def predict(
+        self,
+        table: pd.DataFrame,
+        *,
+        student: str | None = None,
+        threshold: float | None = None,
+        capacity: float | None = None,
+        lookups: Sequence[pd.DataFrame] = (),
+        outcomes: pd.DataFrame | Sequence[pd.DataFrame] = (),
+        as_of: str | float | None = None,
+    ) -> pd.DataFrame:
+        """The list to act on, with the columns of `fsmetrics predict` and the index of the rows scored.
+
+        Anything doubtful raises a warning. The result's `attrs` hold the `warnings`, the `notes`, and the
+        names of the `drifted` columns.
+
+        Args:
+            table: The rows to score; a log, for a model with discovered features.
+            student: The column of ids. Default: the model's own.
+            threshold: Flag the rows above this probability, instead of as the model does.
+            capacity: Flag this many rows, or this share if below 1, instead of as the model does.
+            lookups: For a log: the tables that were joined to it in training.
+            outcomes: For a log: the roster or gradebook, whose rows are then the ones scored.
+            as_of: For a log: a time in place of the model's own, such as next year's date.
+        """
+        gradebooks = [outcomes] if isinstance(outcomes, pd.DataFrame) else list(outcomes)
+        tables, as_written = _tables(table, lookups, gradebooks)
+        scored = predict_rows(
+            self._saved, tables, _retiming(as_of), student, Flagging.if_given(threshold, capacity), as_written
+        )
+        _warn(scored.warnings)
+        index, rows = (gradebooks[0] if gradebooks else table).index, scored.table["row"]
+        result = scored.table.set_axis(index[rows]) if rows.max() < len(index) else scored.table
+        drifted = scored.drift["feature"][scored.drift["drifted"]].tolist()
+        result.attrs.update(
+            warnings=scored.warnings, notes=[scored.explanation, *scored.notes], drifted=drifted
+        )
+        return result
+
+    def evaluate(
+        self,
+        table: pd.DataFrame,
+        *,
+        student: str | None = None,
+        label: str | None = None,
+        lookups: Sequence[pd.DataFrame] = (),
+        outcomes: pd.DataFrame | Sequence[pd.DataFrame] = (),
+        as_of: str | float | None = None,
+        out: str | Path | None = None,
+    ) -> ModelCheck:
+        """Judge the model on new, labelled rows, as `fsmetrics evaluate` does. Anything doubtful raises a warning.
+
+        Args:
+            table: The rows with their results; a log, for a model with discovered features.
+            student: The column of ids. Default: the model's own.
+            label: The column of results. Default: the model's own. What is positive stays as in training.
+            lookups: For a log: the tables that were joined to it in training.
+            outcomes: For a log: the gradebook that holds the results.
+            as_of: For a log: a time in place of the model's own.
+            out: A folder for the tables and the report.
+        """
+        gradebooks = [outcomes] if isinstance(outcomes, pd.DataFrame) else list(outcomes)
+        tables, as_written = _tables(table, lookups, gradebooks)
+        found = evaluate_model(self._saved, tables, _retiming(as_of), student, label, as_written)
+        _warn(found.warnings)
+        if out is not None:
+            write_files(Path(out), check_files(found), "check")
+        groups, gaps = found.by_group.get("groups"), found.by_group.get("gaps")
+        return ModelCheck(
+            found.scores, found.drift, groups, gaps, found.unscored, found.warnings, found.notes, found
+        )
+
+
+def fit_model(
+    table: pd.DataFrame,
+    label: str,
+    *,
+    classifier: str,
+    metric: str,
+    averaging: Literal["macro", "micro"] = "macro",
+    student: str | None = None,
+    positive: Any = None,
+    split: str | float | None = None,
+    exclude: Sequence[str] = (),
+    include: Sequence[str] = (),
+    threshold: float | None = None,
+    capacity: float | None = None,
+    repeats: int = 1,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Model:
+    """Select features on all the rows, fit one model, and find the scores to expect of it, as `fsmetrics fit` does.
+
+    Args:
+        table: One row for each case, such as `read_table` gives.
+        label: The column to predict.
+        classifier: A built-in classifier's name, such as "logreg".
+        metric: The name of the metric to select features by, such as "mcc".
+        averaging: Whether a score is the mean over folds, or of their pooled predictions.
+        student: The column of ids, which keeps a student's rows together and names them in the list.
+        positive: The label's positive value, or several. 0/1, true/false and yes/no need none.
+        split: Positive means above this number, or above the "median".
+        exclude: Columns that are no features.
+        include: Id-like or text columns to keep as features.
+        threshold: Flag the rows above this probability. Default: 0.5.
+        capacity: Flag this many rows of a new table instead, or this share if below 1.
+        repeats: Of the nested cross-validation that gives the expected scores.
+        jobs: Local workers. Default: every core, unless the fit is brief.
+        scheduler: A Dask scheduler's address.
+        **settings: Any other setting of `compare_metrics`, such as `imbalance`, `grid`, `force` or `seed`.
+    """
+    read = table_from_frame(table)
+    roles = Roles(str(label), None if student is None else str(student), positive, split, exclude, include)  # type: ignore[arg-type]
+    chosen = make_settings(
+        classifiers=classifier,
+        metrics=metric,
+        averaging=averaging,
+        repeats=repeats,
+        capacity=capacity,
+        **settings,
+    )
+    spec = StudySpec(DATA_FRAME, roles, chosen, flagging=Flagging.asked(threshold, chosen))
+    with on_this_machine(lambda _: read, jobs, scheduler, _WORTH_WORKERS_SECONDS) as local:
+        return Model(fit.fit_model(spec, local))
+
+
+def load_model(file: str | Path) -> Model:
+    """Open a model that `Model.save`, `fsmetrics fit` or the dashboard saved, in this release or an earlier one."""
+    return Model(read_model(Path(file).expanduser()))
+
+
+def _tables(
+    log: pd.DataFrame, lookups: Sequence[pd.DataFrame], gradebooks: Sequence[pd.DataFrame]
+) -> tuple[LogTables, AsWritten]:
+    read = tuple(map(table_from_frame, gradebooks))
+    first = read[0] if read else None
+    tables = LogTables(table_from_frame(log), tuple(map(table_from_frame, lookups)), first, read[1:])
+
+    def as_written(name: str) -> pd.Series:
+        frame, table = (log, tables.log) if first is None else (gradebooks[0], first)
+        return texts_of(frame.iloc[:, list(table.kinds).index(name)].reset_index(drop=True))
+
+    return tables, as_written
+
+
+def _retiming(as_of: str | float | None) -> Retiming:
+    return Retiming(None if as_of is None else value_text(as_of))
+
+
+def _warn(texts: Sequence[str]) -> None:
+    for text in texts:
+        warnings.warn(text, stacklevel=3)

@@ -1,0 +1,56 @@
+"""A model's card and its check as HTML that needs no script, and what `evaluate --out` holds."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from fsmetrics.reporting.headings import in_words
+from fsmetrics.reporting.latex import cell_text
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.reporting.views.model_card import Section, card_notes, card_sections, warnings_about
+from fsmetrics.reporting.views.model_check import check_view, drift_view
+from fsmetrics.results.models.checked import Checked
+from fsmetrics.results.models.saved import SavedModel
+
+
+def card_html(saved: SavedModel, whole: bool = True) -> str:
+    """Unless `whole`, a part to put in a notebook."""
+    lead = f"{saved.sentence} {saved.flagging_sentence()}"
+    return _rendered(
+        "Model card", lead, warnings_about(saved), card_sections(saved), card_notes(saved), whole
+    )
+
+
+def check_html(checked: Checked, whole: bool = True) -> str:
+    saved = checked.saved
+    sections = [Section(view.title, views=[view]) for view in (check_view(checked), drift_view(checked))]
+    lead = f"{saved.sentence} {saved.flagging_sentence()}"
+    return _rendered("A model, checked on new rows", lead, checked.warnings, sections, checked.notes, whole)
+
+
+def check_files(checked: Checked) -> dict[str, bytes]:
+    tables = {
+        "scores": checked.scores,
+        "drift": checked.drift,
+        "unscored": checked.unscored,
+        **checked.by_group,
+    }
+    files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
+    return files | {"report.html": check_html(checked).encode()}
+
+
+def _rendered(
+    title: str, lead: str, warnings: Sequence[str], sections: list[Section], notes: list[str], whole: bool
+) -> str:
+    loader = PackageLoader("fsmetrics.reporting", ".")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    sections = [*sections, *([Section("Notes", points=notes)] if notes else [])]
+    return environment.get_template("model_document.html").render(
+        title=title, lead=lead, warnings=warnings, sections=sections, whole=whole, table_html=_table_html
+    )
+
+
+def _table_html(table: pd.DataFrame) -> str:
+    texts = in_words(table).astype(object).map(cell_text)
+    return texts.style.hide().format(escape="html").format_index(escape="html", axis=1).set_uuid("").to_html()

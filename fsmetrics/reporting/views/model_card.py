@@ -1,0 +1,145 @@
+"""A model's card: what it is, what to expect of it, and where it shouldn't be used."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from fsmetrics.engine.splits import IMBALANCE
+from fsmetrics.errors import counted, joined
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.models.saved import NEEDS_REFIT, Expected, SavedModel
+
+_FEW_STUDENTS = 200
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    paragraphs: list[str] = field(default_factory=list)
+    points: list[str] = field(default_factory=list)
+    views: list[View] = field(default_factory=list)
+
+
+def card_sections(saved: SavedModel) -> list[Section]:
+    scores = [expected_view(saved, saved.expected)] if saved.expected else []
+    return [
+        Section("The data", [_data_sentence(saved)]),
+        Section("The features and their effects", views=[features_view(saved)]),
+        Section("What to expect", [] if scores else [expected_sentence(saved)], views=scores),
+        Section("Where it shouldn't be used", points=limits(saved)),
+    ]
+
+
+def _data_sentence(saved: SavedModel) -> str:
+    record, training = saved.record, saved.record.training
+    rows = counted(record.rows, "row")
+    if training is not None:
+        whose = (
+            f" of {counted(training.students, 'student')}"
+            if training.student
+            else ", each taken as a student"
+        )
+        rows = f"{rows}{whose}, from {training.source}"
+    tuned = (
+        joined(f"{name} = {value}" for name, value in record.hyperparameters.items())
+        if record.hyperparameters
+        else ""
+    )
+    return (
+        f"{rows}. Of these, {record.base_rate:.1%} are positive: {record.label_rule}. Features were selected by "
+        f"{record.metric_title} ({record.averaging}). Class imbalance: {IMBALANCE[record.imbalance]}. "
+        + (f"Hyperparameters: {tuned}. " if tuned else "")
+        + f"Fitted by fsmetrics {record.fsmetrics}."
+    )
+
+
+def features_view(saved: SavedModel) -> View:
+    table, training = pd.DataFrame({"feature": saved.feature_texts}), saved.record.training
+    if training is None:
+        return View("features", "Features", "", None, table, "In the order chosen. Effects need a refit.")
+    effects = [training.effects[name] for name in saved.record.chosen]
+    table["from"], table["to"], table["effect"] = zip(
+        *((e.start, e.end, e.change) for e in effects), strict=True
+    )
+    name, most = max(zip(saved.feature_texts, effects, strict=True), key=lambda pair: abs(pair[1].change))
+    sentence = (
+        f"The largest effect is that of '{name}': from {most.start} to {most.end}, the probability "
+        f"{'rises' if most.change > 0 else 'falls'} by {abs(most.change):.2f} on average."
+    )
+    caption = (
+        "In the order chosen. An effect is the mean change in the probability of a training row as that feature "
+        "alone changes, as a rule from its lower to its upper quartile. It is an association, not a cause."
+    )
+    return View("features", "Features", sentence if abs(most.change) >= 0.005 else "", None, table, caption)
+
+
+def expected_table(expected: Expected | None) -> pd.DataFrame:
+    rows = [(name, s.value, s.low, s.high) for name, s in (expected.scores if expected else {}).items()]
+    return pd.DataFrame(rows, columns=["judged_by", "expected", "low", "high"])
+
+
+def expected_view(saved: SavedModel, expected: Expected) -> View:
+    table = expected_table(expected)
+    caption = (
+        f"From holding out {expected.held_out}, and selecting and fitting anew without those rows. The 95% intervals "
+        "cover which students were tested, and not a change of year or school. RMSE and log loss are better when lower."
+    )
+    return View("expected", "Expected scores", expected_sentence(saved), None, table, caption)
+
+
+def expected_sentence(saved: SavedModel) -> str:
+    if (expected := saved.expected) is None:
+        inner = saved.record.inner_score
+        optimistic = "" if inner is None else f" Its inner score of {inner:.3f} is optimistic."
+        why = "too few students could be held out" if saved.record.training else "they need a refit"
+        return f"It has no expected scores: {why}.{optimistic}"
+    scores = expected.scores
+    if not {"auc", "recall", "precision"} <= scores.keys():
+        return "The held-out rows leave its AUC undefined."
+    return (
+        f"On new students like these, expect an AUC of {scores['auc']}. It should flag "
+        f"{expected.predicted_rate:.0%} of the rows and find {scores['recall'].value:.0%} of the positive ones; "
+        f"{scores['precision'].value:.0%} of those flagged should be positive."
+    )
+
+
+def warnings_about(saved: SavedModel) -> list[str]:
+    """What anyone who uses the model must be told."""
+    warnings = saved.chance_warnings
+    if "vectors" in saved.model.parameters:
+        warnings.append(
+            "This kind of model holds some training rows' values, so guard its file as you do the data."
+        )
+    return warnings
+
+
+def limits(saved: SavedModel) -> list[str]:
+    record, training = saved.record, saved.record.training
+    points = [
+        "To decide anything about a student by itself, such as a grade, a place or a sanction. A flag is a reason "
+        "to take a closer look.",
+        "For another school, course or year, until it has been checked on labelled rows from there.",
+        "Before its features are known. If one is recorded only after the outcome, the expected scores don't hold.",
+        "To learn what would help a student. Effects and reasons are associations.",
+    ]
+    if record.imbalance in ("smote", "weights") and abs(record.base_rate - 0.5) > 0.05:
+        side = "high" if record.base_rate < 0.5 else "low"
+        points.append(
+            f"To read a probability as a student's real chance. It was trained on equal classes, while "
+            f"{record.base_rate:.0%} were positive, so its probabilities run {side}."
+        )
+    if training is not None:
+        ranges = [
+            f"{saved.titles[n]}, {s.range_text}" for n, s in training.summaries.items() if s.kind != "level"
+        ]
+        if ranges:
+            points.append(f"Far outside the values that it was trained on: {'; '.join(ranges)}.")
+        if training.students < _FEW_STUDENTS:
+            points.append(
+                f"Where small differences matter. It rests on {counted(training.students, 'student')}."
+            )
+    return points
+
+
+def card_notes(saved: SavedModel) -> list[str]:
+    return [*([] if saved.record.training else [NEEDS_REFIT]), *saved.record.notes]

@@ -1,0 +1,45 @@
+"""The list to act on."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from fsmetrics.errors import counted, listed
+
+MOST_NAMED = 30
+"""In a warning. The table of unscored rows names them all."""
+
+
+@dataclass(frozen=True)
+class ScoredRows:
+    table: pd.DataFrame
+    """In the file's order; docs/models.md lists the columns."""
+    unscored: pd.DataFrame
+    drift: pd.DataFrame
+    explanation: str
+    """Who is flagged, and what a rank means."""
+    doubts: list[str]
+    notes: list[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*unscored_warnings(self.unscored), *self.doubts]
+
+    @property
+    def sentence(self) -> str:
+        table = self.table
+        flagged, scored = table[table["predicted"].fillna(0) == 1], int(table["probability"].count())
+        students = flagged["student"].nunique() if "student" in table else len(flagged)
+        repeats = "student" in table and students < flagged["student"].count()
+        whose = f", which belong to {counted(students, 'student')}" if repeats else ""
+        return f"Scored {counted(scored, 'row')}, and predicted {len(flagged):,} positive{whose}."
+
+
+def unscored_warnings(unscored: pd.DataFrame) -> list[str]:
+    warnings = []
+    for why, rows in unscored.groupby("why", sort=False):
+        names = "line " + rows["line"].astype("str") if "line" in rows else "row " + rows["row"].astype("str")
+        if "student" in rows:
+            names = rows["student"].fillna(names)
+        warnings.append(f"Did not score {counted(len(rows), 'row')} with {why}: {listed(names, MOST_NAMED)}.")
+    return warnings

@@ -1,0 +1,81 @@
+"""Judge a saved model on new, labelled rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.discovery.spec import LogTables
+from fsmetrics.errors import InputError, counted
+from fsmetrics.results.models.checked import Checked
+from fsmetrics.results.models.saved import NEEDS_REFIT, SavedModel
+from fsmetrics.results.models.scored import unscored_warnings
+from fsmetrics.results.models.scores import Tested
+from fsmetrics.workflows.new_rows import AsWritten, new_rows
+from fsmetrics.workflows.predict import score_rows
+
+_FEW_OF_A_CLASS = 10
+
+
+def evaluate_model(
+    saved: SavedModel,
+    tables: LogTables,
+    retiming: Retiming | None = None,
+    student: str | None = None,
+    label: str | None = None,
+    as_written: AsWritten | None = None,
+) -> Checked:
+    """`student` and `label` name those columns, if they are not named as in training."""
+    rows = new_rows(
+        saved, tables, _as_in_training(saved, tables, retiming or Retiming()), student, as_written
+    )
+    scoring, label = score_rows(saved, rows), label or saved.label.column
+    frame, scored = rows.frame, scoring.scored
+    if label not in frame:
+        raise InputError(
+            f"The new data have no column '{label}', which is the label. Give the table that holds the results, "
+            "or name the label's column."
+        )
+    labelled = saved.label.applied(frame[label])
+    if not (judged := scored & labelled.known).any():
+        raise InputError(f"No row has both a score and a value in '{label}'. Choose another file.")
+    # Flagged among all the scored rows, so that these are the very flags of the list to act on.
+    flagged = np.zeros(len(frame), bool)
+    flagged[scored] = saved.record.flagging.flags(scoring.uncorrected[scored])
+    tested = Tested(
+        labelled.labels[judged],
+        pd.factorize(rows.student_codes[judged])[0],
+        scoring.probabilities[None, judged],
+        flagged[None, judged],
+        folds=np.zeros((1, judged.sum()), np.int64),
+    )
+    warnings = [*unscored_warnings(scoring.unscored), *labelled.warnings, *scoring.warnings]
+    if unlabelled := int(frame[label][scored].isna().sum()):
+        warnings.append(f"Left out {counted(unlabelled, 'row')} without a label in '{label}'.")
+    warnings += _limits(saved, tested)
+    notes = [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])]
+    return Checked(saved, tested, scoring.drift, scoring.unscored, warnings, notes)
+
+
+def _as_in_training(saved: SavedModel, tables: LogTables, retiming: Retiming) -> Retiming:
+    """Those who had left by the as-of time were no part of the expected scores, and would flatter these."""
+    until = saved.discovered.timing.until if saved.discovered else None
+    is_given = any(until in table.kinds for table in tables.gradebooks)
+    return replace(retiming, until=retiming.until or until) if is_given else retiming
+
+
+def _limits(saved: SavedModel, tested: Tested) -> list[str]:
+    """Why the scores may not be comparable with the expected ones."""
+    positives, expected, limits = int(tested.labels.sum()), saved.expected, []
+    fewest, kind = min((positives, "positive"), (len(tested.labels) - positives, "negative"))
+    if fewest < _FEW_OF_A_CLASS:
+        effect = "the scores and their intervals are rough" if fewest else "some scores are undefined"
+        limits.append(f"With {counted(fewest, f'{kind} row')}, {effect}.")
+    rate = tested.predicted.mean()
+    if expected and saved.record.flagging.capacity and abs(rate / expected.predicted_rate - 1) > 0.1:
+        limits.append(
+            f"The capacity flags {rate:.1%} of these rows, but the expected scores are for "
+            f"{expected.predicted_rate:.1%}. That alone moves recall, precision and the like, but not AUC."
+        )
+    return limits

@@ -1,0 +1,47 @@
+import streamlit as st
+
+from fsmetrics.dashboard.filters import choice
+from fsmetrics.dashboard.loading import kept
+from fsmetrics.dashboard.messages import show_notes, show_warnings
+from fsmetrics.dashboard.models import open_model
+from fsmetrics.dashboard.scoring_form import new_data_form, retiming_controls, show_unscored, student_choice
+from fsmetrics.dashboard.views import download, show_view
+from fsmetrics.reporting.model_documents import check_files
+from fsmetrics.reporting.outputs import zipped
+from fsmetrics.reporting.views.model_check import check_view, drift_view
+from fsmetrics.results.models.saved import NEEDS_REFIT
+from fsmetrics.workflows.evaluate import evaluate_model
+
+model = open_model("Check on new data")
+st.write("Once new students' results are known, see whether the model still does as well as expected.")
+saved, new = model.saved, new_data_form(model.saved, "with results")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    student, label = student_choice(saved, new), None
+    if saved.label.column not in new.columns:
+        label = choice(
+            "Results are in", ["", *new.columns], lambda name: name or "Choose a column", "new-label"
+        )
+    retiming = retiming_controls(saved, model.id, with_until=False)
+    if st.button("Check it", type="primary"):
+        st.session_state["checked"] = (model.id, new.sources)
+if st.session_state.get("checked") != (model.id, new.sources):
+    st.stop()
+
+asked = (model.id, new.sources, retiming, student, label)
+with st.spinner("Checking"):
+    checked = kept(
+        lambda: evaluate_model(saved, new.tables, retiming, student, label, new.as_written),
+        "checked",
+        asked,
+        sources=new.sources.all,
+    )
+    scores = check_view(checked)
+show_warnings(checked.warnings, most=len(checked.warnings))
+show_view(scores)
+if saved.record.training is None:
+    st.info(NEEDS_REFIT)
+else:
+    show_view(drift_view(checked))
+download("Download the tables and the report", "check.zip", lambda: zipped(check_files(checked)), repr(asked))
+show_unscored(checked.unscored, repr(asked))
+show_notes([note for note in checked.notes if note != NEEDS_REFIT])

@@ -1,0 +1,41 @@
+import streamlit as st
+
+from fsmetrics.dashboard.act_list import show_list
+from fsmetrics.dashboard.fit_form import flagging_controls
+from fsmetrics.dashboard.loading import kept
+from fsmetrics.dashboard.messages import as_text, show_notes, show_warnings
+from fsmetrics.dashboard.models import open_model
+from fsmetrics.dashboard.scoring_form import new_data_form, retiming_controls, show_unscored, student_choice
+from fsmetrics.dashboard.views import download, show_lead
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.results.models.saved import NEEDS_REFIT
+from fsmetrics.workflows.predict import predict_rows
+
+model = open_model("List to act on")
+saved, new = model.saved, new_data_form(model.saved, "to score")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    student = student_choice(saved, new)
+    flagging = flagging_controls(saved.record.flagging, f"list-{model.id}")
+    retiming = retiming_controls(saved, model.id, with_until=True)
+    if st.button("Score it", type="primary"):
+        st.session_state["scored"] = (model.id, new.sources)
+if st.session_state.get("scored") != (model.id, new.sources):
+    st.stop()
+
+asked = (model.id, new.sources, retiming, student, flagging)
+with st.spinner("Scoring"):
+    scored = kept(
+        lambda: predict_rows(saved, new.tables, retiming, student, flagging, new.as_written),
+        "scored",
+        asked,
+        sources=new.sources.all,
+    )
+show_warnings(scored.warnings, most=len(scored.warnings))
+if saved.record.training is None:
+    st.info(NEEDS_REFIT)
+show_lead(scored.sentence)
+st.markdown(as_text(scored.explanation))
+show_list(scored.table)
+download("Download the list", "list.csv", lambda: csv_bytes(scored.table), repr(asked), type="primary")
+show_unscored(scored.unscored, repr(asked))
+show_notes([note for note in scored.notes if note != NEEDS_REFIT])
