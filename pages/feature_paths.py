@@ -9,9 +9,9 @@ from fsmetrics.reporting.views.features import (
     feature_count_view,
     frequency_view,
     optimism_view,
-    path_view,
     stability_view,
 )
+from fsmetrics.reporting.views.path import path_view
 
 run = open_run("Feature paths").run
 with st.container(horizontal=True):

@@ -34,7 +34,7 @@ def _network(parameters: Parameters, rows: Floats) -> Floats:
 def _export_neighbours(model: Any) -> Parameters:
     return {
         "vectors": model.rows_,
-        "labels": model.labels_,
+        "labels": model.labels_.astype(np.int64),
         "votes": model.votes_,
         "neighbours": np.array(model.n_neighbors),
         "by_distance": np.array(model.weights == "distance"),

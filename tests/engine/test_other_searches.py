@@ -17,6 +17,7 @@ from fsmetrics.engine.search.protocol import SearchPath, SearchSpace
 from fsmetrics.engine.search.scorer import run_searches
 from fsmetrics.engine.settings import Settings
 from fsmetrics.reporting.methods import methods_paragraph
+from fsmetrics.reporting.views.path import path_view
 from tests.samples import quick_run
 
 MODEL = make_pipeline(StandardScaler(), GaussianNB())
@@ -87,6 +88,19 @@ def test_no_model_goes_over_the_cap_or_loses_a_forced_feature(search, stop):
     for features in map(json.loads, run.models["features"]):
         assert "noise" in features and 1 < len(features) <= 3
     assert "more than 3 features" in methods_paragraph(run)
+
+
+def test_the_path_view_shows_removals_and_says_why_the_best_is_not_kept():
+    run = quick_run(metrics="rmse", averaging="macro", search="backward", max_features=1)
+    path = run.path(fold=0)
+    view, best = path_view(path, run.metric("rmse")), path.loc[path["inner_score"].idxmin()]
+    assert view.sentence == (
+        f"This search began with all the features, and made 6 removals. It kept the subset of step 6, with an inner "
+        f"RMSE of {path['inner_score'].iloc[-1]:.3f}, since the run's settings prefer it to the larger one of step "
+        f"{best['step']} ({best['inner_score']:.3f})."
+    )
+    labels = view.figure.layout.yaxis.ticktext
+    assert labels[:2] == ("0. All features", f"1. <b>remove</b> {path['feature'][1]}")
 
 
 def test_backward_elimination_drops_what_changes_nothing():

@@ -25,15 +25,17 @@ def path_chart(
 
     hollow = {"symbol": "circle-open", "size": 11, "color": colour, "line": {"width": 2}}
     traces = [
-        points(visible[:kept], "Feature added", line={"color": colour, "width": 3}, marker={"size": 11}),
-        points(visible[kept - 1 :], "Patience tail", line={"color": colour, "dash": "dot"}, marker=hollow),
+        points(
+            visible[:kept], "Up to the subset kept", line={"color": colour, "width": 3}, marker={"size": 11}
+        ),
+        points(visible[kept - 1 :], "Tried after it", line={"color": colour, "dash": "dot"}, marker=hollow),
         points(
             visible[kept - 1 : kept], "Subset kept", marker={"symbol": "star", "size": 22, "color": colour}
         ),
     ]
     blank = [""] * (room - len(visible))
-    added = [f"{step}. {plain(name)}" for step, name in zip(visible["step"], visible["feature"], strict=True)]
-    layout = {"yaxis": label_axis(added + blank, "Feature added")}
+    title = "Feature added or removed" if (path["action"] == "remove").any() else "Feature added"
+    layout = {"yaxis": label_axis(_step_labels(path)[:shown] + blank, title)}
     if runners_up:
         cross = {"symbol": "x-thin-open", "size": 9, "color": GREY, "line": {"width": 2}}
         traces.append(points(visible, "Runner-up", "runner_up_score", marker=cross, yaxis="y2"))
@@ -44,6 +46,15 @@ def path_chart(
     margin = 0.08 * (high - low) or 0.01
     x_axis = axis(f"Inner {plain(metric.title)}", range=[low - margin, high + margin], showgrid=True)
     return figure(traces, 150 + 32 * room, xaxis=x_axis, showlegend=runners_up, **layout)
+
+
+def _step_labels(path: pd.DataFrame) -> list[str]:
+    removes = path["action"] == "remove"
+    labels = [
+        f"{step}. {'<b>remove</b> ' * is_removal}{plain(name)}"
+        for step, name, is_removal in zip(path["step"], path["feature"], removes, strict=True)
+    ]
+    return ["0. All features", *labels[1:]] if len(path) > 1 and removes.iloc[1:].all() else labels
 
 
 def mark_row(chart: go.Figure, row: int) -> None:

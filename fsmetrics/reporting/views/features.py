@@ -1,17 +1,13 @@
 """Views of the fourth question: which features are chosen, and how many."""
 
-import pandas as pd
-
-from fsmetrics.errors import counted, joined
+from fsmetrics.errors import joined
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.charts.heatmaps import heatmap
-from fsmetrics.reporting.charts.paths import path_chart
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 from fsmetrics.results.selections import feature_frequencies, found_truth, optimism, stability
 from fsmetrics.results.spread import measured
-from fsmetrics.scoring.metrics import Metric
 
 _FEATURES_DRAWN = 20
 
@@ -104,22 +100,6 @@ def optimism_view(run: Run) -> View:
         table,
         "The inner score chose the features, so it includes their luck. Report the outer one."
         + (discovered if run.spec.discovery else ""),
-    )
-
-
-def path_view(path: pd.DataFrame, metric: Metric) -> View:
-    """`path` holds one model's rows of `paths.csv`."""
-    kept = path[path["kept"]]
-    return View(
-        "path",
-        "One search, step by step",
-        f"This search began with '{path['feature'].iloc[0]}', reached its best inner {metric.title} of "
-        f"{kept['inner_score'].iloc[-1]:.3f} at step {kept['step'].iloc[-1]}, and then tried "
-        f"{counted(len(path) - len(kept), 'more step')} without a gain.",
-        path_chart(path, metric),
-        path,
-        "Each step adds the feature with the best inner score. A runner-up close behind means that the "
-        "choice was nearly a tie.",
     )
 
 
