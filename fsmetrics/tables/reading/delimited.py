@@ -37,9 +37,11 @@ def split_delimited(text: str, options: ReadOptions, notes: list[str]) -> tuple[
     rows = split_sample(sample, separator)
     if options.header_row is None and _has_row_names(sample, rows):
         text = '""' + separator + text
+    usual_width = mode([len(row) for row in rows if row] or [1])
+    del rows  # In a wide table, they take more memory than the file.
     text = _without_padding(text, separator)
     _check_quotes(text, separator)
-    return _grid(text, separator, mode([len(row) for row in rows if row] or [1]), notes), separator
+    return _grid(text, separator, usual_width, notes), separator
 
 
 def _sample(text: str, start: int = 0) -> list[str]:

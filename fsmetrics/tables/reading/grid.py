@@ -1,5 +1,6 @@
 """Rows of text cells, as delimited files and sheets give them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,12 +39,13 @@ class Grid:
         self.columns: list[pa.Array] = []
         while columns:
             self.columns.append(_trimmed(columns.pop(0)))
-            self.extents[pc.binary_length(self.columns[-1]).to_numpy() > 0] = len(self.columns)
+            is_filled = pc.binary_length(self.columns[-1]).to_numpy() > 0
+            np.copyto(self.extents, len(self.columns), where=is_filled)
         self.kept = np.flatnonzero(self.extents)
 
     def keep(self, first: float = 0, last: float = np.inf) -> None:
-        lines = self.lines[self.kept]
-        self.kept = self.kept[(lines >= first) & (lines <= last)]
+        start, stop = bisect_left(self.lines, first), bisect_right(self.lines, last)
+        self.kept = self.kept[slice(*np.searchsorted(self.kept, [start, stop]))]
 
     def rows(self, among_kept: slice) -> list[Row]:
         positions = self.kept[among_kept]
@@ -57,14 +59,14 @@ class Grid:
         """The kept cells of the first column that is left."""
         return _at(self.columns.pop(0), self.kept)
 
-    def equal_to(self, cells: list[str]) -> np.ndarray:
-        """The positions of the kept rows that hold just these cells."""
+    def repeats_of(self, cells: list[str]) -> np.ndarray:
+        """The positions of the kept rows that hold just the header's cells."""
         wanted = [(column, cell) for column, cell in enumerate(cells) if cell]
-        rows = self.kept[self.extents[self.kept] == wanted[-1][0] + 1]
+        same = self.extents == wanted[-1][0] + 1
         for column, cell in wanted:
-            if rows.size:
-                rows = rows[pc.equal(self.columns[column], cell).to_numpy(zero_copy_only=False)[rows]]
-        return rows
+            if same.sum() > 1:  # The header itself always matches.
+                same &= pc.equal(self.columns[column], cell).to_numpy(zero_copy_only=False)
+        return self.kept[same[self.kept]]
 
 
 def _trimmed(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:

@@ -134,12 +134,14 @@ def _note_blank_rows(grid: Grid, notes: list[str]) -> None:
 def _skip_repeated_headers(grid: Grid, header: Row, notes: list[str]) -> None:
     if len(header.filled) < 2 or margins.has_values(header):
         return
-    if (repeats := grid.equal_to(header.cells)).size:
+    if (repeats := grid.repeats_of(header.cells)).size:
         notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header among the rows of data.")
         grid.kept = grid.kept[~np.isin(grid.kept, repeats)]
 
 
 def _check_widths(grid: Grid, names: list[str], header: Row | None, separator: str, notes: list[str]) -> None:
+    if (grid.widths == len(names)).all():
+        return
     lines, widths, extents = grid.lines[grid.kept], grid.widths[grid.kept], grid.extents[grid.kept]
     model = f"the header in line {header.line:,}" if header else "the first row"
 
