@@ -83,7 +83,7 @@ def test_rare_levels_are_pooled_and_new_ones_join_them():
     assert dataset.columns["town"].value_counts().to_dict() == {"a": 4, "(rare levels)": 4, "b": 3}
     assert "3 rarest levels of 'town' (4 rows)" in dataset.notes[-1]
     levels = {"town": ["(rare levels)", "a", "b"]}
-    aligned, _ = aligned_columns(pd.DataFrame({"town": ["A", "c", "z"]}), dataset.features, levels)
+    aligned = aligned_columns(pd.DataFrame({"town": ["A", "c", "z"]}), dataset.features, levels).columns
     assert aligned["town"].tolist() == ["a", "(rare levels)", "(rare levels)"]
     assert warnings_about([f"town {n}" for n in range(110)], pool_levels=20) == ""
 
