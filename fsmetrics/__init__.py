@@ -10,6 +10,7 @@ _HOMES = {
     "FeatureDiscoverer": "estimators.discoverer",
     "ForwardSelector": "estimators.selector",
     "InputError": "errors",
+    "add_groups": "api.groups",
     "compare_metrics": "api.studies",
     "fit_model": "api.models",
     "load_features": "estimators.discoverer",

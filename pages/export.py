@@ -14,6 +14,7 @@ from fsmetrics.storage.run_file import run_bytes
 
 shown = open_run("Report and export")
 run, spec = shown.run, shown.spec
+identity = f"{shown.id} {shown.is_finished} {run.classifiers} {run.spec.settings.groups}"
 
 
 def offer_tables() -> None:
@@ -21,7 +22,6 @@ def offer_tables() -> None:
     st.write(
         "Each view's table, and the results down to each prediction. These files **include student ids**."
     )
-    identity = f"{shown.id} {shown.is_finished} {run.classifiers}"
     download("Download the tables", "tables.zip", lambda: all_tables(run, shown.is_finished), identity)
 
 
@@ -38,13 +38,14 @@ with report:
         "One page that works offline, with the charts, tables, notes and methods. Its charts save as SVG, "
         "and its tables as LaTeX."
     )
-    download("Download the report", "report.html", lambda: run_report(run), shown.id, type="primary")
+    download("Download the report", "report.html", lambda: run_report(run), identity, type="primary")
 with tables:
     offer_tables()
 with sharing:
     st.subheader("For a colleague", anchor=False)
     st.write(
         "One file that opens under Stored runs. It holds each row's label and predictions, and the features' names."
+        + " It has each group's figures too, but not who is in which." * bool(run.sliced)
     )
     with_ids = st.checkbox("Add student ids")
     with_values = st.checkbox(
@@ -57,7 +58,7 @@ with sharing:
         "Download the run",
         "run.zip",
         lambda: run_bytes(run, with_ids=with_ids, data=values),
-        f"{shown.id} {with_ids} {with_values}",
+        f"{identity} {with_ids} {with_values}",
     )
 
 st.subheader("Methods", anchor=False)

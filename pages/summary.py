@@ -13,7 +13,7 @@ run = open_run("Which metric?").run
 if run.resamples is not None:
     aim = st.segmented_control(
         "What matters most to you?",
-        AIMS,
+        [name for name in AIMS if AIMS[name].is_offered(run.spec)],
         default="all-round",
         required=True,
         format_func=lambda name: AIMS[name].title,

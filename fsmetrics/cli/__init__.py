@@ -13,6 +13,7 @@ from fsmetrics.cli import (
     models,
     serving,
     simulation,
+    slicing,
     stored,
     study,
 )
@@ -31,6 +32,7 @@ for command in (
     serving.app,
     inspection.inspect,
     study.run,
+    slicing.groups,
     discovery.discover,
     comparison.compare,
     batches.batch,

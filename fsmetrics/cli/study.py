@@ -8,6 +8,7 @@ from typing import Annotated
 from fsmetrics.cli.data_options import DataOptions
 from fsmetrics.cli.groups import option
 from fsmetrics.cli.options import ComputingOptions, StudyOptions
+from fsmetrics.cli.slicing import print_whom_it_helps
 from fsmetrics.cli.stored import stored_first
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
 from fsmetrics.errors import InputError
@@ -75,3 +76,4 @@ def _print_result(result: DecidedRun) -> None:
     print_table(result.summary)
     print(f"\n{verdict_sentence(result.decision.verdict)}\n\n{result.decision.sentence}")
     print_notes(result.notes)
+    print_whom_it_helps(result)

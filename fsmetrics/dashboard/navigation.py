@@ -47,6 +47,8 @@ PAGES = {
     "calibration": Place("Results", "Calibration"),
     "predicted-rate": Place("Results", "Predicted rate"),
     "feature-paths": Place("Results", "Feature paths"),
+    "groups": Place("Results", "Groups"),
+    "capacity": Place("Results", "Capacity"),
     "threshold": Place("Results", "Threshold"),
     "two-paths": Place("Results", "Two paths"),
     "export": Place("Results", "Report and export"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from fsmetrics.dashboard.glossary import show_glossary
+from fsmetrics.dashboard.groups_form import groups_form
 from fsmetrics.dashboard.loading import data_of, prepared
 from fsmetrics.dashboard.messages import as_text, show_warnings
 from fsmetrics.dashboard.setting_controls import controls_in_rows
@@ -26,6 +27,7 @@ _ON_THE_ANSWER = ("aim", "margin")
 def settings_form(spec: StudySpec, key: str, advanced_open: bool = False) -> Settings:
     values = controls_in_rows(spec.settings, _FIRST_SCREEN, key, across=1)
     values |= split_form(spec, f"{key}-split")
+    values |= groups_form(spec, key)
     show_glossary(list(METRICS))
     with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
         others = [name for name in settings_of(Settings) if name not in (*values, "tune", *_ON_THE_ANSWER)]

@@ -93,10 +93,16 @@ class Settings:
     leave_out: str | None = _of_study(
         None, "Test on each value of this column in turn, such as each school.", form="COLUMN"
     )
+    groups: tuple[str, ...] = _of_study(
+        (),
+        "Columns to slice the results by. A number is cut into bands: age:18:21 starts them at 18 and 21.",
+        form="A,B",
+    )
     capacity: float | None = setting(
         None,
         SELECTION,
         "How many rows staff can contact: a count, or a share below 1. Without it, recall at capacity takes 10%.",
+        title="Contacts that staff can make",
         bounds=(0, 1_000_000_000),
         shapes_search=False,  # only its own metric's searches hold it in their key
     )
@@ -112,7 +118,7 @@ class Settings:
     )
     aim: str = _of_study(
         "all-round",
-        "What to recommend a model for: all-round, calibrated, base-rate, few-features, or a judge.",
+        "What to recommend a model for: all-round, calibrated, base-rate, few-features, fair, or a judge.",
     )
     margin: float = _of_study(
         0.02, "Models whose AUC differs by less than this are as good as each other.", bounds=(0, 0.5)
@@ -121,10 +127,6 @@ class Settings:
     def __post_init__(self) -> None:
         check_numbers(self)
         check_capacity(self.capacity)
-
-    def for_rows(self, rows: int) -> "Settings":
-        """With the capacity as a share of these rows, which is the only form that a search can use."""
-        return replace(self, capacity=capacity_share(self.capacity, rows))
         if len(self.test_on) + (self.leave_out is not None) > 1:
             raise InputError(
                 "Only one column can decide which rows are tested. Test on one, or leave one out."
@@ -183,9 +185,13 @@ class Settings:
     def without_objects(self) -> "Settings":
         return Settings(**{item.name: getattr(self, item.name) for item in fields(Settings)})
 
+    def for_rows(self, rows: int) -> "Settings":
+        """With the capacity as a share of these rows, so that every fold takes the same share."""
+        return replace(self, capacity=capacity_share(self.capacity, rows))
+
     def for_other_data(self) -> "Settings":
         """Without what names columns."""
-        return replace(self, force=(), test_on={}, leave_out=None)
+        return replace(self, force=(), test_on={}, leave_out=None, groups=())
 
     def for_search(self) -> "Settings":
         """All that a task may read, and so all that its cache key must hold."""

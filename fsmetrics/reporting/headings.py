@@ -7,9 +7,13 @@ from fsmetrics.results.record import Titles, current_titles
 HEADINGS = {
     "abroca": "ABROCA",
     "base_rate_model": "Base-rate model",
+    "auc_high": "AUC high",
+    "auc_low": "AUC low",
     "cal": "CAL",
     "expected_high": "Expected, to",
     "expected_low": "Expected, from",
+    "false_alarm_rate": "False alarms",
+    "p_adjusted": "Adjusted p",
     "fold": "Outer fold",
     "high": "Interval to",
     "low": "Interval from",

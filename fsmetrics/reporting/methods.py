@@ -4,6 +4,7 @@ from fsmetrics.discovery import DiscoverySettings
 from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
+from fsmetrics.reporting.group_methods import ABROCA_CITATION, group_sentences
 from fsmetrics.results.differences import setting_text
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
@@ -43,6 +44,8 @@ _TOLD = {
         "tune",
         "test_on",
         "leave_out",
+        "groups",
+        "capacity",
     ),
 }
 """The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
@@ -86,6 +89,7 @@ def methods_paragraph(run: Run) -> str:
             f"Intervals are 1.96 standard deviations either side, from {len(run.resamples.cal)} paired bootstrap "
             "resamples of students, without refitting."
         )
+    sentences += group_sentences(run)
     for name, item in settings_of(Settings).items():
         if name not in _TOLD and (value := getattr(settings, name)) != item.default:
             sentences.append(f"The setting '{item.title}' was {setting_text(value)}.")
@@ -126,6 +130,7 @@ def citations(run: Run) -> list[str]:
     used_smote = run.spec.settings.imbalance.startswith("smote")
     works = {
         PAPER_CITATION: True,
+        ABROCA_CITATION: run.sliced,
         (search := STRATEGIES[run.spec.settings.search].citation): search,
         "Arnold, A., Scheines, R. and Beck, J. E. Feature discovery in the context of Bayes nets: an inductive "
         "approach. Carnegie Mellon University.": run.spec.discovery,

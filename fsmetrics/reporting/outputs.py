@@ -79,6 +79,8 @@ def decision_files(run: Run) -> dict[str, bytes]:
 def run_files(run: Run) -> dict[str, bytes]:
     tables = {f"{name}.csv": csv_bytes(getattr(run, name)) for name in TABLES}
     tables |= decision_files(run)
+    if run.sliced:
+        tables |= {"groups.csv": csv_bytes(run.groups), "gaps.csv": csv_bytes(run.gaps)}
     tables |= {
         f"{view.name}.tex": latex_table(view.table).encode()
         for view in (ranks_view(run), ranks_view(run, True))

@@ -16,12 +16,14 @@ from fsmetrics.reporting.latex import cell_text, latex_table
 from fsmetrics.reporting.methods import PAPER_CITATION, citations, methods_paragraph
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.across import comparison_views
+from fsmetrics.reporting.views.capacity import capacity_views
 from fsmetrics.reporting.views.features import (
     feature_count_view,
     frequency_view,
     optimism_view,
     stability_view,
 )
+from fsmetrics.reporting.views.groups import group_views
 from fsmetrics.reporting.views.probabilities import calibration_views, predicted_rate_view
 from fsmetrics.reporting.views.ranks import baselines_view, mean_rank_view, ranks_view, run_rank_by_view
 from fsmetrics.reporting.views.verdict import verdict_view
@@ -53,13 +55,15 @@ def run_views(run: Run) -> list[View]:
         baselines_view(run, run.usual_judge),
         *calibration_views(run, run.spec.settings.window),
         predicted_rate_view(run),
+        *group_views(run),
+        *capacity_views(run),
         *(view(run) for view in (feature_count_view, frequency_view, stability_view, optimism_view)),
     ]
 
 
 def run_report(run: Run) -> bytes:
     run = with_bootstrap(run)
-    verdicts = [verdict_view(run, aim) for aim in AIMS]
+    verdicts = [verdict_view(run, aim) for aim in AIMS if AIMS[aim].is_offered(run.spec)]
     return _rendered(
         run_views(run),
         title=f"Feature selection metrics on {run.spec.source.name}",

@@ -25,7 +25,7 @@ PUBLISHED_CREDIT = (
     "Rows marked 'published' are the figures of Sanyal, Bosch and Paquette (2020), Tables 1 to 4. "
     "fsmetrics did not compute them."
 )
-_FREE_TO_DIFFER = ("metrics", "repeats", "seed", "backend", "force", "rivals")
+_FREE_TO_DIFFER = ("metrics", "repeats", "seed", "backend", "force", "rivals", "groups")
 """Runs that differ in any other setting don't follow one method."""
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fsmetrics.engine.spec import StudySpec
-from fsmetrics.errors import require_known
+from fsmetrics.errors import InputError, require_known
+from fsmetrics.results.fairness import mean_gap
 from fsmetrics.results.leaderboard import Leaderboard
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import Measured, measured
@@ -73,6 +74,14 @@ AIMS = {
         "The number of features is a mean over the folds.",
         lambda board: board.n_features,
     ),
+    "fair": Aim(
+        "Fair",
+        "mean gap between groups",
+        ".3f",
+        "The mean gap averages the groups' gaps in recall and in false alarms, and the area between their ROC curves.",
+        mean_gap,
+        is_offered=lambda spec: bool(spec.settings.groups),
+    ),
 }
 
 
@@ -85,6 +94,10 @@ def aim_names(spec: StudySpec) -> list[str]:
 
 
 def check_aim(spec: StudySpec) -> None:
+    if spec.settings.aim == "fair" and not spec.settings.groups:
+        raise InputError(
+            "The aim 'fair' compares groups of students, and none is named. Name their column too."
+        )
     require_known(spec.settings.aim, aim_names(spec), "aim")
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.choosing import Selected
 from fsmetrics.engine.spec import StudySpec
+from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
 from fsmetrics.results.judging import ranked
 from fsmetrics.results.record import RunRecord, Titles, flat_settings
 from fsmetrics.scoring.calibration import cal_of_each
@@ -88,6 +89,8 @@ class Run:
     """None where the ids were left out, and codes stand in for them."""
     resamples: Resamples | None = None
     """None until `with_bootstrap` has drawn them."""
+    sliced: tuple[Sliced, ...] = ()
+    """The results by group, for each column."""
 
     def __repr__(self) -> str:
         return f"<Run: {self.record.label_rule}, {self.record.rows:,} rows, {', '.join(self.classifiers)}>"
@@ -253,6 +256,14 @@ class Run:
             predicted=decide(arrays.uncorrected).ravel().astype(np.int64),
             uncorrected_probability=arrays.uncorrected.ravel(),
         )
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        return groups_table(self.sliced, self.keyed())
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        return gaps_table(self.sliced, self.keyed()[CHOICE].drop_duplicates())
 
     @property
     def models(self) -> pd.DataFrame:

@@ -104,6 +104,14 @@ class RunManager:
                 raise
             return entry.id
 
+    def replace_result(self, run_id: str, result: bytes) -> None:
+        """For a finished run that has gained or lost groups."""
+        with self._turn:
+            path = self.workspace.result_path(self.workspace.entry(run_id).id)
+            if self.limits:
+                self.limits.check_disk(self.workspace, max(0, len(result) - path.stat().st_size))
+            write_whole(path, result)
+
     def resume(self, run_id: str) -> None:
         with self._turn:
             status = self.status(self.workspace.entry(run_id).id)

@@ -12,11 +12,12 @@ from fsmetrics.engine.choosing import Selected
 from fsmetrics.records import Format, naming, plain_json, typed
 from fsmetrics.results.bootstrap import DRAWS, with_bootstrap
 from fsmetrics.results.decided import DecidedRun
+from fsmetrics.results.groups.sliced import GroupsRecord, Sliced, SlicedArrays
 from fsmetrics.results.record import RunRecord
 from fsmetrics.results.rescoring import with_every_score
 from fsmetrics.results.run import Resamples, Run, RunArrays
 from fsmetrics.storage import upgrades
-from fsmetrics.storage.bundle import opened, pack
+from fsmetrics.storage.bundle import Bundle, opened, pack
 from fsmetrics.storage.members import Needs
 
 RUN = Format("run", "run", RunRecord, (upgrades.run_from_1,))
@@ -37,6 +38,10 @@ def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = No
             members[f"{name}.npy"] = array
     if run.resamples is not None:
         members |= {f"bootstrap/{name}.npy": draws for name, draws in vars(run.resamples).items()}
+    if run.sliced:
+        members["groups.json"] = plain_json([column.record for column in run.sliced])
+    for number, column in enumerate(run.sliced):
+        members |= {f"groups/{number}/{name}.npy": array for name, array in vars(column.arrays).items()}
     if with_ids and run.student_ids is not None:
         members["students.json"] = list(run.student_ids)
     if data is not None:
@@ -60,7 +65,9 @@ def read_run(source: Path | bytes) -> DecidedRun:
         draws = {field.name: bundle.get(f"bootstrap/{field.name}.npy") for field in fields(Resamples)}
         resamples = None if draws["left_out_score"] is None else Resamples(**draws)
         selected = typed(bundle["models.json"], list[Selected])
-        run = DecidedRun(record, RunArrays(**arrays), selected, bundle.get("students.json"), resamples)
+        run = DecidedRun(
+            record, RunArrays(**arrays), selected, bundle.get("students.json"), resamples, _sliced(bundle)
+        )
         run = with_every_score(run)
         _check_shapes(run)
         # Version 1 kept too little of its bootstrap for a decision. The seed gives the same draws again.
@@ -79,6 +86,14 @@ def _needs(record: RunRecord) -> Needs:
     models = len(settings.classifiers) * len(settings.averaging) * len(settings.metrics)
     for_each_row = settings.repeats * max(models, settings.outer_folds)
     return Needs(record.rows, max(for_each_row * record.rows, models * len(settings.metrics) * DRAWS))
+
+
+def _sliced(bundle: Bundle) -> tuple[Sliced, ...]:
+    names = [field.name for field in fields(SlicedArrays)]
+    return tuple(
+        Sliced(record, SlicedArrays(*(bundle[f"groups/{number}/{name}.npy"] for name in names)))
+        for number, record in enumerate(typed(bundle.get("groups.json") or [], list[GroupsRecord]))
+    )
 
 
 def _check_folder(folder: Path) -> None:

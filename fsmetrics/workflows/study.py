@@ -13,8 +13,10 @@ from fsmetrics.results.bootstrap import is_quick, with_bootstrap
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.tables.checks import data_warnings
+from fsmetrics.tables.grouping import Grouping
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
+from fsmetrics.workflows.groups import study_groupings, with_groupings
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.splitting import splitter_for, without_split_column
 from fsmetrics.workflows.study_data import StudyData, read_data
@@ -27,6 +29,7 @@ class PreparedStudy:
     data: StudyData
     study: Study
     warnings: list[str]
+    groupings: list[Grouping]
 
     def estimate(self, slots: int) -> Estimate:
         training = (self.study.inner_folds >= 0).mean()
@@ -37,7 +40,8 @@ def prepare_study(spec: StudySpec, data: StudyData) -> PreparedStudy:
     check_aim(spec)
     data = without_split_column(data, spec.settings)
     study = Study(data.dataset, spec.settings, splitter_for(data, spec.settings))
-    return PreparedStudy(data, study, data_warnings(data.table, data.dataset, spec.settings.outer_folds))
+    warnings = data_warnings(data.table, data.dataset, spec.settings.outer_folds)
+    return PreparedStudy(data, study, warnings, study_groupings(data, study))
 
 
 def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
@@ -69,4 +73,5 @@ def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
     run = run_of(spec.settings.classifiers, spec.settings.rivals)
     if save is not None and not is_quick(run):
         save(run_bytes(run))
-    return with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))
+    run = with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))
+    return with_groupings(run, prepared.groupings, watch)

@@ -20,6 +20,8 @@ RESULT_PAGES = [
     "feature-paths",
     "export",
     "model",
+    "groups",
+    "capacity",
     "threshold",
     "two-paths",
     "two-runs",
@@ -57,7 +59,7 @@ def test_every_page_opens_on_a_first_visit():
 @pytest.mark.parametrize(
     ("table", "options"),
     [
-        (small_class(rows=60), {"metrics": ["logloss"], "averaging": ["micro"]}),
+        (small_class(rows=60), {"metrics": ["logloss"], "averaging": ["micro"], "groups": ["track"]}),
         (small_class()[["student", "effort", "passed"]], {"metrics": ["f1", "auc"], "force": ["effort"]}),
         (small_class(), {"metrics": [("<b>mine</b>", lambda labels, probabilities: float("nan")), "mcc"]}),
     ],

@@ -1,0 +1,78 @@
+"""Views of a limited staff's reach: for one choice of model, and across the selection metrics."""
+
+from fsmetrics.reporting.charts.by_metric import add_reference, metric_chart
+from fsmetrics.reporting.charts.style import ACCENT, axis, figure, scatter
+from fsmetrics.reporting.views.choice import choice_title, usual_choice
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.contrast import Contrast, contrast
+from fsmetrics.results.gains import count_text, gains, gains_curve, recall_by_metric, usual_count
+from fsmetrics.results.run import Run
+from fsmetrics.scoring.metrics import AT_CAPACITY
+
+
+def capacity_views(run: Run) -> list[View]:
+    """For the report of a run that has a capacity: the recommended model, and then every metric."""
+    if run.spec.settings.capacity is None and AT_CAPACITY not in run.scored:
+        return []
+    return [gains_view(run, usual_choice(run), usual_count(run)), reach_by_metric_view(run, usual_count(run))]
+
+
+def gains_view(run: Run, choice: tuple[int, ...], contacted: int) -> View:
+    found, curve = gains(run, choice, contacted), gains_curve(run, choice, contacted)
+    hover = "Contact %{x:,}, and reach %{y:,.0f}<extra></extra>"
+    line = {"color": ACCENT, "width": 3}
+    traces = [
+        scatter(
+            "lines", curve["contacted"], curve["reached"], name="This model", line=line, hovertemplate=hover
+        ),
+        scatter(
+            "markers",
+            [contacted],
+            [found.reached],
+            name=f"Contact {contacted:,}, and reach {count_text(found.reached)}",
+            marker={"color": "#E69F00", "size": 15},
+            hovertemplate=hover,
+        ),
+    ]
+    chart = figure(
+        traces,
+        420,
+        xaxis=axis(f"{run.unit.capitalize()} contacted, highest probability first", range=[0, found.rows]),
+        yaxis=axis(f"Positive {run.unit} reached", rangemode="tozero"),
+    )
+    add_reference(chart, curve["contacted"], curve["perfect_model"], "A perfect model", "dot")
+    add_reference(chart, curve["contacted"], curve["chance"], "At random")
+    caption = (
+        f"For {choice_title(run, choice)}, on students whom it wasn't trained on. All folds' rows make one list, "
+        "rows tied at the cut count in proportion, and repeats are averaged."
+    )
+    return View("gains", "Whom staff can reach", found.sentence(), chart, curve, caption)
+
+
+def reach_by_metric_view(run: Run, contacted: int) -> View:
+    measure, share = recall_by_metric(run, contacted), contacted / run.tested_rows
+    table = measure.table(AT_CAPACITY).sort_values(AT_CAPACITY, ascending=False, kind="stable")
+    chart = metric_chart(
+        run.titles,
+        table,
+        AT_CAPACITY,
+        f"Share of the positive {run.unit} reached with {contacted:,} contacts",
+        number_format=".1%",
+        repeats=measure.repeats,
+        line=(share, f"At random {share:.1%}"),
+    )
+    caption = "Averaged over the run's classifiers and averagings, with all folds' rows in one list."
+    sentence = _ends_sentence(contrast(run, measure))
+    return View("reach-by-metric", "Which metric reaches most?", sentence, chart, table, caption)
+
+
+def _ends_sentence(ends: Contrast | None) -> str:
+    if ends is None:
+        return "No tested row is positive, so there is no one to reach."
+    best = f"Selecting by {ends.selecting_by('highest')} reaches"
+    if ends.is_flat:
+        return f"{best} {ends.high:.1%} of the positives."
+    return (
+        f"{best} the most positives ({ends.high:.1%}), and by {ends.selecting_by('lowest')} the fewest "
+        f"({ends.low:.1%}). {ends.judgement()}"
+    )

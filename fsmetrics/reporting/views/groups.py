@@ -1,0 +1,169 @@
+"""Views of one column's groups: for one choice of model, and across the selection metrics."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.reporting.charts.by_metric import metric_chart
+from fsmetrics.reporting.charts.groups import group_panels, roc_chart
+from fsmetrics.reporting.views.choice import choice_title, usual_choice
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.contrast import Contrast, contrast
+from fsmetrics.results.fairness import chance_gap, mean_gap
+from fsmetrics.results.groups.finding import gap_finding
+from fsmetrics.results.groups.sliced import GAPS, Sliced, gaps_table, groups_table
+from fsmetrics.results.record import Titles
+from fsmetrics.results.run import Run
+from fsmetrics.results.verdict import Jury
+
+GAP_TITLES = {"recall": "Gap in recall", "false_alarm_rate": "Gap in false alarms", "abroca": "ABROCA"}
+_PANELS = {
+    "base_rate": "Base rate",
+    "predicted_rate": "Flagged",
+    "recall": "Recall",
+    "false_alarm_rate": "False alarms",
+    "auc": "AUC",
+}
+_NO_KEY = pd.DataFrame(index=[0])
+
+
+def group_views(run: Run) -> list[View]:
+    """For the report: every column, for the recommended model."""
+    if not run.sliced:
+        return []
+    choice, jury = usual_choice(run), Jury(run)
+    return [
+        replace(view, name=f"{view.name}-{number}")
+        for number, column in enumerate(run.sliced, 1)
+        for view in (*choice_views(run, column, choice), *gaps_by_metric_views(jury, column))
+    ]
+
+
+def figures_table(column: Sliced, choice: tuple[int, ...]) -> pd.DataFrame:
+    """Means over the repeats."""
+    figures = column.arrays.figures.mean(axis=0)[choice]
+    return groups_table([replace(column, arrays=replace(column.arrays, figures=figures))], _NO_KEY).drop(
+        columns="by"
+    )
+
+
+def choice_views(run: Run, column: Sliced, choice: tuple[int, ...]) -> list[View]:
+    """Each group's figures; then the gaps, and the ROC curves, where there are any."""
+    by, finding, table = column.record.by, gap_finding(column, choice), figures_table(column, choice)
+    model = f"For {choice_title(run, choice)}."
+    sources = {feature.partition("=")[0] for feature in run.features}
+    used = sources & {by, by.partition(":")[0]}
+    remarks = finding.remarks() + [f"'{name}' is also among the candidate features." for name in used]
+    explained = (
+        "Whiskers are 95% intervals, and brackets hold each group's rows. Recall is the share of positive rows "
+        "that are flagged, and false alarms the share of negative ones. The table adds CAL, for a group that fills "
+        f"one window of {run.spec.settings.window} rows. "
+        + (
+            "The test allows for every measure, pair of groups and choice of model."
+            if finding.findable
+            else ""
+        )
+    )
+    first = View(
+        "groups",
+        f"Results by {by}",
+        finding.sentence(),
+        group_panels(table, _PANELS) if len(table) else None,
+        table,
+        " ".join([model, *remarks, explained if len(table) else ""]),
+    )
+    if not finding.findable:
+        return [first]
+    return [first, _gaps_view(column, choice, model), *_roc_views(column, choice, model)]
+
+
+def _gaps_view(column: Sliced, choice: tuple[int, ...], model: str) -> View:
+    table = gaps_table([column.of_choices([[place] for place in choice])], _NO_KEY).drop(columns="by")
+    table = table.assign(
+        measure=table["measure"].map(GAP_TITLES),
+        smallest_findable=np.fmin.reduce(column.arrays.findable, axis=1),
+    )
+    return View(
+        "gaps",
+        f"Gaps by {column.record.by}",
+        "",
+        None,
+        table,
+        f"{model} A gap is the largest between any two groups. Chance is its mean when students with the same "
+        f"label swap groups at random, {column.record.permutations} times, and p is how often it is then as large. "
+        "The adjusted p allows for everything that is compared, and decides whether a gap is found.",
+    )
+
+
+def _roc_views(column: Sliced, choice: tuple[int, ...], model: str) -> list[View]:
+    record, arrays, abroca = column.record, column.arrays, GAPS.index("abroca")
+    gap, (_, chance, _) = arrays.gaps.mean(axis=0)[choice][abroca], arrays.gap_tests[choice][abroca]
+    if np.isnan(gap):
+        return []
+    curves = arrays.curves[choice]
+    middles = (np.arange(curves.shape[1]) + 0.5) / curves.shape[1]
+    places = pd.MultiIndex.from_product([record.names, middles], names=["group", "false_alarm_rate"])
+    between = "the two curves" if len(record.names) == 2 else "the two curves that lie furthest apart"
+    view = View(
+        "roc-by-group",
+        f"ROC curves by {record.by}",
+        f"The area between {between} (ABROCA) is {gap:.3f}. Chance alone gives {chance:.3f}, on average.",
+        roc_chart(record.names, curves),
+        places.to_frame(index=False).assign(recall=curves.ravel()),
+        f"{model} Each curve runs through every threshold, and a higher one ranks its group better. The curves are "
+        "smoothed and averaged over the repeats, so they may look closer than that area.",
+    )
+    return [view]
+
+
+def gaps_by_metric_views(jury: Jury, column: Sliced, measures: Sequence[str] = GAPS) -> list[View]:
+    """Which selection metric widens or narrows the gaps. Empty where none is defined."""
+    run, board = jury.run, jury.board
+    measure = board.by_metric(mean_gap(board, [column], measures))
+    if np.isnan(measure.values).all():
+        return []
+    table = measure.table("gap").assign(chance=chance_gap(column, measures))
+    if len(measures) > 1:
+        each = {f"{name}_gap": board.by_metric(mean_gap(board, [column], [name])).values for name in measures}
+        table = table.assign(**each).rename(columns={"abroca_gap": "abroca"})
+    table = table.assign(ruled_out=[name in jury.ruled_out for name in run.metrics]).sort_values(
+        "gap", kind="stable"
+    )
+    title = "Mean gap" if len(measures) > 1 else GAP_TITLES[measures[0]]
+    titles = Titles(run.titles | {name: f"{run.titles[name]} (ruled out)" for name in jury.ruled_out})
+    captions = [
+        "The mean gap averages the gaps in recall and in false alarms, and ABROCA." * (len(measures) > 1),
+        "Chance is what the same models give when students swap groups at random.",
+        "A model that can't tell students apart treats all groups alike, so the sentence passes over a metric "
+        "whose AUC is at chance or clearly behind." * bool(jury.ruled_out),
+    ]
+    view = View(
+        "gaps-by-metric",
+        f"Which metric narrows the gaps by {column.record.by}?",
+        _ends_sentence(contrast(run, measure, jury.ruled_out), title if title == "ABROCA" else title.lower()),
+        metric_chart(
+            titles,
+            table,
+            "gap",
+            f"{title} (lower is fairer)",
+            bars=False,
+            repeats=measure.repeats,
+            marks={"chance": "Chance"},
+        ),
+        table,
+        " ".join(filter(None, captions)),
+    )
+    return [view]
+
+
+def _ends_sentence(ends: Contrast | None, quantity: str) -> str:
+    if ends is None:
+        return "No metric's models beat chance, so their gaps say nothing of which is fairer."
+    if ends.is_flat:
+        return f"The {quantity} is {ends.low:.3f} when selecting by {ends.selecting_by('lowest')}."
+    return (
+        f"The {quantity} is narrowest when selecting by {ends.selecting_by('lowest')} ({ends.low:.3f}), and widest "
+        f"by {ends.selecting_by('highest')} ({ends.high:.3f}). {ends.judgement()}"
+    )

@@ -1,0 +1,52 @@
+"""The selection metrics at the two ends of one quantity, and whether more than luck sets them apart."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsmetrics.errors import joined
+from fsmetrics.results.evidence import ROUNDING, noise
+from fsmetrics.results.run import Run
+from fsmetrics.results.spread import Measured
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Each end holds the titles of all the metrics that tie there."""
+
+    lowest: tuple[str, ...]
+    highest: tuple[str, ...]
+    low: float
+    high: float
+    is_clear: bool | None
+    """None where the noise is unknown."""
+
+    @property
+    def is_flat(self) -> bool:
+        return self.lowest == self.highest
+
+    def selecting_by(self, end: str) -> str:
+        return joined(getattr(self, end), "or")
+
+    def judgement(self) -> str:
+        if self.is_clear is None:
+            return "Whether that is luck can't be told."
+        return "That is more than luck." if self.is_clear else "Luck alone could do that."
+
+
+def contrast(run: Run, measure: Measured, without: Collection[str] = ()) -> Contrast | None:
+    """None if no metric is left with a value. Any pair might have been the ends, so the test allows for all."""
+    values = measure.values
+    among = [n for n, name in enumerate(measure.metrics) if name not in without and np.isfinite(values[n])]
+    if not among:
+        return None
+    low, high = min(among, key=values.__getitem__), max(among, key=values.__getitem__)
+    lowest, highest = (
+        tuple(run.titles[measure.metrics[n]] for n in among if abs(values[n] - values[end]) <= ROUNDING)
+        for end in (low, high)
+    )
+    pairs = max(1, len(among) * (len(among) - 1) // 2)
+    luck = noise(run, measure, np.array([low]), 0.025 / pairs)[high]
+    is_clear = None if np.isnan(luck) else bool(values[high] - values[low] > luck)
+    return Contrast(lowest, highest, float(values[low]), float(values[high]), is_clear)

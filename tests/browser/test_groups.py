@@ -1,0 +1,20 @@
+import pandas as pd
+
+from fsmetrics import load_run, read_table
+from fsmetrics.storage.example_run import EXAMPLE_PATH
+
+
+def test_groups_are_added_to_the_example_and_a_capacity_is_tried(server, visit):
+    example = load_run(EXAMPLE_PATH)
+    ages = read_table(example.spec.source.name)["age"]
+    user = visit(server, "groups?run=example").choose("Column", "male").press("Add these groups")
+    user.sees("gap by 'male'")
+    user.choose("Column", "age").choose("Groups", "Bands that I choose").enter("Bands start at", "19, 20")
+    user.press("Add these groups").sees("gap by 'age:19:20'")
+    assert f"under 19 ({(ages < 19).sum()})" in user.text
+
+    stored = load_run(user.parameter("run"))
+    assert stored.settings["groups"] == ["male", "age:19:20"]
+    pd.testing.assert_frame_equal(stored.predictions, example.predictions)
+
+    user.go("Capacity").enter("Students that staff can contact", 50).sees("Contact 50 of the 856 students")
