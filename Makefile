@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Only the standard library differs between systems, so other packages are left unread, which is much quicker.
-ELSEWHERE := --no-site-packages --no-warn-unused-ignores --no-warn-redundant-casts
+# So are the pages, whose types rest on Streamlit's.
+ELSEWHERE := --no-site-packages --no-warn-unused-ignores --no-warn-redundant-casts --exclude fsmetrics/dashboard fsmetrics
 
 .PHONY: app test lint example paper
 
@@ -31,8 +32,11 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fsmetrics needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
+# Installing also outlines the commands and compiles a default study's kernels, so that first use waits for neither.
 .venv/app-installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --editable .
+	$(BIN)/fsmetrics --help >/dev/null
+	-$(BIN)/python -m fsmetrics.execution.compiling
 	touch $@
 
 .venv/dev-installed: pyproject.toml requirements.txt | $(BIN)/python

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A fault in the user's data or settings. The message is plain text: the cause, then the remedy."""
 
 
+class RunFailed(Exception):
+    """A run can't finish, through no fault in its input. The message is for the user."""
+
+
 OUT_OF_MEMORY = (
     "There is not enough memory for this. Close other programs, or use fewer rows or columns: "
     "a category takes as much as one column for each of its levels. Finished work is kept."

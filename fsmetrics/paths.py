@@ -11,6 +11,10 @@ ROOT = PACKAGE if IS_INSTALLED else PACKAGE.parent
 """The folder of `app.py`, `pages` and `data`. A wheel carries them inside the package."""
 
 
+def user_cache() -> Path:
+    return platformdirs.user_cache_path("fsmetrics")
+
+
 def home() -> Path:
     """The folder for runs, uploads and the task cache."""
     if chosen := os.environ.get("FSMETRICS_HOME"):

@@ -1,29 +1,35 @@
-"""`fsmetrics runs`."""
+"""`fsmetrics runs`. Every command loads this file, so it imports the rest only as needed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-import pandas as pd
 import typer
 
 from fsmetrics import paths
-from fsmetrics.cli.terminal import print_notes, print_table, tell
+from fsmetrics.cli.terminal import print_columns, print_notes, tell
 from fsmetrics.errors import InputError
-from fsmetrics.service.damaged_items import damaged_items
-from fsmetrics.service.manager import RunManager
-from fsmetrics.service.runner_control import stop_runner
-from fsmetrics.storage.workspace import Spec, Workspace
+
+if TYPE_CHECKING:
+    from fsmetrics.service.manager import RunManager
+    from fsmetrics.storage.workspace import Spec
 
 app = typer.Typer(help="List, cancel and delete stored runs.", no_args_is_help=True)
 RunId = Annotated[str, typer.Argument(metavar="ID", help="From 'fsmetrics runs list'.")]
 
 
+def _manager() -> "RunManager":
+    from fsmetrics.service.manager import RunManager
+    from fsmetrics.storage.workspace import Workspace
+
+    return RunManager(Workspace())
+
+
 @contextmanager
-def stored_first(result: bytes, name: str, spec: Spec) -> Iterator[None]:
+def stored_first(result: bytes, name: str, spec: "Spec") -> Iterator[None]:
     """Store a run before the block writes it out, so that a fault in one place leaves it in the other."""
     try:
-        run_id = RunManager(Workspace()).store(result, name, spec)
+        run_id = _manager().store(result, name, spec)
     except OSError:
         yield
         raise
@@ -34,25 +40,34 @@ def stored_first(result: bytes, name: str, spec: Spec) -> Iterator[None]:
 @app.command("list")
 def list_runs() -> None:
     """List the runs, newest first, and any damaged file."""
-    manager = RunManager(Workspace())
-    listing, others = manager.listing(), damaged_items(manager)
-    rows: list[tuple[str, ...]] = [
-        (entry.id, entry.kind, status.label, f"{entry.created.astimezone():%Y-%m-%d %H:%M}", entry.name)
-        for entry, status in listing
+    from fsmetrics.service.glance import RunLine, runs_at_a_glance
+
+    lines, others, notes = runs_at_a_glance(paths.home()), [], []
+    if lines is None:
+        from fsmetrics.service.damaged_items import damaged_items
+
+        listing, others = _manager().listing(), damaged_items(_manager())
+        lines = [
+            RunLine(entry.id, entry.kind, status.label, entry.created, entry.name)
+            for entry, status in listing
+        ]
+        notes = [status.damage for _, status in listing if status.damage] + [item.problem for item in others]
+    rows = [
+        (run.id, run.kind, run.state, f"{run.created.astimezone():%Y-%m-%d %H:%M}", str(run.name))
+        for run in lines
     ]
     rows += [(item.id, item.kind, "damaged", "-", item.name) for item in others]
     if rows:
-        print_table(pd.DataFrame(rows, columns=["id", "kind", "state", "created", "name"]))
+        print_columns(list(zip(RunLine._fields, *rows, strict=True)), [False] * len(RunLine._fields))
     else:
         print("There are no runs yet. Start one with 'fsmetrics run' or 'fsmetrics app'.")
-    print_notes(status.damage for _, status in listing if status.damage)
-    print_notes(item.problem for item in others)
+    print_notes(notes)
 
 
 @app.command()
 def cancel(run_id: RunId) -> None:
     """Stop a background run. Its finished tasks are kept."""
-    manager = RunManager(Workspace())
+    manager = _manager()
     if not (status := manager.status(manager.workspace.entry(run_id).id)).is_active:
         raise InputError(
             f"The run '{run_id}' is {status.state}, so there is nothing to cancel. You can delete it."
@@ -64,7 +79,9 @@ def cancel(run_id: RunId) -> None:
 @app.command()
 def delete(run_id: RunId) -> None:
     """Delete a run, or a damaged draft, or a damaged data set with its runs."""
-    manager = RunManager(Workspace())
+    from fsmetrics.service.damaged_items import damaged_items
+
+    manager = _manager()
     if damaged := [item for item in damaged_items(manager) if item.id == run_id]:
         damaged[0].delete()
     else:
@@ -75,6 +92,8 @@ def delete(run_id: RunId) -> None:
 @app.command()
 def stop() -> None:
     """End the background process. Unfinished runs go on when the dashboard is next used."""
+    from fsmetrics.service.runner_control import stop_runner
+
     print(
         "Stopped the background process."
         if stop_runner(paths.home())

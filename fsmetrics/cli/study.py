@@ -62,10 +62,11 @@ def run(
 
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
         result = run_study(spec, replace(local, watch=watch, announce=announce))
-    with stored_first(run_bytes(result), name, spec):
+    with stored_first(packed := run_bytes(result), name, spec):
         _print_result(result)
         if out is not None:
-            write_files(out, run_files(result))
+            with progress_display() as watch:
+                write_files(out, run_files(result, watch, packed))
             tell(f"The tables and the report are in {out}.")
         if export is not None:
             write_file(export, run_bytes(result, with_ids=False))

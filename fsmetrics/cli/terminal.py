@@ -1,33 +1,37 @@
 """Results go to standard output, and everything else to standard error."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-
-import pandas as pd
-from rich.console import Console
-from rich.progress import BarColumn, TaskProgressColumn, TextColumn
-from rich.progress import Progress as Bar
+from typing import TYPE_CHECKING
 
 from fsmetrics.execution.progress import Progress, Watch, duration_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def tell(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def print_table(table: pd.DataFrame) -> None:
+def print_table(table: "pd.DataFrame") -> None:
     """Text to the left and numbers to the right, never cut short."""
-    columns = []
-    for name, values in table.items():
-        cells = [
-            str(name),
-            *("-" if pd.isna(v) else f"{v:.3f}" if isinstance(v, float) else str(v) for v in values),
-        ]
-        pad = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
+    import pandas as pd
+
+    columns = [
+        [str(name), *("-" if pd.isna(v) else f"{v:.3f}" if isinstance(v, float) else str(v) for v in values)]
+        for name, values in table.items()
+    ]
+    print_columns(columns, list(map(pd.api.types.is_numeric_dtype, table.dtypes)))
+
+
+def print_columns(columns: Sequence[Sequence[str]], to_the_right: Sequence[bool]) -> None:
+    padded = []
+    for cells, is_right in zip(columns, to_the_right, strict=True):
         width = max(map(len, cells))
-        columns.append([pad(cell, width) for cell in cells])
-    for row in zip(*columns, strict=True):
+        padded.append([cell.rjust(width) if is_right else cell.ljust(width) for cell in cells])
+    for row in zip(*padded, strict=True):
         print("  ".join(row).rstrip())
 
 
@@ -39,6 +43,10 @@ def print_notes(notes: Iterable[str]) -> None:
 @contextmanager
 def progress_display() -> Iterator[Watch]:
     """A bar on a terminal; in a log, a line for each stage and each tenth."""
+    from rich.console import Console
+    from rich.progress import BarColumn, TaskProgressColumn, TextColumn
+    from rich.progress import Progress as Bar
+
     console = Console(stderr=True)
     columns = (
         TextColumn("{task.description}", markup=False),

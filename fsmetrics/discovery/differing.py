@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.discovery.ranking import Ranker, RatedFeature, best_first
 from fsmetrics.discovery.targets import Target
+from fsmetrics.special import expit
 
 LOOK_ALIKE = 0.9
 _MOST_LOOK_ALIKES = 10

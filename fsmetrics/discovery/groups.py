@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.discovery.calculators import Calculator
-from fsmetrics.jit import kernel
+from fsmetrics.discovery.deferred import kernel
 
 
 @dataclass(frozen=True)
@@ -82,6 +81,8 @@ class Averager:
 
     def __init__(self, outcome_of_row: Ints, positions: Ints) -> None:
         used = outcome_of_row >= 0
+        from scipy import sparse  # slow to import, and rarely needed
+
         self._counts = sparse.csr_array((np.ones(used.sum()), (outcome_of_row[used], positions[used])))
 
     def __call__(self, values: Floats) -> Floats:

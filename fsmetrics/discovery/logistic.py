@@ -3,7 +3,7 @@
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.jit import kernel
+from fsmetrics.discovery.deferred import kernel
 
 _BINS = 256
 _MOST_STEPS = 80

@@ -6,7 +6,7 @@ Group g is `values[starts[g]:starts[g + 1]]`, in time order, and no value is mis
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.jit import kernel
+from fsmetrics.discovery.deferred import kernel
 
 
 @kernel()

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from math import prod
 
 import numpy as np
-from scipy.special import expit
 
 from fsmetrics.arrays import Floats
 from fsmetrics.discovery.definitions import (
@@ -20,6 +19,7 @@ from fsmetrics.discovery.definitions import (
 from fsmetrics.discovery.logistic import fit_logistic
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.targets import Target
+from fsmetrics.special import expit
 
 _RELATIVE_WEIGHTS = {"distance": 0.95, "percentile": 0.9}
 _DIFFERENCE_WEIGHT = 0.95

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.special import expit
 
 from fsmetrics.arrays import Floats
+from fsmetrics.special import expit
 
 Parameters: TypeAlias = Mapping[str, np.ndarray]
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
 
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.portable import Parameters, Portable, export_trees, leaf_total
+from fsmetrics.special import expit, logit
 
 
 def _export_boosting(model: Any) -> Parameters:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.splits import balanced_weights
+from fsmetrics.special import expit, logit
 
 FLAT_SPREAD = 1e-6
 """Decision values with a smaller standard deviation differ by rounding alone, and get a slope of 0."""

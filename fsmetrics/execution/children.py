@@ -35,6 +35,10 @@ def start_module(
     return subprocess.Popen(command, env=environment, start_new_session=True, **streams)
 
 
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def give_way() -> None:
     """Let pages have the processor before this process does. On Windows it was started that way."""
     if sys.platform != "win32":

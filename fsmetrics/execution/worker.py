@@ -3,11 +3,13 @@
 No thread may wait on standard input while a task runs: on Windows, loading numpy or scipy would wait behind it.
 """
 
+import gc
 import os
 import pickle
 import sys
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 import psutil
@@ -17,11 +19,12 @@ from fsmetrics.execution.children import give_way
 _REPORT_SECONDS = 0.2
 
 
-def main(parent_id: int) -> None:
+def main(parent_id: int, readying: list[str]) -> None:
     give_way()
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a stray print must not garble the replies
     threading.Thread(target=_end_with, args=(parent_id,), daemon=True).start()
+    _get_ready(readying)
     last_report = 0.0
 
     def reply(kind: str, value: Any) -> None:
@@ -47,19 +50,28 @@ def main(parent_id: int) -> None:
             return
 
 
+def _get_ready(readying: list[str]) -> None:
+    gc.disable()  # imports make many objects, and keep them all
+    with suppress(Exception):  # a task will meet the same fault, and can report it
+        from fsmetrics.execution.compiling import get_ready
+
+        if readying:
+            get_ready(*readying)
+    gc.freeze()
+    gc.enable()
+
+
 def _end_with(parent_id: int) -> None:
     """The id is passed in, since in a virtual environment on Windows our own parent is a launcher."""
-    try:
+    with suppress(psutil.NoSuchProcess):
         parent = psutil.Process(parent_id)
         while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_REPORT_SECONDS)
-    except psutil.NoSuchProcess:
-        pass
     os._exit(0)
 
 
 if __name__ == "__main__":
     try:
-        main(int(sys.argv[1]))
+        main(int(sys.argv[1]), sys.argv[2:])
     finally:
         os._exit(0)

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Mapping
 
 from fsmetrics.discovery import Discovery
+from fsmetrics.execution.progress import Progress, Watch
 from fsmetrics.files import Content, json_bytes, pieces_of
 from fsmetrics.records import Document
 from fsmetrics.reporting.folder import check_writable as check_writable
@@ -12,8 +13,9 @@ from fsmetrics.reporting.folder import check_writable_file as check_writable_fil
 from fsmetrics.reporting.folder import write_file as write_file
 from fsmetrics.reporting.folder import write_files as write_files
 from fsmetrics.reporting.latex import latex_table
+from fsmetrics.reporting.predictions import predictions_csv
 from fsmetrics.reporting.report import comparison_report, run_report
-from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.reporting.spreadsheet import csv_bytes, csv_pieces
 from fsmetrics.reporting.views.ranks import ranks_view
 from fsmetrics.results.across import Comparison
 from fsmetrics.results.decision import decision_of
@@ -21,6 +23,8 @@ from fsmetrics.results.effects import effects_table
 from fsmetrics.results.leaderboard import Leaderboard
 from fsmetrics.results.run import TABLES, Run
 from fsmetrics.storage.run_file import RUN, RUN_FILE, run_bytes
+
+_WRITING = "Writing the output"
 
 
 def zipped(files: Mapping[str, Content]) -> bytes:
@@ -76,8 +80,16 @@ def decision_files(run: Run) -> dict[str, bytes]:
     }
 
 
-def run_files(run: Run) -> dict[str, bytes]:
-    tables = {f"{name}.csv": csv_bytes(getattr(run, name)) for name in TABLES}
+def run_files(
+    run: Run, watch: Watch = lambda progress: None, packed: bytes | None = None
+) -> dict[str, Content]:
+    """The long tables are made as they are written, and so can be read once. `packed` saves packing the run again."""
+    watch(Progress(_WRITING))
+    tables: dict[str, Content] = {
+        "predictions.csv": predictions_csv(run, lambda share: watch(Progress(_WRITING, share))),
+        "inner_folds.csv": csv_pieces(run.inner_folds),
+    }
+    tables |= {f"{name}.csv": csv_bytes(getattr(run, name)) for name in TABLES if f"{name}.csv" not in tables}
     tables |= decision_files(run)
     if run.sliced:
         tables |= {"groups.csv": csv_bytes(run.groups), "gaps.csv": csv_bytes(run.gaps)}
@@ -86,4 +98,4 @@ def run_files(run: Run) -> dict[str, bytes]:
         for view in (ranks_view(run), ranks_view(run, True))
     }
     tables |= {"summary.tex": latex_table(run.summary).encode(), "report.html": run_report(run)}
-    return {RUN_FILE: run_bytes(run), "run.json": json_bytes(_run_json(run)), **tables}
+    return {RUN_FILE: packed or run_bytes(run), "run.json": json_bytes(_run_json(run)), **tables}

@@ -1,12 +1,12 @@
 """When a difference is more than luck."""
 
 import numpy as np
-from scipy.special import stdtrit
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.results.leaderboard import Leaderboard
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import Measured
+from fsmetrics.special import stdtrit
 
 ROUNDING = 1e-9
 

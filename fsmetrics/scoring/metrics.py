@@ -6,12 +6,12 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from scipy.special import entr
 
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.scoring import formulas
 from fsmetrics.scoring.capacity import USUAL_SHARE
 from fsmetrics.scoring.predictions import Predictions
+from fsmetrics.special import entr
 
 AT_CAPACITY = "recall_at_capacity"
 

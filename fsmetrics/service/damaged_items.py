@@ -7,12 +7,9 @@ from functools import partial
 
 from fsmetrics.errors import InputError
 from fsmetrics.service.manager import RunManager
-from fsmetrics.storage.damage import damage_to
+from fsmetrics.storage.damage import damage_to, is_whole_in_a_list
 from fsmetrics.storage.drafts import damaged_drafts
 from fsmetrics.storage.workspace import RecoveredUpload
-
-_CHECKED_IN_A_LIST_BYTES = 25 * 2**20
-"""A larger table is checked only when it is read."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +25,8 @@ def damaged_items(manager: RunManager) -> list[DamagedItem]:
     workspace, found = manager.workspace, []
     for upload in workspace.uploads():
         with suppress(InputError):  # it has just been deleted
-            table = workspace.upload_path(upload.digest)
-            is_large = table.exists() and table.stat().st_size > _CHECKED_IN_A_LIST_BYTES
-            problem = "" if is_large else workspace.table_problem(upload.digest)
+            is_whole = is_whole_in_a_list(workspace.upload_path(upload.digest), upload.digest)
+            problem = "" if is_whole else workspace.table_problem(upload.digest)
             if not problem and isinstance(upload, RecoveredUpload):
                 problem = f"{upload.problem} The data set still opens, and uploading it again mends it."
             if problem:

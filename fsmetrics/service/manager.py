@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -15,6 +15,7 @@ from fsmetrics.files import remove_stray_drafts, write_whole
 from fsmetrics.service.limits import Limits
 from fsmetrics.service.queue import ACTIVE, Job, Queue
 from fsmetrics.service.runner_control import ensure_runner
+from fsmetrics.service.status import FINISHED, Status
 from fsmetrics.storage.damage import damage_to
 from fsmetrics.storage.drafts import forget_drafts_of
 from fsmetrics.storage.task_cache import TaskCache
@@ -33,26 +34,6 @@ _UNLISTED_KEPT = 60
 _LONGEST_NAME = 120
 _turns: WeakValueDictionary[Path, "threading.RLock"] = WeakValueDictionary()
 _turns_lock = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Status:
-    state: str
-    """'queued', 'running', 'finished', 'cancelled' or 'failed'."""
-    progress: Progress
-    message: str = ""
-    damage: str = ""
-    """Names any file of the run that can't be read, and says what is left."""
-
-    @property
-    def is_active(self) -> bool:
-        return self.state in ACTIVE
-
-    @property
-    def label(self) -> str:
-        if self.damage and not self.is_active:
-            return "damaged"
-        return f"running, {self.progress.share:.0%}" if self.state == "running" else self.state
 
 
 class RunManager:
@@ -188,14 +169,12 @@ class RunManager:
         path = self.workspace.result_path(run_id)
         is_written = path.exists()
         if self.workspace.has_result(run_id):
-            return Status("finished", Progress("Finished", 1.0))
+            return FINISHED
         if is_written and not (job and job.state in ACTIVE):
             remedy = (job and job.message) or _remedy(self.workspace.entry(run_id))
             damage = f"{damage_to(path)} {remedy}"
             return Status("failed", Progress("Stopped"), damage, damage)
-        if job is None:
-            return Status("failed", Progress("Stopped"), "This run was interrupted. Resume it to finish it.")
-        return Status(job.state, Progress(job.stage, job.share, job.seconds_left), job.message)
+        return Status.without_result(job)
 
 
 def _with_damage_to(entry: Entry, status: Status) -> Status:

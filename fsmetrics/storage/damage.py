@@ -13,6 +13,9 @@ from typing import Any, Generic, Literal
 from fsmetrics.errors import InputError
 from fsmetrics.records import Format, Record
 
+LISTED_VERSION = 2
+"""Of entries, uploads and drafts. A list reads a few of their fields without upgrading them."""
+_CHECKED_IN_A_LIST_BYTES = 25 * 2**20
 _NAME = re.compile(rb'"name": ("(?:[^"\\]|\\.)*")')
 _YEARS = range(1971, 3000)
 """Windows can't give a local time outside these."""
@@ -46,7 +49,7 @@ class Remains(Generic[Record]):
             document = json.loads(self._content)
             self.is_newer = document["version"] > format.version
             own = document["content"] if document["version"] == 1 else document
-            has_key, created = own.get(key) == path.parent.name, _date(own.get("created"))
+            has_key, created = own.get(key) == path.parent.name, date_of(own.get("created"))
             self.created = created or self.created
             own.update({key: path.parent.name, "created": self.created.isoformat()})
             self.record = format.read(document)
@@ -67,7 +70,7 @@ class Remains(Generic[Record]):
         )
 
 
-def _date(text: Any) -> datetime | None:
+def date_of(text: Any) -> datetime | None:
     with suppress(TypeError, ValueError):
         date = datetime.fromisoformat(text)
         return date if date.tzinfo and date.year in _YEARS else None
@@ -101,6 +104,11 @@ def has_digest(path: Path, digest: str) -> bool:
     except FileNotFoundError:
         return False
     return _remembered_digest(path, status.st_size, status.st_mtime_ns) == digest
+
+
+def is_whole_in_a_list(table: Path, digest: str) -> bool:
+    """A large upload is checked only when it is read."""
+    return (table.exists() and table.stat().st_size > _CHECKED_IN_A_LIST_BYTES) or has_digest(table, digest)
 
 
 @lru_cache(maxsize=1000)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr
 
 from fsmetrics.arrays import Flags
 from fsmetrics.errors import counted, listed
+from fsmetrics.special import entr
 from fsmetrics.tables.codes import code_warnings
 from fsmetrics.tables.dataset import Dataset
 from fsmetrics.tables.ids import looks_like_id

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from fsmetrics import InputError, load_run, paths
-from fsmetrics.reporting import folder, outputs
+from fsmetrics.reporting import folder, outputs, predictions, spreadsheet
 from fsmetrics.reporting.folder import CONTENTS_FILE, write_files
 from fsmetrics.storage.workspace import Workspace
+from tests.samples import quick_run, small_class
 
 OLD = {"summary.csv": b"old", "groups.csv": b"old", "as-of-3/summary.csv": b"old", "report.html": b"old"}
 NEW = {"summary.csv": b"new", "as-of-5/summary.csv": b"new", "report.html": b"new"}
@@ -108,3 +109,17 @@ def test_the_output_is_written_although_the_run_cannot_be_stored(fsmetrics, home
     (home / "workspaces").touch()
     assert "workspaces" in fsmetrics(*RUN, "--out", "results", expect=1).err
     assert load_run(Path("results")).metrics == ["auc"]
+
+
+@pytest.mark.parametrize("imbalance", ["smote", "smote-corrected"])
+def test_streamed_tables_are_those_that_pandas_would_write(imbalance, monkeypatch):
+    monkeypatch.setattr(predictions, "_ROWS_AT_ONCE", 50)
+    monkeypatch.setattr(spreadsheet, "_ROWS_AT_ONCE", 50)
+    table = small_class()
+    table.loc[:3, "student"] = ['a "b", c', "=1+1", "two\nlines", "成绩"]
+    run = quick_run(table, metrics="auc,f1", repeats=2, imbalance=imbalance)
+    run.arrays.probabilities[..., :6] = [0, 1, 1e-4, 9.9e-5, 1e-12, 1 - 1e-12]
+    assert b"".join(predictions.predictions_csv(run, lambda share: None)) == spreadsheet.csv_bytes(
+        run.predictions
+    )
+    assert b"".join(spreadsheet.csv_pieces(run.inner_folds)) == spreadsheet.csv_bytes(run.inner_folds)

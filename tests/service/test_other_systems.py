@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from fsmetrics import files, paths
-from fsmetrics.execution.executors.processes import Worker
+from fsmetrics.execution.workers import Worker
 from fsmetrics.reporting.quoting import command_line
 from fsmetrics.service.queue import Queue
 from fsmetrics.storage.task_cache import TaskCache

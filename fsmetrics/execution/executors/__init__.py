@@ -1,15 +1,10 @@
 """Where tasks run: in this process, in local workers, or on a Dask cluster."""
 
-import os
-
 from fsmetrics.errors import InputError
+from fsmetrics.execution.children import available_cores
 from fsmetrics.execution.executors.in_process import InProcess
 from fsmetrics.execution.executors.processes import Processes
 from fsmetrics.execution.executors.protocol import Executor
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def make_executor(jobs: int | None = None, scheduler: str | None = None) -> Executor:

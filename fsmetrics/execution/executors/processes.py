@@ -3,67 +3,14 @@
 No stock pool does that here: loky's breaks whole with one worker, and pebble's runs the caller's script again.
 """
 
-import os
-import pickle
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from queue import Empty, SimpleQueue
-from subprocess import DEVNULL, PIPE
-from typing import IO, Any, cast
+from typing import Any
 
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult, run_task
-from fsmetrics.execution.children import start_module
-from fsmetrics.execution.executors.protocol import (
-    ATTEMPTS,
-    POLL_SECONDS,
-    Cancelled,
-    crashed_repeatedly,
-    task_error,
-)
-
-
-class WorkerDied(Exception):
-    pass
-
-
-class Worker:
-    def __init__(self) -> None:
-        self.process = start_module(
-            "fsmetrics.execution.worker", str(os.getpid()), stdin=PIPE, stdout=PIPE, stderr=DEVNULL
-        )
-        self._orders = cast(IO[bytes], self.process.stdin)
-        self._replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def _listen(self) -> None:
-        # A reply that was cut short can raise nearly anything.
-        with cast(IO[bytes], self.process.stdout) as pipe, suppress(Exception):
-            while True:
-                self._replies.put(pickle.load(pipe))
-        self._replies.put(("died", None))
-
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], report: ReportShare) -> Any:
-        with suppress(OSError, ValueError):  # a dead or closed worker is noticed below
-            pickle.dump((function, arguments), self._orders, protocol=5)  # which doesn't copy arrays
-            self._orders.flush()
-        share = 0.0
-        while True:
-            try:
-                kind, value = self._replies.get(timeout=POLL_SECONDS)
-            except Empty:
-                kind, value = "progress", share
-            if kind == "result":
-                return value
-            if kind != "progress":
-                raise WorkerDied if kind == "died" else task_error(value)
-            report(share := value)
-
-    def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        with suppress(OSError):
-            self._orders.close()
+from fsmetrics.execution.executors.protocol import ATTEMPTS, Cancelled, crashed_repeatedly, task_error
+from fsmetrics.execution.workers import Worker, WorkerDied, WorkerFailed, next_worker
 
 
 class Processes:
@@ -87,8 +34,10 @@ class Processes:
         worker = self._take()
         try:
             result = worker.call(function, arguments, report)
-        except BaseException:
+        except BaseException as error:
             self._discard(worker)
+            if isinstance(error, WorkerFailed):
+                raise task_error(str(error)) from None
             raise
         with self._lock:
             self._idle.append(worker)
@@ -103,7 +52,7 @@ class Processes:
                 dead.kill()
                 self._idle.remove(dead)
                 self._workers.discard(dead)
-            worker = self._idle.pop() if self._idle else Worker()
+            worker = self._idle.pop() if self._idle else next_worker()
             self._workers.add(worker)
             return worker
 

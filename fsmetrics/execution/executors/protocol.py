@@ -4,6 +4,7 @@ from typing import Protocol
 
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult
 from fsmetrics.errors import OUT_OF_MEMORY
+from fsmetrics.errors import RunFailed as RunFailed
 
 POLL_SECONDS = 0.2
 ATTEMPTS = 3
@@ -12,10 +13,6 @@ _REMEDIES = {
     "CompilerSwitchedOff": "Unset the environment variable NUMBA_DISABLE_JIT, or choose the back end 'sklearn'.",
     "OSError": "Check the free disk space, which compiling the kernels needs, then try again.",
 }
-
-
-class RunFailed(Exception):
-    """A run can't finish, through no fault in its input. The message is for the user."""
 
 
 class Cancelled(Exception):

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from fsmetrics.discovery import Discovery
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain, scatter, wrapped
 from fsmetrics.reporting.views.view import View
+from fsmetrics.special import expit
 
 _POINTS_DRAWN = 2000
 _BINS = 12

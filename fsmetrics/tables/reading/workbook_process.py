@@ -24,11 +24,12 @@ _ODD_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?![A-Z]+[1-9]\d*(?::[A-
 
 
 def cap_memory(size: int) -> None:
-    with suppress(ImportError, ValueError, OSError):  # Windows has no caps, and a lower one may be in force.
+    if sys.platform != "win32":  # Windows has no caps.
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_DATA, (size, size))
+        with suppress(ValueError, OSError):  # A lower one may be in force.
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
 
 def without_odd_dimensions(content: bytes) -> bytes:

@@ -1,0 +1,28 @@
+"""Compile or load kernels before a task needs them. `make` runs this module, for a default study's."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.tasks import warm_up, warm_up_task
+from fsmetrics.execution.children import available_cores
+from fsmetrics.execution.executors.processes import Processes
+
+
+def get_ready(turn: str, classifiers: str) -> None:
+    """Workers take the named classifiers in turn, so that each compiles a different one."""
+    named = classifiers.split(",") if classifiers else Settings().classifiers
+    names = [name for name in CLASSIFIERS if name in named and CLASSIFIERS[name].pace.is_compiled]
+    if names:
+        warm_up(names[int(turn) % len(names)], "compiled", False)
+
+
+def main() -> None:
+    tasks = [warm_up_task(name, is_tall=True) for name in Settings().classifiers]
+    with closing(Processes(available_cores())) as workers, ThreadPoolExecutor(workers.slots) as threads:
+        list(threads.map(lambda task: workers.run(task, lambda share: None, 0), tasks))
+
+
+if __name__ == "__main__":
+    main()
