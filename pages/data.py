@@ -17,6 +17,12 @@ from fsmetrics.tables.examples import EXAMPLES
 from fsmetrics.tables.roles import guess_roles
 
 st.title("Data", anchor=False)
+if (from_a_log := study_draft()) is not None and from_a_log.discovery:
+    st.info(as_text(f"The study that is set up uses features discovered in {from_a_log.source.name}."))
+    with st.container(horizontal=True):
+        next_step("run", "Go on with that study")
+        st.button("Use a plain table instead", on_click=keep_draft, args=(STUDY_DRAFT, None))
+    st.stop()
 source = pick_source("a table", "data", draft(DATA_DRAFT))
 if source is None:
     st.info("Upload a table with a header and one or more rows for each student, or choose an example.")
@@ -31,7 +37,7 @@ if table is None:
 
 show_preview(table.frame)
 st.caption(f"The start of {counted(len(table.frame), 'row')} and {counted(len(table.kinds), 'column')}.")
-if earlier is None or earlier.discovery or earlier.source.address != source.address:
+if earlier is None or earlier.source.address != source.address:
     guess = EXAMPLES[source.address].roles if source.kind == "example" else guess_roles(table)
     earlier = StudySpec(source, guess, earlier.settings.for_other_data() if earlier else Settings())
 spec = StudySpec(source, roles_form(table, earlier.roles, f"roles-{source.address}"), earlier.settings)

@@ -2,12 +2,15 @@ from functools import partial
 
 import streamlit as st
 
-from fsmetrics.dashboard.discovery_form import first_guess, join_form, outcome_form, search_form, show_matches
+from fsmetrics.dashboard.discovery_form import first_guess, outcome_form, search_form
 from fsmetrics.dashboard.drafts import draft, keep_draft
+from fsmetrics.dashboard.join_form import join_form, joined_tables, show_matches
 from fsmetrics.dashboard.loading import kept
 from fsmetrics.dashboard.log_form import log_form
+from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.navigation import go
 from fsmetrics.dashboard.state import manager
+from fsmetrics.dashboard.timing_form import timing_form
 from fsmetrics.dashboard.views import show_preview
 from fsmetrics.discovery import DiscoverySettings, search_size
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
@@ -24,28 +27,25 @@ EXAMPLE = DiscoverySpec(
 
 
 st.title("Discover features", anchor=False)
-st.write(
-    "Search a raw log for summaries, such as a student's mean attempts, that predict an outcome and are easy to read."
-)
+st.write("Search a raw log for summaries that predict an outcome and are easy to read, such as a mean mark.")
 earlier = draft(DISCOVERY_DRAFT) or EXAMPLE
 sources, tables = log_form("a log", "discover", earlier.tables)
 if sources is None or tables is None:
     st.info("Choose a log that can be read: one row for each event, with a column that names the student.")
     st.stop()
 show_preview(tables.log.frame.head(20))
-addresses = [source.address for source in sources.all]
-known = [
-    spec.settings for spec in (earlier, EXAMPLE) if [source.address for source in spec.sources] == addresses
-]
-settings = known[0] if known else first_guess(tables)
+same_log = (spec.settings for spec in (earlier, EXAMPLE) if spec.tables.log.address == sources.log.address)
+settings = first_guess(tables, next(same_log, None))
 keep_draft(DISCOVERY_DRAFT, DiscoverySpec(sources, settings))
 key = f"discovery-{sources}"
 settings = join_form(sources, tables, outcome_form(tables, settings, key), key)
-basics = DiscoverySettings(settings.outcome, settings.student, on=settings.on)
-joined = kept(partial(tables.join, basics), "joined", sources, basics, sources=sources.all)
+timing = timing_form(tables, settings, key)
+joined = joined_tables(sources, tables, timing)
+if joined.account:
+    st.info(as_text(" ".join(joined.account)), icon=":material/event:")
 show_matches(sources, tables, joined)
 spec = DiscoverySpec(
-    sources, search_form(joined, settings, f"{key}-{basics.outcome}-{basics.student}-{basics.on}")
+    sources, search_form(joined, timing, settings, f"{key}-{timing.outcome}-{timing.student}-{timing.on}")
 )
 keep_draft(DISCOVERY_DRAFT, spec)
 size = kept(partial(search_size, joined, spec.settings), "size", spec, sources=sources.all)

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from fsmetrics.dashboard.discovery_results import show_features, show_next_steps, show_one_feature
+from fsmetrics.dashboard.discovery_results import show_downloads, show_features, show_one_feature
+from fsmetrics.dashboard.discovery_study_form import study_form
 from fsmetrics.dashboard.loading import from_file
 from fsmetrics.dashboard.messages import show_notes
 from fsmetrics.dashboard.navigation import next_step
@@ -25,7 +26,8 @@ if not finished(discovery_id):
 
 found = from_file(read_discovery, workspace().result_path(discovery_id))
 show_features(found)
-show_next_steps(found, discovery_id)
+study_form(found, discovery_id)
+show_downloads(found, discovery_id)
 show_view(held_out_view(found))
 show_view(pareto_view(found))
 show_one_feature(found, discovery_id)

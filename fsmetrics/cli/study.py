@@ -11,18 +11,24 @@ from fsmetrics.cli.options import ComputingOptions, StudyOptions
 from fsmetrics.cli.slicing import print_whom_it_helps
 from fsmetrics.cli.stored import stored_first
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
+from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
 from fsmetrics.reporting.outputs import (
+    by_day_files,
     check_writable,
     check_writable_file,
+    day_folder,
     run_files,
     write_file,
     write_files,
 )
+from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.results.by_day import ByDay
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.sentences import verdict_sentence
 from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.workflows.by_day import studies_by_day
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.resources import on_this_machine
 from fsmetrics.workflows.study import run_study
@@ -46,7 +52,6 @@ def run(
     ] = False,
 ) -> None:
     """Select features by each metric, and compare the models that result."""
-    data.discovery.require_one_time()
     spec, load = data.spec(**study.values(), paper=paper)
     if out is not None:
         check_writable(out)
@@ -60,16 +65,32 @@ def run(
             raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
         tell(expected.sentence)
 
-    with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
-        result = run_study(spec, replace(local, watch=watch, announce=announce))
-    with stored_first(packed := run_bytes(result), name, spec):
-        _print_result(result)
-        if out is not None:
-            with progress_display() as watch:
-                write_files(out, run_files(result, watch, packed))
-            tell(f"The tables and the report are in {out}.")
-        if export is not None:
-            write_file(export, run_bytes(result, with_ids=False))
+    def carry_out(spec: StudySpec, out: Path | None, export: Path | None, name: str) -> DecidedRun:
+        with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
+            result = run_study(spec, replace(local, watch=watch, announce=announce))
+        with stored_first(packed := run_bytes(result), name, spec):
+            _print_result(result)
+            if out is not None:
+                with progress_display() as watch:
+                    write_files(out, run_files(result, watch, packed))
+                tell(f"The tables and the report are in {out}.")
+            if export is not None:
+                write_file(export, run_bytes(result, with_ids=False))
+        return result
+
+    times, runs = data.discovery.times, []
+    if len(times) <= 1:
+        carry_out(spec, out, export, name)
+        return
+    for time, day in zip(times, studies_by_day(spec, times, load), strict=True):
+        print(f"As of {time}")
+        shared = export and export.with_stem(f"{export.stem}-{day_folder(time)}")
+        runs.append(carry_out(day, None, shared, name and f"{name}, as of {time}"))
+        print()
+    print(by_day_view(ByDay(runs), runs[0].usual_judge).sentence)
+    if out is not None:
+        write_files(out, by_day_files(ByDay(runs)))
+        tell(f"Each day's tables, as-of.csv and its chart as-of.html are in {out}.")
 
 
 def _print_result(result: DecidedRun) -> None:

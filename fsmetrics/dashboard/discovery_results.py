@@ -1,43 +1,41 @@
-"""Show what a discovery found, and offer the next steps."""
+"""Show what a discovery found."""
 
 import json
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
-from fsmetrics.dashboard.drafts import keep_draft
 from fsmetrics.dashboard.messages import as_text, show_notes, show_warnings
-from fsmetrics.dashboard.navigation import go
-from fsmetrics.dashboard.state import workspace
 from fsmetrics.dashboard.views import download, show_lead, show_view
 from fsmetrics.discovery import Discovery
 from fsmetrics.files import json_bytes
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.discovery import best_feature_sentence, fit_view, numbered_warnings
-from fsmetrics.storage.drafts import STUDY_DRAFT
-from fsmetrics.workflows.discover import study_of
 
 
 def show_features(found: Discovery) -> None:
     show_lead(best_feature_sentence(found))
     show_warnings(numbered_warnings(found))
+    shares = found.features.get("filled_share", pd.Series(np.nan, found.features.index))
     rows = (
-        f"| {number} | {as_text(row.description)} | {row.score:.3f} | {'positive' if row.slope > 0 else 'negative'} |"
-        for number, row in enumerate(found.features.itertuples(), 1)
+        f"| {number} | {as_text(row.description)} | {row.score:.3f} | {'positive' if row.slope > 0 else 'negative'} "
+        f"| {_percent(share)} |"
+        for number, (row, share) in enumerate(zip(found.features.itertuples(), shares, strict=True), 1)
     )
-    st.markdown("\n".join(["| | Feature | Score | Direction |", "|--:|---|--:|---|", *rows]))
+    st.markdown("\n".join(["| | Feature | Score | Direction | Filled in |", "|--:|---|--:|---|--:|", *rows]))
+    st.caption("Filled in: the share of rows that have no value of their own, and get the median.")
 
 
-def show_next_steps(found: Discovery, discovery_id: str) -> None:
-    hint = (
-        "The search runs again inside each outer fold, so that the study's scores stay fair. A "
-        "numeric outcome is split at its median."
-    )
-    spec, icon = workspace().entry(discovery_id).discovery, ":material/arrow_forward:"
+def _percent(share: float) -> str:
+    return "not recorded" if np.isnan(share) else "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
+def show_downloads(found: Discovery, discovery_id: str) -> None:
     with st.container(horizontal=True):
-        if spec and st.button("Compare metrics on these features", type="primary", icon=icon, help=hint):
-            keep_draft(STUDY_DRAFT, study_of(spec, found))
-            go("run")
         download("The enlarged table", "table.csv", lambda: csv_bytes(found.table), discovery_id)
+        if (filled := found.filled) is not None:
+            download("Its filled-in cells", "filled.csv", lambda: csv_bytes(filled.astype(int)), discovery_id)
         download(
             "The definitions", "definitions.json", lambda: json_bytes(found.fitted.to_json()), discovery_id
         )
@@ -62,4 +60,5 @@ def show_one_feature(found: Discovery, discovery_id: str) -> None:
         f"{len(example)} of one group's {example.attrs.get('rows_in_group', len(example)):,} log rows. "
         "The last column is the feature's value."
     )
-    show_notes(json.loads(features["aliases"].iloc[position]), "Near-copies of this feature")
+    st.markdown("\n".join(f"1. {as_text(step)}" for step in example.attrs.get("steps", ())))
+    show_notes(json.loads(features["aliases"].iloc[position]), "Look-alikes of this feature")

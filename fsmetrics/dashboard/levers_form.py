@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from fsmetrics.dashboard.setting_controls import controls_in_rows
+from fsmetrics.dashboard.setting_controls import controls_in_rows, setting_control
 from fsmetrics.discovery import CALCULATORS, DiscoverySettings
 
 _NUMBERS = ("keep", "rounds", "nesting_weight", "interpretability_power")
@@ -18,6 +18,7 @@ def levers_form(
     """`used` is the settings with their guessed roles filled in."""
     with st.expander("Your domain knowledge: buckets, calculators and weights", icon=":material/tune:"):
         numbers = controls_in_rows(settings, _NUMBERS, key, across=len(_NUMBERS))
+        numbers["winners"] = setting_control(settings, "winners", key)
         numbers["seed"] = st.number_input(
             "Seed", 0, None, settings.seed, key=f"{key}-seed", help="Picks the held-out students.", width=200
         )
@@ -27,7 +28,7 @@ def levers_form(
         )
         left, right = st.columns([2, 3])
         with left:
-            calculators = _edited(
+            calculators = edited_table(
                 {
                     "calculator": list(CALCULATORS),
                     "use": [name in settings.calculators for name in CALCULATORS],
@@ -41,7 +42,7 @@ def levers_form(
         rows += [("value", name, float("nan")) for name in used.values or ()]
         role, names, weights = zip(*rows, strict=True)
         with right:
-            columns = _edited(
+            columns = edited_table(
                 {
                     "column": names,
                     "role": role,
@@ -63,7 +64,7 @@ def levers_form(
     )
 
 
-def _edited(columns: dict[str, Any], key: str) -> pd.DataFrame:
+def edited_table(columns: dict[str, Any], key: str) -> pd.DataFrame:
     """The editor keeps its changes relative to the table that it first got, so that table must stay as it was."""
     if key not in st.session_state or f"{key}-start" not in st.session_state:
         st.session_state[f"{key}-start"] = pd.DataFrame(

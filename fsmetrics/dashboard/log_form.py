@@ -1,5 +1,7 @@
 """Choose a log with its lookup tables and its gradebook."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from fsmetrics.dashboard.source_form import pick_source, read_source
@@ -21,6 +23,16 @@ def log_form(
             read[repr(source)] = table  # not by address, since one workbook may give two tables
         return source
 
+    def pick_several(noun: str, slot: str, now: Sequence[Source]) -> list[Source]:
+        chosen: list[Source] = []
+        while source := pick(
+            f"another {noun}" if chosen else f"a {noun}",
+            f"{slot}-{len(chosen)}-{log and log.address}",
+            [*now[len(chosen) :], None][0],
+        ):
+            chosen.append(source)
+        return chosen
+
     log = pick(label, "log", current.log if current else None)
     if log is None:
         return None, None
@@ -29,17 +41,12 @@ def log_form(
         earlier = current if current and current.log.address == log.address else sources
         with st.expander("More tables: a gradebook, and lookups", icon=":material/join:", key=f"{key}-more"):
             st.caption(
-                "A gradebook holds the outcome, with one row for each student, or each student and course."
+                "A gradebook holds the outcome, with one row for each student, or each student and course. "
+                "Several with the same keys are joined side by side."
             )
-            outcomes = pick("a gradebook", f"outcomes-{log.address}", earlier.outcomes)
+            gradebooks = pick_several("gradebook", "outcomes", earlier.gradebooks)
             st.caption("A lookup adds columns to the log, such as each assessment's course.")
-            lookups: list[Source] = []
-            while lookup := pick(
-                "another lookup" if lookups else "a lookup",
-                f"lookup-{len(lookups)}-{log.address}",
-                [*earlier.lookups[len(lookups) :], None][0],
-            ):
-                lookups.append(lookup)
-        sources = LogSources(log, tuple(lookups), outcomes)
+            lookups = pick_several("lookup", "lookup", earlier.lookups)
+        sources = LogSources.of(log, lookups, gradebooks)
     tables = {name: table for name, table in read.items() if table is not None}
     return sources, sources.load(lambda source: tables[repr(source)]) if len(tables) == len(read) else None

@@ -7,6 +7,7 @@ import streamlit as st
 
 from fsmetrics import paths
 from fsmetrics.dashboard.state import address, remember, server_settings
+from fsmetrics.results.by_day import as_of
 from fsmetrics.results.run import Run
 
 
@@ -49,6 +50,14 @@ PAGES = {
     "feature-paths": Place("Results", "Feature paths"),
     "groups": Place("Results", "Groups"),
     "capacity": Place("Results", "Capacity"),
+    "by-day": Place(
+        "Results",
+        "By day",
+        Offer(
+            lambda run: as_of(run.spec) is not None,
+            "This run was not made as of a day. Start from a log under Discover features, and fill in Predict as of.",
+        ),
+    ),
     "threshold": Place("Results", "Threshold"),
     "two-paths": Place("Results", "Two paths"),
     "export": Place("Results", "Report and export"),

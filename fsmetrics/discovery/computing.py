@@ -79,7 +79,7 @@ class Computer:
 
     def groups(self, aggregate: Aggregate) -> KeyedRows:
         keys, past_only, rows = aggregate.keys, aggregate.past_only, self.rows
-        looks_from = rows.looks_from if rows.attempt else None
+        looks_from = rows.looks_from if past_only and rows.attempt else None
         return self._groups.get(
             (keys, past_only),
             lambda: KeyedRows(rows.codes(keys), rows.times, past_only, rows.outcome_of_row, looks_from),
@@ -101,7 +101,9 @@ class Computer:
         if definition in self._look_ups:
             levels = {key: rows.levels(key) for key in definition.keys}
             keys = pd.DataFrame({key: pd.Categorical.from_codes(*found) for key, found in levels.items()})
-            return self._look_ups[definition].find(keys, rows.looks_from, definition.empty)
+            return self._look_ups[definition].find(
+                keys, rows.looks_from if definition.past_only else None, definition.empty
+            )
         values = self._per_window(definition)[self.groups(definition).window_of_row]
         if CALCULATORS[definition.calculator].from_now:
             return (rows.now(definition.past_only) - values) / rows.day_length(self.time)

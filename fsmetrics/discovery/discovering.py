@@ -32,7 +32,8 @@ class Discovery:
     """The outcome rows, with one more column per feature. Its index is the input's row number."""
     points: pd.DataFrame
     """Each scored row's `outcome` as a number, whether it was `held_out`, and the features as their lines
-    saw them. Look-ups here come from the searched students alone, so plot these and not `table`."""
+    saw them, each with a column "NAME filled".
+    Look-ups here come from the searched students alone, so plot these and not `table`."""
     binary: bool
     outcome_rule: str
     fitted: FittedFeatures
@@ -76,7 +77,8 @@ def discover(
         raise InputError("Every candidate feature is constant. Choose keys and values that vary.")
 
     trained, warnings = _fitted(found, found.computer), leak_warnings(found, training)
-    values = _values(trained, found, data, labelled[~held_out]).iloc[labelled]
+    seen = _measured(trained, found, data, labelled[~held_out]).iloc[labelled]
+    values = trained.filled_in(seen)
     features = _ranked(found, trained).join(
         _evaluated(found, values[held_out], training, target.values[held_out], students[held_out])
     )
@@ -87,7 +89,9 @@ def discover(
     result = Discovery(
         features=features.assign(filled_share=measured.isna().mean().to_numpy()),
         table=data.outcomes.drop(columns=fitted.names, errors="ignore").join(fitted.filled_in(measured)),
-        points=values.assign(outcome=target.values, held_out=held_out),
+        points=values.assign(outcome=target.values, held_out=held_out).join(
+            seen.isna().add_suffix(" filled")
+        ),
         binary=target.binary,
         outcome_rule=rule,
         fitted=fitted,
@@ -125,7 +129,7 @@ def discover_in_fold(
     found = search(data.take(positions), target, settings, progress, threads)
     fitted = _fitted(found, found.computer)
     warnings = tuple(leak_warnings(found, target))
-    values = _values(fitted, found, data, positions)
+    values = fitted.filled_in(_measured(fitted, found, data, positions))
     result = FoldDiscovery(fitted, values, _ranked(found, fitted), tuple(found.notes), warnings)
     if progress:
         progress(1.0)
@@ -137,13 +141,13 @@ def _fitted(found: FoundFeatures, computer: Computer) -> FittedFeatures:
     return FittedFeatures.fit(definitions, computer, Wording.of(computer.data, found.settings))
 
 
-def _values(fitted: FittedFeatures, found: FoundFeatures, data: Joined, train: Ints) -> pd.DataFrame:
+def _measured(fitted: FittedFeatures, found: FoundFeatures, data: Joined, train: Ints) -> pd.DataFrame:
     """Training rows have only each other as peers, so that nothing learnt depends on another row."""
     values = fitted.measured(data)
     for position, feature in enumerate(fitted.features):
         if any(isinstance(step, Relative) for step in steps_in(feature.definition)):
             values.iloc[train, position] = found.computer.per_outcome(feature.definition)
-    return fitted.filled_in(values)
+    return values
 
 
 def _ranked(found: FoundFeatures, fitted: FittedFeatures) -> pd.DataFrame:

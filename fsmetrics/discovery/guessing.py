@@ -18,6 +18,7 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|code|pk|key)([\W_]|$)|\w{3}id$|^[usc]id
 _MOMENT_WORDS = {"date", "day", "week", "due", "deadline", "submitted", "opened", "closed", "released"}
 _MARK_WORDS = {"score", "mark", "marks", "grade", "points", "pretest", "posttest"}
 _FEWEST_COUNTED_ROWS = 20
+_WIDEST_MEAN_GAP = 50
 _MOST_DIFFERENCES = 3
 _FEWEST_PEERS = 5
 
@@ -44,9 +45,9 @@ def is_counter(rows: LogRows, name: str) -> bool:
     follows, values = np.diff(students[order]) == 0, values[order]
     steps, firsts = np.diff(values)[follows], values[np.append(True, ~follows)]
     if column.is_unique:
-        # Rows that were cut or held out leave gaps in the numbers, but the row's own number says how wide.
-        offsets = numbers(column) - column.index.to_numpy()
-        return bool(np.ptp(offsets) == 0 or (len(steps) and (steps == 1).mean() >= 0.95))
+        # Rows that were cut or held out leave gaps.
+        in_order = column.is_monotonic_increasing and np.ptp(values) < _WIDEST_MEAN_GAP * len(values)
+        return bool(in_order or np.ptp(values) < len(values) or (len(steps) and (steps == 1).mean() >= 0.95))
     return bool(len(steps) >= len(firsts) and (steps == 1).mean() >= 0.95 and np.ptp(firsts) == 0)
 
 

@@ -88,7 +88,7 @@ def assemble(
     if timing.as_of is not None and not timing.start and (plan.time is None or plan.time in log):
         time = time_column(log, plan.time)
         log, attrition = cut(log, time, timing.limit(log[time]), timing)
-    log, matches = _with_lookups(log, lookups, plan)
+    log, matches = with_lookups(log, lookups, plan)
     if timing.as_of is not None and time is None:
         time = time_column(log, plan.time)
         require_known(time, log.columns, "column of the log")
@@ -123,7 +123,7 @@ def require_columns(log: pd.DataFrame, names: Sequence[str]) -> None:
             raise InputError(f"The log has no column '{name}'. Add it, or give the table that holds it.")
 
 
-def _with_lookups(
+def with_lookups(
     log: pd.DataFrame, lookups: Sequence[pd.DataFrame], plan: JoinPlan
 ) -> tuple[pd.DataFrame, list[Match]]:
     matches = []

@@ -22,6 +22,14 @@ _MOST_KEY_LEVELS = 200
 _MOST_KEYS_TRIED = 8
 
 
+class UnjoinedError(InputError):
+    """Two tables don't meet. A page shows the `cause` alone, since the advice names a flag."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause = cause
+
+
 @dataclass(frozen=True)
 class Match:
     """How one table met the log. Row numbers count from 0 in each input."""
@@ -72,24 +80,25 @@ def match(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str, name:
     """The table's row for each log row, or -1."""
     pairs = _choose_pairs(log, table, on, outcome)
     if not pairs:
-        raise InputError(f"The log and {name} share no column name. {_advice(log, table, outcome)}")
+        raise UnjoinedError(f"The log and {name} share no column name.", _advice(log, table, outcome))
     repeated = _repeated_rows(table, pairs)
     if len(repeated):
         example = listed(table[key].iloc[repeated[0]] for _, key in pairs)
-        raise InputError(
+        raise UnjoinedError(
             f"The keys {_worded(pairs)} repeat in {name}: {len(repeated):,} of its rows repeat an earlier one, "
-            f"first {example}. {_missing_key(table, pairs, outcome)} {_advice(log, table, outcome, pairs)}"
+            f"first {example}. {_missing_key(table, pairs, outcome)}",
+            _advice(log, table, outcome, pairs),
         )
     log_codes, table_codes = shared_codes(log, table, pairs)
     row_of_code = np.full(len(log) + len(table) + 1, -1)
     row_of_code[table_codes] = np.arange(len(table))
     rows = np.where(log_codes >= 0, row_of_code[log_codes], -1)
     if (rows < 0).all():
-        raise InputError(
-            f"No row of the log matches {name} on {_worded(pairs)}. {_advice(log, table, outcome, pairs)}"
+        raise UnjoinedError(
+            f"No row of the log matches {name} on {_worded(pairs)}.", _advice(log, table, outcome, pairs)
         )
     unused = np.bincount(rows + 1, minlength=len(table) + 1)[1:] == 0
-    return rows, Match(name, pairs, np.flatnonzero(rows < 0), np.flatnonzero(unused))
+    return rows, Match(name, pairs, log.index.to_numpy()[rows < 0], np.flatnonzero(unused))
 
 
 def _choose_pairs(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str) -> Pairs:

@@ -67,9 +67,7 @@ def _time(data: Joined, settings: DiscoverySettings, free: list[str]) -> str | N
     time = settings.time or data.time or next((name for name in free if is_date(log[name])), None)
     if time is None:
         if settings.past_only:
-            raise InputError(
-                "Past-only mode needs to know which rows came first. Name the time column (--time)."
-            )
+            raise InputError("Past-only mode needs to know which rows came first. Name the time column.")
         return None
     if log[time].nunique() <= 1 and not data.time:
         if settings.past_only:

@@ -93,7 +93,9 @@ class DiscoverySettings:
     differences: Sequence[tuple[str, str]] | None = setting(
         None, _SEARCH, "Try A minus B. Default: guessed.", flags=("--difference",), form="A=B"
     )
-    winners: str = setting("differing", _SEARCH, "How places are given.", choices=WINNERS)
+    winners: str = setting(
+        "differing", _SEARCH, "How places are given.", title="How winners are chosen", choices=WINNERS
+    )
     names: Mapping[str, str] = setting(
         dict, _WORDS, "A column's plain name.", flags=("--plain-name",), form="COLUMN=WORDS"
     )

@@ -111,6 +111,12 @@ class Attrition:
         return said
 
 
+def as_point(as_of: str) -> float | datetime:
+    """A valid as-of time, as something to sort and plot."""
+    number = _as_number(as_of)
+    return datetime.fromisoformat(as_of).replace(tzinfo=None) if number is None else number
+
+
 def span_of(times: pd.Series) -> str:
     style = "%Y-%m-%d" if is_date(times) else "g"
     known = times.dropna() if is_date(times) else pd.Series(numbers(times)).dropna()

@@ -1,6 +1,7 @@
 """What `--out` holds."""
 
 import io
+import re
 import zipfile
 from collections.abc import Mapping
 
@@ -14,10 +15,11 @@ from fsmetrics.reporting.folder import write_file as write_file
 from fsmetrics.reporting.folder import write_files as write_files
 from fsmetrics.reporting.latex import latex_table
 from fsmetrics.reporting.predictions import predictions_csv
-from fsmetrics.reporting.report import comparison_report, run_report
+from fsmetrics.reporting.report import by_day_report, comparison_report, run_report
 from fsmetrics.reporting.spreadsheet import csv_bytes, csv_pieces
 from fsmetrics.reporting.views.ranks import ranks_view
 from fsmetrics.results.across import Comparison
+from fsmetrics.results.by_day import ByDay
 from fsmetrics.results.decision import decision_of
 from fsmetrics.results.effects import effects_table
 from fsmetrics.results.leaderboard import Leaderboard
@@ -42,6 +44,19 @@ def discovery_files(found: Discovery) -> dict[str, bytes]:
         "definitions.json": json_bytes(found.fitted.to_json()),
         **({} if found.filled is None else {"filled.csv": csv_bytes(found.filled.astype(int))}),
     }
+
+
+def by_day_files(days: ByDay) -> dict[str, Content]:
+    files = {
+        f"{day_folder(time)}/{name}": content
+        for time, run in days.runs.items()
+        for name, content in run_files(run).items()
+    }
+    return {**files, "as-of.html": by_day_report(days), "as-of.csv": csv_bytes(days.table)}
+
+
+def day_folder(time: str) -> str:
+    return "as-of-" + re.sub(r"[^\w.+-]", "-", time)
 
 
 def comparison_files(comparison: Comparison) -> dict[str, bytes]:

@@ -16,6 +16,7 @@ from fsmetrics.reporting.latex import cell_text, latex_table
 from fsmetrics.reporting.methods import PAPER_CITATION, citations, methods_paragraph
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.across import comparison_views
+from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.views.capacity import capacity_views
 from fsmetrics.reporting.views.features import (
     feature_count_view,
@@ -32,6 +33,7 @@ from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.across import Comparison
 from fsmetrics.results.aims import AIMS
 from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.results.by_day import ByDay
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import SPREAD_EXPLAINED
 from fsmetrics.scoring.metrics import FORMULA_TERMS
@@ -77,6 +79,13 @@ def run_report(run: Run) -> bytes:
         command=repeat_command(run),
         citations=citations(run),
     )
+
+
+def by_day_report(days: ByDay) -> bytes:
+    run = next(iter(days.runs.values()))
+    views = [by_day_view(days, judge) for judge in dict.fromkeys([run.usual_judge, *run.reported])]
+    notes = [f"As of {time}: {' '.join(day.record.attrition)}" for time, day in days.runs.items()]
+    return _rendered(views, title=f"{run.spec.source.name}, by day", notes=notes, citations=citations(run))
 
 
 def comparison_report(comparison: Comparison) -> bytes:

@@ -11,6 +11,7 @@ from fsmetrics.execution.executors.protocol import Cancelled, Executor, RunFaile
 from fsmetrics.execution.progress import Progress
 from fsmetrics.files import disk_problem, remove_file, write_whole
 from fsmetrics.service.queue import Job, Queue
+from fsmetrics.service.server_settings import ServerSettings
 from fsmetrics.storage.discovery_file import discovery_bytes
 from fsmetrics.storage.model_file import model_bytes
 from fsmetrics.storage.run_file import run_bytes
@@ -77,12 +78,14 @@ class Attempt(threading.Thread):
         entry = workspace.entry(job.id)
         cache = self._cache = TaskCache(workspace.home, " ".join(entry.uploads))
         try:
+            server = ServerSettings.from_environment()
             resources = Resources(
                 workspace.load,
                 lambda seconds: self.executor_for(job),
                 cache,
                 self._watch,
                 save_partial=self._save_partial,
+                threads=1 if server.classroom else server.workers,
             )
             write_whole(workspace.result_path(job.id), result_of(entry, resources))
             remove_file(workspace.partial_path(job.id))

@@ -19,7 +19,7 @@ from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
 from fsmetrics.workflows.groups import study_groupings, with_groupings
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.splitting import splitter_for, without_split_column
-from fsmetrics.workflows.study_data import StudyData, read_data
+from fsmetrics.workflows.study_data import StudyData, read_data, telling_blanks
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def prepare_study(spec: StudySpec, data: StudyData) -> PreparedStudy:
     check_aim(spec)
     data = without_split_column(data, spec.settings)
     study = Study(data.dataset, spec.settings, splitter_for(data, spec.settings))
-    warnings = data_warnings(data.table, data.dataset, spec.settings.outer_folds)
+    warnings = [*telling_blanks(data), *data_warnings(data.table, data.dataset, spec.settings.outer_folds)]
     return PreparedStudy(data, study, warnings, study_groupings(data, study))
 
 

@@ -6,11 +6,14 @@ from fsmetrics.discovery import DiscoverySettings, Joined
 from fsmetrics.discovery.spec import DiscoverySpec, LogTables
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import listed
+from fsmetrics.tables.checks import data_warnings
 from fsmetrics.tables.dataset import Dataset, make_dataset
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.fold_discovery import LinkedLog
+
+_FEWEST_EXPECTED = 10
 
 
 @dataclass(frozen=True)
@@ -72,3 +75,28 @@ def barred_columns(joined: Joined, settings: DiscoverySettings, roles: Roles) ->
     return {
         name: why for name, why in barred.items() if name not in (roles.label, roles.student, *roles.exclude)
     }
+
+
+def leaking_columns(data: StudyData) -> dict[str, str]:
+    """The features among the rows' own columns that give the label away, each with its warning."""
+    warnings = [text for text in data_warnings(data.table, data.dataset) if "the label away" in text]
+    warnings += telling_blanks(data)
+    found = {
+        name: [text for text in warnings if text.startswith(f"'{name}' ")] for name in data.dataset.columns
+    }
+    return {name: texts[0] for name, texts in found.items() if texts}
+
+
+def telling_blanks(data: StudyData) -> list[str]:
+    """A gradebook's column that is filled in for one class only, such as the day on which a student left."""
+    labels, warnings = data.dataset.labels, []
+    for name, column in data.dataset.columns.items() if data.log else ():
+        given = labels[column.notna().to_numpy()]
+        commoner = given.mean() > 0.5 if len(given) else True
+        expected_others = len(given) * (labels != commoner).mean()
+        if expected_others >= _FEWEST_EXPECTED and (given != commoner).sum() <= 0.05 * expected_others:
+            warnings.append(
+                f"'{name}' gives the label away: {(given == commoner).mean():.0%} of the rows that have it are of one "
+                "class. Leave it out or, if it says when students left, name it as that column."
+            )
+    return warnings

@@ -68,7 +68,7 @@ def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp
 
 def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit):
     oulad = real_data / "oulad"
-    analyst = visit(server, "discover").press("Discover").sees("a student's highest math before this row")
+    analyst = visit(server, "discover").press("Discover").sees("their highest math so far")
     analyst.go("Discover features").upload("Upload a log", oulad / "studentAssessment.csv").sees(
         "Reading options for studentAssessment.csv"
     )
@@ -79,7 +79,9 @@ def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit):
     analyst.choose("Positive values", "Pass").choose("Positive values", "Distinction").sees(
         "6,750 rows of studentInfo.csv"
     )
-    analyst.expand("Your domain knowledge").enter("Rounds", 1).enter("Keep (k)", 3)
+    analyst.tick("Keep students who have no log row").expand("Your domain knowledge").enter(
+        "Rounds", 1
+    ).enter("Keep (k)", 3)
     analyst.press("Discover").sees("the best for 'final_result is")
     assert len(pd.read_csv(io.BytesIO(analyst.download("The enlarged table")))) == 25_843
 

@@ -98,8 +98,10 @@ def fit_view(found: Discovery, position: int) -> View:
     table = bins.mean().assign(rows=bins.size()).reset_index(drop=True)
     x = np.linspace(points["value"].min(), points["value"].max(), 100)
     line = feature["intercept"] + feature["slope"] * x
-    drawn = points.sample(min(len(points), _POINTS_DRAWN), random_state=0)
-    rows = "Rows" if len(drawn) == len(points) else "A sample of rows"
+    sample = points.sample(min(len(points), _POINTS_DRAWN), random_state=0)
+    rows = "Rows" if len(sample) == len(points) else "A sample of rows"
+    is_filled = found.points.get(f"{feature['name']} filled", pd.Series(False, points.index))
+    drawn, filled = sample[~is_filled[sample.index]], sample[is_filled[sample.index]]
     faint, strong = {"color": GREY, "opacity": 0.3, "size": 5}, {"color": "#E69F00", "size": 11}
     fitted = expit(line) if found.binary else line
     traces = [
@@ -107,6 +109,16 @@ def fit_view(found: Discovery, position: int) -> View:
         scatter("lines", x, fitted, name="Fitted line", line={"color": ACCENT, "width": 3}),
         scatter("markers", table["value"], table["outcome"], name="Mean of similar rows", marker=strong),
     ]
+    caption = "A direction is not a cause."
+    if is_filled.any():
+        crosses = {"color": "#CC79A7", "symbol": "x", "size": 9}
+        traces.append(
+            scatter("markers", filled["value"], filled["outcome"], name="Filled in", marker=crosses)
+        )
+        caption += (
+            f" {is_filled.sum():,} of the {len(points):,} rows have no value of their own, and were given the "
+            f"median, {points['value'][is_filled].iloc[0]:.4g}. They count in the line and the means."
+        )
     outcome = f"the chance that {found.outcome_rule}" if found.binary else f"'{found.settings.outcome}'"
     return View(
         "feature-fit",
@@ -120,5 +132,5 @@ def fit_view(found: Discovery, position: int) -> View:
             yaxis=axis(plain(found.outcome_rule)),
         ),
         table,
-        "A direction is not a cause.",
+        caption,
     )
