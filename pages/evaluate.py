@@ -1,6 +1,6 @@
 import streamlit as st
 
-from fsmetrics.dashboard.filters import choice
+from fsmetrics.dashboard.filters import choice, several
 from fsmetrics.dashboard.loading import kept
 from fsmetrics.dashboard.messages import show_notes, show_warnings
 from fsmetrics.dashboard.models import open_model
@@ -8,7 +8,7 @@ from fsmetrics.dashboard.scoring_form import new_data_form, retiming_controls, s
 from fsmetrics.dashboard.views import download, show_view
 from fsmetrics.reporting.model_documents import check_files
 from fsmetrics.reporting.outputs import zipped
-from fsmetrics.reporting.views.model_check import check_view, drift_view
+from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
 from fsmetrics.results.models.saved import NEEDS_REFIT
 from fsmetrics.workflows.evaluate import evaluate_model
 
@@ -22,15 +22,22 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             "Results are in", ["", *new.columns], lambda name: name or "Choose a column", "new-label"
         )
     retiming = retiming_controls(saved, model.id, with_until=False)
+    offered = [
+        name for name in new.columns if name not in (saved.label.column, label, saved.student, student)
+    ]
+    usual = [report.by for report in saved.expected.groups if report.by in offered] if saved.expected else []
+    groups = several(
+        "Groups to compare", offered, key="check-groups", usual=usual, placeholder="None", width=360
+    )
     if st.button("Check it", type="primary"):
         st.session_state["checked"] = (model.id, new.sources)
 if st.session_state.get("checked") != (model.id, new.sources):
     st.stop()
 
-asked = (model.id, new.sources, retiming, student, label)
+asked = (model.id, new.sources, retiming, student, label, groups)
 with st.spinner("Checking"):
     checked = kept(
-        lambda: evaluate_model(saved, new.tables, retiming, student, label, new.as_written),
+        lambda: evaluate_model(saved, new.tables, retiming, student, label, groups, new.as_written),
         "checked",
         asked,
         sources=new.sources.all,
@@ -42,6 +49,8 @@ if saved.record.training is None:
     st.info(NEEDS_REFIT)
 else:
     show_view(drift_view(checked))
+for view in checked_group_views(checked):
+    show_view(view)
 download("Download the tables and the report", "check.zip", lambda: zipped(check_files(checked)), repr(asked))
 show_unscored(checked.unscored, repr(asked))
 show_notes([note for note in checked.notes if note != NEEDS_REFIT])

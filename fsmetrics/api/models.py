@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -13,6 +13,7 @@ from fsmetrics.discovery.spec import LogTables
 from fsmetrics.engine.flagging import Flagging
 from fsmetrics.engine.options import make_settings
 from fsmetrics.engine.spec import StudySpec
+from fsmetrics.errors import InputError
 from fsmetrics.reporting.folder import write_file, write_files
 from fsmetrics.reporting.model_documents import card_html, check_files, check_html
 from fsmetrics.reporting.views.model_card import (
@@ -25,6 +26,7 @@ from fsmetrics.reporting.views.model_card import (
 from fsmetrics.reporting.views.model_check import check_view
 from fsmetrics.results.models.checked import Checked
 from fsmetrics.results.models.saved import SavedModel
+from fsmetrics.results.run import Run
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.tables.labels import value_text
 from fsmetrics.tables.reading import table_from_frame
@@ -32,6 +34,7 @@ from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import DATA_FRAME
 from fsmetrics.workflows import fit
 from fsmetrics.workflows.evaluate import evaluate_model
+from fsmetrics.workflows.from_run import model_of_run, with_run_settings
 from fsmetrics.workflows.new_rows import AsWritten, texts_of
 from fsmetrics.workflows.predict import predict_rows
 from fsmetrics.workflows.resources import on_this_machine
@@ -87,6 +90,13 @@ class Model:
     def expected(self) -> pd.DataFrame:
         """`judged_by, expected, low, high`: its scores on students whom it has not seen."""
         return expected_table(self._saved.expected)
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """The held-out results of each `group` that it was fitted with, under `by`. Empty without any."""
+        reports = self._saved.expected.groups if self._saved.expected else ()
+        tables = [report.table.assign(by=report.by)[["by", *report.figures]] for report in reports]
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=["by", "group"])
 
     @property
     def limits(self) -> list[str]:
@@ -150,6 +160,7 @@ class Model:
         *,
         student: str | None = None,
         label: str | None = None,
+        groups: Sequence[str] = (),
         lookups: Sequence[pd.DataFrame] = (),
         outcomes: pd.DataFrame | Sequence[pd.DataFrame] = (),
         as_of: str | float | None = None,
@@ -161,6 +172,7 @@ class Model:
             table: The rows with their results; a log, for a model with discovered features.
             student: The column of ids. Default: the model's own.
             label: The column of results. Default: the model's own. What is positive stays as in training.
+            groups: Columns to slice the results by, such as "gender" or "age:18:21".
             lookups: For a log: the tables that were joined to it in training.
             outcomes: For a log: the gradebook that holds the results.
             as_of: For a log: a time in place of the model's own.
@@ -168,13 +180,14 @@ class Model:
         """
         gradebooks = [outcomes] if isinstance(outcomes, pd.DataFrame) else list(outcomes)
         tables, as_written = _tables(table, lookups, gradebooks)
-        found = evaluate_model(self._saved, tables, _retiming(as_of), student, label, as_written)
+        by = [groups] if isinstance(groups, str) else groups
+        found = evaluate_model(self._saved, tables, _retiming(as_of), student, label, by, as_written)
         _warn(found.warnings)
         if out is not None:
             write_files(Path(out), check_files(found), "check")
-        groups, gaps = found.by_group.get("groups"), found.by_group.get("gaps")
+        sliced = found.by_group.get("groups"), found.by_group.get("gaps")
         return ModelCheck(
-            found.scores, found.drift, groups, gaps, found.unscored, found.warnings, found.notes, found
+            found.scores, found.drift, *sliced, found.unscored, found.warnings, found.notes, found
         )
 
 
@@ -182,9 +195,10 @@ def fit_model(
     table: pd.DataFrame,
     label: str,
     *,
-    classifier: str,
-    metric: str,
-    averaging: Literal["macro", "micro"] = "macro",
+    classifier: str | None = None,
+    metric: str | None = None,
+    averaging: Literal["macro", "micro"] | None = None,
+    run: Run | None = None,
     student: str | None = None,
     positive: Any = None,
     split: str | float | None = None,
@@ -192,7 +206,8 @@ def fit_model(
     include: Sequence[str] = (),
     threshold: float | None = None,
     capacity: float | None = None,
-    repeats: int = 1,
+    groups: Sequence[str] | None = None,
+    repeats: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
@@ -204,7 +219,9 @@ def fit_model(
         label: The column to predict.
         classifier: A built-in classifier's name, such as "logreg".
         metric: The name of the metric to select features by, such as "mcc".
-        averaging: Whether a score is the mean over folds, or of their pooled predictions.
+        averaging: Whether a score is the mean over folds (the default), or of their pooled predictions.
+        run: A run of this table. The model takes its settings and, unless one is named, its recommendation.
+            The expected scores are then corrected for choosing among the run's models.
         student: The column of ids, which keeps a student's rows together and names them in the list.
         positive: The label's positive value, or several. 0/1, true/false and yes/no need none.
         split: Positive means above this number, or above the "median".
@@ -212,22 +229,31 @@ def fit_model(
         include: Id-like or text columns to keep as features.
         threshold: Flag the rows above this probability. Default: 0.5.
         capacity: Flag this many rows of a new table instead, or this share if below 1.
-        repeats: Of the nested cross-validation that gives the expected scores.
+        groups: Columns to slice the expected results by, such as "gender" or "age:18:21".
+        repeats: Of the nested cross-validation that gives the expected scores. Default: 1.
         jobs: Local workers. Default: every core, unless the fit is brief.
         scheduler: A Dask scheduler's address.
         **settings: Any other setting of `compare_metrics`, such as `imbalance`, `grid`, `force` or `seed`.
     """
     read = table_from_frame(table)
     roles = Roles(str(label), None if student is None else str(student), positive, split, exclude, include)  # type: ignore[arg-type]
-    chosen = make_settings(
-        classifiers=classifier,
-        metrics=metric,
-        averaging=averaging,
-        repeats=repeats,
-        capacity=capacity,
-        **settings,
-    )
-    spec = StudySpec(DATA_FRAME, roles, chosen, flagging=Flagging.asked(threshold, chosen))
+    given: dict[str, Any] = settings | {"capacity": capacity, "groups": groups, "repeats": repeats}
+    given = {name: value for name, value in given.items() if value is not None}
+    if run is not None:
+        spec = StudySpec(DATA_FRAME, roles, make_settings(**given))
+        names = ["grid" if name == "paper" else name for name in given]
+        spec = model_of_run(with_run_settings(spec, run, names), run, classifier, metric, averaging)
+    elif classifier is None or metric is None:
+        raise InputError("No model is named. Give classifier and metric, or run for a run's recommendation.")
+    else:
+        choice: dict[str, Any] = {
+            "classifiers": classifier,
+            "metrics": metric,
+            "averaging": averaging or "macro",
+            "repeats": 1,
+        }
+        spec = StudySpec(DATA_FRAME, roles, make_settings(**choice | given))
+    spec = replace(spec, flagging=Flagging.asked(threshold, spec.settings))
     with on_this_machine(lambda _: read, jobs, scheduler, _WORTH_WORKERS_SECONDS) as local:
         return Model(fit.fit_model(spec, local))
 

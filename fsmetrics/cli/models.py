@@ -14,6 +14,7 @@ from fsmetrics.cli.terminal import print_notes, print_table, progress_display, t
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.flagging import Flagging
 from fsmetrics.engine.settings import Settings
+from fsmetrics.errors import InputError
 from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
 from fsmetrics.reporting.model_documents import card_html, check_files
 from fsmetrics.reporting.spreadsheet import csv_bytes
@@ -21,9 +22,11 @@ from fsmetrics.reporting.views.model_card import expected_sentence, warnings_abo
 from fsmetrics.results.models.scored import MOST_NAMED
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.storage.workspace import Workspace
+from fsmetrics.workflows.compare import load_run
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.evaluate import evaluate_model
 from fsmetrics.workflows.fit import fit_model
+from fsmetrics.workflows.from_run import model_of_run, with_run_settings
 from fsmetrics.workflows.new_rows import read_new
 from fsmetrics.workflows.predict import predict_rows
 from fsmetrics.workflows.resources import on_this_machine
@@ -40,26 +43,51 @@ Capacity = Annotated[
 class HeldOutOptions(FlagGroup):
     """How a model's expected scores are found."""
 
-    spec, names = Settings, ("outer_folds", "test_on", "leave_out")
+    spec, names = Settings, ("outer_folds", "test_on", "leave_out", "groups")
+
+
+class GroupOptions(FlagGroup):
+    spec, names = Settings, ("groups",)
 
 
 def fit(
     *,
-    classifier: Annotated[str, option("Model", f"One of {', '.join(_SAVEABLE)}.")],
-    metric: Annotated[str, option("Model", "The metric to select features by.")],
+    classifier: Annotated[str | None, option("Model", f"One of {', '.join(_SAVEABLE)}.")] = None,
+    metric: Annotated[str | None, option("Model", "The metric to select features by.")] = None,
     out: Annotated[Path, option("Model", "The model's file.")],
-    averaging: Annotated[str, option("Model", "macro (default) or micro.")] = "macro",
+    averaging: Annotated[str | None, option("Model", "macro (default) or micro.")] = None,
+    run: Annotated[
+        str | None,
+        option("Model", "A run of these data: take its settings and its recommendation.", metavar="RUN"),
+    ] = None,
     paper: Annotated[bool, option("Model", "Tune over the paper grid.", "--paper")] = False,
     threshold: Threshold = None,
-    repeats: Annotated[int, option("Study", "Of the study that gives the expected scores. Default: 1.")] = 1,
+    repeats: Annotated[int | None, option("Study", "For the expected scores. Default: 1.")] = None,
     held_out: HeldOutOptions,
     data: DataOptions,
     computing: ComputingOptions,
 ) -> None:
     """Select features on all the data, and save the model with the scores to expect of it."""
     data.discovery.require_one_time()
-    choice = {"classifiers": classifier, "metrics": metric, "averaging": averaging}
-    spec, load = data.spec(**choice, paper=paper, repeats=repeats, **held_out.values())
+    if run is None:
+        if classifier is None or metric is None:
+            raise InputError(
+                "No model is named. Give --classifier and --metric, or --run for a run's recommendation."
+            )
+        choice = {"classifiers": classifier, "metrics": metric, "averaging": averaging or "macro"}
+        spec, load = data.spec(
+            **choice, **held_out.values(), paper=paper, repeats=1 if repeats is None else repeats
+        )
+    else:
+        source = load_run(run)
+        spec, load = data.spec(**held_out.values(), paper=paper, repeats=repeats)
+        given = [
+            *held_out.values(),
+            *data.selection.values(),
+            *["grid"] * paper,
+            *["repeats"] * (repeats is not None),
+        ]
+        spec = model_of_run(with_run_settings(spec, source, given), source, classifier, metric, averaging)
     spec = replace(spec, flagging=Flagging.asked(threshold, spec.settings))
     check_writable_file(out)
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
@@ -67,6 +95,8 @@ def fit(
     write_file(out, model_bytes(saved))
     features = (f"{number}. {text}" for number, text in enumerate(saved.feature_texts, 1))
     print(saved.sentence, *features, saved.flagging_sentence(), expected_sentence(saved), sep="\n")
+    for report in saved.expected.groups if saved.expected else ():
+        print(report.sentence)
     _print_warnings(warnings_about(saved))
     print_notes(saved.record.notes)
     tell("For its card, run 'fsmetrics card' on the model's file.")
@@ -117,6 +147,7 @@ def evaluate(
     label: Annotated[
         str | None, option("Columns", "The column of results. Default: the model's own.")
     ] = None,
+    by: GroupOptions,
     tables: TableOptions,
     timing: RetimingOptions,
     reading: ReadingOptions,
@@ -125,10 +156,12 @@ def evaluate(
     saved = read_model(model)
     check_writable(out)
     new, as_written = read_new(tables.sources(reading.source(file)), Workspace().load)
-    checked = evaluate_model(saved, new, timing.retiming(new.columns), student, label, as_written)
+    groups = by.values(new.columns).get("groups", ())
+    checked = evaluate_model(saved, new, timing.retiming(new.columns), student, label, groups, as_written)
     write_files(out, check_files(checked), "check")
     _print_warnings(checked.warnings)
-    print(checked.sentence, checked.drift_sentence, "", sep="\n")
+    gaps = (report.sentence for report in checked.group_reports)
+    print(checked.sentence, checked.drift_sentence, *gaps, "", sep="\n")
     print_table(checked.scores[["judged_by", "score", "low", "high", "expected"]])
     print_notes(checked.notes)
     tell(f"The tables and the report are in {out}.")

@@ -5,27 +5,29 @@ from dataclasses import replace
 import streamlit as st
 
 from fsmetrics.dashboard.controls import metric_choice
-from fsmetrics.dashboard.filters import choice, number, set_choice
+from fsmetrics.dashboard.filters import choice, number, set_choice, several
 from fsmetrics.dashboard.loading import data_of, kept
 from fsmetrics.dashboard.navigation import go
 from fsmetrics.dashboard.results import ShownRun
 from fsmetrics.dashboard.settings_form import button_with_estimate
-from fsmetrics.dashboard.state import manager, remember, server_settings
+from fsmetrics.dashboard.state import manager, remember, server_settings, workspace
 from fsmetrics.engine.flagging import USUAL_THRESHOLD, Flagging
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import counted
+from fsmetrics.results.decision import Decision, decision_of
 from fsmetrics.results.threshold import Thresholded
+from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.fit import prepare_fit
+from fsmetrics.workflows.from_run import ModelChoice, chosen_model
+from fsmetrics.workflows.splitting import splittable_columns
 
 _WAYS = {"threshold": "Above a threshold", "count": "A number of rows", "share": "A share of the rows"}
 _MOST_PLACES = 1_000_000_000
-_AT_ONCE = "fit at once"
 
 
 def flagging_controls(usual: Flagging, key: str) -> Flagging:
     capacity = usual.capacity or 0
-    usual_way = "threshold" if not capacity else "share" if capacity < 1 else "count"
-    way = choice("Flag", list(_WAYS), _WAYS.__getitem__, f"{key}-way", usual_way)
+    way = choice("Flag", list(_WAYS), _WAYS.__getitem__, f"{key}-way", _way(usual))
     if way == "threshold":
         return Flagging(number("Threshold", 0.0, 1.0, usual.cut, 0.05, f"{key}-threshold", True, width=150))
     if way == "count":
@@ -37,22 +39,70 @@ def flagging_controls(usual: Flagging, key: str) -> Flagging:
 
 
 def fit_form(shown: ShownRun, spec: StudySpec) -> None:
-    run = shown.run
+    run, decision = shown.run, _decision(shown)
+    found = decision.recommended
+    best = found and (found.row if found.row.kind == "search" else found.leader)
+    usual = ModelChoice(*best[:3]) if best else ModelChoice("logreg", "macro", "mcc")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         classifier = choice(
-            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", "logreg"
+            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", usual.classifier
         )
-        metric = metric_choice(run)
-        averaging = choice("Averaging", run.averagings, key="model-averaging")
+        metric = metric_choice(run, usual=usual.metric)
+        averaging = choice("Averaging", run.averagings, key="model-averaging", usual=usual.averaging)
         flagging = flagging_controls(Flagging(capacity=spec.settings.capacity), "flag")
-    one = spec.with_settings(classifiers=(classifier,), metrics=(metric,), averaging=(averaging,))
-    prepared = kept(lambda: prepare_fit(one, data_of(one)), "fit", one, sources=one.sources)
-    expected = prepared.estimate(server_settings().workers)
-    asked_already = st.session_state.pop(_AT_ONCE, False) and not expected.is_hopeless
-    if button_with_estimate("Fit the model", expected) or asked_already:
-        name = f"{one.default_name}, {classifier} by {metric}{_in_brief(flagging)}"
-        remember(model=manager().submit(replace(one, flagging=flagging), name, expected.cpu_seconds, "model"))
+    offered, own = _groups_on_offer(shown, spec)
+    groups = several(
+        "Groups to compare on its card", offered, key="card-groups", usual=own, placeholder="None"
+    )
+    one = chosen_model(spec, decision, ModelChoice(classifier, averaging, metric)).with_settings(
+        groups=tuple(groups)
+    )
+    expected = _estimate(one)
+    if button_with_estimate("Fit the model", expected):
+        _submit(replace(one, flagging=flagging), expected)
         st.rerun()  # the links above must carry the new model
+
+
+def fit_at_once(shown: ShownRun, one: StudySpec, flagging: Flagging | None = None) -> None:
+    """Fit a model of `workflows.from_run`, and go to its card. For a hopeless one, that page asks first."""
+    settings, flagging = one.settings, flagging or Flagging(capacity=one.settings.capacity)
+    set_choice("model-classifier", settings.classifiers[0])
+    set_choice("model-averaging", settings.averaging[0])
+    set_choice("Features selected by", settings.metrics[0])
+    set_choice("flag-way", way := _way(flagging))
+    if way != "share":
+        set_choice(f"flag-{way}", int(flagging.capacity) if flagging.capacity else flagging.cut)
+    one = replace(one.with_settings(groups=tuple(_groups_on_offer(shown, one)[1])), flagging=flagging)
+    if not (expected := _estimate(one)).is_hopeless:
+        _submit(one, expected)
+    go("model")
+
+
+def _decision(shown: ShownRun) -> Decision:
+    return kept(lambda: decision_of(shown.run), "decision", workspace().name, shown.id, shown.run.spec)
+
+
+def _groups_on_offer(shown: ShownRun, spec: StudySpec) -> tuple[list[str], list[str]]:
+    """Those that the data allow, and among them the run's own, which may have come from another table."""
+    columns = [name for name in splittable_columns(data_of(spec)) if name != spec.roles.student]
+    named = [*spec.settings.groups, *(sliced.record.by for sliced in shown.run.sliced)]
+    own = [by for by in dict.fromkeys(named) if by in columns or by.partition(":")[0] in columns]
+    return list(dict.fromkeys([*columns, *own])), own
+
+
+def _estimate(one: StudySpec) -> Estimate:
+    prepared = kept(lambda: prepare_fit(one, data_of(one)), "fit", one, sources=one.sources)
+    return prepared.estimate(server_settings().workers)
+
+
+def _submit(one: StudySpec, expected: Estimate) -> None:
+    settings = one.settings
+    name = f"{one.default_name}, {settings.classifiers[0]} by {settings.metrics[0]}{_in_brief(one.flagging)}"
+    remember(model=manager().submit(one, name, expected.cpu_seconds, "model"))
+
+
+def _way(flagging: Flagging) -> str:
+    return "threshold" if flagging.capacity is None else "share" if flagging.capacity < 1 else "count"
 
 
 def _in_brief(flagging: Flagging) -> str:
@@ -63,19 +113,15 @@ def _in_brief(flagging: Flagging) -> str:
 
 def offer_to_keep(shown: ShownRun, model: Thresholded, threshold: float) -> None:
     """Buttons that fit a model with this threshold, or with as many places as it flags."""
-    if shown.spec is None or not shown.is_finished:
+    if (spec := shown.spec) is None or not shown.is_finished:
         return
     tp, fp, *_ = (int(cell[0]) for cell in model.confusion(threshold))
-    offers = {"threshold": (f"flags above {threshold:g}", threshold)}
+    offers = {f"above {threshold:g}": Flagging(threshold)}
     if tp + fp:
-        offers["count"] = (f"flags the highest {counted(tp + fp, 'row')}", tp + fp)
+        offers[f"the highest {counted(tp + fp, 'row')}"] = Flagging(capacity=tp + fp)
     with st.container(horizontal=True):
-        for way, (words, value) in offers.items():
-            if st.button(f"Save a model that {words}", icon=":material/model_training:", key=f"keep-{way}"):
-                set_choice("model-classifier", model.classifier)
-                set_choice("model-averaging", model.averaging)
-                set_choice("Features selected by", model.metric)
-                set_choice("flag-way", way)
-                set_choice(f"flag-{way}", value)
-                st.session_state[_AT_ONCE] = True
-                go("model")
+        for words, flagging in offers.items():
+            label = f"Save a model that flags {words}"
+            if st.button(label, icon=":material/model_training:", key=f"keep-{_way(flagging)}"):
+                picked = ModelChoice(model.classifier, model.averaging, model.metric)
+                fit_at_once(shown, chosen_model(spec, _decision(shown), picked), flagging)

@@ -53,6 +53,10 @@ class Flagging:
     def cut(self) -> float:
         return USUAL_THRESHOLD if self.threshold is None else self.threshold
 
+    @property
+    def is_usual(self) -> bool:
+        return self.capacity is None and self.cut == USUAL_THRESHOLD
+
     def flags(self, uncorrected: Floats) -> Flags:
         """For one model's rows."""
         if self.capacity is None:

@@ -11,6 +11,19 @@ from fsmetrics.tables.sources import Source
 
 
 @dataclass(frozen=True)
+class ChosenFrom:
+    """The run among whose models one was chosen."""
+
+    models: int
+    rows: int
+    label_rule: str
+    optimism: dict[str, float]
+    """By judge: the choice's score in the run, less its score once corrected for the choosing."""
+    margins: dict[str, float]
+    """Half the corrected score's interval."""
+
+
+@dataclass(frozen=True)
 class StudySpec:
     source: Source
     roles: Roles
@@ -19,6 +32,7 @@ class StudySpec:
     """To be repeated inside each outer fold. `source` is then its log."""
     flagging: Flagging = field(default_factory=Flagging)
     """For a model. A study always flags above one half."""
+    chosen_from: ChosenFrom | None = None
 
     @classmethod
     def after(cls, discovery: DiscoverySpec, settings: Settings) -> "StudySpec":

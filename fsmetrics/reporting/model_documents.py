@@ -9,7 +9,7 @@ from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.model_card import Section, card_notes, card_sections, warnings_about
-from fsmetrics.reporting.views.model_check import check_view, drift_view
+from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
 from fsmetrics.results.models.checked import Checked
 from fsmetrics.results.models.saved import SavedModel
 
@@ -24,7 +24,8 @@ def card_html(saved: SavedModel, whole: bool = True) -> str:
 
 def check_html(checked: Checked, whole: bool = True) -> str:
     saved = checked.saved
-    sections = [Section(view.title, views=[view]) for view in (check_view(checked), drift_view(checked))]
+    views = check_view(checked), drift_view(checked), *checked_group_views(checked)
+    sections = [Section(view.title, views=[view]) for view in views]
     lead = f"{saved.sentence} {saved.flagging_sentence()}"
     return _rendered("A model, checked on new rows", lead, checked.warnings, sections, checked.notes, whole)
 

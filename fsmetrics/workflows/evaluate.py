@@ -1,5 +1,6 @@
 """Judge a saved model on new, labelled rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +9,13 @@ import pandas as pd
 from fsmetrics.discovery.retiming import Retiming
 from fsmetrics.discovery.spec import LogTables
 from fsmetrics.errors import InputError, counted
+from fsmetrics.results.models.by_group import sliced_by
 from fsmetrics.results.models.checked import Checked
 from fsmetrics.results.models.saved import NEEDS_REFIT, SavedModel
 from fsmetrics.results.models.scored import unscored_warnings
 from fsmetrics.results.models.scores import Tested
+from fsmetrics.scoring.calibration import WINDOW
+from fsmetrics.tables.grouping import column_of, cut_into_groups
 from fsmetrics.workflows.new_rows import AsWritten, new_rows
 from fsmetrics.workflows.predict import score_rows
 
@@ -24,6 +28,7 @@ def evaluate_model(
     retiming: Retiming | None = None,
     student: str | None = None,
     label: str | None = None,
+    groups: Sequence[str] = (),
     as_written: AsWritten | None = None,
 ) -> Checked:
     """`student` and `label` name those columns, if they are not named as in training."""
@@ -55,7 +60,13 @@ def evaluate_model(
         warnings.append(f"Left out {counted(unlabelled, 'row')} without a label in '{label}'.")
     warnings += _limits(saved, tested)
     notes = [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])]
-    return Checked(saved, tested, scoring.drift, scoring.unscored, warnings, notes)
+    reserved = {label: "the label", rows.student: "the student's id"}
+    for by in groups:
+        if (name := column_of(by, list(frame))[0]) in reserved:
+            raise InputError(f"'{name}' is {reserved[name]}, so it can't make groups. Choose another column.")
+    groupings = [cut_into_groups(frame[judged], by, tested.students) for by in dict.fromkeys(groups)]
+    sliced = sliced_by(tested, groupings, WINDOW, seed=0)
+    return Checked(saved, tested, scoring.drift, scoring.unscored, warnings, notes, sliced)
 
 
 def _as_in_training(saved: SavedModel, tables: LogTables, retiming: Retiming) -> Retiming:

@@ -1,30 +1,29 @@
 """Select features on all the data, fit the model that a user takes away, and find what to expect of it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics import __version__
-from fsmetrics.engine.choosing import Winner, winner
+from fsmetrics.engine.choosing import winner
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.model import FinalModel, fit_final_model, portable_form
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.engine.study import OuterFold, Study, whole_fold
-from fsmetrics.errors import InputError, joined
+from fsmetrics.errors import InputError, counted
 from fsmetrics.execution.searching import Execution
 from fsmetrics.results.models.effects import effects_of
 from fsmetrics.results.models.outcome import LabelRule
 from fsmetrics.results.models.saved import Expected, ModelRecord, SavedModel, Training
-from fsmetrics.results.models.scores import Tested
 from fsmetrics.results.models.summaries import summarise
 from fsmetrics.tables.checks import data_warnings
 from fsmetrics.workflows.estimate import Estimate, estimate
+from fsmetrics.workflows.expectations import expected_of
 from fsmetrics.workflows.fold_discovery import FoldDiscoverer
 from fsmetrics.workflows.resources import Resources
-from fsmetrics.workflows.study import prepare_study
+from fsmetrics.workflows.study import PreparedStudy, prepare_study
 from fsmetrics.workflows.study_data import StudyData, read_data
 
 
@@ -34,9 +33,13 @@ class PreparedFit:
 
     data: StudyData
     settings: Settings
-    study: Study | None
-    """Of the model's one choice, for its expected scores. None if the students can't fill its folds."""
+    held_out: PreparedStudy | None
+    """A study of the model's one choice, for its expected scores. None if the students can't fill its folds."""
     warnings: list[str]
+
+    @property
+    def study(self) -> Study | None:
+        return self.held_out.study if self.held_out else None
 
     def estimate(self, slots: int) -> Estimate:
         """The study's folds, and one of all the rows. A fold's one search for each grid point can't be divided."""
@@ -47,9 +50,8 @@ class PreparedFit:
 
 
 def prepare_fit(spec: StudySpec, data: StudyData) -> PreparedFit:
-    spec = spec.with_settings(
-        rivals=(), judges=Settings.judges, aim=Settings.aim
-    )  # these compare many choices
+    # Rivals, judges and aims are for comparing many choices.
+    spec = spec.with_settings(rivals=(), judges=Settings.judges, aim=Settings.aim)
     settings = spec.settings
     if len(settings.classifiers + settings.metrics + settings.averaging) > 3:
         raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
@@ -59,12 +61,18 @@ def prepare_fit(spec: StudySpec, data: StudyData) -> PreparedFit:
     try:
         prepared = prepare_study(spec, data)
     except InputError as error:
-        if settings.split_column:
+        if settings.split_column or settings.groups or spec.chosen_from:
             raise
         # A model needs fewer students than a study does. Any other fault stops its own fold too.
         why = f"It has no expected scores, as no students could be held out. {error}"
         return PreparedFit(data, settings, None, [*data_warnings(data.table, data.dataset), why])
-    return PreparedFit(prepared.data, settings, prepared.study, prepared.warnings)
+    rows, rule, run = len(prepared.data.dataset.rows), prepared.data.dataset.label_rule, spec.chosen_from
+    if run and (run.rows, run.label_rule) != (rows, rule):
+        raise InputError(
+            f"The run had {counted(run.rows, 'row')} with '{run.label_rule}' as positive, but these data have "
+            f"{rows:,} with '{rule}'. Give the run's own data and label, or fit without the run."
+        )
+    return PreparedFit(prepared.data, settings, prepared, prepared.warnings)
 
 
 def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
@@ -89,7 +97,7 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
     execution.run(resources.watch)
 
     (classifier,), (metric,), (averaging,) = settings.classifiers, settings.metrics, settings.averaging
-    best, *held_out = (
+    best, *others = (
         winner(
             execution.results[classifier, fold.repeat, fold.number], settings, classifier, metric, averaging
         )
@@ -97,7 +105,7 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
     )
     model = fit_final_model(whole, classifier, best.point, best.result.columns, settings.imbalance)
     selected = best.described(whole.candidates)
-    expected = _expected(spec, study, folds, held_out) if study else None
+    expected = expected_of(spec, prepared.held_out, folds, others) if prepared.held_out else None
     record = ModelRecord(
         label_rule=dataset.label_rule,
         rows=len(dataset.labels),
@@ -117,39 +125,6 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
         training=_training(spec, data, model, whole, expected),
     )
     return SavedModel.of(model, record, discoverer.fitted[0] if discoverer else None, dataset.columns)
-
-
-def _expected(
-    spec: StudySpec, study: Study, folds: Sequence[OuterFold], winners: Sequence[Winner]
-) -> Expected:
-    settings, dataset, rows = spec.settings, study.dataset, study.tested
-    probabilities, uncorrected = np.empty((2, settings.repeats, len(rows)))
-    for fold, best in zip(folds, winners, strict=True):
-        place = fold.repeat, rows.searchsorted(fold.test)
-        probabilities[place], uncorrected[place] = best.result.probabilities, best.result.uncorrected
-    predicted = np.array([spec.flagging.flags(repeat) for repeat in uncorrected])
-    students = pd.factorize(dataset.students[rows])[0]
-    tested = Tested(
-        dataset.labels[rows],
-        students,
-        probabilities,
-        predicted,
-        study.outer_folds[:, rows],
-        *settings.averaging,
-    )
-    fold_count = len(folds) // settings.repeats
-    held_out = _held_out(settings, fold_count)
-    return Expected(tested.scores, float(predicted.mean()), len(rows), held_out)
-
-
-def _held_out(settings: Settings, folds: int) -> str:
-    if (column := settings.split_column) is None:
-        what = f"each of {folds} folds of students in turn"
-    elif settings.test_on:
-        what = f"the rows whose '{column}' is {joined(settings.test_on[column], 'or')}"
-    else:
-        what = f"each value of '{column}' in turn"
-    return what if settings.repeats == 1 else f"{what}, {settings.repeats} times over"
 
 
 def _training(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from fsmetrics import InputError, compare_metrics, fit_model, load_model
+from fsmetrics import InputError, compare_metrics, fit_model, load_model, load_run
 from fsmetrics.execution.executors import in_process
 from tests.models.classes import FORCED, plain_pipeline, year_group
 
@@ -146,3 +146,61 @@ def test_labels_that_are_respelled_blank_unknown_or_all_alike_are_named(model):
     assert alike.warnings == ["With 0 positive rows, some scores are undefined."]
     with pytest.raises(InputError, match="no column 'failed'"):
         model.evaluate(new.drop(columns="failed"))
+
+
+@pytest.fixture(scope="module")
+def noise():
+    random = np.random.default_rng(3)
+    return pd.DataFrame(random.normal(size=(80, 8))).assign(failed=random.integers(2, size=80))
+
+
+def test_the_runs_recommendation_expects_the_runs_corrected_scores(fsmetrics):
+    year_group(100).to_csv("year.csv", index=False)
+    data = ["year.csv", *FIT[:4], "--jobs", 1]
+    fsmetrics(
+        "run", *data, "--classifiers", "nb", "--metrics", "auc,mcc,recall", "--repeats", 2, "--out", "study"
+    )
+    fsmetrics("fit", *data, "--run", "study", "--out", "model.zip")
+    run, model = load_run("study"), load_model("model.zip")
+    corrected = run.verdict["expected"]
+    assert expected_of(model)[list(corrected)].to_dict() == pytest.approx(corrected)
+    assert "corrected for choosing" in model._repr_html_()
+    year_group(90).to_csv("year.csv", index=False)
+    assert (
+        "The run had 100 rows"
+        in fsmetrics("fit", *data, "--run", "study", "--out", "model.zip", expect=2).err
+    )
+
+
+def test_the_best_of_many_models_of_noise_is_corrected_at_any_threshold(noise):
+    run = compare_metrics(noise, "failed", classifiers="nb", repeats=1, jobs=1)
+    best = run.leaderboard.query("kind == 'search'").nlargest(1, "auc").iloc[0]
+    options = {"threshold": 0.45, "jobs": 1, **best[["classifier", "averaging", "metric"]]}
+    plain, honest = (expected_of(fit_model(noise, "failed", run=given, **options)) for given in (None, run))
+    assert plain["auc"] == pytest.approx(best["auc"])
+    kept = max(0, honest["auc"] - 0.5) / (plain["auc"] - 0.5)
+    assert kept < 0.9
+    assert honest["mcc"] == pytest.approx(min(plain["mcc"], kept * plain["mcc"]))
+    with pytest.raises(InputError, match="recommends no model"):
+        fit_model(noise, "failed", run=run)
+
+
+def test_the_card_and_the_check_give_results_by_group(fsmetrics):
+    table, new = year_group(200), year_group(200, seed=1)
+    fit_model(table, "failed", groups=["support"], **QUICK).save("model.zip")
+    model = load_model("model.zip")
+    run = compare_metrics(table, "failed", student="id", classifiers="nb", metrics="mcc", repeats=1, jobs=1)
+    held_out = run.predictions.query("averaging == 'macro' and label == 1")
+    recalls = held_out["predicted"].groupby(table["support"][held_out["row"]].to_numpy()).mean()
+    assert model.groups.set_index("group")["recall"].to_dict() == pytest.approx(recalls.to_dict())
+    assert "gap by &#39;support&#39;" in model._repr_html_()
+
+    new.to_csv("new.csv", index=False)
+    fsmetrics("evaluate", "model.zip", "new.csv", "--groups", "support,mark", "--out", "check")
+    groups, gaps = (pd.read_csv(f"check/{name}.csv").query("by == 'support'") for name in ("groups", "gaps"))
+    recalls = model.predict(new)["predicted"][new["failed"] == "yes"].groupby(new["support"]).mean()
+    assert list(groups)[:7] == ["repeat", "classifier", "averaging", "metric", "by", "group", "rows"]
+    assert groups.set_index("group")["recall"].to_dict() == pytest.approx(recalls.to_dict())
+    assert gaps.set_index("measure")["gap"]["recall"] == pytest.approx(np.ptp(recalls))
+    fsmetrics("evaluate", "model.zip", "new.csv", "--out", "check")
+    assert not Path("check/groups.csv").exists()

@@ -1,5 +1,6 @@
 """A model's card: what it is, what to expect of it, and where it shouldn't be used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -7,6 +8,8 @@ import pandas as pd
 from fsmetrics.engine.splits import IMBALANCE
 from fsmetrics.errors import counted, joined
 from fsmetrics.reporting.views.view import View
+from fsmetrics.results.groups.sliced import FIGURES
+from fsmetrics.results.models.by_group import GroupReport
 from fsmetrics.results.models.saved import NEEDS_REFIT, Expected, SavedModel
 
 _FEW_STUDENTS = 200
@@ -22,10 +25,12 @@ class Section:
 
 def card_sections(saved: SavedModel) -> list[Section]:
     scores = [expected_view(saved, saved.expected)] if saved.expected else []
+    groups = group_report_views(saved.expected.groups if saved.expected else (), "On the held-out rows.")
     return [
         Section("The data", [_data_sentence(saved)]),
         Section("The features and their effects", views=[features_view(saved)]),
         Section("What to expect", [] if scores else [expected_sentence(saved)], views=scores),
+        Section("Results by group", [] if groups else [_no_groups(saved)], views=groups),
         Section("Where it shouldn't be used", points=limits(saved)),
     ]
 
@@ -51,6 +56,26 @@ def _data_sentence(saved: SavedModel) -> str:
         + (f"Hyperparameters: {tuned}. " if tuned else "")
         + f"Fitted by fsmetrics {record.fsmetrics}."
     )
+
+
+def _no_groups(saved: SavedModel) -> str:
+    remedy = "Fit it again" if saved.expected or not saved.record.training else "Check it on new rows"
+    return f"It is not known whether it treats groups of students alike. {remedy}, with groups to compare."
+
+
+def group_report_views(reports: Sequence[GroupReport], basis: str) -> list[View]:
+    explained = "Recall is the share of positive rows that are flagged, and the false-alarm rate that of negative ones."
+    return [
+        View(
+            f"groups-{number}",
+            f"Results by {report.by}",
+            report.sentence,
+            None,
+            report.table[["group", "rows", *FIGURES]],
+            " ".join([basis, *report.remarks, explained]),
+        )
+        for number, report in enumerate(reports, 1)
+    ]
 
 
 def features_view(saved: SavedModel) -> View:
@@ -80,9 +105,14 @@ def expected_table(expected: Expected | None) -> pd.DataFrame:
 
 def expected_view(saved: SavedModel, expected: Expected) -> View:
     table = expected_table(expected)
+    if expected.chosen_among is None:
+        choosing = "If it was picked as the best of several, they flatter it: fit it from their run instead."
+    else:
+        choosing = f"They are corrected for choosing it among a run's {expected.chosen_among} models."
     caption = (
-        f"From holding out {expected.held_out}, and selecting and fitting anew without those rows. The 95% intervals "
-        "cover which students were tested, and not a change of year or school. RMSE and log loss are better when lower."
+        f"The scores come from holding out {expected.held_out}, and selecting and fitting anew without those rows. "
+        f"{choosing} The 95% intervals cover which students were tested, and not a change of year or school. "
+        "RMSE and log loss are better when lower."
     )
     return View("expected", "Expected scores", expected_sentence(saved), None, table, caption)
 
@@ -122,6 +152,11 @@ def limits(saved: SavedModel) -> list[str]:
         "Before its features are known. If one is recorded only after the outcome, the expected scores don't hold.",
         "To learn what would help a student. Effects and reasons are associations.",
     ]
+    for report in saved.expected.groups if saved.expected else ():
+        if report.has_gap:
+            points.append(
+                f"Where all groups by '{report.by}' must be served alike: it shows a gap between them."
+            )
     if record.imbalance in ("smote", "weights") and abs(record.base_rate - 0.5) > 0.05:
         side = "high" if record.base_rate < 0.5 else "low"
         points.append(

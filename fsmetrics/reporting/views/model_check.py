@@ -1,6 +1,7 @@
 """What a check of a saved model found."""
 
 from fsmetrics.reporting.charts.models import check_chart
+from fsmetrics.reporting.views.model_card import group_report_views
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.models.checked import Checked
 from fsmetrics.results.models.scores import JUDGES
@@ -18,6 +19,10 @@ def check_view(checked: Checked) -> View:
     )
     chart = check_chart(scores, marked)
     return View("scores", "Scores, beside the expected ones", checked.sentence, chart, scores, caption)
+
+
+def checked_group_views(checked: Checked) -> list[View]:
+    return group_report_views(checked.group_reports, "On these new rows.")
 
 
 def drift_view(checked: Checked) -> View:

@@ -1,13 +1,16 @@
 """A saved model's scores on new, labelled rows, beside those that were expected of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.errors import counted, joined
+from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
+from fsmetrics.results.models.by_group import GroupReport
 from fsmetrics.results.models.saved import Expected, SavedModel
 from fsmetrics.results.models.scores import JUDGES, Tested
+from fsmetrics.results.run import CHOICE, KEY
 
 HEADLINE = ("auc", "recall", "precision")
 
@@ -20,8 +23,20 @@ class Checked:
     unscored: pd.DataFrame
     warnings: list[str]
     notes: list[str]
-    by_group: dict[str, pd.DataFrame] = field(default_factory=dict)
-    """`groups` and `gaps`, if any groups were named."""
+    sliced: list[Sliced]
+
+    @property
+    def by_group(self) -> dict[str, pd.DataFrame]:
+        """`groups` and `gaps`, if any groups were named."""
+        if not self.sliced:
+            return {}
+        saved, record = self.saved, self.saved.record
+        key = pd.DataFrame([(0, saved.model.classifier, record.averaging, record.metric)], columns=KEY)
+        return {"groups": groups_table(self.sliced, key), "gaps": gaps_table(self.sliced, key[list(CHOICE)])}
+
+    @property
+    def group_reports(self) -> list[GroupReport]:
+        return list(map(GroupReport.of, self.sliced))
 
     @property
     def scores(self) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from fsmetrics.engine.correction import corrected
 from fsmetrics.engine.flagging import Flagging
 from fsmetrics.engine.model import FinalModel
 from fsmetrics.errors import counted
+from fsmetrics.results.models.by_group import GroupReport
 from fsmetrics.results.models.effects import Effect
 from fsmetrics.results.models.outcome import LabelRule
 from fsmetrics.results.models.scores import Score
@@ -36,6 +37,9 @@ class Expected:
     """Those tested."""
     held_out: str
     """What was held out, in words."""
+    chosen_among: int | None = None
+    """How many models of a run it was chosen from. The scores are then corrected for that."""
+    groups: tuple[GroupReport, ...] = ()
 
 
 @dataclass(frozen=True)

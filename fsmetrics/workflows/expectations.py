@@ -1,0 +1,49 @@
+"""What to expect of a model, from the held-out predictions of a study of its one choice."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.engine.choosing import Winner
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.spec import StudySpec
+from fsmetrics.engine.study import OuterFold
+from fsmetrics.errors import joined
+from fsmetrics.results.models.by_group import GroupReport, sliced_by
+from fsmetrics.results.models.correcting import corrected_scores
+from fsmetrics.results.models.saved import Expected
+from fsmetrics.results.models.scores import Tested
+from fsmetrics.workflows.study import PreparedStudy
+
+
+def expected_of(
+    spec: StudySpec, prepared: PreparedStudy, folds: Sequence[OuterFold], winners: Sequence[Winner]
+) -> Expected:
+    settings, study = spec.settings, prepared.study
+    dataset, rows = study.dataset, study.tested
+    probabilities, uncorrected = np.empty((2, settings.repeats, len(rows)))
+    for fold, best in zip(folds, winners, strict=True):
+        place = fold.repeat, rows.searchsorted(fold.test)
+        probabilities[place], uncorrected[place] = best.result.probabilities, best.result.uncorrected
+    predicted = np.array([spec.flagging.flags(repeat) for repeat in uncorrected])
+    labels, students = dataset.labels[rows], pd.factorize(dataset.students[rows])[0]
+    tested = Tested(
+        labels, students, probabilities, predicted, study.outer_folds[:, rows], *settings.averaging
+    )
+    scores, rate, chosen = tested.scores, float(predicted.mean()), spec.chosen_from
+    if chosen is not None:
+        scores = corrected_scores(scores, chosen, spec.flagging.is_usual, float(labels.mean()), rate)
+    groups = map(GroupReport.of, sliced_by(tested, prepared.groupings, settings.window, settings.seed))
+    held_out = _held_out(settings, len(folds) // settings.repeats)
+    return Expected(scores, rate, len(rows), held_out, chosen.models if chosen else None, tuple(groups))
+
+
+def _held_out(settings: Settings, folds: int) -> str:
+    if (column := settings.split_column) is None:
+        what = f"each of {folds} folds of students in turn"
+    elif settings.test_on:
+        what = f"the rows whose '{column}' is {joined(settings.test_on[column], 'or')}"
+    else:
+        what = f"each value of '{column}' in turn"
+    return what if settings.repeats == 1 else f"{what}, {settings.repeats} times over"
