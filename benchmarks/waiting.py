@@ -101,7 +101,7 @@ def time_cancel(visitor: Visitor, server: Server, file: Path) -> None:
         max(b - a for a, b in pairwise([*changes, time.monotonic()])),
     )
     workers = [
-        p for p in psutil.Process(server.process.pid).children(recursive=True) if "worker" in p.cmdline()[-1]
+        p for p in psutil.Process(server.process.pid).children(recursive=True) if "worker" in str(p.cmdline())
     ]
     began = click(visitor, "Cancel")
     while any(map(is_busy, workers)):

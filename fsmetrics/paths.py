@@ -15,6 +15,10 @@ def user_cache() -> Path:
     return platformdirs.user_cache_path("fsmetrics")
 
 
+def kernel_cache() -> Path:
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache() / "kernels")
+
+
 def home() -> Path:
     """The folder for runs, uploads and the task cache."""
     if chosen := os.environ.get("FSMETRICS_HOME"):

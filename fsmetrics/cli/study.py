@@ -63,7 +63,7 @@ def run(
             tell(f"Warning: {warning}")
         if expected.is_hopeless and not anyway:
             raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
-        tell(expected.sentence)
+        tell((expected if out is None else expected.with_output()).sentence)
 
     def carry_out(spec: StudySpec, out: Path | None, export: Path | None, name: str) -> DecidedRun:
         with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:

@@ -31,4 +31,7 @@ class _DeferredKernel:
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
-    return lambda function: cast(Function, _DeferredKernel(function, options))
+    def declare(function: Function) -> Function:
+        return cast(Function, _DeferredKernel(function, options))
+
+    return declare

@@ -7,7 +7,6 @@ from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import warm_up, warm_up_task
 from fsmetrics.execution.children import available_cores
-from fsmetrics.execution.executors.processes import Processes
 
 
 def get_ready(turn: str, classifiers: str) -> None:
@@ -19,6 +18,8 @@ def get_ready(turn: str, classifiers: str) -> None:
 
 
 def main() -> None:
+    from fsmetrics.execution.executors.processes import Processes  # which workers don't need
+
     tasks = [warm_up_task(name, is_tall=True) for name in Settings().classifiers]
     with closing(Processes(available_cores())) as workers, ThreadPoolExecutor(workers.slots) as threads:
         list(threads.map(lambda task: workers.run(task, lambda share: None, 0), tasks))

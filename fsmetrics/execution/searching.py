@@ -17,6 +17,7 @@ from fsmetrics.engine.tasks import Search, SearchResult, searches_of
 from fsmetrics.execution.cached_searches import Cache, result_bytes, result_from, search_keys
 from fsmetrics.execution.executors.protocol import POLL_SECONDS, Cancelled, Executor
 from fsmetrics.execution.grouping import PlannedTask, plan_tasks
+from fsmetrics.execution.machine import learn, search_slowness
 from fsmetrics.execution.progress import Progress, Watch, seconds_left
 
 _under_way: WeakValueDictionary[tuple[str, ...], threading.Lock] = WeakValueDictionary()
@@ -34,6 +35,8 @@ class Execution:
             planned.place: {} for planned in self.plan
         }
         self._efforts: list[tuple[int, float]] = []
+        self._taken: dict[int, float] = {}
+        self._slowness = search_slowness(settings)
         self._costs: dict[int, float] = {}
         """The expected seconds of each task that the cache could not supply, by its position."""
         self._unfinished: set[int] = set()
@@ -73,10 +76,21 @@ class Execution:
                         lane.result()
             finally:
                 self._stopping.set()
+        if self.cache is not None and self.executor.is_local:
+            self._learn_pace()
+
+    def _learn_pace(self) -> None:
+        seconds: dict[str, tuple[float, float]] = {}
+        for number, taken in self._taken.items():
+            name = self.plan[number].classifier
+            expected_so_far, taken_so_far = seconds.get(name, (0.0, 0.0))
+            seconds[name] = (expected_so_far + self._costs[number], taken_so_far + taken)
+        learn(self.settings, seconds)
 
     def _progress(self, classifier: str, elapsed: float) -> Progress:
-        total = sum(self._costs.values())
-        share = sum(self._shares[number] * cost for number, cost in self._costs.items()) / total
+        costs = {n: cost * self._slowness[self.plan[n].classifier] for n, cost in self._costs.items()}
+        total = sum(costs.values())
+        share = sum(self._shares[number] * cost for number, cost in costs.items()) / total
         doing = "tuning" if classifier in RIVAL_MODELS else "selecting features"
         stage = f"{self.settings.classifier(classifier).title}: {doing}"
         return Progress(stage, share, seconds_left(total / self.executor.slots, share, elapsed))
@@ -132,6 +146,7 @@ class Execution:
                     self.cache.write({keys[search]: result_bytes(result) for search, result in found.items()})
                 self.results[planned.place].update(found)
                 self._efforts.append((done.fits, done.seconds))
+                self._taken[number] = done.seconds
         self._shares[number] = 1.0
         self._unfinished.remove(number)
 

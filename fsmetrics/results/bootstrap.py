@@ -27,7 +27,7 @@ def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share:
     arrays, others, drawn = run.arrays, yardsticks(run), drawn_copies(run)
     searches = _Models.of(run, arrays.probabilities, arrays.uncorrected)
     unsearched = _Models.of(run, stacked(others, "probabilities"), stacked(others, "uncorrected"))
-    count = int(np.clip(_PREDICTIONS_IN_ALL // arrays.probabilities.size, FEWEST_DRAWS, DRAWS))
+    count = draw_count(arrays.probabilities.size)
     at_once = max(1, _PREDICTIONS_AT_ONCE // arrays.probabilities.size)
     batches = []
     for done in range(0, count, at_once):
@@ -41,6 +41,10 @@ def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share:
         np.concatenate(values, dtype=np.float32) for values in zip(*batches, strict=True)
     ]
     return replace(run, resamples=Resamples(*draws))
+
+
+def draw_count(predictions: int) -> int:
+    return int(np.clip(_PREDICTIONS_IN_ALL // predictions, FEWEST_DRAWS, DRAWS))
 
 
 def drawn_copies(run: Run) -> Iterator[Ints]:

@@ -124,6 +124,10 @@ class FairExecutor:
     def slots(self) -> int:
         return self.pool.executor.slots
 
+    @property
+    def is_local(self) -> bool:
+        return self.pool.executor.is_local
+
     def run(self, task: Task, report: ReportShare, expected_seconds: float) -> TaskResult:
         return self.pool.run(self, task, report, expected_seconds)
 

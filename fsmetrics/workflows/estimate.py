@@ -1,6 +1,6 @@
 """How long a study or a model will take, and how much memory, said before it starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fsmetrics.engine.candidates import Candidates
 from fsmetrics.engine.paces import SAMPLED_FEATURES, SAMPLED_ROWS, Shape
@@ -8,13 +8,19 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import searches_of
 from fsmetrics.errors import joined
 from fsmetrics.execution.cost import expected_seconds
+from fsmetrics.execution.machine import compiling_seconds, search_slowness, slowness
 from fsmetrics.execution.progress import duration_text
+from fsmetrics.results.bootstrap import draw_count
 from fsmetrics.tables.features import feature_matrix
-from fsmetrics.workflows.memory import Memory, column_to_blame, expected_memory
+from fsmetrics.workflows.memory import Memory, column_to_blame, expected_memory, prediction_count
 from fsmetrics.workflows.study_data import StudyData
 
 HOPELESS_SECONDS = 12 * 3600
 _OVERHEAD_SECONDS = 1.0
+_RESAMPLING_SECONDS = 45e-9
+"""For one prediction in one draw."""
+_REPORT_SECONDS, _WRITING_SECONDS = 1.3, 0.7e-6
+"""The second is for one prediction."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,11 @@ class Estimate:
     advice: str
     """How to make it quicker."""
     memory: Memory
+    output_seconds: float
+    """What writing the tables and the report would add."""
+
+    def with_output(self) -> "Estimate":
+        return replace(self, seconds=self.seconds + self.output_seconds, output_seconds=0)
 
     @property
     def is_hopeless(self) -> bool:
@@ -47,19 +58,24 @@ class Estimate:
 
 
 def estimate(data: StudyData, settings: Settings, slots: int, folds: int, training_share: float) -> Estimate:
-    """From an empty task cache, with the kernels compiled."""
-    shape = _shape_of(data, settings, training_share)
+    """From an empty task cache, at this machine's pace, with any compiling that is still to do."""
+    shape, paces = _shape_of(data, settings, training_share), search_slowness(settings)
     per_fold = {
-        name: expected_seconds(shape, settings, name, searches_of(settings, name)) for name in settings.fitted
+        name: paces[name] * expected_seconds(shape, settings, name, searches_of(settings, name))
+        for name in settings.fitted
     }
+    predictions = prediction_count(data.dataset, settings)
+    compiling = compiling_seconds(settings, shape.rows - shape.commoner_class_rows) / min(slots, 2)
+    after = _OVERHEAD_SECONDS + _RESAMPLING_SECONDS * predictions * draw_count(predictions)
     searching, discovering = sum(per_fold.values()), data.log.seconds if data.log else 0
     slowest, dataset = max(per_fold, key=per_fold.__getitem__), data.dataset
     return Estimate(
-        folds * (searching / slots + discovering) + _OVERHEAD_SECONDS,
+        compiling + folds * (searching / slots + discovering) + slowness() * after,
         folds * (searching + discovering),
         settings.classifier(slowest).title,
         f"{column_to_blame(dataset)} {_ways_to_hurry(settings, slowest, folds)}".strip(),
         expected_memory(dataset, settings, slots, folds),
+        slowness() * (_REPORT_SECONDS + _WRITING_SECONDS * predictions),
     )
 
 

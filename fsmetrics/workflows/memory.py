@@ -48,8 +48,7 @@ def expected_memory(dataset: Dataset, settings: Settings, slots: int, folds: int
     matrix = 8 * rows * len(features)
     # A task holds its fold as given, and scaled for each inner fold and for the refit. A worker has its own copy.
     tables = matrix * (1 + workers * (2.5 + 0.75 * settings.inner_folds + (workers > 1)))
-    models = settings.repeats * len(settings.classifiers) * len(settings.metrics) * len(settings.averaging)
-    predictions = 8 * rows * models * _COPIES_OF_PREDICTIONS
+    predictions = 8 * prediction_count(dataset, settings) * _COPIES_OF_PREDICTIONS
     fixed = _PROGRAM_BYTES + _WORKER_BYTES * workers * (workers > 1)
     if "svm" in settings.classifiers:
         fixed += workers * min(_KERNEL_CACHE_BYTES, 4 * rows**2)
@@ -60,12 +59,17 @@ def expected_memory(dataset: Dataset, settings: Settings, slots: int, folds: int
             "classifiers": len(settings.classifiers),
         }
         fewer = joined([*(name for name, count in several.items() if count > 1), "rows"], "or")
-        cause = f"Most is for {rows * models:,} predictions. Use fewer {fewer}."
+        cause = f"Most is for {prediction_count(dataset, settings):,} predictions. Use fewer {fewer}."
     elif blame := column_to_blame(dataset):
         cause = blame
     else:
         cause = f"It grows with the {rows:,} rows and {len(features):,} features. Use fewer of either."
     return Memory(fixed + max(tables, predictions), free_memory(), cause)
+
+
+def prediction_count(dataset: Dataset, settings: Settings) -> int:
+    choices = len(settings.classifiers) * len(settings.metrics) * len(settings.averaging)
+    return len(dataset.labels) * settings.repeats * choices
 
 
 def column_to_blame(dataset: Dataset) -> str:

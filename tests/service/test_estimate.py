@@ -6,12 +6,18 @@ import pytest
 
 from fsmetrics.engine.options import make_settings
 from fsmetrics.engine.study import whole_fold
+from fsmetrics.engine.tasks import warm_up_task
+from fsmetrics.execution import machine
+from fsmetrics.execution.executors.in_process import InProcess
 from fsmetrics.execution.grouping import plan_tasks
+from fsmetrics.execution.machine import slowness
+from fsmetrics.storage.task_cache import TaskCache
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from fsmetrics.workflows.fit import prepare_fit
 from fsmetrics.workflows.study import prepare_study
 from tests.samples import spec_of, study_data
+from tests.service.harness import compute
 
 
 def simulated(**design):
@@ -34,7 +40,7 @@ def test_the_estimate_before_a_run_is_what_its_progress_counts_down_from():
     settings = make_settings(classifiers="logreg,rf")
     prepared = prepare_study(replace(spec_of(), settings=settings), simulated(yes_no=0.6))
     groups = plan_tasks(list(prepared.study.folds()), settings, slots=1)
-    assert sum(group.seconds(settings) for group in groups) == pytest.approx(
+    assert slowness() * sum(group.seconds(settings) for group in groups) == pytest.approx(
         prepared.estimate(1).cpu_seconds, rel=0.03
     )
 
@@ -69,3 +75,29 @@ def test_a_models_estimate_covers_its_own_fold_and_those_of_its_expected_scores(
     assert quick.estimate(1).cpu_seconds == pytest.approx(planned, rel=0.03)
     assert quick.estimate(8).seconds == quick.estimate(5).seconds < quick.estimate(4).seconds
     assert paper.estimate(8).seconds < paper.estimate(5).seconds
+
+
+class Slower(InProcess):
+    def run(self, task, report, expected_seconds):
+        return replace(super().run(task, report, expected_seconds), seconds=40 * expected_seconds)
+
+
+def test_the_estimate_learns_this_machines_pace_and_survives_losing_it(home):
+    data, settings = simulated(), make_settings(classifiers="nb")
+    at_first = estimate(data, settings, 1).cpu_seconds
+    for seed in range(5):
+        compute(Slower(), TaskCache(home), classifiers="nb", seed=seed)
+    assert estimate(data, settings, 1).cpu_seconds == pytest.approx(40 * at_first / slowness(), rel=0.2)
+    for damaged in (b"", b"[1]", b'{"a": "b"}', (home / "pace.json").read_bytes().replace(b": ", b": 999")):
+        (home / "pace.json").write_bytes(damaged)
+        assert estimate(data, settings, 1).cpu_seconds == at_first
+
+
+def test_compiling_counts_until_it_is_done_and_the_output_if_it_is_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    data, settings, expected = simulated(), make_settings(classifiers="svm,rf"), []
+    for name in ("svm", "rf", "nb"):
+        expected.append(estimate(data, settings, 2))
+        machine.note_compiled(warm_up_task(name, is_tall=False))
+    cold, half, warm = (one.seconds for one in expected)
+    assert cold > half > warm == estimate(data, settings, 2).seconds < expected[2].with_output().seconds

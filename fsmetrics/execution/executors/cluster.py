@@ -35,6 +35,8 @@ _REPORT_SECONDS = 0.5
 class Cluster:
     """Dask places tasks, and repeats those of a lost worker. This adds progress, cancelling and reconnecting."""
 
+    is_local = False
+
     def __init__(self, address: str) -> None:
         # Dask logs a traceback for faults that get a plain message here, and any wide table is a "large graph".
         for name in ("distributed.client", "distributed.batched"):

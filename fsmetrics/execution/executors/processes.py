@@ -10,11 +10,14 @@ from typing import Any
 
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult, run_task
 from fsmetrics.execution.executors.protocol import ATTEMPTS, Cancelled, crashed_repeatedly, task_error
+from fsmetrics.execution.machine import note_compiled
 from fsmetrics.execution.workers import Worker, WorkerDied, WorkerFailed, next_worker
 
 
 class Processes:
     """Starts a worker for each call under way, and keeps it for later calls. Callers keep to `slots`."""
+
+    is_local = True
 
     def __init__(self, slots: int) -> None:
         self.slots = slots
@@ -26,7 +29,9 @@ class Processes:
     def run(self, task: Task, report: ReportShare, expected_seconds: float) -> TaskResult:
         for _ in range(ATTEMPTS):
             with suppress(WorkerDied):
-                return self.call(run_task, (task,), report)
+                result = self.call(run_task, (task,), report)
+                note_compiled(task)
+                return result
         raise crashed_repeatedly(task)
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], report: ReportShare) -> Any:

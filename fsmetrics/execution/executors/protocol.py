@@ -24,6 +24,10 @@ class Executor(Protocol):
     def slots(self) -> int:
         """How many tasks it can run at once: 1 or more. A cluster's number changes as workers come and go."""
 
+    @property
+    def is_local(self) -> bool:
+        """Whether its tasks show this machine's pace."""
+
     def run(self, task: Task, report: ReportShare, expected_seconds: float) -> TaskResult:
         """Block until the task is done, and call `report` often. If that raises, stop the task."""
 

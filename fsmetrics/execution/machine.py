@@ -1,0 +1,103 @@
+"""This machine's speed beside the cost model's, and which kernels it has compiled. Only estimates depend on it."""
+
+import json
+import platform
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from fsmetrics import paths
+from fsmetrics.engine.backends import has_kernels
+from fsmetrics.engine.oversampling import FEW_ROWS
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.tasks import Task
+from fsmetrics.engine.version import engine_version
+from fsmetrics.files import json_bytes, private_folder, write_whole
+
+_PROBE_SECONDS = 0.00092
+"""What the probe takes on a machine whose searches take what the cost model says."""
+_LEAST_TO_LEARN_FROM = 0.5
+"""Seconds. A shorter search is mostly overhead."""
+_WEIGHT_OF_LATEST = 0.5
+_SANE = (0.05, 50.0)
+_SHARED_COMPILING_SECONDS, _TALL_COMPILING_SECONDS, _USUAL_COMPILING_SECONDS = 4.0, 2.0, 5.0
+_COMPILING_SECONDS = {"nb": 1.0, "svm": 7.0, "rf": 7.0}
+
+
+@cache
+def slowness() -> float:
+    """From a hundredth of a second of mixed work. The fastest round is the one that nothing interrupted."""
+    numbers, rounds = np.sin(np.arange(20_000.0)), []
+    for _ in range(12):
+        began = time.perf_counter()
+        np.exp(numbers).argsort(kind="stable")
+        sum(number * number for number in range(10_000))
+        rounds.append(time.perf_counter() - began)
+    return min(rounds) / _PROBE_SECONDS
+
+
+def search_slowness(settings: Settings) -> dict[str, float]:
+    """For each classifier: what its past searches here took over what was expected, or else the probe's figure."""
+    known = _learnt()
+    return {name: known.get(_key(settings, name)) or slowness() for name in settings.fitted}
+
+
+def learn(settings: Settings, seconds: Mapping[str, tuple[float, float]]) -> None:
+    """`seconds` holds each classifier's expected and taken time."""
+    known, before = _learnt(), search_slowness(settings)
+    latest = {
+        _key(settings, name): before[name] * (taken / expected / before[name]) ** _WEIGHT_OF_LATEST
+        for name, (expected, taken) in seconds.items()
+        if taken > _LEAST_TO_LEARN_FROM
+    }
+    if latest:
+        with suppress(OSError):
+            write_whole(private_folder(paths.home()) / "pace.json", json_bytes(known | latest))
+
+
+def _key(settings: Settings, classifier: str) -> str:
+    """Several machines may share a home."""
+    return f"{platform.node()} {settings.backend} {classifier}"
+
+
+def _learnt() -> dict[str, float]:
+    with suppress(OSError, ValueError, TypeError, AttributeError):
+        stored = json.loads((paths.home() / "pace.json").read_bytes())
+        return {key: value for key, value in stored.items() if _SANE[0] < value < _SANE[1]}
+    return {}
+
+
+def note_compiled(task: Task) -> None:
+    if isinstance(task.classifier, str) and task.settings.backend == "compiled":
+        is_tall = np.bincount(task.training.labels).min() > FEW_ROWS
+        with suppress(OSError):
+            for name in (task.classifier, *["tall"] * int(is_tall)):
+                if not (mark := _mark(name)).exists():
+                    mark.parent.mkdir(parents=True, exist_ok=True)
+                    mark.touch()
+
+
+def compiling_seconds(settings: Settings, rarer_class_rows: int) -> float:
+    """On one core, for the kernels that no task has used here yet."""
+    names = [
+        name
+        for name in settings.fitted
+        if settings.backend == "compiled" and has_kernels(settings.classifier(name), settings.grid_of(name))
+    ]
+    if not names:
+        return 0.0
+    seconds = sum(
+        _COMPILING_SECONDS.get(name, _USUAL_COMPILING_SECONDS) for name in names if not _mark(name).exists()
+    )
+    seconds += _SHARED_COMPILING_SECONDS * (not _mark("any").parent.is_dir())
+    seconds += _TALL_COMPILING_SECONDS * (rarer_class_rows > FEW_ROWS and not _mark("tall").exists())
+    return seconds * slowness()
+
+
+def _mark(name: str) -> Path:
+    """Beside the kernels, so that it goes when they do."""
+    return paths.kernel_cache() / f"used-{engine_version()}" / name
