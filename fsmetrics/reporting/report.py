@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import plotly.io as pio
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
@@ -119,8 +120,17 @@ def _chart_html(view: View) -> str | None:
     if view.figure is None:
         return None
     config = svg_download(view.name) | {"displayModeBar": True}
-    chart = view.figure.update_layout(template="plotly_white")
-    return chart.to_html(full_html=False, include_plotlyjs=False, div_id=f"chart-{view.name}", config=config)
+    # As a dict, since Plotly would check the whole template again for each figure.
+    chart = view.figure.to_dict()
+    chart["layout"]["template"] = _white_template()
+    return pio.to_html(
+        chart, config, full_html=False, include_plotlyjs=False, validate=False, div_id=f"chart-{view.name}"
+    )
+
+
+@cache
+def _white_template() -> dict[str, Any]:
+    return pio.templates["plotly_white"].to_plotly_json()
 
 
 def _rows(view: View) -> list[list[tuple[str, str]]]:

@@ -72,7 +72,7 @@ def test_a_models_estimate_covers_its_own_fold_and_those_of_its_expected_scores(
     quick, paper = fit("quick"), fit("paper")
     folds = [whole_fold(quick.data.dataset, quick.settings), *quick.study.folds()]
     planned = sum(task.seconds(quick.settings) for task in plan_tasks(folds, quick.settings, slots=1))
-    assert quick.estimate(1).cpu_seconds == pytest.approx(planned, rel=0.03)
+    assert quick.estimate(1).cpu_seconds == pytest.approx(slowness() * planned, rel=0.03)
     assert quick.estimate(8).seconds == quick.estimate(5).seconds < quick.estimate(4).seconds
     assert paper.estimate(8).seconds < paper.estimate(5).seconds
 
