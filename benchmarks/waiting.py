@@ -142,7 +142,7 @@ def main() -> None:
             visitor.go("Stored runs").upload(
                 "A file from Report and export, or run.zip from an output folder", paper_run
             )
-            visitor.sees("The four answers").go("Run")
+            visitor.sees("What matters most").go("Run")
             time_views(visitor)
             time_cancel(visitor, server, Path(folder, "wide.csv"))
 

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from fsmetrics.dashboard.filters import several, switch
 from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.messages import show_warnings
 from fsmetrics.dashboard.results import finished_run, run_name, study_titles
@@ -22,16 +23,27 @@ chosen = st.multiselect(
     persist_state="session",
     wrap=True,
 )
-published = st.checkbox("Add the published results for 11 data sets (Sanyal, Bosch and Paquette, 2020)", True)
+published = switch(
+    "Add the published results for 11 data sets (Sanyal, Bosch and Paquette, 2020)", True, "published"
+)
 if not chosen and not published:
     st.info("Choose at least one run, or the published results.")
     st.stop()
 
-comparison = compare_runs([(run_name(run_id), finished_run(run_id)) for run_id in chosen], published)
+runs = [(run_name(run_id), finished_run(run_id)) for run_id in chosen]
+comparison = compare_runs(runs, published)
+names = comparison.results["dataset"].unique()
+hint = "For the same students under two names. They stay in the tables, but not in the means and the test."
+without = several("Data sets to leave out", names, key="without", placeholder="None", help=hint, wrap=True)
+if without:
+    comparison = compare_runs(runs, published, without)
 show_warnings(comparison.notes, most=12)
 for view in comparison_views(comparison):
     show_view(view, comparison.titles)
 download(
-    "Download this as a report", "across.html", lambda: comparison_report(comparison), f"{chosen} {published}"
+    "Download this as a report",
+    "across.html",
+    lambda: comparison_report(comparison),
+    f"{chosen} {published} {without}",
 )
 show_glossary(comparison.metrics)

@@ -11,12 +11,14 @@ from fsmetrics.reporting.views.features import (
     optimism_view,
     stability_view,
 )
+from fsmetrics.reporting.views.leaderboard import effects_view
 from fsmetrics.reporting.views.path import path_view
 
 run = open_run("Feature paths").run
 with st.container(horizontal=True):
     metric = metric_choice(run)
-    path = run.path(metric=metric, **model_choice(run, with_fold=True))
+    model = model_choice(run, with_fold=True)
+path = run.path(metric=metric, **model)
 show_view(path_view(path, run.metric(metric)), run.titles, titled=False)
 descriptions = run.record.descriptions
 show_notes(
@@ -24,6 +26,7 @@ show_notes(
     "The discovered features on this path",
     expanded=True,
 )
+show_view(effects_view(run, model["classifier"], model["averaging"], metric), run.titles)
 for view in (frequency_view, feature_count_view, stability_view, optimism_view):
     show_view(view(run), run.titles)
 next_step("export", "Get the report")

@@ -1,33 +1,45 @@
 import streamlit as st
 
-from fsmetrics.dashboard.controls import metric_choice, show_footnotes
-from fsmetrics.dashboard.navigation import next_step
+from fsmetrics.dashboard.answer import chosen_decision, fit_button
+from fsmetrics.dashboard.messages import as_text
+from fsmetrics.dashboard.navigation import link
 from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_view
-from fsmetrics.reporting.views.ranks import baselines_view
+from fsmetrics.dashboard.views import show_lead, show_view
+from fsmetrics.reporting.charts.style import svg_download
+from fsmetrics.reporting.views.leaderboard import leaderboard_view
 from fsmetrics.reporting.views.verdict import verdict_view
-from fsmetrics.reporting.views.view import View
-from fsmetrics.results.aims import AIMS
+from fsmetrics.results.sentences import RULE, headline, qualifications
+from fsmetrics.results.spread import SPREAD_EXPLAINED
 
-run = open_run("Which metric?").run
-if run.resamples is not None:
-    aim = st.segmented_control(
-        "What matters most to you?",
-        [name for name in AIMS if AIMS[name].is_offered(run.spec)],
-        default="all-round",
-        required=True,
-        format_func=lambda name: AIMS[name].title,
+CHART_HEIGHT = 290
+
+shown = open_run("Which metric?")
+run = shown.run
+if run.resamples is None:
+    show_view(leaderboard_view(run), run.titles, titled=False)
+    st.stop()
+
+decision = chosen_decision(run)
+found, recommended = decision.verdict, decision.recommended
+model, metric = st.columns([9, 11])
+with model.container(border=True):
+    st.subheader(as_text(f"Use {decision.title}" if recommended else "No model to recommend"), anchor=False)
+    if recommended is not None:
+        show_lead(decision.expectation)
+    st.markdown(as_text(decision.reason))
+    st.caption(
+        "AUC is how often a model ranks a positive row above a negative one: 0.5 is a coin toss, and 1 is perfect. "
+        "'Selected by' names the metric that picks the model's features."
     )
-    show_view(verdict_view(run, aim), run.titles, titled=False)
-
-caption = (
-    "Mean rank is a metric's average place when every metric judges its models, from 0 for the best. CAL "
-    "is the gap between "
-    "probabilities and what happened. The predicted rate is the share of rows flagged."
-)
-show_view(View("summary", "The four answers", "", None, run.summary, caption), run.titles)
-
-st.subheader("Against the baselines", anchor=False)
-show_view(baselines_view(run, metric_choice(run, "Judged by", run.usual_judge)), run.titles, titled=False)
-next_step("ranks", "See the ranks")
-show_footnotes(run)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        fit_button(shown, decision)
+        link("leaderboard", "Its features, and all the models" if recommended else "All the models", False)
+with metric, st.container(gap="xsmall"):
+    show_lead(headline(found))
+    st.caption(as_text(f"{qualifications(found)} {found.aim.meaning}"), help=f"{RULE}\n\n{SPREAD_EXPLAINED}")
+    if (view := verdict_view(found, decision.aim)).figure is not None:
+        chart = view.figure.update_layout(height=CHART_HEIGHT, margin_t=0, showlegend=False, yaxis_title=None)
+        st.plotly_chart(chart, config=svg_download(view.name), key=f"chart-{view.name}", alt=view.title)
+if run.notes:
+    with model.popover(f"Notes on this run ({len(run.notes)})", icon=":material/info:", type="tertiary"):
+        st.markdown("\n".join(f"- {as_text(note)}" for note in run.notes))

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from fsmetrics.dashboard.controls import metric_choice, model_choice
+from fsmetrics.dashboard.filters import number
 from fsmetrics.dashboard.fit_form import offer_to_keep
 from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.results import open_run
@@ -13,7 +14,7 @@ shown = open_run("Threshold")
 run = shown.run
 with st.container(horizontal=True):
     model = Thresholded(run, metric=metric_choice(run), **model_choice(run))
-threshold = st.slider("Flag a row when its probability is above", 0.0, 1.0, 0.5, 0.01)
+threshold = number("Flag a row when its probability is above", 0.0, 1.0, 0.5, 0.01, "threshold")
 show_lead(model.sentence(threshold))
 
 tp, fp, fn, tn = (int(cell[0]) for cell in model.confusion(threshold))

@@ -15,10 +15,13 @@ def compare(
         list[Path] | None, typer.Argument(metavar="RUN_DIR...", help="Runs' folders, files or ids.")
     ] = None,
     published: Annotated[bool, typer.Option("--published", help="Add the paper's 11 data sets.")] = False,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A data set not to count. Repeatable.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="A folder for the tables and the report.")] = None,
 ) -> None:
     """Compare the metrics across data sets."""
-    comparison = compare_runs(runs or (), published)
+    comparison = compare_runs(runs or (), published, without or ())
     print_table(comparison.summary)
     print(f"\n{comparison.test.sentence}")
     print_notes(comparison.notes)

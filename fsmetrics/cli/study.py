@@ -26,12 +26,16 @@ from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.by_day import ByDay
 from fsmetrics.results.decided import DecidedRun
+from fsmetrics.results.effects import effects_of
+from fsmetrics.results.run import CHOICE
 from fsmetrics.results.sentences import verdict_sentence
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.workflows.by_day import studies_by_day
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.resources import on_this_machine
 from fsmetrics.workflows.study import run_study
+
+_ROWS_PRINTED = 8
 
 
 def run(
@@ -96,6 +100,17 @@ def run(
 def _print_result(result: DecidedRun) -> None:
     print(f"{data_in_brief(result)}\n")
     print_table(result.summary)
-    print(f"\n{verdict_sentence(result.decision.verdict)}\n\n{result.decision.sentence}")
+    decision, board = result.decision, result.leaderboard
+    print(
+        f"\nThe leaderboard's first {min(len(board), _ROWS_PRINTED)} rows of {len(board)}, best all-round first:"
+    )
+    print_table(board[[*CHOICE, "auc", "rmse", "cal", "rate_gap", "n_features"]].head(_ROWS_PRINTED))
+    print(f"\nAim: {decision.verdict.aim.title}. {verdict_sentence(decision.verdict)}")
+    for classifier, part in decision.verdict.parts.items():
+        print(f"  {result.titles[classifier]}: {verdict_sentence(part)}")
+    print(f"\n{decision.sentence}")
+    if decision.recommended is not None and decision.recommended.row.kind == "search":
+        print("\nIts commonest features, and their effects on the probability (associations, not causes):")
+        print_table(effects_of(result, decision.recommended.row).drop(columns=CHOICE).head(_ROWS_PRINTED))
     print_notes(result.notes)
     print_whom_it_helps(result)

@@ -44,6 +44,7 @@ PAGES = {
     "discovered": Place("Data", "Features found"),
     "run": Place("Run", "Run"),
     "summary": Place("Results", "Which metric?"),
+    "leaderboard": Place("Results", "Leaderboard"),
     "ranks": Place("Results", "Ranks"),
     "calibration": Place("Results", "Calibration"),
     "predicted-rate": Place("Results", "Predicted rate"),

@@ -16,6 +16,7 @@ from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.execution.progress import duration_text
+from fsmetrics.results.aims import aim_names
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.spec import settings_of
 from fsmetrics.workflows.estimate import Estimate
@@ -39,7 +40,9 @@ def settings_form(spec: StudySpec, key: str, advanced_open: bool = False) -> Set
             placeholder="logreg.C = [0.1, 1, 10]",
             help=f"A line for each hyperparameter, by scikit-learn's name, after one of {', '.join(CLASSIFIERS)}.",
         )
-    return replace(spec.settings, **values, tune=tuning_from_text(own))
+    settings = replace(spec.settings, **values, tune=tuning_from_text(own))
+    is_on_offer = settings.aim in aim_names(replace(spec, settings=settings))
+    return settings if is_on_offer else replace(settings, aim=Settings.aim)
 
 
 def start_button(spec: StudySpec, label: str, name: str = "") -> str | None:

@@ -1,10 +1,14 @@
 """A run's methods paragraph and its citations, from its own record."""
 
+import re
+
 from fsmetrics.discovery import DiscoverySettings
+from fsmetrics.engine.classifiers import TREES
 from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
 from fsmetrics.reporting.group_methods import ABROCA_CITATION, group_sentences
+from fsmetrics.results.aims import aim_of
 from fsmetrics.results.differences import setting_text
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
@@ -30,47 +34,42 @@ _ONE_ERROR = (
     "Each search kept its smallest subset whose inner score was within one standard error, over the inner "
     "folds, of its best."
 )
+_OF_TREES = ("rf", "boosting")
+_ROWS_LEFT_OUT = re.compile(r"(?:Left out|Skipped) ([\d,]+ rows? with.*)")
 _TOLD = {
     *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
-    *(
-        "inner_folds",
-        "patience",
-        "force",
-        "blocks",
-        "window",
-        "search",
-        "stop",
-        "max_features",
-        "tune",
-        "test_on",
-        "leave_out",
-        "groups",
-        "capacity",
-    ),
+    *("inner_folds", "patience", "force", "window", "search", "stop", "max_features", "tune", "test_on"),
+    *("leave_out", "judges", "aim", "margin", "groups", "capacity"),
 }
 """The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
 
 
 def methods_paragraph(run: Run) -> str:
     record, settings = run.record, run.spec.settings
-    classifiers = (_described(record.classifiers[name]) for name in run.classifiers)
+    classifiers = (_described(name, record.classifiers[name]) for name in run.classifiers)
+    judges = joined(run.titles.of(run.judges)) if settings.judges else "each of those metrics"
+    has_students = bool(run.spec.roles.student)
+    unit = "student" if has_students else "row"
     sentences = [
         f"We compared {counted(len(run.metrics), 'feature selection metric')} "
         f"({joined(run.titles.of(run.metrics))}) "
         f"with fsmetrics {record.software['fsmetrics']}, following Sanyal, Bosch and Paquette (2020).",
         *record.attrition,
-        f"The data had {record.rows:,} rows from {record.students:,} students and "
+        *_rows_left_out(run),
+        *([] if has_students else ["No student column was named, so rows were taken to be independent."]),
+        f"The data had {record.rows:,} rows{f' from {record.students:,} students' * has_students} and "
         f"{counted(len(run.features), 'candidate feature')}. "
         f"A row was positive when: {record.label_rule} (base rate {run.base_rate:.3f}).",
         f"{record.split_method}, with {counted(settings.repeats, 'repeat')} (seed {settings.seed}). "
         "Scores, the base rate and the intervals are those of the tested rows."
         if record.split_method
-        else f"We used nested cross-validation, split by student, with {run.fold_count} outer and "
+        else f"We used nested cross-validation, split by {unit}, with {run.fold_count} outer and "
         f"{settings.inner_folds} inner folds and {counted(settings.repeats, 'repeat')} (seed {settings.seed}).",
         *([_discovery_sentence(run.spec.discovery.settings)] if run.spec.discovery else []),
         "Within each training set, missing numbers were filled with the median and features were standardised.",
         _IMBALANCE[settings.imbalance],
         f"The classifiers were: {'; '.join(classifiers)}.",
+        *_probability_sentences(run),
         f"For each grid point, {STRATEGIES[settings.search].method(settings)}.",
         *([f"Every subset started from {joined(settings.force)}."] if settings.force else []),
         *(
@@ -81,14 +80,12 @@ def methods_paragraph(run: Run) -> str:
         *([_ONE_ERROR] if settings.stop == "one-se" else []),
         "The chosen subset and grid point were refitted on the outer training set, and scored on its test rows.",
         f"Scores were {joined(f'{name}-averaged ({AVERAGINGS[name]})' for name in settings.averaging)}.",
-        f"Selection metrics were ranked from 0 by each metric's outer score, and calibration was measured as CAL over "
-        f"sliding windows of {settings.window} rows.",
+        f"Selection metrics were ranked from 0 by their outer scores on {judges}, and ties shared their average rank.",
+        "Calibration was measured as CAL (Caruana and Niculescu-Mizil, 2004) over sliding windows of "
+        f"{settings.window} rows, after rows with tied probabilities were given their mean label.",
     ]
     if run.resamples is not None:
-        sentences.append(
-            f"Intervals are 1.96 standard deviations either side, from {len(run.resamples.cal)} paired bootstrap "
-            "resamples of students, without refitting."
-        )
+        sentences += _decision_sentences(run, len(run.resamples.cal), unit)
     sentences += group_sentences(run)
     for name, item in settings_of(Settings).items():
         if name not in _TOLD and (value := getattr(settings, name)) != item.default:
@@ -112,18 +109,49 @@ def _discovery_sentence(discovery: DiscoverySettings) -> str:
         f" Rows with the same {joined(discovery.attempt)} were one attempt." if discovery.attempt else ""
     )
     return (
-        "Features were discovered from the log inside each outer training set (Arnold, Scheines and Beck), in "
+        "Features were discovered from the log inside each outer training set (Arnold et al., 2006), in "
         f"{counted(discovery.rounds, 'round')} that each kept {kept}{past}.{known}{attempts}"
     )
 
 
-def _described(classifier: ClassifierRecord) -> str:
+def _rows_left_out(run: Run) -> list[str]:
+    found = (_ROWS_LEFT_OUT.match(note) for note in run.notes)
+    return [f"We left out {match[1]}" for match in found if match]
+
+
+def _probability_sentences(run: Run) -> list[str]:
+    scaled = [name for name in run.classifiers if name == "svm" and not run.record.classifiers[name].is_own]
+    platt = "The support vector machine's probabilities came from Platt scaling of held-out decision values."
+    return [
+        *[platt] * len(scaled),
+        "A row was predicted positive when its probability was above a threshold of 0.5.",
+    ]
+
+
+def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
+    settings = run.spec.settings
+    return [
+        f"Intervals are 1.96 standard errors either side, from {draws} paired bootstrap resamples of {unit}s, "
+        "without refitting, and from the spread over the repeats.",
+        f"A model was recommended by its {aim_of(run, settings.aim).quantity}; models within {settings.margin:g} of "
+        "AUC counted as equally good, and then the one with the fewest features was preferred. Its expected score "
+        "was corrected for that choice by the bootstrap of Tsamardinos, Greasidou and Borboudakis (2018).",
+    ]
+
+
+def _described(name: str, classifier: ClassifierRecord) -> str:
     grid = classifier.grid
     values = {key: list(dict.fromkeys(str(point[key]) for point in grid)) for key in grid[0]}
     tuning = ", ".join(
         f"{key} {'in' if len(tried) > 1 else '='} {'/'.join(tried)}" for key, tried in values.items()
     )
-    return classifier.title + (f" ({tuning})" if tuning else "")
+    trees = (
+        f"{TREES} trees"
+        if name in _OF_TREES and not classifier.is_own and "n_estimators" not in values
+        else ""
+    )
+    details = ", ".join(filter(None, (trees, tuning)))
+    return classifier.title + (f" ({details})" if details else "")
 
 
 def citations(run: Run) -> list[str]:
@@ -132,11 +160,15 @@ def citations(run: Run) -> list[str]:
         PAPER_CITATION: True,
         ABROCA_CITATION: run.sliced,
         (search := STRATEGIES[run.spec.settings.search].citation): search,
-        "Arnold, A., Scheines, R. and Beck, J. E. Feature discovery in the context of Bayes nets: an inductive "
-        "approach. Carnegie Mellon University.": run.spec.discovery,
+        "Arnold, A., Scheines, R. and Beck, J. E. (2006). Feature discovery in the context of educational data "
+        "mining: an inductive approach. AAAI Workshop on Educational Data Mining.": run.spec.discovery,
+        "Caruana, R. and Niculescu-Mizil, A. (2004). Data mining in metric space: an empirical analysis of "
+        "supervised learning performance criteria. Knowledge Discovery and Data Mining, 69–78.": True,
         "Chawla, N. V., Bowyer, K. W., Hall, L. O. and Kegelmeyer, W. P. (2002). SMOTE: synthetic minority "
         "over-sampling technique. Journal of Artificial Intelligence Research, 16, 321–357.": used_smote,
         "Nogueira, S., Sechidis, K. and Brown, G. (2018). On the stability of feature selection algorithms. "
         "Journal of Machine Learning Research, 18, 1–54.": True,
+        "Tsamardinos, I., Greasidou, E. and Borboudakis, G. (2018). Bootstrapping the out-of-sample predictions for "
+        "efficient and accurate cross-validation. Machine Learning, 107, 1895–1922.": run.resamples,
     }
     return [work for work, used in works.items() if used]

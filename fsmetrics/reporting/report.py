@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -26,15 +27,17 @@ from fsmetrics.reporting.views.features import (
     stability_view,
 )
 from fsmetrics.reporting.views.groups import group_views
+from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
 from fsmetrics.reporting.views.probabilities import calibration_views, predicted_rate_view
-from fsmetrics.reporting.views.ranks import baselines_view, mean_rank_view, ranks_view, run_rank_by_view
-from fsmetrics.reporting.views.verdict import verdict_view
+from fsmetrics.reporting.views.ranks import baselines_view, ranks_view, run_rank_by_view
+from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.across import Comparison
 from fsmetrics.results.aims import AIMS
 from fsmetrics.results.bootstrap import with_bootstrap
 from fsmetrics.results.by_day import ByDay
+from fsmetrics.results.decision import Decision, decision_of
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import SPREAD_EXPLAINED
 from fsmetrics.scoring.metrics import FORMULA_TERMS
@@ -42,10 +45,13 @@ from fsmetrics.scoring.metrics import FORMULA_TERMS
 
 def run_views(run: Run) -> list[View]:
     """What the report shows, and what the download of all tables holds."""
+    decision = None if run.resamples is None else decision_of(run)
     return [
+        *_recommendation_views(decision),
+        leaderboard_view(run, decision),
+        *_verdict_views(decision),
         View("summary", "Summary", "", None, run.summary),
         ranks_view(run),
-        mean_rank_view(run),
         View(
             "scores",
             "Outer scores",
@@ -64,17 +70,36 @@ def run_views(run: Run) -> list[View]:
     ]
 
 
+def _recommendation_views(decision: Decision | None) -> list[View]:
+    if decision is None or decision.recommended is None:
+        return []
+    row = decision.recommended.row
+    return [
+        expected_view(decision),
+        *([effects_view(decision.run, *row[:3])] if row.kind == "search" else []),
+    ]
+
+
+def _verdict_views(decision: Decision | None) -> list[View]:
+    """The run's own aim comes first."""
+    if decision is None:
+        return []
+    names = [name for name in decision.verdicts if name in AIMS and name != decision.aim]
+    others = (replace(verdict_view(decision.verdicts[name], name), caption="") for name in names)
+    by_classifier = [classifier_verdicts_view(decision)] if decision.verdict.parts else []
+    return [verdict_view(decision.verdict, decision.aim), *by_classifier, *others]
+
+
 def run_report(run: Run) -> bytes:
     run = with_bootstrap(run)
-    verdicts = [verdict_view(run, aim) for aim in AIMS if AIMS[aim].is_offered(run.spec)]
     return _rendered(
         run_views(run),
         title=f"Feature selection metrics on {run.spec.source.name}",
         lead=data_in_brief(run),
-        verdicts=verdicts,
+        decision=decision_of(run),
         spread=SPREAD_EXPLAINED,
         notes=run.notes,
-        metrics=[run.metric(name) for name in run.metrics],
+        metrics=[run.metric(name) for name in dict.fromkeys([*run.metrics, *run.reported])],
         terms=FORMULA_TERMS,
         methods=methods_paragraph(run),
         command=repeat_command(run),
@@ -108,7 +133,7 @@ def _rendered(views: Sequence[View], **values: Any) -> bytes:
         }
         for view in views
     ]
-    optional = dict.fromkeys(("lead", "verdicts", "spread", "metrics", "methods", "command"))
+    optional = dict.fromkeys(("lead", "decision", "spread", "metrics", "methods", "command"))
     return (
         _template()
         .render(sections=sections, plotly=get_plotlyjs(), version=__version__, **optional | values)

@@ -1,14 +1,58 @@
-"""A run's data in one sentence."""
+"""Sentences that several views share."""
 
-from fsmetrics.errors import counted
+from dataclasses import dataclass
+
+from fsmetrics.errors import counted, joined
+from fsmetrics.results.extremes import Extremes
+from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
+from fsmetrics.results.sentences import named
 
 
 def data_in_brief(run: Run) -> str:
     record = run.record
     sizes = (
         counted(record.rows, "row"),
-        counted(record.students, "student"),
+        *([counted(record.students, "student")] if run.spec.roles.student else []),
         counted(len(run.features), "feature"),
     )
     return f"{', '.join(sizes)}, base rate {run.base_rate:.3f}. Positive: {record.label_rule}."
+
+
+@dataclass(frozen=True)
+class Ends:
+    """How to speak of the two ends of a quantity."""
+
+    quantity: str
+    number_format: str
+    verb: str
+    first: str
+    second: str
+    high_first: bool = False
+
+    def sentence(self, found: Extremes, titles: Titles, opening: str = "") -> str:
+        if found.is_undefined:
+            return f"The {self.quantity} is undefined here."
+        if found.is_level:
+            value = format(found.low, self.number_format)
+            text = f"the {self.quantity} is the same for {named(titles, found.lowest)}: {value}."
+            if len(found.lowest) == 1:
+                text = f"with features selected by {titles[found.lowest[0]]}, the {self.quantity} is {value}."
+        else:
+            ends = [(found.lowest, found.low), (found.highest, found.high)][:: -1 if self.high_first else 1]
+            first, second = (
+                f"{self._subject(names, titles)} {words} ({value:{self.number_format}})"
+                for (names, value), words in zip(ends, (self.first, self.second), strict=True)
+            )
+            text = f"{first}, and {second}."
+        text = opening + text if opening else text[0].upper() + text[1:]
+        if found.dissenting:
+            text += f" That is an average over classifiers, and it differs for {joined(titles.of(found.dissenting))}."
+        return text
+
+    def _subject(self, names: tuple[str, ...], titles: Titles) -> str:
+        return (
+            f"selecting by {titles[names[0]]} {self.verb}"
+            if len(names) == 1
+            else f"{named(titles, names)} tie for"
+        )

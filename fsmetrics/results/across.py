@@ -1,43 +1,58 @@
 """Compare the metrics across data sets: the user's runs, and the published results."""
 
-import hashlib
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from fsmetrics import paths
 from fsmetrics.engine.settings import PAPER, Settings
-from fsmetrics.errors import InputError, listed
+from fsmetrics.errors import InputError, listed, require_known
 from fsmetrics.records import plain_json
 from fsmetrics.results.differences import setting_key, shared_metrics
 from fsmetrics.results.friedman import Friedman, friedman
 from fsmetrics.results.narrowing import narrowed
 from fsmetrics.results.record import Titles, current_titles
+from fsmetrics.results.repeats import find_repeats
 from fsmetrics.results.run import Run
+from fsmetrics.results.spread import measured
+from fsmetrics.results.verdict import jury_of
 from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.spec import settings_of
 
 PUBLISHED_CREDIT = (
     "Rows marked 'published' are the figures of Sanyal, Bosch and Paquette (2020), Tables 1 to 4. "
-    "fsmetrics did not compute them."
+    "fsmetrics did not compute them. Their gap to the base rate is that of the mean predicted rate, in which "
+    "opposite errors cancel; a run's is taken for each model."
 )
-_FREE_TO_DIFFER = ("metrics", "repeats", "seed", "backend", "force", "rivals", "groups")
+_FREE_TO_DIFFER = (
+    "metrics",
+    "repeats",
+    "seed",
+    "backend",
+    "force",
+    "rivals",
+    "groups",
+    "judges",
+    "aim",
+    "margin",
+)
 """Runs that differ in any other setting don't follow one method."""
 
 
 @dataclass(frozen=True)
 class Comparison:
     results: pd.DataFrame
-    """One row for each data set and metric. `counted` is False for a data set that repeats an earlier one."""
+    """One row for each data set and metric. `counted` is False for a repeat, or a data set that the user left out."""
     answers: pd.DataFrame
     """The counted runs' answers for each KEY. The published figures have none."""
     metrics: list[str]
     notes: list[str]
     titles: Titles
+    ruled_out: dict[str, tuple[str, ...]]
+    """For each counted run: the metrics whose AUC rules them out."""
 
     def table(self, quantity: str, counted_only: bool = False) -> pd.DataFrame:
         """Data sets by metrics."""
@@ -66,28 +81,56 @@ class Comparison:
         return by_dataset.groupby([column, "metric"], sort=False).mean().unstack()[self.metrics]
 
 
-def comparison_of(named_runs: Sequence[tuple[str, Run]], published: bool) -> Comparison:
+def comparison_of(
+    named_runs: Sequence[tuple[str, Run]], published: bool, without: Collection[str] = ()
+) -> Comparison:
+    """`without` names rows that are shown, but left out of the means and the test."""
     if not named_runs and not published:
         raise InputError("There is nothing to compare. Choose at least one run, or the published results.")
     runs = _with_distinct_names(named_runs)
     metrics, notes = _common_metrics(runs, published)
-    parts, answers = [], []
-    seen: dict[str, str] = {}
-    for name, whole in runs.items():
-        run = narrowed(whole, metrics=metrics)
-        earlier = seen.setdefault(_identity(run), name)
-        parts.append(run.summary.assign(dataset=name, base_rate=run.base_rate, counted=earlier == name))
-        if earlier == name:
-            answers.append(run.answers.assign(dataset=name))
-        else:
-            notes.append(_repeats_note(name, earlier))
-    if published:
-        parts.append(_published(runs, notes))
-    notes += _setting_conflicts({name: run.settings for name, run in runs.items()}, published)
-    results = pd.concat(parts, ignore_index=True)
-    results["rate_gap"] = (results["predicted_rate"] - results["base_rate"]).abs()
+    judges = _common_judges(runs, published, notes)
+    parts = {name: narrowed(run, metrics=metrics, judges=judges) for name, run in runs.items()}
+    tables = [_summary(name, run) for name, run in parts.items()]
+    figures = published_figures() if published else None
+    if figures is not None:
+        tables.append(figures.drop(columns="features"))
+        notes.append(PUBLISHED_CREDIT)
+    results = pd.concat(tables, ignore_index=True)
+    for name in without:
+        require_known(name, results["dataset"].unique(), "data set")
+    kept = {name: run for name, run in runs.items() if name not in without}
+    repeats = find_repeats(kept, None if figures is None else figures[~figures["dataset"].isin(without)])
+    notes += [repeat.note for repeat in repeats]
+    if without:
+        notes.append(f"{listed(without)}: shown, but left out of the means and the test, as you asked.")
+    uncounted = [*without, *(repeat.name for repeat in repeats if repeat.is_certain)]
+    results["counted"] = ~results["dataset"].isin(uncounted)
+    results["rate_gap"] = results.pop("rate_gap")  # last, where it was released
+    if not results["counted"].any():
+        raise InputError("Every data set is left out. Keep at least one.")
+    counted = [name for name in results.loc[results["counted"], "dataset"].unique() if name in runs]
+    notes += _setting_conflicts({name: run.settings for name, run in kept.items()}, published)
+    answers = [parts[name].answers.assign(dataset=name) for name in counted]
     titles = Titles(ChainMap(*(run.titles for run in runs.values()), current_titles()))
-    return Comparison(results, pd.concat(answers) if answers else pd.DataFrame(), metrics, notes, titles)
+    flaws = {
+        name: tuple(jury_of(runs[name]).ruled_out) for name in counted if runs[name].resamples is not None
+    }
+    return Comparison(
+        results, pd.concat(answers) if answers else pd.DataFrame(), metrics, notes, titles, flaws
+    )
+
+
+def _summary(name: str, run: Run) -> pd.DataFrame:
+    return run.summary.assign(
+        dataset=name, base_rate=run.base_rate, rate_gap=measured(run, "rate_gap").values
+    )
+
+
+def published_figures() -> pd.DataFrame:
+    figures = pd.read_csv(paths.ROOT / "data" / "published.csv")
+    gaps = (figures["predicted_rate"] - figures["base_rate"]).abs()
+    return figures.assign(dataset=figures["dataset"] + " (published)", rate_gap=gaps)
 
 
 def _with_distinct_names(named_runs: Sequence[tuple[str, Run]]) -> dict[str, Run]:
@@ -112,27 +155,17 @@ def _common_metrics(runs: Mapping[str, Run], published: bool) -> tuple[list[str]
     ] if wider else []
 
 
-def _identity(run: Run) -> str:
-    """Runs of the same rows and labels are one data set, whatever their settings."""
-    return hashlib.sha256(np.packbits(run.arrays.labels).tobytes() + run.arrays.rows.tobytes()).hexdigest()
-
-
-def _repeats_note(name: str, earlier: str) -> str:
-    return f"'{name}' has the same data as '{earlier}'. It is shown, but left out of the means and the test."
-
-
-def _published(runs: Mapping[str, Run], notes: list[str]) -> pd.DataFrame:
-    figures = pd.read_csv(paths.ROOT / "data" / "published.csv").assign(counted=True)
-    figures["dataset"] += " (published)"
-    notes.append(PUBLISHED_CREDIT)
-    for name, run in runs.items():
-        same = (figures["features"] == len(run.features)) & (
-            (figures["base_rate"] - run.base_rate).abs() < 5e-4
-        )
-        for dataset in figures.loc[same & figures["counted"], "dataset"].unique():
-            notes.append(_repeats_note(dataset, name))
-        figures.loc[same, "counted"] = False
-    return figures.drop(columns="features")
+def _common_judges(runs: Mapping[str, Run], published: bool, notes: list[str]) -> Sequence[str] | None:
+    """None keeps the judges that every run has. Otherwise the shared metrics judge, as in the paper."""
+    own = [name for name, run in runs.items() if run.spec.settings.judges]
+    if not own or (
+        not published and len({frozenset(run.spec.settings.judges) for run in runs.values()}) == 1
+    ):
+        return None
+    notes.append(
+        f"{listed(own)}: ranked again with the selection metrics as judges, since the judges differ."
+    )
+    return ()
 
 
 def _setting_conflicts(settings: dict[str, Mapping[str, Any]], published: bool) -> list[str]:

@@ -1,10 +1,13 @@
 """What the results should be held against."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from fsmetrics.results.evidence import ROUNDING
+from fsmetrics.results.extremes import Extremes, extremes
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import measured_score
 from fsmetrics.scoring.calibration import CalOfMany, cal_of_each
@@ -31,6 +34,35 @@ def baseline_table(run: Run, judge: str) -> pd.DataFrame:
             chance=by_chance.mean(axis=(0, 1, 2)),
             base_rate_model=run.arrays.base_rate_scores[..., position].mean(),
         )
+    )
+
+
+def gains_over_all_features(run: Run, judge: str) -> pd.DataFrame:
+    """Classifiers by metrics. Above 0, selection scores better."""
+    gains = (run.arrays.scores - run.arrays.all_features_scores)[..., run.scored.index(judge)]
+    return pd.DataFrame(run.metric(judge).sign * gains.mean(axis=(0, 2)), run.classifiers, run.metrics)
+
+
+@dataclass(frozen=True)
+class BaselineFacts:
+    scores: Extremes
+    all_features: float
+    base_rate_model: float
+    ahead: tuple[str, ...]
+    """The metrics whose models score better than all features, on average over classifiers."""
+    ahead_by_classifier: dict[str, tuple[str, ...]]
+
+
+def baseline_facts(table: pd.DataFrame, gains: pd.DataFrame) -> BaselineFacts:
+    def ahead(row: pd.Series) -> tuple[str, ...]:
+        return tuple(row.index[row > ROUNDING])
+
+    return BaselineFacts(
+        extremes(table.set_index("metric")["score"]),
+        float(table["all_features"].mean()),
+        float(table["base_rate_model"].iloc[0]),
+        ahead(gains.mean()),
+        {str(name): ahead(row) for name, row in gains.iterrows()},
     )
 
 

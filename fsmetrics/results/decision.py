@@ -18,7 +18,7 @@ from fsmetrics.results.sentences import (
     row_title,
     verdict_sentence,
 )
-from fsmetrics.results.verdict import Jury, Verdict
+from fsmetrics.results.verdict import Jury, Verdict, jury_of
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,14 @@ class Decision:
         return text
 
     @property
+    def expectation(self) -> str:
+        return expected_sentence(self.expected, self.aim, self.run.titles)
+
+    @property
     def sentence(self) -> str:
         if self.recommended is None:
             return self.reason
-        return f"Recommended: {self.title}. {self.reason} {expected_sentence(self.expected)}"
+        return f"Recommended: {self.title}. {self.reason} {self.expectation}"
 
     def document(self) -> Document:
         """What `verdict.json` holds."""
@@ -91,7 +95,7 @@ class Decision:
 
 def decision_of(run: Run, aim: str | None = None, margin: float | None = None) -> Decision:
     """By default, for the run's own aim and margin."""
-    jury, aim = Jury(with_bootstrap(run), margin), aim or run.spec.settings.aim
+    jury, aim = jury_of(with_bootstrap(run), margin), aim or run.spec.settings.aim
     return Decision(jury, aim, *recommend(jury, aim))
 
 

@@ -24,6 +24,11 @@ class Entrant(NamedTuple):
     kind: str
     title: str
 
+    @classmethod
+    def searched(cls, run: Run, classifier: str, averaging: str, metric: str) -> "Entrant":
+        title = f"{run.titles[classifier]}, selected by {run.titles[metric]}"
+        return cls(classifier, averaging, metric, "search", title)
+
 
 @dataclass(frozen=True)
 class Leaderboard:
@@ -37,10 +42,9 @@ class Leaderboard:
 
     @cached_property
     def rows(self) -> list[Entrant]:
-        run, titles = self.run, self.run.titles
+        run = self.run
         choices = [
-            Entrant(name, averaging, metric, "search", f"{titles[name]}, selected by {titles[metric]}")
-            for name, averaging, metric in product(run.classifiers, run.averagings, run.metrics)
+            Entrant.searched(run, *names) for names in product(run.classifiers, run.averagings, run.metrics)
         ]
         return choices + [
             Entrant(item.classifier, averaging, item.metric, item.kind, item.title)

@@ -51,6 +51,8 @@ class Recommendation:
     most_lost: float | None
     """The upper 95% limit of the AUC that it loses to any contender; None if there is no contender."""
     margin: float
+    runs_ahead: Entrant | None
+    """The best baseline or rival, if it is ahead of the leader by the aim but not clearly."""
 
 
 class _Pick(NamedTuple):
@@ -59,6 +61,8 @@ class _Pick(NamedTuple):
     leader: int
     competing: Ints
     contenders: Ints
+    ahead: Ints
+    """The baselines and rivals that are better than the leader, best first."""
 
 
 class _Rule:
@@ -86,13 +90,15 @@ class _Rule:
         competing, rivals = order[choices[order]], order[others[order]]
         leader = competing[0]
         contenders = competing[~(losses - losses[leader] > self.noise[leader])[competing]]
-        better = losses[leader] - losses > self.noise[leader]
+        sharper = aucs - aucs[leader] > np.maximum(self.auc_noise[leader], self.margin)
+        better = losses[leader] - losses > np.where(sharper, 0, self.noise[leader])
+        facts = leader, competing, contenders, rivals[losses[rivals] < losses[leader]]
         if len(clear := rivals[better[rivals] | ~above[leader]]):
-            return _Pick(clear[0], "beats-the-searches", leader, competing, contenders)
+            return _Pick(clear[0], "beats-the-searches", *facts)
         is_equal = aucs[leader] - aucs + self.auc_noise[leader] <= self.margin + 2 * ROUNDING
         equals = np.append(leader, contenders[is_equal[contenders]])
         row = equals[self.sizes[equals].argmin()]
-        return _Pick(row, "leads" if row == leader else "fewest-features", leader, competing, contenders)
+        return _Pick(row, "leads" if row == leader else "fewest-features", *facts)
 
     def picks_of_draws(self) -> Ints:
         assert self.auc.draws is not None
@@ -142,6 +148,7 @@ def recommend(jury: Jury, aim: str) -> tuple[Recommendation | None, dict[str, Ex
         choices=int(board.is_choice.sum()),
         most_lost=max(0.0, float(lost.max())) if len(lost) and np.isfinite(lost).all() else None,
         margin=jury.margin,
+        runs_ahead=board.rows[pick.ahead[0]] if len(pick.ahead) and board.is_choice[pick.row] else None,
     )
     return recommended, expected, picks
 

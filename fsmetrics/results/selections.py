@@ -26,21 +26,37 @@ def feature_frequencies(run: Run) -> pd.DataFrame:
 def nogueira_index(subsets: Sequence[Collection[str]], features: int) -> float:
     """1 if the subsets are all the same, and 0 on average if they are drawn at random."""
     shares = np.unique([name for subset in subsets for name in subset], return_counts=True)[1] / len(subsets)
-    mean_share = shares.sum() / features
-    if mean_share >= 1 or len(subsets) < 2:
+    mean_share = shares.sum() / max(1, features)
+    if not 0 < mean_share < 1 - 1e-12 or len(subsets) < 2:
         return np.nan
     variance = (shares * (1 - shares)).sum() / features * len(subsets) / (len(subsets) - 1)
     return float(1 - variance / (mean_share * (1 - mean_share)))
 
 
-def stability(run: Run) -> pd.Series:
-    """By metric: Nogueira's index over all repeats' outer folds, averaged over classifiers and averagings."""
-    groups = _chosen(run).groupby(["metric", "classifier", "averaging"], sort=False)["feature"]
-    return (
-        groups.agg(lambda subsets: nogueira_index(list(subsets), len(run.features)))
-        .groupby("metric", sort=False)
-        .mean()
+def forced_features(run: Run) -> set[str]:
+    """The setting names features, or columns with all their levels."""
+    force = run.spec.settings.force
+    return {
+        name
+        for name in run.features
+        if name in force or name.startswith(tuple(f"{column}=" for column in force))
+    }
+
+
+def stability_by_classifier(run: Run) -> pd.DataFrame:
+    """Classifiers by metrics: Nogueira's index over all repeats' outer folds, of the features that weren't forced."""
+    forced = forced_features(run)
+    groups = _chosen(run).groupby(["classifier", "metric", "averaging"], sort=False)["feature"]
+    indices = groups.agg(
+        lambda subsets: nogueira_index(
+            [set(subset) - forced for subset in subsets], len(run.features) - len(forced)
+        )
     )
+    return indices.groupby(["classifier", "metric"]).mean().unstack().loc[run.classifiers, run.metrics]
+
+
+def stability(run: Run) -> pd.Series:
+    return stability_by_classifier(run).mean()
 
 
 def optimism(run: Run) -> pd.DataFrame:

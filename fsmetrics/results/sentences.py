@@ -34,9 +34,17 @@ def named(titles: Titles, names: Collection[str], noun: str = "metric") -> str:
     return joined(titles.of(names)) if len(names) <= _MOST_NAMED else counted(len(names), noun)
 
 
+def in_turn(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
 def verdict_sentence(found: Verdict) -> str:
-    parts = (headline(found), _auc_caution(found), _behind(found), ruled_out_sentence(found), dissent(found))
-    return " ".join(filter(None, parts))
+    return in_turn(headline(found), qualifications(found))
+
+
+def qualifications(found: Verdict) -> str:
+    flaws = "" if found.case == "chance" else ruled_out_sentence(found)
+    return in_turn(_auc_caution(found), _behind(found), flaws, dissent(found))
 
 
 def headline(found: Verdict) -> str:
@@ -100,8 +108,6 @@ def flaw_text(flaw: Flaw, auc: float) -> str:
 
 
 def ruled_out_sentence(found: Verdict) -> str:
-    if len(found.ruled_out) == len(found.aucs) and found.case == "chance":
-        return ""
     sentences = []
     for flaw, words in _FLAWS.items():
         if names := [name for name, own in found.ruled_out.items() if own == flaw]:
@@ -117,11 +123,28 @@ def ruled_out_sentence(found: Verdict) -> str:
 def dissent(found: Verdict) -> str:
     groups: dict[str, list[str]] = {}
     for classifier, part in found.dissenting.items():
-        groups.setdefault(in_brief(part), []).append(found.titles[classifier])
-    if not groups:
+        groups.setdefault(in_brief(part), []).append(classifier)
+    clauses = [f"for {joined(found.titles.of(names))}, {words}" for words, names in groups.items()]
+    spared: dict[str, list[str]] = {}
+    for metric, classifiers in found.spared.items():
+        spared.setdefault(joined(found.titles.of(classifiers)), []).append(metric)
+    clauses += [
+        f"{named(found.titles, metrics)} still {agreeing(metrics, 'contends', 'contend')} for {classifiers}"
+        for classifiers, metrics in spared.items()
+    ]
+    return f"That is an average over classifiers: {'; '.join(clauses)}." if clauses else ""
+
+
+def luck_of_lead(found: Verdict) -> str:
+    """Follows any sentence that names the leader."""
+    if found.case == "winner":
+        return "That lead is more than luck."
+    if found.case == "chance":
+        return "But no leading model is clearly above chance, so there is no winner."
+    if not found.contenders:
         return ""
-    own = "; ".join(f"for {joined(classifiers)}, {words}" for words, classifiers in groups.items())
-    return f"That is an average over classifiers: {own}."
+    others = named(found.titles, found.contenders, "other")
+    return f"But there is no clear winner: {others} could be as good as {found.titles[found.leader or '']}."
 
 
 def in_brief(found: Verdict) -> str:
@@ -150,7 +173,7 @@ def reason(run: Run, found: Recommendation) -> str:
         return f"Selecting features did not pay: it does clearly better{value} than the best selection, {leader}."
     if found.ground == "fewest-features":
         text = (
-            f"It is as good as the leader, {leader}, within {found.margin:g} of AUC, and keeps fewer features "
+            f"It is as good as the leading choice, {leader}, within {found.margin:g} of AUC, and keeps fewer features "
             f"({found.n_features:.1f} against {found.leader_features:.1f})."
         )
     elif found.competing == 1:
@@ -161,14 +184,20 @@ def reason(run: Run, found: Recommendation) -> str:
         text = f"It has {best}, among {pool}."
     if found.most_lost is not None:
         text += f" It may lose up to {found.most_lost:.3f} of AUC to another contender."
+    if found.runs_ahead is not None:
+        text += f" {found.runs_ahead.title} does better than any selection here, but not clearly."
     return text
 
 
-def expected_sentence(expected: Mapping[str, ExpectedScore]) -> str:
-    auc = expected["auc"]
-    if np.isnan(auc.score):
+def expected_sentence(expected: Mapping[str, ExpectedScore], aim: str, titles: Titles) -> str:
+    """Of AUC, and of the aim if that is another judge."""
+
+    def figures(item: ExpectedScore) -> str:
+        return f"{item.score:.2f} (95% interval {item.low:.2f} to {item.high:.2f})"
+
+    if np.isnan(expected["auc"].score):
         return "There are too few students of one class to say what AUC to expect."
-    return (
-        f"On new students like these, expect an AUC of {auc.score:.2f} "
-        f"(95% interval {auc.low:.2f} to {auc.high:.2f})."
-    )
+    text = f"On new students like these, expect an AUC of {figures(expected['auc'])}"
+    if aim != "auc" and aim in expected and np.isfinite(expected[aim].score):
+        text += f", and for {titles[aim]} {figures(expected[aim])}"
+    return f"{text}."

@@ -1,6 +1,6 @@
 """Each metric's answers with their spread: across repeats, and by the bootstrap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +12,12 @@ from fsmetrics.scoring.metrics import BUILT_IN_METRICS
 
 NORMAL_95 = 1.96
 SPREAD_EXPLAINED = (
-    "A whisker is a 95% interval from a paired bootstrap over students: it covers which students were tested, "
-    "but not which were trained on, since no model is refitted. The ticks are the repeats: they cover the luck "
-    "of the folds and of SMOTE, but always on these same students. Neither covers another school or year."
+    "A whisker is a 95% interval. It covers the luck of which students were tested, by a paired bootstrap, and the "
+    "luck of the folds, by the repeats. No model is refitted for it. The ticks are the single repeats, which are "
+    "always on these same students. Neither covers another school or year."
 )
+RANK_WIDENING = 1.5
+"""Resampling pulls ranks toward the middle, and so understates their variance. benchmarks/decisions.py checks this."""
 _UNUSUAL_BOUNDS = {"kappa": (-1, 1), "mcc": (-1, 1), "markedness": (-1, 1), "logloss": (0, np.inf)}
 
 
@@ -31,6 +33,8 @@ class Measured:
     bounds: tuple[float, float] = (0, np.inf)
     folds: Floats | None = None
     """Repeats by outer folds by metrics, for a quantity that only the training rows decide."""
+    widening: float = 1
+    """What the bootstrap's variance is multiplied by."""
 
     @cached_property
     def values(self) -> Floats:
@@ -44,7 +48,7 @@ class Measured:
             return _covariance(np.concatenate(self.folds)) / self.folds.shape[1]
         if self.draws is None:
             return np.full((len(self.metrics),) * 2, np.nan)
-        students, repeats = _covariance(self.usable_draws), len(self.repeats)
+        students, repeats = self.widening * _covariance(self.usable_draws), len(self.repeats)
         # One repeat can't show the luck of the folds, so that is taken to be as large as that of the students.
         return students + (_covariance(self.repeats) / repeats if repeats > 1 else students)
 
@@ -64,7 +68,7 @@ class Measured:
     def table(self, name: str) -> pd.DataFrame:
         columns = {"metric": self.metrics, name: self.values}
         if self.draws is not None and np.isfinite(self.usable_draws).any():
-            margin = NORMAL_95 * self.usable_draws.std(axis=0, ddof=1, dtype=np.float64)
+            margin = NORMAL_95 * np.sqrt(self.covariance.diagonal())
             columns |= {
                 "low": (self.values - margin).clip(*self.bounds),
                 "high": (self.values + margin).clip(*self.bounds),
@@ -87,7 +91,8 @@ def by_key(run: Run, quantity: str) -> Floats:
 def measured(run: Run, quantity: str) -> Measured:
     """`quantity` is a column of the run's answers."""
     bounds = {"mean_rank": (0, len(run.metrics) - 1), "n_features": (0, np.inf)}.get(quantity, (0, 1))
-    return _averaged(run, by_key(run, quantity), getattr(run.resamples, quantity, None), bounds)
+    measure = _averaged(run, by_key(run, quantity), getattr(run.resamples, quantity, None), bounds)
+    return replace(measure, widening=RANK_WIDENING) if quantity == "mean_rank" else measure
 
 
 def measured_cal(run: Run, window: int) -> Measured:

@@ -7,14 +7,16 @@ import pandas as pd
 
 from fsmetrics.arrays import Floats
 from fsmetrics.results.run import Run
-from fsmetrics.scoring.averaging import FoldedPredictions
 from fsmetrics.scoring.metrics import METRICS, at_capacity
 from fsmetrics.scoring.predictions import Confusion, Predictions, decide
 
 
 @dataclass(frozen=True)
 class Thresholded:
-    """One KEY's outer predictions. Decisions use the uncorrected probability, as the run's do."""
+    """One KEY's outer predictions, pooled over the folds, so that every score follows from the counts.
+
+    Decisions use the uncorrected probability, as the run's do.
+    """
 
     run: Run
     repeat: int
@@ -22,7 +24,7 @@ class Thresholded:
     averaging: str
     metric: str
 
-    def _at(self, thresholds: Floats) -> FoldedPredictions:
+    def _at(self, thresholds: Floats) -> Predictions:
         run, arrays = self.run, self.run.arrays
         key = (
             self.repeat,
@@ -31,23 +33,22 @@ class Thresholded:
             run.metrics.index(self.metric),
         )
         predicted = np.array([decide(arrays.uncorrected[key], threshold) for threshold in thresholds])
-        pooled = Predictions(
+        return Predictions(
             arrays.labels, np.broadcast_to(arrays.probabilities[key], predicted.shape), predicted
         )
-        return FoldedPredictions(pooled, pooled.by_fold(arrays.folds[self.repeat]))
 
     def confusion(self, threshold: float) -> Confusion:
-        return self._at(np.array([threshold])).pooled.confusion
+        return self._at(np.array([threshold])).confusion
 
     def scores(self, threshold: float) -> pd.DataFrame:
         """Every metric, with its chance level at this predicted rate."""
-        folded = self._at(np.array([threshold]))
-        rate = float(folded.pooled.predicted.mean())
+        pooled = self._at(np.array([threshold]))
+        rate = float(pooled.predicted.mean())
         metrics = {name: at_capacity(metric, self.run.capacity_share) for name, metric in METRICS.items()}
         return pd.DataFrame(
             {
                 "metric": name,
-                "score": folded.scores(metric, self.averaging)[0],
+                "score": metric.scores(pooled)[0],
                 "chance": metric.chance(self.run.base_rate, rate) if metric.chance else np.nan,
             }
             for name, metric in metrics.items()
@@ -56,10 +57,10 @@ class Thresholded:
     def curves(self, metrics: tuple[str, ...]) -> pd.DataFrame:
         """These metrics and the predicted rate, indexed by threshold."""
         thresholds = np.linspace(0, 1, 101)
-        folded = self._at(thresholds)
-        columns = {name: folded.scores(METRICS[name], self.averaging) for name in metrics}
+        pooled = self._at(thresholds)
+        columns = {name: METRICS[name].scores(pooled) for name in metrics}
         return pd.DataFrame(
-            {**columns, "predicted_rate": folded.pooled.predicted.mean(axis=1)},
+            {**columns, "predicted_rate": pooled.predicted.mean(axis=1)},
             pd.Index(thresholds, name="threshold"),
         )
 

@@ -61,17 +61,35 @@ class Verdict:
 
     @property
     def dissenting(self) -> dict[str, "Verdict"]:
-        """The classifiers for which another metric leads, or whose own verdict denies the winner."""
+        """The classifiers for which another metric leads, or the winner is not the same."""
         return {
             name: part
             for name, part in self.parts.items()
-            if self.leader not in (part.leader, *part.tied) or (self.winner and part.winner != self.winner)
+            if self.leader not in (part.leader, *part.tied) or part.winner != self.winner
         }
+
+    @property
+    def spared(self) -> dict[str, list[str]]:
+        """By metric that is clearly behind or ruled out on average: the classifiers for which it contends."""
+        classifiers = {
+            metric: [name for name, part in self.parts.items() if metric in (part.leader, *part.contenders)]
+            for metric in (*self.behind, *self.ruled_out)
+        }
+        return {metric: names for metric, names in classifiers.items() if names}
 
 
 def verdict(run: Run, aim: str, margin: float | None = None) -> Verdict:
     """The run must have its bootstrap."""
-    return Jury(run, margin).verdict(aim)
+    return jury_of(run, margin).verdict(aim)
+
+
+def jury_of(run: Run, margin: float | None = None) -> "Jury":
+    """A run keeps the jury of its own margin, which every view asks."""
+    if margin not in (None, run.spec.settings.margin):
+        return Jury(run, margin)
+    if "_jury" not in vars(run):
+        vars(run)["_jury"] = Jury(run)
+    return vars(run)["_jury"]
 
 
 class Jury:

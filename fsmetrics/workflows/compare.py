@@ -23,10 +23,12 @@ def load_run(run: str | Path) -> DecidedRun:
     return read_run(path)
 
 
-def compare_runs(runs: Sequence[str | Path | tuple[str, Run]], published: bool = False) -> Comparison:
-    """Each run is what `load_run` takes, or a name and an open run."""
+def compare_runs(
+    runs: Sequence[str | Path | tuple[str, Run]], published: bool = False, without: Sequence[str] = ()
+) -> Comparison:
+    """Each run is what `load_run` takes, or a name and an open run. `without` names data sets not to count."""
     named = [run if isinstance(run, tuple) else (_name_of(Path(run)), load_run(run)) for run in runs]
-    return comparison_of(named, published)
+    return comparison_of(named, published, without)
 
 
 def _name_of(path: Path) -> str:

@@ -32,8 +32,10 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     summary = expected.summary.set_index("metric")
     assert summary["predicted_rate"].agg(["idxmax", "idxmin"]).tolist() == ["recall", "precision"]
     user.go("Ranks").sees(f"the best mean rank ({summary['mean_rank'].min():.2f})")
-    user.go("Calibration").sees(f"(CAL {summary['cal'].min():.3f})")
-    user.enter("Window size, in rows", 50).sees(f"(CAL {expected.cal(50).mean(axis=(0, 1, 2)).min():.3f})")
+    competing = ~summary.index.isin(expected.verdict["aims"]["calibrated"]["ruled_out"])
+    user.go("Calibration").sees(f"error ({summary['cal'][competing].min():.3f})")
+    narrower = expected.cal(50).mean(axis=(0, 1, 2))[competing]
+    user.enter("Window size, in rows", 50).sees(f"error ({narrower.min():.3f})")
     user.go("Predicted rate").sees(f"Recall flags the most students ({summary['predicted_rate'].max():.1%})")
     table = pd.read_csv(io.BytesIO(user.download("CSV")), index_col="metric")
     pd.testing.assert_series_equal(table["predicted_rate"], summary["predicted_rate"], check_like=True)

@@ -44,9 +44,7 @@ def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp
     researcher.press("Choose what to run").expand("Advanced settings").enter("Repeats", 1).enter(
         "Patience", 1
     )
-    researcher.enter("Name of the run", "Dropout study").press("Start").finishes().sees(
-        "Against the baselines"
-    )
+    researcher.enter("Name of the run", "Dropout study").press("Start").finishes().sees("What matters most")
     researcher.go("Across data sets").sees("p = 0.002")
     researcher.go("Report and export").sees("4,424 rows from 4,424 students")
     (tmp_path / "shared.zip").write_bytes(researcher.download("Download the run"))
@@ -54,7 +52,7 @@ def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp
     researcher.go("Stored runs").upload(
         "A file from Report and export, or run.zip from an output folder", tmp_path / "shared.zip"
     )
-    researcher.sees("The four answers").sees("4,424 rows")
+    researcher.sees("What matters most").sees("4,424 rows")
 
     report = researcher.page
     researcher.context.set_offline(True)
@@ -90,7 +88,7 @@ def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit):
         "Outer folds", 2
     ).enter("Inner folds", 2)
     analyst.choose("Class imbalance", "Weigh the two classes equally").press("Start").finishes().sees(
-        "The four answers"
+        "What matters most"
     )
 
     analyst.go("Fit a model").press("Fit the model").sees("What to expect").go("List to act on")

@@ -14,6 +14,7 @@ from tests.samples import quick_run, small_class
 
 RESULT_PAGES = [
     "summary",
+    "leaderboard",
     "ranks",
     "calibration",
     "predicted-rate",

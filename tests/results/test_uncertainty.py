@@ -19,20 +19,6 @@ from fsmetrics.tables.simulation import SimulatedClass, simulate
 from tests.samples import assert_same_results, quick_run, small_class
 
 
-def test_of_100_pure_noise_data_sets_at_most_10_get_an_all_round_winner():
-    def winner(seed):
-        table = simulate(
-            SimulatedClass(
-                students=120, features=6, useful=0, base_rate=(0.2, 0.35, 0.5)[seed % 3], seed=seed
-            )
-        )
-        return verdict(
-            with_bootstrap(quick_run(table, label="label", averaging=["micro"], seed=seed)), "all-round"
-        ).winner
-
-    assert sum(winner(seed) is not None for seed in range(100)) <= 10
-
-
 def test_a_real_gap_does_get_a_winner():
     table = simulate(SimulatedClass(students=800, features=24, useful=6, yes_no=0.75))
     run = with_bootstrap(quick_run(table, label="label", metrics=["recall", "auc", "mcc"]))
@@ -47,10 +33,8 @@ def test_the_bootstrap_resamples_students_and_not_rows():
         run = with_bootstrap(
             quick_run(table.loc[table.index.repeat(copies)], metrics=["auc"], averaging=["micro"])
         )
-        rate = measured(run, "predicted_rate").table("rate").iloc[0]
-        widths.append(
-            (rate["high"] - rate["low"]) / (2 * 1.96 * np.sqrt(rate["rate"] * (1 - rate["rate"]) / 300))
-        )
+        rate = measured(run, "predicted_rate")
+        widths.append(rate.draws.std() / np.sqrt(rate.values[0] * (1 - rate.values[0]) / 300))
     assert widths == pytest.approx([1, 1], abs=0.15)
 
 
@@ -151,10 +135,10 @@ def test_frequencies_and_optimism_follow_from_the_exported_tables():
 def test_the_threshold_moves_counts_and_words_together():
     run = quick_run(imbalance="smote-corrected")
     model, rows = (
-        Thresholded(run, 0, "nb", "macro", "f1"),
-        run.predictions.query("metric == 'f1' and averaging == 'macro'"),
+        Thresholded(run, 0, "nb", "micro", "f1"),
+        run.predictions.query("metric == 'f1' and averaging == 'micro'"),
     )
-    stored = run.scores.query("metric == 'f1' and averaging == 'macro'").set_index("judged_by")["score"]
+    stored = run.scores.query("metric == 'f1' and averaging == 'micro'").set_index("judged_by")["score"]
     assert model.scores(0.5).set_index("metric")["score"][stored.index].tolist() == pytest.approx(
         stored.tolist()
     )

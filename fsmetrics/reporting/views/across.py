@@ -5,19 +5,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fsmetrics.errors import counted
 from fsmetrics.reporting.charts.by_metric import metric_chart, metric_lines
 from fsmetrics.reporting.charts.style import GREY
 from fsmetrics.reporting.views.ranks import rank_by_view
 from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.wording import Ends
 from fsmetrics.results.across import Comparison
+from fsmetrics.results.extremes import Extremes, extremes
 from fsmetrics.results.friedman import Friedman
+from fsmetrics.results.sentences import agreeing, in_turn, named
 
-# The title, the column that best and worst go by, and the words for its lowest and highest.
 _TABLES = {
-    "mean_rank": ("Mean rank", "mean_rank", "the best mean rank", "the worst"),
-    "cal": ("Calibration (CAL)", "cal", "the lowest CAL", "the highest"),
-    "predicted_rate": ("Predicted rate", "rate_gap", "the smallest gap to the base rate", "the largest"),
-    "n_features": ("Number of features", "n_features", "the fewest features", "the most"),
+    "mean_rank": ("Mean rank", Ends("mean rank", ".3f", "has", "the best mean rank", "the worst")),
+    "cal": ("Calibration (CAL)", Ends("CAL", ".3f", "has", "the lowest CAL", "the highest")),
+    "predicted_rate": (
+        "Predicted rate",
+        Ends("share flagged", ".3f", "flags", "the fewest rows", "the most"),
+    ),
+    "rate_gap": ("Gap to the base rate", Ends("gap", ".3f", "has", "the smallest gap", "the largest")),
+    "n_features": (
+        "Number of features",
+        Ends("number of features", ".3f", "keeps", "the fewest", "the most"),
+    ),
 }
 
 
@@ -36,37 +46,45 @@ def comparison_views(comparison: Comparison) -> list[View]:
 
 
 def _table_view(comparison: Comparison, quantity: str) -> View:
-    title, merit, lowest, highest = _TABLES[quantity]
-    counted = comparison.table(merit, counted_only=True)
-    means, gap = counted.mean(), "" if merit == quantity else " of the absolute gap"
-    table = pd.concat(
-        [comparison.table(quantity), pd.DataFrame({f"Mean{gap}": means, f"SD{gap}": counted.std()}).T]
+    (title, ends), rows = _TABLES[quantity], comparison.table(quantity, counted_only=True)
+    facts = extremes(rows.mean())
+    table = pd.concat([comparison.table(quantity), pd.DataFrame({"Mean": rows.mean(), "SD": rows.std()}).T])
+    marks, caption = (
+        table.apply(_marks, axis=1),
+        "Each row's best is in bold on blue, and its worst on orange.",
     )
-    merits = np.vstack([comparison.table(merit), means, np.full(len(means), np.nan)]).round(9)
-    ends = merits.min(axis=1, keepdims=True), merits.max(axis=1, keepdims=True)
-    marks = pd.DataFrame(
-        np.select([merits == end for end in ends], ["best", "worst"], ""), columns=table.columns
-    )
-    if merit != quantity:
+    marks.loc["SD"] = ""
+    sentence = ends.sentence(facts, comparison.titles, "On average over the data sets, ")
+    if quantity == "predicted_rate":
+        marks[:], caption = "", "The next table says which come closest to the base rate."
         table.insert(0, "base rate", comparison.results.groupby("dataset")["base_rate"].first())
+    else:
+        sentence = in_turn(sentence, _caution(comparison, quantity, facts))
     table = table.rename_axis(index="data set", columns=None).reset_index()
-    sentence = f"{title} is undefined for these runs."
-    if means.notna().any():
-        sentence = (
-            f"On average, {comparison.titles[means.idxmin()]} has {lowest} ({means.min():.3f}) and "
-            f"{comparison.titles[means.idxmax()]} {highest} ({means.max():.3f})."
-        )
-    marks = marks.reindex(columns=table.columns, fill_value="").rename(columns=comparison.titles)
-    caption = "Each row's best is in bold on blue, and its worst on orange."
-    return View(
-        f"across-{quantity.replace('_', '-')}",
-        title,
-        sentence,
-        None,
-        table.rename(columns=comparison.titles),
-        caption,
-        marks,
-    )
+    marks = marks.reset_index(drop=True).reindex(columns=table.columns, fill_value="")
+    table, marks = (part.rename(columns=comparison.titles) for part in (table, marks))
+    return View(f"across-{quantity.replace('_', '-')}", title, sentence, None, table, caption, marks, facts)
+
+
+def _marks(row: pd.Series) -> pd.Series:
+    found = extremes(row)
+    ends = dict.fromkeys(found.lowest, "best") | dict.fromkeys(found.highest, "worst")
+    return pd.Series({name: "" if found.is_level else ends.get(name, "") for name in row.index})
+
+
+def _caution(comparison: Comparison, quantity: str, facts: Extremes) -> str:
+    """A nearly constant model does well on everything but the ranks."""
+    if quantity == "mean_rank":
+        return "Friedman's test says which differences are more than luck."
+    ranks, cautions = extremes(comparison.table("mean_rank", counted_only=True).mean()), []
+    for name in () if facts.is_level else facts.lowest:
+        if runs := sum(name in ruled_out for ruled_out in comparison.ruled_out.values()):
+            cautions.append(
+                f"Mind that {comparison.titles[name]} is ruled out by its AUC in {counted(runs, 'run')}."
+            )
+        elif name in ranks.highest and not ranks.is_level:
+            cautions.append(f"Mind that {comparison.titles[name]} has the worst mean rank.")
+    return " ".join(cautions)
 
 
 def _step_view(comparison: Comparison) -> View:
@@ -76,14 +94,13 @@ def _step_view(comparison: Comparison) -> View:
     chart = metric_lines(
         comparison.titles, counts, "Mean rank", "Data sets with that rank or better"
     ).update_traces(line_shape="hv", mode="lines")
-    safest = ranks.max().idxmin()
+    facts = extremes(ranks.max())
     sentence = (
-        f"{comparison.titles[safest]} has the best worst case: its mean rank is never above "
-        f"{ranks[safest].max():.2f}."
+        f"{named(comparison.titles, facts.lowest)} {agreeing(facts.lowest, 'has', 'tie for')} the best worst case: "
+        f"a mean rank never above {facts.low:.2f}."
     )
-    return View(
-        "across-steps", "Step graph", sentence, chart, counts.reset_index(), "A higher curve is better."
-    )
+    caption = "A higher curve is better."
+    return View("across-steps", "Step graph", sentence, chart, counts.reset_index(), caption, facts=facts)
 
 
 def _test_view(test: Friedman) -> View:

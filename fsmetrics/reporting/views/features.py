@@ -1,13 +1,25 @@
 """Views of the fourth question: which features are chosen, and how many."""
 
-from fsmetrics.errors import joined
+from fsmetrics.errors import counted, listed
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.charts.heatmaps import heatmap
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain
+from fsmetrics.reporting.views.verdict import competing_ends
 from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.wording import Ends
+from fsmetrics.results.evidence import ROUNDING
+from fsmetrics.results.extremes import Extremes, extremes, extremes_over_classifiers
 from fsmetrics.results.run import Run
-from fsmetrics.results.selections import feature_frequencies, found_truth, optimism, stability
-from fsmetrics.results.spread import measured
+from fsmetrics.results.selections import (
+    feature_frequencies,
+    forced_features,
+    found_truth,
+    optimism,
+    stability,
+    stability_by_classifier,
+)
+from fsmetrics.results.sentences import named
+from fsmetrics.results.spread import by_key, measured
 
 _FEATURES_DRAWN = 20
 
@@ -19,18 +31,19 @@ def feature_count_view(run: Run) -> View:
         .join(stability(run).rename("stability"), on="metric")
         .sort_values("n_features", kind="stable")
     )
-    fewest, most = table.iloc[0], table.iloc[-1]
+    ends = Ends("number of features", ".1f", "keeps", "the fewest features", "the most")
+    sentence, facts = competing_ends(run, by_key(run, "n_features"), ends)
     return View(
         "features",
         "Number of features",
-        f"Selecting by {run.titles[fewest['metric']]} keeps the fewest features "
-        f"({fewest['n_features']:.1f} on average) and "
-        f"{run.titles[most['metric']]} the most ({most['n_features']:.1f}), of {len(run.features):,}.",
+        sentence,
         metric_chart(
             run.titles, table, "n_features", "Features kept", number_format=".1f", repeats=measure.repeats
         ),
         table,
-        "The mean over outer folds. The bootstrap refits nothing, so only the repeats show spread here.",
+        f"The mean over outer folds, of {counted(len(run.features), 'feature')}. The bootstrap refits nothing, so only "
+        "the repeats show spread here.",
+        facts=facts,
     )
 
 
@@ -38,19 +51,33 @@ def frequency_view(run: Run) -> View:
     shares = feature_frequencies(run)
     drawn = shares.head(_FEATURES_DRAWN).rename(columns=run.titles)
     table = shares.reset_index()
+    forced = forced_features(run)
+    facts = extremes(shares.drop(index=list(forced), errors="ignore").mean(axis=1))
     if descriptions := run.record.descriptions:
         table["description"] = table["feature"].map(descriptions)
     return View(
         "feature-frequencies",
         "How often each feature was chosen",
-        f"The feature chosen most often is '{shares.index[0]}', in {shares.iloc[0].mean():.0%} of all models.",
+        _frequency_sentence(facts, bool(forced)),
         heatmap(
             1 - drawn, drawn.map(lambda share: f"{share:.0%}" if share else ""), "Features selected by", ""
         ),
         table,
         f"The share of each metric's models that kept the feature. The chart shows the {len(drawn)} "
         f"commonest of {len(shares):,} chosen.",
+        facts=facts,
     )
+
+
+def _frequency_sentence(facts: Extremes, has_forced: bool) -> str:
+    if facts.is_undefined:
+        return "No feature was chosen beyond the forced ones."
+    opening = "Apart from the forced ones, the" if has_forced else "The"
+    if len(facts.highest) == 1:
+        return (
+            f"{opening} feature chosen most often is '{facts.highest[0]}', in {facts.high:.0%} of all models."
+        )
+    return f"{opening} features chosen most often tie at {facts.high:.0%} of all models: {listed(facts.highest, 5)}."
 
 
 def stability_view(run: Run) -> View:
@@ -60,14 +87,13 @@ def stability_view(run: Run) -> View:
         .reset_index()
         .sort_values("stability", ascending=False, kind="stable")
     )
-    sentence = "Every model kept every feature, so stability is undefined."
-    if len(known := table.dropna()):
-        steadiest, least = known.iloc[0], known.iloc[-1]
-        sentence = (
-            f"{run.titles[steadiest['metric']]} chooses most alike from fold to fold "
-            f"({steadiest['stability']:.2f}), and "
-            f"{run.titles[least['metric']]} least ({least['stability']:.2f})."
-        )
+    facts = extremes_over_classifiers(stability_by_classifier(run))
+    ends = Ends(
+        "stability", ".2f", "makes", "the steadiest choice from fold to fold", "the least steady", True
+    )
+    sentence = ends.sentence(facts, run.titles)
+    if facts.is_undefined:
+        sentence = "Stability is undefined: it takes two outer folds or repeats, and a choice among features."
     return View(
         "stability",
         "Stability of the choice",
@@ -75,20 +101,28 @@ def stability_view(run: Run) -> View:
         metric_chart(run.titles, table, "stability", "Nogueira's stability index", number_format=".2f"),
         table,
         "1 means the same features every time, and 0 no more alike than at random. Training sets overlap, so a new "
-        "class would agree less.",
+        "class would agree less. Forced features don't count.",
+        facts=facts,
     )
 
 
 def optimism_view(run: Run) -> View:
     table = optimism(run)
-    flattered = table.loc[table["optimism"].fillna(0).idxmax()]
+    flattered = tuple(table.loc[table["optimism"] > ROUNDING, "metric"])
     discovered = " These features were discovered on the same rows, which flatters the inner score further."
+    sentence = f"The inner score is better than the outer one for {len(flattered)} of {counted(len(table), 'metric')}."
+    if flattered:
+        example = table.loc[table["optimism"].idxmax()]
+        sentence += (
+            f" For {run.titles[example['metric']]} it is {example['inner_score']:.3f} inside, and "
+            f"{example['outer_score']:.3f} on unseen students."
+        )
+    if len(run.classifiers) > 1:
+        sentence += " These are averages over classifiers."
     return View(
         "optimism",
         "Inner and outer scores",
-        f"The inner score beats the outer one for {(table['optimism'] > 0).sum()} of {len(table)} metrics. For "
-        f"{run.titles[flattered['metric']]} it is {flattered['inner_score']:.3f} inside, and "
-        f"{flattered['outer_score']:.3f} on unseen students.",
+        sentence,
         metric_chart(
             run.titles,
             table,
@@ -100,14 +134,14 @@ def optimism_view(run: Run) -> View:
         table,
         "The inner score chose the features, so it includes their luck. Report the outer one."
         + (discovered if run.spec.discovery else ""),
+        facts=flattered,
     )
 
 
 def truth_view(run: Run, useful: int) -> View:
     """For a simulated class with this many useful features."""
     table = found_truth(run).sort_values(["useful", "noise"], ascending=[False, True], ignore_index=True)
-    finder, noisiest = table.iloc[0], table.loc[table["noise"].idxmax()]
-    finders = table.loc[table["useful"] > finder["useful"] - 1e-9, "metric"]
+    found, noise = (extremes(table.set_index("metric")[kind]) for kind in ("useful", "noise"))
     bars = [
         {
             "type": "bar",
@@ -125,11 +159,17 @@ def truth_view(run: Run, useful: int) -> View:
     return View(
         "truth",
         "What each metric found",
-        f"{joined(run.titles.of(finders))} found the most useful features ({finder['useful']:.1f} of "
-        f"{useful}), and "
-        f"{run.titles[noisiest['metric']]} took the most noise ({noisiest['noise']:.1f} features).",
+        f"{_taken(run, found, 'useful features', f' of {useful}')} {_taken(run, noise, 'noise features')}",
         figure(
             bars, 130 + 36 * len(table), barmode="stack", xaxis=axis("Features kept, on average"), yaxis=rows
         ).update_layout(legend_traceorder="normal"),
         table,
+        facts=(found, noise),
     )
+
+
+def _taken(run: Run, facts: Extremes, kind: str, out_of: str = "") -> str:
+    if facts.is_level:
+        return f"Every metric took {facts.high:.1f}{out_of} {kind}."
+    verb = "took" if len(facts.highest) == 1 else "tie for"
+    return f"{named(run.titles, facts.highest)} {verb} the most {kind} ({facts.high:.1f}{out_of})."

@@ -3,10 +3,17 @@
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.charts.calibration import Panel, calibration_panels
 from fsmetrics.reporting.charts.style import metric_colour, plain
+from fsmetrics.reporting.views.leaderboard import BRIER_EXPLAINED
+from fsmetrics.reporting.views.verdict import competing_ends
 from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.wording import Ends
 from fsmetrics.results.baselines import baseline_cals
+from fsmetrics.results.brier import brier_parts
+from fsmetrics.results.extremes import metric_extremes
 from fsmetrics.results.run import Run
-from fsmetrics.results.spread import measured, measured_cal
+from fsmetrics.results.spread import by_key, measured, measured_cal, measured_score
+
+_CAL_ENDS = Ends("calibration error (CAL)", ".3f", "has", "the lowest calibration error", "the highest")
 
 
 def calibration_views(run: Run, window: int) -> list[View]:
@@ -16,8 +23,14 @@ def calibration_views(run: Run, window: int) -> list[View]:
     if rows < window:
         reason = f"CAL is undefined: {rows} rows don't fill one window of {window}. Choose a smaller window."
         return [View("calibration", "Calibration", reason, None, table)]
-    table = table.join(baseline_cals(run, window)).sort_values("cal", kind="stable")
-    best, worst = table.iloc[0], table.iloc[-1]
+    parts = brier_parts(run.arrays.labels, run.arrays.probabilities)
+    reliability, resolution = (part.mean(axis=(0, 1, 2)) for part in parts)
+    table = table.assign(
+        reliability=reliability, resolution=resolution, auc=measured_score(run, "auc").values
+    )
+    table = table.sort_values("cal", kind="stable")
+    references = table[["metric", "cal"]].join(baseline_cals(run, window))
+    sentence, facts = competing_ends(run, run.cal(window), _CAL_ENDS)
     panels = [
         Panel(
             f"<b>{plain(run.titles[name])}</b>  CAL {cal:.3f}",
@@ -29,32 +42,32 @@ def calibration_views(run: Run, window: int) -> list[View]:
     windows = View(
         "calibration",
         "Calibration",
-        f"On these data, selecting by {run.titles[best['metric']]} has the lowest calibration error "
-        f"(CAL {best['cal']:.3f}), and "
-        f"{run.titles[worst['metric']]} the highest ({worst['cal']:.3f}).",
+        sentence,
         calibration_panels(run.arrays.labels, panels, window),
         table,
         f"Predictions are sorted, and a window of {window} rows slides along them. On the diagonal, a "
         "probability of 0.3 "
-        "means that 30% are positive. CAL is the mean gap to it. Each line is one repeat, classifier and averaging.",
+        "means that 30% are positive. CAL is the mean gap to it. Each line is one repeat, classifier and averaging. "
+        f"{BRIER_EXPLAINED}",
+        facts=facts,
     )
     marks = {"perfect_model": "Perfectly calibrated", "all_features": "All features"}
     spread = View(
         "cal",
         "How good is that?",
         f"With {rows:,} rows, even a perfectly calibrated model would get a CAL of about "
-        f"{table['perfect_model'].mean():.3f}.",
+        f"{references['perfect_model'].mean():.3f}.",
         metric_chart(
             run.titles,
-            table,
+            table.join(references.drop(columns=["metric", "cal"])),
             "cal",
             "CAL (lower is better)",
             bars=False,
             repeats=measure.repeats,
             marks=marks,
-            line=(best["base_rate_model"], "Base-rate model"),
+            line=(references["base_rate_model"].iloc[0], "Base-rate model"),
         ),
-        table,
+        references,
         "The perfect model's CAL comes from drawing labels with the run's own probabilities. A model can be well "
         "calibrated and still useless, as the base-rate model is.",
     )
@@ -65,16 +78,15 @@ def predicted_rate_view(run: Run) -> View:
     measure = measured(run, "predicted_rate")
     table = (
         measure.table("predicted_rate")
-        .assign(base_rate=run.base_rate)
+        .assign(base_rate=run.base_rate, rate_gap=measured(run, "rate_gap").values)
         .sort_values("predicted_rate", ascending=False, kind="stable")
     )
-    most, fewest = table.iloc[0], table.iloc[-1]
+    facts = metric_extremes(run, by_key(run, "predicted_rate"))
+    ends = Ends("share flagged", ".1%", "flags", f"the most {run.unit}", "the fewest", high_first=True)
     return View(
         "predicted-rate",
         "Predicted rate",
-        f"Selecting by {run.titles[most['metric']]} flags the most {run.unit} ({most['predicted_rate']:.1%}) and "
-        f"{run.titles[fewest['metric']]} the fewest ({fewest['predicted_rate']:.1%}); in truth, "
-        f"{run.base_rate:.1%} are positive.",
+        f"In truth, {run.base_rate:.1%} of the {run.unit} are positive. {ends.sentence(facts, run.titles)}",
         metric_chart(
             run.titles,
             table,
@@ -86,5 +98,7 @@ def predicted_rate_view(run: Run) -> View:
         ),
         table,
         "A row is flagged when its probability, before any correction, is above one half. SMOTE and class "
-        "weights push every rate toward 50%.",
+        "weights push every rate toward 50%. A mean rate can hit the base rate while single models miss it on both "
+        "sides, so the table's gap is taken for each model first.",
+        facts=facts,
     )

@@ -1,18 +1,31 @@
 """Views of the first question: how each selection metric does when judged by every metric."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from fsmetrics.errors import counted, joined
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.charts.heatmaps import heatmap
 from fsmetrics.reporting.charts.style import plain
+from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.baselines import baseline_table
+from fsmetrics.reporting.wording import Ends
+from fsmetrics.results.aims import ALL_ROUND
+from fsmetrics.results.baselines import BaselineFacts, baseline_facts, baseline_table, gains_over_all_features
+from fsmetrics.results.extremes import extremes, metric_extremes
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.sentences import RULE, verdict_sentence
-from fsmetrics.results.spread import measured, measured_score
-from fsmetrics.results.verdict import verdict
+from fsmetrics.results.sentences import in_turn, luck_of_lead, named
+from fsmetrics.results.spread import by_key, measured, measured_score
+from fsmetrics.results.verdict import Verdict, verdict
+
+_RANK_ENDS = Ends("mean rank", ".2f", "has", "the best mean rank", "the worst")
+
+
+def _all_round(run: Run) -> Verdict | None:
+    return None if run.resamples is None else verdict(run, ALL_ROUND)
 
 
 def ranks_view(run: Run, raw_scores: bool = False) -> View:
@@ -22,7 +35,7 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
     by_repeat = (run.by_judges(run.arrays.scores) if raw_scores else run.ranks).mean(axis=(1, 2))
     ranks = by_metric(run.ranks.mean(axis=(0, 1, 2)))
     ranks["mean_rank"] = measured(run, "mean_rank").values
-    order = ranks["mean_rank"].sort_values(kind="stable").index
+    order = ranks["mean_rank"].round(12).sort_values(kind="stable").index
     table = by_metric(by_repeat.mean(axis=0)).assign(mean_rank=ranks["mean_rank"]).loc[order]
     form = "{:.3f}" if raw_scores else "{:.1f}"
     texts = table.map(form.format).assign(mean_rank=table["mean_rank"].map("<b>{:.2f}</b>".format))
@@ -34,13 +47,15 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
         )
         hints[run.judges] += " (repeats: " + low + " to " + high + ")"
     shades = (ranks.loc[order] / max(1, len(run.metrics) - 1)).rename(index=run.titles, columns=run.titles)
-    best, worst = order[0], order[-1]
+    facts, found = metric_extremes(run, by_key(run, "mean_rank")), _all_round(run)
+    sentence = "With one selection metric, there is nothing to rank."
+    if len(run.metrics) > 1:
+        luck = "It is too early to say whether that is luck." if found is None else luck_of_lead(found)
+        sentence = in_turn(_RANK_ENDS.sentence(facts, run.titles), luck)
     return View(
         "scores" if raw_scores else "ranks",
         "Ranks",
-        f"On these data, selecting by {run.titles[best]} has the best mean rank ({table.loc[best, 'mean_rank']:.2f}) "
-        f"and {run.titles[worst]} the worst ({table.loc[worst, 'mean_rank']:.2f}), on a scale from 0 to "
-        f"{len(order) - 1}.",
+        sentence,
         heatmap(
             shades.rename(columns={"mean_rank": "Mean rank"}),
             texts,
@@ -50,43 +65,40 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
         ),
         table.reset_index(),
         "Each row is a way of choosing features, and each column a way of judging the result on unseen students. "
-        "Darker is a better rank, and 0 is the best.",
+        f"Darker is a better rank, on a scale from 0, the best, to {len(order) - 1}.",
+        facts=facts,
     )
 
 
 def mean_rank_view(run: Run) -> View:
-    measure = measured(run, "mean_rank")
-    table = measure.table("mean_rank").sort_values("mean_rank", kind="stable")
-    chart = metric_chart(
-        run.titles,
-        table,
-        "mean_rank",
-        "Mean rank (lower is better)",
-        number_format=".2f",
-        bars=False,
-        repeats=measure.repeats,
-    )
-    sentence = (
-        "The intervals come when the run has finished."
-        if run.resamples is None
-        else verdict_sentence(verdict(run, "all-round"))
-    )
-    return View("mean-rank", "Which differences are real?", sentence, chart, table, RULE)
+    title = "Which differences are real?"
+    if (found := _all_round(run)) is not None:
+        return replace(verdict_view(found, ALL_ROUND), name="mean-rank", title=title)
+    table = measured(run, "mean_rank").table("mean_rank").sort_values("mean_rank", kind="stable")
+    return View("mean-rank", title, "The intervals come when the run has finished.", None, table)
 
 
 def rank_by_view(ranks: pd.DataFrame, column: str, titles: Titles) -> View:
     """`ranks` is classifiers or averagings by metrics."""
-    titled = ranks.rename(index=titles, columns=titles)
-    leaders = "; ".join(f"{metric} for {name}" for name, metric in titled.idxmin(axis=1).items())
+    titled, facts = (
+        ranks.rename(index=titles, columns=titles),
+        {name: extremes(row) for name, row in ranks.iterrows()},
+    )
+    leaders = "; ".join(
+        f"{named(titles, found.lowest)}{' (tied)' * (len(found.lowest) > 1)} for {titles[str(name)]}"
+        for name, found in facts.items()
+    )
+    sentence = f"Without allowing for luck, the best mean rank is that of {leaders}."
     chart = heatmap(
         titled / max(1, ranks.shape[1] - 1), titled.map("{:.2f}".format), "Features selected by", ""
     )
     return View(
         f"rank-by-{column}",
         f"Mean rank by {column}",
-        f"The lowest mean rank is that of {leaders}.",
+        sentence if ranks.shape[1] > 1 else "",
         chart,
         ranks.reset_index(),
+        facts=facts,
     )
 
 
@@ -96,17 +108,16 @@ def run_rank_by_view(run: Run, column: str) -> View:
 
 
 def baselines_view(run: Run, judge: str) -> View:
-    table, title, sign = baseline_table(run, judge), run.titles[judge], run.metric(judge).sign
+    table, sign = baseline_table(run, judge), run.metric(judge).sign
+    gains = gains_over_all_features(run, judge)
+    facts = baseline_facts(table, gains)
+    if len(gains) > 1:
+        table = table.join(gains.T.rename(columns=lambda name: f"gain for {run.titles[name]}"), on="metric")
     marks = {"all_features": "All features, no selection", "chance": "Chance at that predicted rate"}
-    better = int((sign * table["score"] > sign * table["all_features"]).sum())
     return View(
         "baselines",
         "Against the baselines",
-        f"Judged by {title}, the selected models score {table['score'].min():.3f} to "
-        f"{table['score'].max():.3f}. All features "
-        f"without selection score {table['all_features'].mean():.3f}, which {better} of {len(table)} "
-        "metrics beat, and the "
-        f"base-rate model scores {table['base_rate_model'].iloc[0]:.3f}.",
+        _baselines_sentence(facts, run.titles, judge, len(table)),
         metric_chart(
             run.titles,
             table,
@@ -119,5 +130,24 @@ def baselines_view(run: Run, judge: str) -> View:
         ),
         table,
         "The base-rate model gives every row the training set's base rate. Chance is the score of flagging as many "
-        "rows at random. The all-features model is tuned over the same grid, by the same metric.",
+        "rows at random. The all-features model is tuned over the same grid, by the same metric. A gain is how "
+        "much better selection scores than all features.",
+        facts=facts,
     )
+
+
+def _baselines_sentence(facts: BaselineFacts, titles: Titles, judge: str, metrics: int) -> str:
+    if facts.scores.is_undefined:
+        return f"{titles[judge]} is undefined for these models."
+    span = " to ".join(dict.fromkeys(f"{end:.3f}" for end in (facts.scores.low, facts.scores.high)))
+    text = (
+        f"Judged by {titles[judge]}, the selected models score {span}, all features without selection "
+        f"{facts.all_features:.3f}, and the base-rate model {facts.base_rate_model:.3f}. Without allowing for luck, "
+        f"selection is ahead of all features for {len(facts.ahead)} of {counted(metrics, 'metric')}"
+    )
+    if all(ahead == facts.ahead for ahead in facts.ahead_by_classifier.values()):
+        return f"{text}."
+    each = joined(
+        f"{len(ahead) or 'none'} for {titles[name]}" for name, ahead in facts.ahead_by_classifier.items()
+    )
+    return f"{text} on average over classifiers: {each}."

@@ -1,35 +1,103 @@
-"""The answer to 'which metric should I use?'."""
+"""Views of the decision: which metric to use, which model, and how well it will do."""
 
+import pandas as pd
+
+from fsmetrics.arrays import Floats
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.wording import Ends
+from fsmetrics.results.decision import Decision
+from fsmetrics.results.extremes import Extremes, metric_extremes
+from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.sentences import RULE, verdict_sentence
-from fsmetrics.results.verdict import verdict
+from fsmetrics.results.sentences import RULE, in_turn, ruled_out_sentence, verdict_sentence
+from fsmetrics.results.verdict import Verdict, verdict
+
+_SHOWN_STANDINGS = ("ruled out", "clearly behind")
 
 
-def verdict_view(run: Run, aim: str) -> View:
-    """The run must have its bootstrap."""
-    found = verdict(run, aim)
-    sentence, quantity = verdict_sentence(found), found.aim.quantity
-    if found.leader is not None and found.leader in verdict(run, "all-round").behind:
-        sentence += f" Mind that {run.titles[found.leader]} is clearly behind all-round."
-    table = found.measure.table("value").sort_values("value", kind="stable")
-    title = f"{quantity[0].upper()}{quantity[1:]} (lower is better)"
-    chart = metric_chart(
-        run.titles,
-        table,
-        "value",
-        title,
-        number_format=found.aim.number_format,
-        bars=False,
-        repeats=found.measure.repeats,
+def standings_table(found: Verdict) -> pd.DataFrame:
+    """Best first, and the ruled out last. The index is each metric's position in the run."""
+    table = found.measure.table("value")
+    table.insert(1, "standing", table["metric"].map(found.standing))
+    table["auc"] = table["metric"].map(found.aucs)
+    order = pd.DataFrame(
+        {"out": table["standing"] == "ruled out", "loss": (found.aim.sign * table["value"]).round(12)}
     )
-    table = table.rename(columns={"value": quantity.lower().replace(" ", "_")})
+    return table.loc[order.sort_values(["out", "loss"]).index]
+
+
+def verdict_view(found: Verdict, name: str) -> View:
+    aim, table, chart = found.aim, standings_table(found), None
+    if found.case != "undefined":
+        labels = Titles(
+            {
+                metric: found.titles[metric] + (f", {standing}" if standing in _SHOWN_STANDINGS else "")
+                for metric, standing in table[["metric", "standing"]].itertuples(index=False)
+            }
+        )
+        axis = f"{aim.quantity[0].upper()}{aim.quantity[1:]} ({'lower' if aim.lower_is_better else 'higher'} is better)"
+        chart = metric_chart(
+            labels,
+            table,
+            "value",
+            axis,
+            number_format=aim.number_format,
+            bars=False,
+            repeats=found.measure.repeats,
+        )
+    table = table.rename(columns={"value": aim.quantity.lower().replace(" ", "_")})
+    return View(f"aim-{name}", f"Aim: {aim.title}", verdict_sentence(found), chart, table, RULE, facts=found)
+
+
+def classifier_verdicts_view(decision: Decision) -> View:
+    found, run = decision.verdict, decision.run
+    parts = {name: found.parts.get(name, found) for name in run.classifiers}
+    table = pd.DataFrame({"metric": run.metrics})
+    for name, part in parts.items():
+        table[name] = ["winner" if metric == part.winner else part.standing(metric) for metric in run.metrics]
+    marks = table.map(
+        lambda cell: "best" if cell in ("winner", "leader") else "worst" * (cell in _SHOWN_STANDINGS)
+    )
+    caption = " ".join(f"{run.titles[name]}: {verdict_sentence(part)}" for name, part in parts.items())
     return View(
-        f"aim-{aim}",
-        f"Aim: {found.aim.title.lower()}",
-        sentence,
-        None if found.leader is None else chart,
+        "verdict-by-classifier",
+        "The verdict for each classifier",
+        f"Each metric's standing for the aim '{found.aim.title}'.",
+        None,
         table,
-        RULE,
+        caption if found.parts else "",
+        marks,
+        parts,
     )
+
+
+def expected_view(decision: Decision) -> View:
+    """The decision must recommend a model."""
+    assert decision.recommended is not None
+    board = decision.jury.board
+    row = board.rows.index(decision.recommended.row)
+    table = pd.DataFrame(
+        [(judge, board.score(judge).values[row], *expected) for judge, expected in decision.expected.items()],
+        columns=["judged_by", "leaderboard_score", "expected_score", "low", "high"],
+    )
+    caption = (
+        "The best of many models looks better than it is, since it was picked partly for its luck. The expected "
+        "score takes that off: it picks again on resampled students, and scores the pick on those left out. "
+        "It holds for students like these, and not for another school or year."
+    )
+    return View("expected", "What to expect", f"The scores of {decision.title}.", None, table, caption)
+
+
+def competing_ends(run: Run, by_key: Floats, ends: Ends) -> tuple[str, Extremes]:
+    """For a quantity that a nearly constant model does well on. The ruled out take no part, and are named."""
+    if run.resamples is None:
+        facts = metric_extremes(run, by_key)
+        return in_turn(
+            ends.sentence(facts, run.titles), "No metric can be ruled out until the run has finished."
+        ), facts
+    found = verdict(run, "few-features")
+    ruled_out = tuple(found.ruled_out) if len(found.ruled_out) < len(run.metrics) else ()
+    facts = metric_extremes(run, by_key, ruled_out)
+    text = ends.sentence(facts, run.titles, "Of the rest, " if ruled_out else "")
+    return in_turn(ruled_out_sentence(found), text), facts

@@ -1,6 +1,7 @@
 """A view is one answer: a sentence, a figure and the table behind both. Pages and reports show the same views."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -18,3 +19,5 @@ class View:
     caption: str = ""
     marks: pd.DataFrame | None = None
     """Shaped like the table: 'best', 'worst' or ''."""
+    facts: Any = None
+    """The record that the sentence was made from."""

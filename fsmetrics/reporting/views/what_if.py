@@ -21,7 +21,11 @@ def threshold_scores_view(model: Thresholded, threshold: float) -> View:
     chart.update_layout(
         xaxis_range=[min(0, table["score"].min()) - 0.05, max(1, table["score"].max()) + 0.05]
     )
-    caption = "AUC, AUPRC, RMSE and log loss read the probabilities, so the threshold doesn't move them."
+    caption = (
+        "Scores are of all the folds' predictions together, as the counts are, so they can differ from the run's "
+        "macro scores. AUC, AUPRC, RMSE, log loss and recall at capacity read the probabilities, so the threshold "
+        "doesn't move them."
+    )
     return View("threshold-scores", "Every metric at this threshold", "", chart, table, caption)
 
 

@@ -1,0 +1,87 @@
+"""Views of single models: the leaderboard, and one choice's features."""
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.errors import counted, joined
+from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.decision import Decision
+from fsmetrics.results.effects import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
+from fsmetrics.results.leaderboard import Entrant, Leaderboard
+from fsmetrics.results.run import CHOICE, Run
+from fsmetrics.results.sentences import row_title
+from fsmetrics.results.yardsticks import ALL_FEATURES, BASE_RATE, NO_METRIC
+
+BRIER_EXPLAINED = (
+    "Reliability (lower is better) and resolution (higher is better) are parts of the Brier score. A model "
+    "that says the same of everyone can have a perfect CAL and reliability, but has no resolution."
+)
+_FIRST_COLUMNS = ("classifier", "metric", "averaging", "overall_rank", "auc", "n_features", "cal", "rate_gap")
+_IN_WORDS = {ALL_FEATURES: "(all features)", BASE_RATE: "Base-rate model", NO_METRIC: "(none)"}
+_FEATURES_DRAWN = 15
+
+
+def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
+    """An unfinished run has no decision."""
+    board = decision.jury.board if decision else Leaderboard(run)
+    table = board.table
+    table = table[[*_FIRST_COLUMNS, *(name for name in table if name not in (*_FIRST_COLUMNS, "kind"))]]
+    table = table.replace({"classifier": _IN_WORDS, "metric": _IN_WORDS})
+    sentence = f"{counted(int(board.is_choice.sum()), 'choice')} and the baselines, best all-round first."
+    marks = pd.DataFrame("", table.index, table.columns)
+    if decision and decision.recommended:
+        row = board.rows.index(decision.recommended.row)
+        marks.loc[row] = "best"
+        sentence += f" The recommended one is marked, in row {table.index.get_loc(row) + 1}."
+    caption = (
+        "Each figure is a mean over the repeats, on unseen students. Overall rank is a row's average place among "
+        f"all the rows, from 0, by the judging metrics. The top rows are there partly by luck. {BRIER_EXPLAINED}"
+    )
+    return View("all-models", "Leaderboard", sentence, None, table, caption, marks)
+
+
+def effects_view(run: Run, classifier: str, averaging: str, metric: str) -> View:
+    choice = Entrant.searched(run, classifier, averaging, metric)
+    table, chart = effects_of(run, choice).drop(columns=CHOICE), None
+    facts, sentence = effect_facts(table), NO_EFFECTS
+    if has_effects(run):
+        sentence, drawn = effects_sentence(facts, row_title(run, choice)), table.head(_FEATURES_DRAWN)
+        spread = {"array": drawn["high"] - drawn["effect"], "arrayminus": drawn["effect"] - drawn["low"]}
+        dots = {"type": "scatter", "mode": "markers", "x": drawn["effect"], "y": np.arange(len(drawn))}
+        style = {"marker": {"color": ACCENT, "size": 15}, "error_x": spread | {"color": GREY}}
+        labels = [
+            f"{plain(name)}, in {share:.0%}  <b>{effect:+.2f}</b>"
+            for name, share, effect in drawn[["feature", "chosen_share", "effect"]].itertuples(index=False)
+        ]
+        chart = figure(
+            [dots | style | {"hovertemplate": "%{x:+.3f}<extra></extra>"}],
+            130 + 32 * len(drawn),
+            xaxis=axis(
+                "Change in probability", showgrid=True, zeroline=True, zerolinecolor=GREY, rangemode="tozero"
+            ),
+            yaxis=label_axis(labels, "Feature, and how often kept"),
+        )
+    caption = (
+        "An effect is the mean change in the model's probability when a feature goes from its lower to its upper "
+        "quartile, or from no to yes. It is an association, not a cause: changing the feature need not change the "
+        "outcome. Whiskers run from the lowest to the highest fold that kept the feature."
+    )
+    table = table.rename(columns={"low": "lowest_fold", "high": "highest_fold"})
+    return View("feature-effects", "The features' effects", sentence, chart, table, caption, facts=facts)
+
+
+def effects_sentence(facts: EffectFacts, model: str) -> str:
+    if not facts.strongest:
+        return f"{model}: no feature was kept in half of the folds, so none has a dependable effect."
+    if not any(facts.strongest.values()):
+        return f"{model}: no feature that was kept in half of the folds moves the probability."
+    effects = joined(f"'{name}' ({effect:+.2f})" for name, effect in facts.strongest.items())
+    text = (
+        f"{model}: of the features kept in half of the folds or more, the effect is strongest for {effects}."
+    )
+    if facts.unsteady:
+        text += (
+            f" The direction of {joined(repr(name) for name in facts.unsteady)} changes from fold to fold."
+        )
+    return text

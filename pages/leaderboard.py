@@ -1,0 +1,37 @@
+import streamlit as st
+
+from fsmetrics.dashboard.answer import chosen_decision
+from fsmetrics.dashboard.controls import show_footnotes
+from fsmetrics.dashboard.filters import choice
+from fsmetrics.dashboard.navigation import next_step
+from fsmetrics.dashboard.results import open_run
+from fsmetrics.dashboard.views import show_view
+from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
+from fsmetrics.reporting.views.ranks import baselines_view
+from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
+from fsmetrics.reporting.views.view import View
+
+run = open_run("Leaderboard").run
+decision = None if run.resamples is None else chosen_decision(run)
+show_view(leaderboard_view(run, decision), run.titles, titled=False)
+if decision is not None:
+    if decision.recommended is not None:
+        show_view(expected_view(decision), run.titles)
+        if (row := decision.recommended.row).kind == "search":
+            show_view(effects_view(run, row.classifier, row.averaging, row.metric), run.titles)
+    show_view(verdict_view(decision.verdict, decision.aim), run.titles)
+    if decision.verdict.parts:
+        show_view(classifier_verdicts_view(decision), run.titles)
+
+caption = (
+    "Averages over the classifiers. Mean rank is a metric's average place when the judges rank its models, from 0 "
+    "for the best. CAL is the gap between probabilities and what happened. The predicted rate is the share of rows "
+    "flagged."
+)
+show_view(View("summary", "The four answers", "", None, run.summary, caption), run.titles)
+
+st.subheader("Against the baselines", anchor=False)
+judge = choice("Judged by", run.reported, run.titles.__getitem__, usual=run.usual_judge)
+show_view(baselines_view(run, judge), run.titles, titled=False)
+next_step("ranks", "See the ranks")
+show_footnotes(run)
