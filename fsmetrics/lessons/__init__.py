@@ -1,8 +1,9 @@
 """The lessons, each computed live on a simulated class."""
 
-from fsmetrics.lessons.about_luck import SEED
+from fsmetrics.lessons.about_luck import BEST, SEED
 from fsmetrics.lessons.about_method import LEAK, SMOTE
 from fsmetrics.lessons.about_metrics import ACCURACY, PRECISION, RECALL
+from fsmetrics.lessons.about_warning import FUTURE, GROUPS
 
 LESSONS = {
     "recall": RECALL,
@@ -11,4 +12,7 @@ LESSONS = {
     "leak": LEAK,
     "smote": SMOTE,
     "seed": SEED,
+    "best": BEST,
+    "future": FUTURE,
+    "groups": GROUPS,
 }

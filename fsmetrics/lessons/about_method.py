@@ -8,7 +8,7 @@ import pandas as pd
 
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
-from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, base_rate_control
+from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, base_rate_control, compared
 from fsmetrics.reporting.charts.bars import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.calibration import Panel, calibration_panels
 from fsmetrics.reporting.charts.style import ACCENT
@@ -18,7 +18,6 @@ from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass
 
 _BY_AUC = Settings(("logreg",), ("auc",), ("micro",), repeats=1)
-_SAME_AUC = 0.05
 _SAME_PROBABILITY = 0.03
 
 
@@ -31,13 +30,12 @@ def _two_splits(student_effect: float, seed: int) -> list[StudySpec]:
 
 
 def _leak(runs: Sequence[Run]) -> LessonAnswer:
-    by_row, by_student = (round(run.scores.query("judged_by == 'auc'")["score"].item(), 2) for run in runs)
-    gap = round(by_row - by_student, 2)
-    answer = 1 + int(gap > _SAME_AUC) - int(gap < -_SAME_AUC)
+    by_row, by_student = map(auc_of, runs)
+    gap, answer = by_row - by_student, compared(by_row, by_student)
     moral = (
         f"With a student on both sides, the forest can recognise the student instead of learning the pattern. "
         f"That adds {gap:.2f} of AUC that next year's class won't give. Always name the student column."
-        if gap > _SAME_AUC
+        if answer == 2
         else "No leak shows here: a student's rows aren't alike enough for the forest to recognise the "
         "student. You can't know that beforehand, so always name the student column."
     )

@@ -43,3 +43,14 @@ class Lesson:
 
 def base_rate_control(usual: float) -> Control:
     return Control("Base rate", (0.05, 0.1, 0.2, 0.3, 0.5), usual, "{:.0%}")
+
+
+def auc_of(run: Run) -> float:
+    """Of a run with one model, rounded as it is shown, so that a quoted difference adds up."""
+    return round(run.scores.query("judged_by == 'auc'")["score"].item(), 2)
+
+
+def compared(auc: float, other: float) -> int:
+    """0 if it is worse than the other, 1 if within 0.05, and 2 if better."""
+    gap = round(auc - other, 2)
+    return 1 + int(gap > 0.05) - int(gap < -0.05)

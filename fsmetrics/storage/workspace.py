@@ -26,8 +26,7 @@ from fsmetrics.records import Format, Record, naming
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.damage import Remains, bytes_left, damage_to, has_digest, kind_of_result
 from fsmetrics.tables.examples import EXAMPLES, example_path
-from fsmetrics.tables.reading import Table, load_table, table_from_frame
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.reading import Table, load_table
 from fsmetrics.tables.sources import Source
 
 LOCAL = "local"
@@ -166,7 +165,7 @@ class Workspace:
             raise InputError(problem)
         if path := self.path_of(source):
             return load_table(path, source.reading)
-        return table_from_frame(simulate(SimulatedClass(**json.loads(source.address))))
+        return source.made_up()
 
     def save_entry(self, entry: Entry) -> None:
         folder = self.run_folder(entry.id)

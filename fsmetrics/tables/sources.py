@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from fsmetrics.tables.examples import PREFIX, find_example
-from fsmetrics.tables.reading import ReadOptions, Table
-from fsmetrics.tables.simulation import SimulatedClass
+from fsmetrics.tables.reading import ReadOptions, Table, table_from_frame
+from fsmetrics.tables.scenarios import SCENARIOS
+from fsmetrics.tables.simulation import SimulatedClass, simulate
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,18 @@ class Source:
     @classmethod
     def simulated(cls, design: SimulatedClass) -> "Source":
         return cls("simulation", json.dumps(asdict(design)), "simulated.csv")
+
+    @classmethod
+    def of_scenario(cls, name: str, **arguments: float) -> "Source":
+        return cls("simulation", json.dumps({"scenario": name, **arguments}), f"{name}.csv")
+
+    def made_up(self) -> Table:
+        """The table of a simulation."""
+        design = json.loads(self.address)
+        scenario = design.pop("scenario", None)
+        return table_from_frame(
+            SCENARIOS[scenario](**design) if scenario else simulate(SimulatedClass(**design))
+        )
 
     def without_address(self) -> "Source":
         """For a file that may be shared, and must not tell where its author keeps things."""
