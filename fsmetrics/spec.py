@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
-from fsmetrics.errors import InputError, listed, require_known
+from fsmetrics.errors import InputError, require_known
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,6 @@ def check_choices(spec: Any, **more_known: Mapping[str, Any]) -> None:
             value, known = getattr(spec, item.name), [*item.choices, *more_known.get(item.name, ())]
             what = item.name.removesuffix("s") if item.holds_several else item.title.lower()
             if item.holds_several and item.default and not value:
-                raise InputError(f"No {what} is chosen. Choose at least one of {listed(known)}.")
+                raise InputError(f"No {what} is chosen. Choose at least one.")
             for name in value if item.holds_several else [value] * (value is not None):
                 require_known(name, known, what)

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from fsmetrics.dashboard.data_history import earlier_study, latest_settings, set_aside
 from fsmetrics.dashboard.drafts import draft, keep_draft, study_draft
 from fsmetrics.dashboard.loading import data_of, kept
 from fsmetrics.dashboard.messages import as_text, show_notes, show_warnings
@@ -8,9 +9,8 @@ from fsmetrics.dashboard.roles_form import roles_form
 from fsmetrics.dashboard.source_form import pick_source, read_source
 from fsmetrics.dashboard.views import show_preview
 from fsmetrics.engine.candidates import Candidates
-from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
-from fsmetrics.errors import counted
+from fsmetrics.errors import InputError, counted
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
 from fsmetrics.tables.checks import data_warnings
 from fsmetrics.tables.examples import EXAMPLES
@@ -28,18 +28,32 @@ if source is None:
     st.info("Upload a table with a header and one or more rows for each student, or choose an example.")
     link("discover", "Have a raw event log instead? Discover features in it")
     st.stop()
+earlier, shown = study_draft(), draft(DATA_DRAFT)
+if earlier is None or earlier.source.address != source.address:
+    set_aside(earlier)
+    settings = (earlier.settings if earlier else latest_settings()).for_other_data()
+    earlier = earlier_study(source)
+if earlier and (shown is None or shown.address != source.address):
+    source = earlier.source  # with its reading options
 source, table = read_source(source, "data")
 keep_draft(DATA_DRAFT, source)
-earlier = study_draft()
 if table is None:
+    set_aside(earlier)
     keep_draft(STUDY_DRAFT, None)
     st.stop()
 
 show_preview(table.frame)
 st.caption(f"The start of {counted(len(table.frame), 'row')} and {counted(len(table.kinds), 'column')}.")
-if earlier is None or earlier.source.address != source.address:
+if len(table.kinds) == 1:
+    set_aside(earlier)
+    keep_draft(STUDY_DRAFT, None)
+    raise InputError(
+        "This file has only one column, and a study needs a label and at least one feature. Choose another file "
+        "or, if its columns ran together, their separator under Reading options."
+    )
+if earlier is None:
     guess = EXAMPLES[source.address].roles if source.kind == "example" else guess_roles(table)
-    earlier = StudySpec(source, guess, earlier.settings.for_other_data() if earlier else Settings())
+    earlier = StudySpec(source, guess, settings)
 spec = StudySpec(source, roles_form(table, earlier.roles, f"roles-{source.address}"), earlier.settings)
 keep_draft(STUDY_DRAFT, spec)
 

@@ -14,7 +14,7 @@ from fsmetrics.storage.run_file import run_bytes
 
 shown = open_run("Report and export")
 run, spec = shown.run, shown.spec
-identity = f"{shown.id} {shown.is_finished} {run.classifiers} {run.spec.settings.groups}"
+identity = f"{shown.id} {shown.name} {shown.is_finished} {run.classifiers} {run.spec.settings.groups}"
 
 
 def offer_tables() -> None:
@@ -22,7 +22,9 @@ def offer_tables() -> None:
     st.write(
         "Each view's table, and the results down to each prediction. These files **include student ids**."
     )
-    download("Download the tables", "tables.zip", lambda: all_tables(run, shown.is_finished), identity)
+    download(
+        "Download the tables", "tables.zip", lambda: all_tables(run, shown.is_finished, shown.name), identity
+    )
 
 
 if not shown.is_finished:
@@ -44,8 +46,10 @@ with tables:
 with sharing:
     st.subheader("For a colleague", anchor=False)
     st.write(
-        "One file that opens under Stored runs. It holds each row's label and predictions, and the features' names."
-        + " It has each group's figures too, but not who is in which." * bool(run.sliced)
+        "One file that opens under Stored. It holds the run's name, each row's label and predictions, "
+        "and the features' names."
+        + " It has each group's figures too, but not who is in which."
+        * bool(run.sliced)
     )
     with_ids = st.checkbox("Add student ids")
     with_values = st.checkbox(
@@ -57,7 +61,7 @@ with sharing:
     download(
         "Download the run",
         "run.zip",
-        lambda: run_bytes(run, with_ids=with_ids, data=values),
+        lambda: run_bytes(run, with_ids=with_ids, data=values, title=shown.name),
         f"{identity} {with_ids} {with_values}",
     )
 

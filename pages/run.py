@@ -42,6 +42,9 @@ spec = replace(spec, settings=settings_form(spec, f"settings-{st.session_state.g
 keep_draft(STUDY_DRAFT, spec)
 
 show_warnings(prepared(spec).warnings)
-name = st.text_input("Name of the run", placeholder=spec.default_name, width=480)
+key = f"name-{spec.source.address}"
+name = st.text_input(
+    "Name of the run", placeholder=spec.default_name, width=480, key=key, persist_state="session"
+)
 if run_id := start_button(spec, "Start", name):
     go("summary", run=run_id)

@@ -3,6 +3,7 @@ from functools import partial
 import streamlit as st
 
 from fsmetrics.dashboard.damage import show_damaged_items
+from fsmetrics.dashboard.data_history import is_unreadable
 from fsmetrics.dashboard.deleting import delete_control
 from fsmetrics.dashboard.messages import as_text, failures_shown
 from fsmetrics.dashboard.navigation import go, next_step
@@ -73,7 +74,8 @@ entries = workspace().entries()
 for upload in workspace().uploads():
     derived = [entry.id for entry in entries if upload.digest in entry.uploads]
     with st.container(horizontal=True, vertical_alignment="center", border=True, key=f"data-{upload.digest}"):
-        st.markdown(as_text(upload.name), width="stretch")
+        state = " · could not be read, and goes once you choose another file" * is_unreadable(upload.digest)
+        st.markdown(as_text(upload.name) + state, width="stretch")
         question = f"Delete '{upload.name}', with its {counted(len(derived), 'run')} and its cached results?"
         delete = partial(manager().delete_upload, upload.digest)
         delete_control("Delete data set", upload.digest, question, "Delete it all for good", delete, derived)

@@ -31,7 +31,9 @@ with (
             "This run's data are not here, so it can't be run again. You can still set it beside another run."
         )
     else:
-        copy = replace(spec, settings=settings_form(spec, f"copy-{first.id}", advanced_open=True))
+        key = f"copy-{first.id}"
+        copy = replace(spec, settings=settings_form(st.session_state.get(key, spec), key, advanced_open=True))
+        st.session_state[key] = copy
         before, after = (settings_in_words(one.settings, first.run.titles) for one in (spec, copy))
         changed = [title.lower() for title in before if before[title] != after[title]]
         if not changed:

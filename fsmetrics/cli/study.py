@@ -79,7 +79,7 @@ def run(
                     write_files(out, run_files(result, watch, packed))
                 tell(f"The tables and the report are in {out}.")
             if export is not None:
-                write_file(export, run_bytes(result, with_ids=False))
+                write_file(export, run_bytes(result, with_ids=False, title=name or spec.default_name))
         return result
 
     times, runs = data.discovery.times, []

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.dashboard.drafts import keep_draft
+from fsmetrics.dashboard.data_history import set_aside
+from fsmetrics.dashboard.drafts import keep_draft, study_draft
 from fsmetrics.dashboard.loading import data_of, kept
 from fsmetrics.dashboard.messages import as_text, show_warnings
 from fsmetrics.dashboard.navigation import go
@@ -46,5 +47,6 @@ def study_form(found: Discovery, discovery_id: str) -> None:
         "Compare metrics on these features", type="primary", icon=":material/arrow_forward:", help=hint
     ):
         exclude = (*spec.roles.exclude, *(name for name in offered if name not in added))
+        set_aside(study_draft())
         keep_draft(STUDY_DRAFT, replace(spec, roles=replace(spec.roles, exclude=exclude)))
         go("run")

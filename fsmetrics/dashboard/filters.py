@@ -46,16 +46,19 @@ def several(
     title: Any = str,
     key: str = "",
     usual: Sequence[Any] = (),
+    are_ids: bool = False,
     **style: Any,
 ) -> list[Any]:
-    """Any of the options. New options must come last, so that the earlier ones keep their positions."""
+    """Any of the options. The ids of runs go in the address as they are, since their list changes."""
     options = list(options)
+    tokens = options if are_ids else [str(position) for position in range(len(options))]
+    earlier = _chosen().get(_parameter(key or label), usual)
     lasting = _lasting(
         key or label,
-        list(usual),
+        [value for value in earlier if value in options],
         fits=lambda values: all(value in options for value in values),
-        write=lambda values: "_".join(str(options.index(value)) for value in values) or "_",
-        read=lambda text: [options[int(position)] for position in text.split("_") if position],
+        write=lambda values: "_".join(tokens[options.index(value)] for value in values) or "_",
+        read=lambda text: [options[tokens.index(token)] for token in text.split("_") if token in tokens],
     )
     return st.multiselect(label, options, format_func=title, **lasting, **style)
 

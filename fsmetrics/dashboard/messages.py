@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from fsmetrics.dashboard.page_wording import for_a_page
 from fsmetrics.errors import OUT_OF_MEMORY, InputError
 from fsmetrics.files import disk_problem
 
@@ -29,12 +30,12 @@ def as_text(text: object) -> str:
 def show_notes(notes: Sequence[str], title: str = "Notes", expanded: bool = False) -> None:
     if notes:
         with st.expander(f"{title} ({len(notes)})", expanded=expanded, icon=":material/info:"):
-            st.markdown("\n".join(f"- {as_text(note)}" for note in notes))
+            st.markdown("\n".join(f"- {as_text(for_a_page(note))}" for note in notes))
 
 
 def show_warnings(warnings: Sequence[str], most: int = 4) -> None:
     for warning in warnings[:most]:
-        st.warning(as_text(warning), icon=":material/warning:")
+        st.warning(as_text(for_a_page(warning)), icon=":material/warning:")
     show_notes(warnings[most:], "More warnings")
 
 
@@ -43,7 +44,8 @@ def show_failure(error: Exception) -> None:
         error = InputError(OUT_OF_MEMORY)
     if isinstance(error, InputError | OSError):
         st.error(
-            as_text(disk_problem(error) if isinstance(error, OSError) else error), icon=":material/error:"
+            as_text(disk_problem(error) if isinstance(error, OSError) else for_a_page(error)),
+            icon=":material/error:",
         )
         return
     # The error's own text might quote student data, so only its kind and place are logged.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, NoReturn
 import streamlit as st
 
 from fsmetrics import paths
-from fsmetrics.dashboard.state import address, remember, server_settings
+from fsmetrics.dashboard.state import address, remember
 from fsmetrics.results.by_day import as_of
 from fsmetrics.results.run import Run
 
@@ -107,10 +107,6 @@ def show_sidebar(current: str) -> None:
             # Streamlit marks a link to the page that is open.
             names = pages_of(section)
             link(current if current in names else names[0], section, width="stretch")
-        if server_settings().classroom:
-            st.caption(
-                "This page's address is the key to your private workspace. Bookmark it, and don't share it."
-            )
 
 
 def show_view_row(current: str, run: Run | None) -> None:

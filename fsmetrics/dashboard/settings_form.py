@@ -8,6 +8,7 @@ from fsmetrics.dashboard.glossary import show_glossary
 from fsmetrics.dashboard.groups_form import groups_form
 from fsmetrics.dashboard.loading import data_of, prepared
 from fsmetrics.dashboard.messages import as_text, show_warnings
+from fsmetrics.dashboard.page_wording import for_a_page
 from fsmetrics.dashboard.setting_controls import controls_in_rows
 from fsmetrics.dashboard.split_form import split_form
 from fsmetrics.dashboard.state import manager, server_settings
@@ -61,7 +62,7 @@ def button_with_estimate(label: str, expected: Estimate) -> bool:
     if expected.memory.is_heavy and not server.scheduler:
         show_warnings([expected.memory.warning])
     if expected.is_hopeless:
-        st.error(as_text(expected.warning), icon=":material/hourglass_disabled:")
+        st.error(as_text(for_a_page(expected.warning)), icon=":material/hourglass_disabled:")
         allowed = st.checkbox("Start it anyway")
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button(label, type="primary", icon=":material/play_arrow:", disabled=not allowed)

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import streamlit as st
 
+from fsmetrics.dashboard.data_history import drop_if_unreadable, is_unreadable, note_reading, upload_on_trial
 from fsmetrics.dashboard.loading import table_of
 from fsmetrics.dashboard.messages import as_text, failures_shown, show_failure, show_notes
 from fsmetrics.dashboard.reading_form import reading_options
-from fsmetrics.dashboard.state import manager, workspace
+from fsmetrics.dashboard.state import workspace
 from fsmetrics.errors import InputError
 from fsmetrics.tables.examples import EXAMPLES, PREFIX, download
 from fsmetrics.tables.reading import MendableError, ReadOptions, Remedy, Table
@@ -24,10 +25,15 @@ def pick_source(label: str, key: str, current: Source | None, with_examples: boo
     turn = st.session_state.setdefault(f"{key}-turn", 0)
     if file := left.file_uploader(f"Upload {label}", key=f"{key}-file-{turn}", help=FORMATS):
         with failures_shown():
-            st.session_state[f"{key}-choice"] = manager().upload(file.name, file.getvalue()).digest
+            st.session_state[f"{key}-choice"] = upload_on_trial(file.name, file.getvalue())
             st.session_state[f"{key}-turn"] += 1  # a new key empties the uploader
             st.rerun()
-    sources = [upload.source for upload in workspace().uploads()]
+    shown = st.session_state.get(f"{key}-shown", current and current.address)
+    if shown and st.session_state.get(f"{key}-choice", shown) != shown:
+        drop_if_unreadable(shown)
+    wanted = st.session_state.get(f"{key}-choice", shown)
+    uploads = workspace().uploads()
+    sources = [item.source for item in uploads if item.digest == wanted or not is_unreadable(item.digest)]
     sources += [Source.named(PREFIX + name) for name in EXAMPLES if with_examples]
     choices = {source.address: source for source in sources}
     if current is not None and workspace().holds(current):
@@ -45,6 +51,7 @@ def pick_source(label: str, key: str, current: Source | None, with_examples: boo
         key=f"{key}-choice",
         placeholder="An example or an earlier upload" if with_examples else "An earlier upload",
     )
+    st.session_state[f"{key}-shown"] = chosen
     if chosen is not None and choices[chosen].kind == "example":
         right.caption(EXAMPLES[chosen].description)
     return None if chosen is None else choices[chosen]
@@ -85,6 +92,7 @@ def read_source(source: Source, key: str) -> tuple[Source, Table | None]:
             show_failure(error)
             notes = getattr(error, "__notes__", ())
             remedies = error.remedies if isinstance(error, MendableError) else ()
+        note_reading(source, succeeded=table is not None)
         if source.reading.legacy_reading:
             st.caption("This table is read by the first release's rules, as the work stored with it was.")
             remedies = (*remedies, Remedy("Read it by today's rules", "legacy_reading", False))

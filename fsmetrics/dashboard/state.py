@@ -14,7 +14,7 @@ from fsmetrics.storage.workspace import Workspace
 
 _PARAMETERS = ("workspace", "run", "other", "discovery", "model")
 """Only random ids and the filters' numbers go in an address, never a name from the data."""
-_FILTER_VALUE = re.compile(r"[\d._-]{1,200}")
+_FILTER_VALUE = re.compile(r"[\w.-]{1,1000}")
 
 
 @dataclass
@@ -58,12 +58,14 @@ def sync_address() -> None:
     """What the address says wins, and what it lacks is put back. Filters are read from it once, on arrival."""
     given = st.query_params.to_dict()
     if "address" not in st.session_state:
-        address().update({name: value for name, value in given.items() if _FILTER_VALUE.fullmatch(value)})
+        filters = {name: value for name, value in given.items() if name not in _PARAMETERS}
+        address().update({name: value for name, value in filters.items() if _FILTER_VALUE.fullmatch(value)})
     earlier = address().get("workspace")
     values = address() | {name: given[name] for name in _PARAMETERS if name in given}
     token = _issued_token(values.get("workspace")) if server_settings().classroom else None
     if earlier not in (None, token):
-        st.session_state.clear()
+        for key in st.session_state.keys() - {"new workspace"}:
+            del st.session_state[key]
     remember(**values | {"workspace": token})
 
 
@@ -71,8 +73,7 @@ def _issued_token(token: str | None) -> str:
     """Only the server makes tokens, so that none is guessable."""
     if token is not None and Workspace.of_token(token).folder.is_dir():
         return token
-    if token is not None:
-        st.warning("This link's workspace doesn't exist on this server, so you have a new, empty one.")
+    st.session_state["new workspace"] = "for a lost link" if token else "for a bare address"
     token = secrets.token_urlsafe(24)
     private_folder(Workspace.of_token(token).folder)
     return token

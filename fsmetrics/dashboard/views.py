@@ -11,7 +11,7 @@ import streamlit as st
 
 from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.state import page_view, workspace
-from fsmetrics.reporting.charts.style import svg_download
+from fsmetrics.reporting.charts.style import is_wide, svg_download
 from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text, latex_table
 from fsmetrics.reporting.spreadsheet import csv_bytes
@@ -45,7 +45,8 @@ def show_view(view: View, titles: Titles | None = None, titled: bool = True) -> 
 def show_chart(view: View, height: int | None = None) -> None:
     if view.figure is not None:
         chart = view.figure.update_layout(height=height) if height else view.figure
-        st.plotly_chart(chart, config=svg_download(view.name), key=f"chart-{view.name}", alt=view.title)
+        with st.container(key=f"{'wide' if is_wide(chart) else 'narrow'}-{view.name}"):
+            st.plotly_chart(chart, config=svg_download(view.name), key=f"chart-{view.name}", alt=view.title)
 
 
 def show_table_controls(view: View, titles: Titles | None = None) -> None:

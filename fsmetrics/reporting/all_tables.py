@@ -5,11 +5,12 @@ from fsmetrics.reporting.outputs import run_files, zipped
 from fsmetrics.reporting.report import run_views
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.results.run import Run
+from fsmetrics.storage.run_file import RUN_FILE, run_bytes
 
 
-def all_tables(run: Run, is_finished: bool = True) -> bytes:
+def all_tables(run: Run, is_finished: bool = True, title: str = "") -> bytes:
     """What `--out` holds, and each view's table under `views/`."""
-    files = run_files(run)
+    files = run_files(run) | {RUN_FILE: run_bytes(run, title=title)}
     for view in run_views(run):
         files[f"views/{view.name}.csv"] = csv_bytes(view.table)
         files[f"views/{view.name}.tex"] = latex_table(view.table, view.marks, run.titles).encode()

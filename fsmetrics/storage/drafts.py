@@ -44,6 +44,17 @@ class Draft(Generic[Record]):
             return None
 
 
+@dataclass(frozen=True)
+class DataHistory:
+    """What the forms know of the data sets that they aren't showing."""
+
+    studies: tuple[StudySpec, ...] = ()
+    """The last choices for each, the latest first."""
+    unreadable: tuple[str, ...] = ()
+    """The digests of uploads that have never been read."""
+
+
+HISTORY_DRAFT = Draft("history", Format("draft", "draft", DataHistory, (upgrades.draft_from_1,)))
 DATA_DRAFT = Draft("data", Format("draft", "draft", Source, (upgrades.draft_from_1,)))
 STUDY_DRAFT = Draft("study", Format("draft", "draft", StudySpec, (upgrades.draft_from_1,)))
 DISCOVERY_DRAFT = Draft("discovery", Format("draft", "draft", DiscoverySpec, (upgrades.draft_from_1,)))

@@ -58,6 +58,8 @@ def read_member(archive: zipfile.ZipFile, name: str, needs: Needs | None) -> Any
         if name.endswith(".npy"):
             return _array(stream, member.file_size)
         content = stream.read(member.file_size)  # without a size, zipfile expands it all before it counts
+    if name.endswith(".zip"):
+        return content
     return json.loads(content) if name.endswith(".json") else _table(name, content, needs or ANY_TABLE)
 
 

@@ -1,6 +1,8 @@
 """A run as one file. The same format serves the stored runs, `--out` and sharing."""
 
+import io
 import json
+import zipfile
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -30,7 +32,8 @@ _SAME_UNLESS_STORED = {
 }
 
 
-def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = None) -> bytes:
+def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = None, title: str = "") -> bytes:
+    """`title` is its name in the list of runs, for a file that leaves the workspace."""
     members: dict[str, Any] = {"run.json": RUN.write(run.record), "models.json": plain_json(run.selected)}
     for name, array in vars(run.arrays).items():
         twin = _SAME_UNLESS_STORED.get(name)
@@ -46,6 +49,8 @@ def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = No
         members["students.json"] = list(run.student_ids)
     if data is not None:
         members["data.parquet"] = data
+    if title:
+        members["title.json"] = title
     return pack(members, _needs(run.record))
 
 
@@ -78,6 +83,23 @@ def shared_data(content: bytes) -> pd.DataFrame | None:
     """The table that a run's file holds, if its author chose to share it."""
     with opened(content, "run.json", RUN, _needs) as (_, bundle):
         return bundle.get("data.parquet")
+
+
+def shared_title(content: bytes) -> str:
+    with opened(content, "run.json", RUN, _needs) as (_, bundle):
+        return typed(bundle.get("title.json") or "", str)
+
+
+def run_within(content: bytes) -> bytes:
+    """The run's own file, if this is the download of all tables, which holds it. Anything else stays as it is."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    except Exception:  # reading it as a run will say what is wrong
+        return content
+    if RUN_FILE not in archive.namelist():
+        return content
+    with opened(content, "run.json", RUN, _needs) as (_, bundle):
+        return bundle[RUN_FILE]
 
 
 def _needs(record: RunRecord) -> Needs:

@@ -80,9 +80,12 @@ class Server:
 
 
 class Visitor:
-    def __init__(self, browser, url, theme="light", height=800, width=1280):
+    def __init__(self, browser, url, theme="light", height=800, width=1280, **options):
         self.context = browser.new_context(
-            viewport={"width": width, "height": height}, color_scheme=theme, reduced_motion="reduce"
+            viewport={"width": width, "height": height},
+            color_scheme=theme,
+            reduced_motion="reduce",
+            **options,
         )
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.page, self.url, self.outside_requests = self.context.new_page(), url, []
@@ -129,6 +132,8 @@ class Visitor:
         section = next(place.section for place in PAGES.values() if place.title == title)
         views = [PAGES[name].title for name in pages_of(section)]
         if self.page.title().removesuffix(" · fsmetrics") not in views:
+            if (opener := self.page.get_by_test_id("stExpandSidebarButton")).is_visible():
+                opener.click()
             self._follow(self.page.get_by_test_id("stSidebar"), section, views[0])
         if self.page.title() != f"{title} · fsmetrics":
             self._follow(self.main.locator(".st-key-view-row"), title, title)

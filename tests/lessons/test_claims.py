@@ -7,6 +7,7 @@ from sklearn.metrics import accuracy_score, precision_score, recall_score, roc_a
 
 from fsmetrics.lessons import LESSONS
 from fsmetrics.storage.workspace import Workspace
+from fsmetrics.tables.scenarios import two_groups
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import run_study
 
@@ -14,9 +15,10 @@ _runs = {}
 
 
 @pytest.fixture(autouse=True)
-def no_bootstrap(monkeypatch):
-    """It takes most of a small run's time, and these lessons don't read it."""
-    monkeypatch.setattr("fsmetrics.workflows.study.with_bootstrap", lambda run, *more: run)
+def no_bootstrap(monkeypatch, name):
+    """It takes most of a small run's time, and only one lesson reads it."""
+    if name != "best":
+        monkeypatch.setattr("fsmetrics.workflows.study.with_bootstrap", lambda run, *more: run)
 
 
 def taught(name, value, seed=0):
@@ -68,12 +70,15 @@ def check_accuracy(base_rate, runs, found, guess):
     assert ("flatters" in found.moral) == (accuracy < 1.05 - base_rate) == (base_rate < 0.5)
 
 
+def aucs_said(runs, found):
+    aucs = [roc_auc_score(run.predictions["label"], run.predictions["probability"]) for run in runs]
+    assert re.findall(r"\d\.\d+", found.view.sentence) == [f"{auc:.2f}" for auc in aucs]
+    return [round(auc, 2) for auc in aucs]
+
+
 def check_leak(likeness, runs, found, guess):
-    by_row, by_student = (
-        roc_auc_score(run.predictions["label"], run.predictions["probability"]) for run in runs
-    )
-    assert re.findall(r"\d\.\d+", found.view.sentence) == [f"{by_row:.2f}", f"{by_student:.2f}"]
-    leaks = round(by_row, 2) - round(by_student, 2) > 0.0501
+    by_row, by_student = aucs_said(runs, found)
+    leaks = by_row - by_student > 0.0501
     assert guess == ("Better" if leaks else "About the same")
     assert ("can recognise" if leaks else "No leak shows") in found.moral
     assert ("below 0.5" in found.moral) == (round(by_student, 2) < 0.5)
@@ -101,6 +106,47 @@ def check_seed(students, runs, found, guess):
     assert firsts.max() < 6 and guess == "No" and f"The {students} students" in found.moral
 
 
+def averaged_auc(rows, averaging):
+    parts = [part for _, part in rows.groupby("fold")] if averaging == "macro" else [rows]
+    return sum(roc_auc_score(part["label"], part["probability"]) for part in parts) / len(parts)
+
+
+def check_best(models, runs, found, guess):
+    by_model = runs[0].predictions.groupby(["classifier", "averaging", "metric"])
+    aucs = [averaged_auc(rows, averaging) for (_, averaging, _), rows in by_model]
+    best, mean, corrected, low, high = map(float, re.findall(r"\d\.\d+", found.view.sentence))
+    assert len(aucs) == models and all(name.startswith("noise") for name in runs[0].features)
+    assert (best, mean) == pytest.approx((max(aucs), sum(aucs) / models), abs=0.00501)
+    assert corrected < best and low < 0.5 < high
+    assert guess == ("Over 0.55" if best > 0.55 else "About 0.5")
+    assert (f"lead of {best - 0.5:.2f}" in found.moral) == (best > 0.55)
+
+
+def check_future(week, runs, found, guess):
+    whole, cut = aucs_said(runs, found)
+    assert f"by week {week}," in found.view.sentence
+    if week == 12:
+        assert whole == cut and guess == "About the same" and "no future" in found.moral
+    else:
+        assert whole > cut + 0.05 and guess == "Better" and f"adds {whole - cut:.2f} of AUC" in found.moral
+
+
+def check_groups(base_rate, runs, found, guess):
+    rows = runs[0].predictions.set_index("row")
+    groups = two_groups(0, base_rate)["group"]
+    campus, online = (rows[groups == name] for name in ("On campus", "Online"))
+    assert (campus["label"].mean(), online["label"].mean()) == pytest.approx((0.4, base_rate))
+    scores = [
+        score(part["label"], part["predicted"])
+        for score in (accuracy_score, recall_score)
+        for part in (campus, online)
+    ]
+    assert re.findall(r"[\d.]+%", found.view.sentence) == [f"{score:.1%}" for score in scores]
+    assert scores[:2] == pytest.approx([0.8, 0.8], abs=0.02)
+    assert (scores[2] - scores[3] > 0.1) == (base_rate < 0.4) == ("Accuracy hides" in found.moral)
+    assert guess == ("Smaller" if base_rate < 0.4 else "About the same")
+
+
 @pytest.mark.parametrize(
     ("name", "value"), [(name, value) for name, lesson in LESSONS.items() for value in lesson.control.values]
 )
@@ -110,7 +156,8 @@ def test_a_lesson_is_true_at_every_position(name, value):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", [name for name in LESSONS if name != "best"])
 def test_the_usual_answer_is_not_the_luck_of_one_class(name, seed):
+    """Except in the lesson whose subject is that luck."""
     usual = LESSONS[name].control.usual
     assert taught(name, usual, seed)[2] == taught(name, usual)[2]

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from fsmetrics.reporting.charts.style import BETTER_IS_DARKER, figure, label_axis, plain
+from fsmetrics.reporting.charts.style import BETTER_IS_DARKER, distinct_labels, figure, label_axis
 
 
 def heatmap(
     shades: pd.DataFrame, texts: pd.DataFrame, x_title: str, y_title: str, hints: pd.DataFrame | None = None
 ) -> go.Figure:
     """`shades` run from 0 (dark) to 1 (pale). Its index and columns are the labels, as plain text."""
-    rows, columns = [plain(name) for name in shades.index], [plain(name) for name in shades.columns]
+    rows, columns = distinct_labels(shades.index), distinct_labels(shades.columns)
     hover = [[f"{row} / {column}: " for column in columns] for row in rows] + (
         texts if hints is None else hints
     ).to_numpy(dtype=object)

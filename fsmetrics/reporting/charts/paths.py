@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from fsmetrics.reporting.charts.style import GREY, axis, figure, label_axis, plain, scatter
+from fsmetrics.reporting.charts.style import GREY, axis, distinct_labels, figure, label_axis, plain, scatter
 from fsmetrics.scoring.metrics import Metric
 
 
@@ -39,7 +39,7 @@ def path_chart(
     if runners_up:
         cross = {"symbol": "x-thin-open", "size": 9, "color": GREY, "line": {"width": 2}}
         traces.append(points(visible, "Runner-up", "runner_up_score", marker=cross, yaxis="y2"))
-        rivals = [plain(name, 28) for name in visible["runner_up"].fillna("")]
+        rivals = distinct_labels([*visible["runner_up"].fillna(""), *path["feature"]], 32)[: len(visible)]
         layout["yaxis2"] = label_axis(rivals + blank, "Runner-up", overlaying="y", side="right")
     scores = path[["inner_score", "runner_up_score"] if runners_up else ["inner_score"]].to_numpy(dtype=float)
     low, high = (np.nanmin(scores), np.nanmax(scores)) if np.isfinite(scores).any() else (0, 1)
@@ -51,8 +51,10 @@ def path_chart(
 def _step_labels(path: pd.DataFrame) -> list[str]:
     removes = path["action"] == "remove"
     labels = [
-        f"{step}. {'<b>remove</b> ' * is_removal}{plain(name)}"
-        for step, name, is_removal in zip(path["step"], path["feature"], removes, strict=True)
+        f"{step}. {'<b>remove</b> ' * is_removal}{name}"
+        for step, name, is_removal in zip(
+            path["step"], distinct_labels(path["feature"]), removes, strict=True
+        )
     ]
     return ["0. All features", *labels[1:]] if len(path) > 1 and removes.iloc[1:].all() else labels
 

@@ -1,7 +1,10 @@
 """What every figure shares. Text and backgrounds are left to the page, so that light and dark themes both work."""
 
 import html
+import re
 import textwrap
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
@@ -19,6 +22,38 @@ def plain(text: object, longest: int = 44) -> str:
     """Users' text for Plotly, which would read tags and templates in it."""
     text = str(text)
     return _escaped(text if len(text) <= longest else text[: longest - 1] + "…")
+
+
+def distinct_labels(names: Iterable[object], longest: int = 44) -> list[str]:
+    """Like `plain`, but a long name keeps the part that tells it from the others."""
+    texts = [str(name) for name in names]
+    labels = {text: _shortened(text, texts, longest) for text in texts}
+    alike = Counter(labels.values())
+    return [_escaped(text if alike[labels[text]] > 1 else labels[text]) for text in texts]
+
+
+def _shortened(text: str, others: list[str], longest: int) -> str:
+    if len(text) <= longest:
+        return text
+    shared = max((_shared_start(text, other) for other in others if other != text), default=0)
+    head, rest = longest // 3, longest - longest // 3 - 2
+    if shared < longest - rest // 2:
+        return text[: longest - 1] + "…"
+    start = min(shared - rest // 2, len(text) - rest)
+    return f"{text[:head]}…{text[start : start + rest]}{'…' * (start + rest < len(text))}"
+
+
+def _shared_start(text: str, other: str) -> int:
+    return next(
+        (n for n, (a, b) in enumerate(zip(text, other, strict=False)) if a != b), min(len(text), len(other))
+    )
+
+
+def is_wide(chart: go.Figure) -> bool:
+    """Whether its labels or cells need more than a phone's width."""
+    layout = chart.layout
+    labels = [re.sub("<[^>]*>", "", label) for label in layout.yaxis.ticktext or ()]
+    return "yaxis2" in layout or len(layout.xaxis.ticktext or ()) > 4 or max(map(len, labels), default=0) > 22
 
 
 def wrapped(text: str, width: int = 60) -> str:

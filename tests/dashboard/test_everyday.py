@@ -1,0 +1,92 @@
+import io
+import zipfile
+
+import pytest
+
+from fsmetrics.dashboard.page_wording import for_a_page
+from fsmetrics.reporting.all_tables import all_tables
+from fsmetrics.reporting.charts.style import distinct_labels
+from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.service.manager import RunManager
+from fsmetrics.service.queue import Queue
+from fsmetrics.service.sharing import import_run
+from fsmetrics.storage.drafts import STUDY_DRAFT
+from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.storage.workspace import Workspace
+from tests.dashboard.test_pages import no_runner, opened, texts, with_upload  # noqa: F401
+from tests.samples import quick_run, small_class
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_computed(monkeypatch):
+    monkeypatch.setattr("fsmetrics.service.manager.ensure_runner", lambda home: None)
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def test_a_detour_to_a_wrong_file_loses_no_choice_and_leaves_no_data_set():
+    app = with_upload(small_class().to_csv(index=False).encode())
+    labelled(app.multiselect, "Columns to leave out").select("noise").run()
+    labelled(opened("run", app).number_input, "Patience").set_value(7).run()
+    chosen = STUDY_DRAFT.read(Workspace())
+    assert (chosen.roles.exclude, chosen.settings.patience) == (("noise",), 7)
+
+    opened("data", app).file_uploader[0].upload("photo.png", b"\x00\x01\x02\x89PNG" * 20).run()
+    assert "binary data" in texts(app.error)[0]
+    opened("data").selectbox(key="data-choice").select(chosen.source.address).run()  # after a reload
+    assert STUDY_DRAFT.read(Workspace()) == chosen
+    assert [upload.name for upload in Workspace().uploads()] == ["class.csv"]
+
+
+def test_a_file_of_one_column_is_told_so():
+    assert "only one column" in texts(with_upload(b"passed\n" + b"1\n0\n" * 30).error)[0]
+
+
+def test_a_lesson_s_newer_position_replaces_the_older_and_a_cancelled_run_does_not_go_on(home):
+    app = opened("lessons")
+    app.button_group(key="choice-Lesson").set_value("smote").run()
+    labelled(app.button, "Find out").click().run()
+    for rate in (0.2, 0.3, 0.5, 0.1):
+        app.select_slider[0].set_value(rate).run()
+        active = [Workspace().entry(job.id).study.source.address for job in Queue(home).active()]
+        assert [f'"base_rate": {rate},' in address for address in active] == [True] * 3
+    labelled(app.button, "Cancel").click().run()
+    assert Queue(home).active() == [] and labelled(app.button, "Resume")
+
+    app.query_params["run"] = Workspace().entries()[0].id
+    opened("ranks", app)
+    assert "Cancelled" in texts(app.info)[0] and "goes on" not in str(texts(app.caption))
+
+
+@pytest.mark.parametrize(
+    ("message", "on_a_page"),
+    [
+        ("Name the time column (--time).", "Name the time column."),
+        (
+            "Their values suggest --on id=pupil id --on day=date.",
+            "Their values suggest joining 'pupil id' to the log's 'id' and 'date' to the log's 'day'.",
+        ),
+        ("Use fewer folds.", "Use fewer folds. The folds are under Advanced settings on the Run page."),
+    ],
+)
+def test_a_page_speaks_of_its_own_controls(message, on_a_page):
+    assert for_a_page(message) == on_a_page
+
+
+def test_a_run_keeps_its_name_and_opens_from_the_download_of_all_tables():
+    run, manager = with_bootstrap(quick_run(metrics=["auc"])), RunManager(Workspace())
+    tables = all_tables(run, title="Spring term")
+    assert "predictions.csv" in zipfile.ZipFile(io.BytesIO(tables)).namelist()
+    for content in (run_bytes(run, title="Spring term"), tables):
+        assert manager.workspace.entry(import_run(manager, "file.zip", content)).name == "Spring term"
+
+
+def test_long_names_keep_what_tells_them_apart():
+    start, end = "how_often_did_you_open_the_course_page_during_", "_according_to_the_survey_of_last_spring"
+    labels = distinct_labels([f"{start}week_1{end}", f"{start}week_2{end}", f"{start}exams", "age"])
+    assert all(
+        part in label for part, label in zip(["week_1", "week_2", "exams", "age"], labels, strict=True)
+    )
+    assert max(map(len, labels)) <= 44
