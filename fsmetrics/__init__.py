@@ -11,13 +11,18 @@ _HOMES = {
     "ForwardSelector": "estimators.selector",
     "InputError": "errors",
     "add_groups": "api.groups",
+    "compare_by_day": "api.studies",
     "compare_metrics": "api.studies",
+    "compare_runs": "api.comparisons",
+    "discover_features": "api.discoveries",
     "fit_model": "api.models",
     "load_features": "estimators.discoverer",
     "load_model": "api.models",
-    "load_run": "workflows.compare",
+    "load_run": "api.runs",
     "make_metric": "scoring.metrics",
-    "read_table": "api.studies",
+    "read_table": "api.tables",
+    "run_batch": "api.comparisons",
+    "simulate_class": "api.tables",
 }
 __all__ = list(_HOMES)
 

@@ -8,30 +8,36 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from fsmetrics.api.frames import Frames, GivenTables, roles_of, several
+from fsmetrics.api.options import sorted_by_spec, taking
+from fsmetrics.api.studies import WORTH_WORKERS_SECONDS
+from fsmetrics.api.viewed import Viewed
 from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import LogTables
 from fsmetrics.engine.flagging import Flagging
 from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.spec import StudySpec
+from fsmetrics.engine.settings import SELECTION, Settings
 from fsmetrics.errors import InputError
 from fsmetrics.reporting.folder import write_file, write_files
 from fsmetrics.reporting.model_documents import card_html, check_files, check_html
 from fsmetrics.reporting.views.model_card import (
     card_notes,
+    card_sections,
     expected_table,
     features_view,
     limits,
     warnings_about,
 )
 from fsmetrics.reporting.views.model_check import check_view
+from fsmetrics.reporting.views.view import View
 from fsmetrics.results.models.checked import Checked
 from fsmetrics.results.models.saved import SavedModel
 from fsmetrics.results.run import Run
+from fsmetrics.spec import settings_of
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.tables.labels import value_text
 from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.roles import Roles
-from fsmetrics.tables.sources import DATA_FRAME
 from fsmetrics.workflows import fit
 from fsmetrics.workflows.evaluate import evaluate_model
 from fsmetrics.workflows.from_run import model_of_run, with_run_settings
@@ -42,7 +48,9 @@ from fsmetrics.workflows.resources import on_this_machine
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-_WORTH_WORKERS_SECONDS = 3
+_OF_A_STUDY = {
+    name for name, item in settings_of(Settings).items() if item.group != SELECTION and name != "outer_folds"
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,7 +77,7 @@ class ModelCheck:
         return check_html(self._checked, whole=False)
 
 
-class Model:
+class Model(Viewed):
     """The result of `fit_model` or `load_model`. A notebook shows it as its card."""
 
     def __init__(self, saved: SavedModel) -> None:
@@ -80,6 +88,9 @@ class Model:
 
     def _repr_html_(self) -> str:
         return card_html(self._saved, whole=False)
+
+    def _views(self) -> list[View]:
+        return [view for section in card_sections(self._saved) for view in section.views]
 
     @property
     def features(self) -> pd.DataFrame:
@@ -122,8 +133,8 @@ class Model:
         student: str | None = None,
         threshold: float | None = None,
         capacity: float | None = None,
-        lookups: Sequence[pd.DataFrame] = (),
-        outcomes: pd.DataFrame | Sequence[pd.DataFrame] = (),
+        lookups: Frames = (),
+        outcomes: Frames = (),
         as_of: str | float | None = None,
     ) -> pd.DataFrame:
         """The list to act on, with the columns of `fsmetrics predict` and the index of the rows scored.
@@ -140,8 +151,8 @@ class Model:
             outcomes: For a log: the roster or gradebook, whose rows are then the ones scored.
             as_of: For a log: a time in place of the model's own, such as next year's date.
         """
-        gradebooks = [outcomes] if isinstance(outcomes, pd.DataFrame) else list(outcomes)
-        tables, as_written = _tables(table, lookups, gradebooks)
+        gradebooks = several(outcomes)
+        tables, as_written = _tables(table, several(lookups), gradebooks)
         scored = predict_rows(
             self._saved, tables, _retiming(as_of), student, Flagging.if_given(threshold, capacity), as_written
         )
@@ -161,8 +172,8 @@ class Model:
         student: str | None = None,
         label: str | None = None,
         groups: Sequence[str] = (),
-        lookups: Sequence[pd.DataFrame] = (),
-        outcomes: pd.DataFrame | Sequence[pd.DataFrame] = (),
+        lookups: Frames = (),
+        outcomes: Frames = (),
         as_of: str | float | None = None,
         out: str | Path | None = None,
     ) -> ModelCheck:
@@ -178,8 +189,8 @@ class Model:
             as_of: For a log: a time in place of the model's own.
             out: A folder for the tables and the report.
         """
-        gradebooks = [outcomes] if isinstance(outcomes, pd.DataFrame) else list(outcomes)
-        tables, as_written = _tables(table, lookups, gradebooks)
+        gradebooks = several(outcomes)
+        tables, as_written = _tables(table, several(lookups), gradebooks)
         by = [groups] if isinstance(groups, str) else groups
         found = evaluate_model(self._saved, tables, _retiming(as_of), student, label, by, as_written)
         _warn(found.warnings)
@@ -191,6 +202,7 @@ class Model:
         )
 
 
+@taking(Settings, DiscoverySettings, but=_OF_A_STUDY)
 def fit_model(
     table: pd.DataFrame,
     label: str,
@@ -208,9 +220,13 @@ def fit_model(
     capacity: float | None = None,
     groups: Sequence[str] | None = None,
     repeats: int | None = None,
+    paper: bool | None = None,
+    discover: bool = False,
+    outcomes: Frames = (),
+    lookups: Frames = (),
     jobs: int | None = None,
     scheduler: str | None = None,
-    **settings: Any,
+    **options: Any,
 ) -> Model:
     """Select features on all the rows, fit one model, and find the scores to expect of it, as `fsmetrics fit` does.
 
@@ -231,16 +247,20 @@ def fit_model(
         capacity: Flag this many rows of a new table instead, or this share if below 1.
         groups: Columns to slice the expected results by, such as "gender" or "age:18:21".
         repeats: Of the nested cross-validation that gives the expected scores. Default: 1.
+        paper: Tune over the paper's grid.
+        discover: `table` is a log, in which the model's features are found. The options from `keys` on need it.
+        outcomes: For a log: the gradebook or roster, or several with the same keys.
+        lookups: For a log: tables to join many-to-one.
         jobs: Local workers. Default: every core, unless the fit is brief.
         scheduler: A Dask scheduler's address.
-        **settings: Any other setting of `compare_metrics`, such as `imbalance`, `grid`, `force` or `seed`.
     """
-    read = table_from_frame(table)
-    roles = Roles(str(label), None if student is None else str(student), positive, split, exclude, include)  # type: ignore[arg-type]
-    given: dict[str, Any] = settings | {"capacity": capacity, "groups": groups, "repeats": repeats}
+    tables = GivenTables(table, lookups, outcomes)
+    roles = roles_of(label, student, positive=positive, split=split, exclude=exclude, include=include)
+    settings, levers = sorted_by_spec(options, Settings, DiscoverySettings)
+    given = settings | {"capacity": capacity, "groups": groups, "repeats": repeats, "paper": paper}
     given = {name: value for name, value in given.items() if value is not None}
     if run is not None:
-        spec = StudySpec(DATA_FRAME, roles, make_settings(**given))
+        spec = tables.study(roles, make_settings(**given), discover, levers)
         names = ["grid" if name == "paper" else name for name in given]
         spec = model_of_run(with_run_settings(spec, run, names), run, classifier, metric, averaging)
     elif classifier is None or metric is None:
@@ -252,9 +272,9 @@ def fit_model(
             "averaging": averaging or "macro",
             "repeats": 1,
         }
-        spec = StudySpec(DATA_FRAME, roles, make_settings(**choice | given))
+        spec = tables.study(roles, make_settings(**choice | given), discover, levers)
     spec = replace(spec, flagging=Flagging.asked(threshold, spec.settings))
-    with on_this_machine(lambda _: read, jobs, scheduler, _WORTH_WORKERS_SECONDS) as local:
+    with on_this_machine(tables.load, jobs, scheduler, WORTH_WORKERS_SECONDS) as local:
         return Model(fit.fit_model(spec, local))
 
 

@@ -1,36 +1,37 @@
-"""Read a table, and run a study on it."""
+"""Run a study on a table, or on a log."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from fsmetrics.api.frames import Frames, GivenTables, roles_of
+from fsmetrics.api.options import sorted_by_spec, taking
+from fsmetrics.api.runs import FinishedRun
+from fsmetrics.api.viewed import Viewed
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
-from fsmetrics.reporting.outputs import check_writable, run_files, write_files
-from fsmetrics.results.decided import DecidedRun
-from fsmetrics.tables.examples import example_path, find_example
-from fsmetrics.tables.reading import read_table as read_file
-from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.roles import Roles
-from fsmetrics.tables.sources import DATA_FRAME
+from fsmetrics.reporting.model_documents import notebook_html
+from fsmetrics.reporting.outputs import by_day_files, check_writable, write_files
+from fsmetrics.reporting.views.by_day import by_day_view
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.by_day import ByDay
+from fsmetrics.tables.labels import value_texts
+from fsmetrics.workflows.by_day import studies_by_day
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.resources import on_this_machine
 from fsmetrics.workflows.study import run_study
 
-_WORTH_WORKERS_SECONDS = 3
+WORTH_WORKERS_SECONDS = 3
 
 
-def read_table(file: str | Path, **options: Any) -> pd.DataFrame:
-    """Read a file, or `example:NAME`. `attrs["notes"]` says what was assumed, and `options` override it."""
-    example = find_example(str(file))
-    return read_file(file if example is None else example_path(example), **options)
-
-
+@taking(Settings, DiscoverySettings)
 def compare_metrics(
     table: pd.DataFrame,
     label: str,
@@ -41,35 +42,143 @@ def compare_metrics(
     exclude: Sequence[str] = (),
     include: Sequence[str] = (),
     pool_levels: int | None = None,
+    classifiers: Sequence[Any] | Mapping[str, Any] | None = None,
+    metrics: Sequence[Any] | Mapping[str, Any] | None = None,
+    grid: str | Path | Mapping[str, Mapping[str, Sequence[Any]]] | None = None,
+    paper: bool = False,
+    discover: bool = False,
+    outcomes: Frames = (),
+    lookups: Frames = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
-    **settings: Any,
-) -> DecidedRun:
-    """Select features by each metric under nested cross-validation, and return the finished run.
+    **options: Any,
+) -> FinishedRun:
+    """Select features by each metric under nested cross-validation, as `fsmetrics run` does.
 
-    `settings` are the options of `fsmetrics run`, with underscores: classifiers, metrics, averaging, grid,
-    imbalance, repeats, seed, outer_folds, inner_folds, patience, paper, backend, force, blocks and window.
-    `pool_levels` pools each category's rarest levels, so that it has at most that many.
-    `classifiers` may hold scikit-learn classifiers, and `metrics` the results of `make_metric`; such a study
-    runs in this process, uncached. `out` is a folder for the exported tables and the report.
+    Args:
+        table: One row for each case, such as `read_table` gives. With `discover`, a log.
+        label: The column to predict.
+        student: The column of ids, which keeps a student's rows in one fold.
+        positive: The label's positive value, or several. 0/1, true/false and yes/no need none.
+        split: Positive means above this number, or above the "median".
+        exclude: Columns that are no features.
+        include: Id-like or text columns to keep as features.
+        pool_levels: Pool each category's rarest levels, so that it has at most this many.
+        classifiers: Names, or scikit-learn classifiers: bare, as (name, object) or in a dict. Default: nb and
+            logreg. A study with your own objects runs in this process, uncached.
+        metrics: Names, or the results of `make_metric`. Default: the paper's nine.
+        grid: "quick" (the default), "paper", a TOML file, or a dict such as {"logreg": {"C": [0.1, 1]}}.
+        paper: The paper's four classifiers and grid, with one repeat, unless other arguments say otherwise.
+        discover: Discover features in the log, inside each training set. The options from `keys` on need it.
+        outcomes: For a log: the gradebook or roster, or several with the same keys.
+        lookups: For a log: tables to join many-to-one.
+        jobs: Local workers. Default: every core, unless the study is brief.
+        scheduler: A Dask scheduler's address.
+        out: A folder for the tables and the report.
     """
-    if not isinstance(table, pd.DataFrame):
-        raise InputError("compare_metrics takes a DataFrame. Read a file with read_table first.")
-    given: tuple[Any, ...] = (positive, split, exclude, include, pool_levels)  # Roles tidies them.
-    roles = Roles(str(label), None if student is None else str(student), *given)
-    spec = StudySpec(DATA_FRAME, roles, make_settings(**settings))
+    tables = GivenTables(table, lookups, outcomes)
+    roles = roles_of(
+        label,
+        student,
+        positive=positive,
+        split=split,
+        exclude=exclude,
+        include=include,
+        pool_levels=pool_levels,
+    )
+    settings, levers = sorted_by_spec(options, Settings, DiscoverySettings)
+    if isinstance(levers.get("as_of"), list | tuple):
+        raise InputError("compare_metrics takes one as-of time. For several, call compare_by_day.")
+    chosen = make_settings(paper=paper, classifiers=classifiers, metrics=metrics, grid=grid, **settings)
+    spec = tables.study(roles, chosen, discover, levers)
     if out is not None:
         check_writable(Path(out))
-    with on_this_machine(lambda _: table_from_frame(table), jobs, scheduler, _WORTH_WORKERS_SECONDS) as local:
-        run = run_study(spec, replace(local, announce=_warn_if_hopeless))
+    run = _carried_out(spec, tables, jobs, scheduler)
     if out is not None:
-        write_files(Path(out), run_files(run))
+        run.save(out)
     return run
 
 
-def _warn_if_hopeless(expected: Estimate, doubts: Sequence[str]) -> None:
+class RunsByDay(Viewed):
+    """The result of `compare_by_day`. Its views are `by-day-JUDGE`, such as `by-day-auc`."""
+
+    def __init__(self, runs: Sequence[FinishedRun]) -> None:
+        self._days, self._first = ByDay(runs), runs[0]
+
+    @property
+    def runs(self) -> dict[str, FinishedRun]:
+        """By as-of time, the earliest first."""
+        return {time: FinishedRun.of(run) for time, run in self._days.runs.items()}
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each day's leaderboard, as in `as-of.csv`."""
+        return self._days.table
+
+    def save(self, folder: str | Path) -> None:
+        write_files(Path(folder), by_day_files(self._days))
+
+    def _views(self) -> list[View]:
+        judges = dict.fromkeys([self._first.usual_judge, *self._first.reported])
+        return [by_day_view(self._days, judge) for judge in judges]
+
+    def _repr_html_(self) -> str:
+        return notebook_html("A study, by day", "", [by_day_view(self._days, self._first.usual_judge)])
+
+
+@taking(Settings, DiscoverySettings)
+def compare_by_day(
+    log: pd.DataFrame,
+    label: str,
+    *,
+    student: str,
+    as_of: Sequence[str | float],
+    positive: Any = None,
+    split: str | float | None = None,
+    exclude: Sequence[str] = (),
+    include: Sequence[str] = (),
+    outcomes: Frames = (),
+    lookups: Frames = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> RunsByDay:
+    """One study with discovery for each as-of time, as `fsmetrics run` does with several `--as-of`.
+
+    Args:
+        log: One row for each event.
+        label: The column to predict, in the log or in `outcomes`.
+        student: The column of ids.
+        as_of: Numbers or dates, on the scale of `time`.
+        positive: The label's positive value, or several.
+        split: Positive means above this number, or above the "median".
+        exclude: Columns that are no features.
+        include: Id-like or text columns to keep as features.
+        outcomes: The gradebook or roster, or several with the same keys.
+        lookups: Tables to join many-to-one.
+        jobs: Local workers. Default: every core, unless a study is brief.
+        scheduler: A Dask scheduler's address.
+    """
+    if not (times := list(dict.fromkeys(value_texts(as_of)))):
+        raise InputError("No as-of time is given. Give one or more, such as as_of=[30, 60].")
+    tables = GivenTables(log, lookups, outcomes)
+    roles = roles_of(label, student, positive=positive, split=split, exclude=exclude, include=include)
+    settings, levers = sorted_by_spec(options, Settings, DiscoverySettings)
+    spec = tables.study(roles, make_settings(**settings), True, levers | {"as_of": times[0]})
+    days = studies_by_day(spec, times, tables.load)
+    return RunsByDay([_carried_out(day, tables, jobs, scheduler) for day in days])
+
+
+def _carried_out(
+    spec: StudySpec, tables: GivenTables, jobs: int | None, scheduler: str | None
+) -> FinishedRun:
+    with on_this_machine(tables.load, jobs, scheduler, WORTH_WORKERS_SECONDS) as local:
+        return FinishedRun.of(run_study(spec, replace(local, announce=warn_if_hopeless)))
+
+
+def warn_if_hopeless(expected: Estimate, doubts: Sequence[str]) -> None:
     if expected.is_hopeless:
-        warnings.warn(expected.warning, stacklevel=4)
+        warnings.warn(expected.warning, stacklevel=5)
     if expected.memory.needed > expected.memory.free:
-        warnings.warn(expected.memory.warning, stacklevel=4)
+        warnings.warn(expected.memory.warning, stacklevel=5)

@@ -19,8 +19,6 @@ class DesignOptions(FlagGroup):
 
 def simulate(out: Annotated[Path, Option(help="The CSV file to write.")], design: DesignOptions) -> None:
     """Make up a class whose useful features are known."""
-    given = design.values()
-    given.setdefault("useful", min(SimulatedClass.useful, given.get("features", SimulatedClass.features)))
-    table = simulation.simulate(SimulatedClass(**given))
+    table = simulation.simulate(SimulatedClass.of(design.values()))
     write_file(out, csv_bytes(table))
     print(f"Wrote {counted(len(table), 'row')}, with base rate {table['label'].mean():.3f}.")

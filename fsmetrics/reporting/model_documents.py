@@ -1,4 +1,4 @@
-"""A model's card and its check as HTML that needs no script, and what `evaluate --out` holds."""
+"""HTML that needs no script: a model's card, its check, and what a notebook shows."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,7 @@ from fsmetrics.reporting.latex import cell_text
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.model_card import Section, card_notes, card_sections, warnings_about
 from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
+from fsmetrics.reporting.views.view import View
 from fsmetrics.results.models.checked import Checked
 from fsmetrics.results.models.saved import SavedModel
 
@@ -28,6 +29,13 @@ def check_html(checked: Checked, whole: bool = True) -> str:
     sections = [Section(view.title, views=[view]) for view in views]
     lead = f"{saved.sentence} {saved.flagging_sentence()}"
     return _rendered("A model, checked on new rows", lead, checked.warnings, sections, checked.notes, whole)
+
+
+def notebook_html(
+    title: str, lead: str, views: Sequence[View], notes: Sequence[str] = (), warnings: Sequence[str] = ()
+) -> str:
+    sections = [Section(view.title, views=[view]) for view in views]
+    return _rendered(title, lead, warnings, sections, list(notes), whole=False)
 
 
 def check_files(checked: Checked) -> dict[str, bytes]:

@@ -1,7 +1,9 @@
 """A simulated class, whose useful features are known."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +29,11 @@ class SimulatedClass:
     student_effect: float = setting(0.5, "Class", "How alike a student's rows are.", bounds=(0, inf))
     seed: int = setting(0, "Class", "The same seed gives the same class.", bounds=(0, inf))
     yes_no: float = setting(0.0, "Features", "The share that are lopsided yes/no answers.", bounds=(0, 1))
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "SimulatedClass":
+        """With no more useful features than features, unless it asks for them."""
+        return cls(**{"useful": min(cls.useful, given.get("features", cls.features)), **given})
 
     def __post_init__(self) -> None:
         check_numbers(self)

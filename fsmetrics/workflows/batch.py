@@ -71,7 +71,7 @@ def run_batch(
     except InputError as error:
         result = BatchResult(runs, failures, None, str(error))
     files = comparison_files(result.comparison) if result.comparison else {}
-    write_files(out, {**files, "batch.csv": csv_bytes(result.table)})
+    write_files(out, {**files, "batch.csv": csv_bytes(result.table)}, "comparison")
     return result
 
 

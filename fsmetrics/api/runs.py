@@ -1,0 +1,104 @@
+"""A finished run, as a notebook holds it."""
+
+from dataclasses import fields
+from pathlib import Path
+
+from fsmetrics.api.viewed import Viewed
+from fsmetrics.errors import require_known
+from fsmetrics.reporting.methods import methods_paragraph
+from fsmetrics.reporting.model_documents import notebook_html
+from fsmetrics.reporting.outputs import run_files, write_file, write_files
+from fsmetrics.reporting.report import run_views
+from fsmetrics.reporting.views.choice import usual_choice
+from fsmetrics.reporting.views.features import truth_view
+from fsmetrics.reporting.views.leaderboard import effects_view
+from fsmetrics.reporting.views.path import path_view
+from fsmetrics.reporting.views.quantities import OF_ANY_RUN
+from fsmetrics.reporting.views.two_runs import two_runs_view
+from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.views.what_if import threshold_curves_view, threshold_scores_view
+from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.results.decided import DecidedRun
+from fsmetrics.results.run import Run
+from fsmetrics.results.sentences import verdict_sentence
+from fsmetrics.results.threshold import Thresholded
+from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.workflows import compare
+
+_ROWS_SHOWN = 8
+
+
+class FinishedRun(DecidedRun, Viewed):
+    """The result of `compare_metrics` or `load_run`. A notebook shows its recommendation and its summary."""
+
+    @classmethod
+    def of(cls, run: Run) -> "FinishedRun":
+        return cls(**{item.name: getattr(run, item.name) for item in fields(run)})
+
+    def _views(self) -> list[View]:
+        useful = sum(name.startswith("useful_") for name in self.features)
+        is_simulated = useful and all(
+            name.startswith(("useful_", "redundant_", "noise_")) for name in self.features
+        )
+        views = [*self.views_of_model().values(), *run_views(self)]
+        return [*views, truth_view(self, useful)] if is_simulated else views
+
+    def views_of_model(
+        self,
+        classifier: str | None = None,
+        metric: str | None = None,
+        averaging: str | None = None,
+        *,
+        repeat: int = 0,
+        fold: int = 0,
+        threshold: float = 0.5,
+    ) -> dict[str, View]:
+        """One model's `effects`, `path`, `threshold-scores` and `threshold-curves`. Default: the best search."""
+        axes = {"classifier": self.classifiers, "averaging": self.averagings, "metric": self.metrics}
+        choice = {}
+        for (what, known), given, usual in zip(
+            axes.items(), (classifier, averaging, metric), usual_choice(self), strict=True
+        ):
+            choice[what] = given or known[usual]
+            require_known(choice[what], known, f"{what} in the run")
+        require_known(str(repeat), list(map(str, range(self.spec.settings.repeats))), "repeat in the run")
+        require_known(str(fold), list(map(str, range(self.fold_count))), "fold in the run")
+        model = Thresholded(self, repeat, **choice)
+        views = (
+            effects_view(self, **choice),
+            path_view(self.path(repeat=repeat, fold=fold, **choice), self.metric(choice["metric"])),
+            threshold_scores_view(model, threshold),
+            threshold_curves_view(model, threshold),
+        )
+        return {view.name: view for view in views}
+
+    def beside(self, other: Run, quantity: str = "mean_rank") -> View:
+        """What changes from this run to the other: in `mean_rank`, `cal`, `predicted_rate` or `n_features`."""
+        require_known(quantity, OF_ANY_RUN, "quantity")
+        return two_runs_view(self, other, quantity)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper's methods section."""
+        return methods_paragraph(self)
+
+    def save(self, folder: str | Path) -> None:
+        """Write the tables and the report, as `--out` does. `load_run` opens the folder."""
+        write_files(Path(folder), run_files(self))
+
+    def export(self, file: str | Path) -> None:
+        """Write one file to share, without ids or feature values."""
+        write_file(Path(file), run_bytes(self, with_ids=False))
+
+    def _repr_html_(self) -> str:
+        best = self.leaderboard[["classifier", "averaging", "metric", "auc", "rmse", "cal", "n_features"]]
+        views = (
+            View("best", "Which model?", self.decision.sentence, None, best.head(_ROWS_SHOWN)),
+            View("summary", "Which metric?", verdict_sentence(self.decision.verdict), None, self.summary),
+        )
+        return notebook_html("A run", data_in_brief(self), views, self.notes)
+
+
+def load_run(run: str | Path) -> FinishedRun:
+    """Open a run: a folder that `--out` wrote, a run's file, or an id from `fsmetrics runs list`."""
+    return FinishedRun.of(compare.load_run(run))
