@@ -6,6 +6,7 @@ from fsmetrics.dashboard.filters import choice
 from fsmetrics.dashboard.navigation import next_step
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_view
+from fsmetrics.reporting.report import further_views
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
 from fsmetrics.reporting.views.ranks import baselines_view
 from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
@@ -19,6 +20,8 @@ if decision is not None:
         show_view(expected_view(decision), run.titles)
         if (row := decision.recommended.row).kind == "search":
             show_view(effects_view(run, row.classifier, row.averaging, row.metric), run.titles)
+    for view in further_views(run):
+        show_view(view, run.titles)
     show_view(verdict_view(decision.verdict, decision.aim), run.titles)
     if decision.verdict.parts:
         show_view(classifier_verdicts_view(decision), run.titles)

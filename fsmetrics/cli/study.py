@@ -22,6 +22,7 @@ from fsmetrics.reporting.outputs import (
     write_file,
     write_files,
 )
+from fsmetrics.reporting.report import further_views
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.by_day import ByDay
@@ -112,5 +113,8 @@ def _print_result(result: DecidedRun) -> None:
     if decision.recommended is not None and decision.recommended.row.kind == "search":
         print("\nIts commonest features, and their effects on the probability (associations, not causes):")
         print_table(effects_of(result, decision.recommended.row).drop(columns=CHOICE).head(_ROWS_PRINTED))
+    for view in further_views(result):
+        print(f"\n{view.sentence}")
+        print_table(view.table)
     print_notes(result.notes)
     print_whom_it_helps(result)

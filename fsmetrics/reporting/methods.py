@@ -1,6 +1,8 @@
 """A run's methods paragraph and its citations, from its own record."""
 
 import re
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from fsmetrics.discovery import DiscoverySettings
 from fsmetrics.engine.classifiers import TREES
@@ -39,7 +41,7 @@ _ROWS_LEFT_OUT = re.compile(r"(?:Left out|Skipped) ([\d,]+ rows? with.*)")
 _TOLD = {
     *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
     *("inner_folds", "patience", "force", "window", "search", "stop", "max_features", "tune", "test_on"),
-    *("leave_out", "judges", "aim", "margin", "groups", "capacity"),
+    *("leave_out", "judges", "aim", "margin", "groups", "capacity", "rivals"),
 }
 """The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
 
@@ -79,6 +81,7 @@ def methods_paragraph(run: Run) -> str:
         ),
         *([_ONE_ERROR] if settings.stop == "one-se" else []),
         "The chosen subset and grid point were refitted on the outer training set, and scored on its test rows.",
+        *([_rivals_sentence(run)] if record.rivals else []),
         f"Scores were {joined(f'{name}-averaged ({AVERAGINGS[name]})' for name in settings.averaging)}.",
         f"Selection metrics were ranked from 0 by their outer scores on {judges}, and ties shared their average rank.",
         "Calibration was measured as CAL (Caruana and Niculescu-Mizil, 2004) over sliding windows of "
@@ -139,15 +142,26 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
     ]
 
 
-def _described(name: str, classifier: ClassifierRecord) -> str:
-    grid = classifier.grid
+def _rivals_sentence(run: Run) -> str:
+    rivals = (
+        f"{rival.title[0].lower()}{rival.title[1:]} ({_tuning(rival.grid)})"
+        for rival in run.record.rivals.values()
+    )
+    return f"For comparison, we also fitted {joined(rivals)}, tuned by AUC on the same inner folds."
+
+
+def _tuning(grid: Sequence[Mapping[str, Any]]) -> str:
     values = {key: list(dict.fromkeys(str(point[key]) for point in grid)) for key in grid[0]}
-    tuning = ", ".join(
+    return ", ".join(
         f"{key} {'in' if len(tried) > 1 else '='} {'/'.join(tried)}" for key, tried in values.items()
     )
+
+
+def _described(name: str, classifier: ClassifierRecord) -> str:
+    tuning = _tuning(classifier.grid)
     trees = (
         f"{TREES} trees"
-        if name in _OF_TREES and not classifier.is_own and "n_estimators" not in values
+        if name in _OF_TREES and not classifier.is_own and "n_estimators" not in classifier.grid[0]
         else ""
     )
     details = ", ".join(filter(None, (trees, tuning)))

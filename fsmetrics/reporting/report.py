@@ -28,8 +28,10 @@ from fsmetrics.reporting.views.features import (
 )
 from fsmetrics.reporting.views.groups import group_views
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
+from fsmetrics.reporting.views.left_out import left_out_view
 from fsmetrics.reporting.views.probabilities import calibration_views, predicted_rate_view
 from fsmetrics.reporting.views.ranks import baselines_view, ranks_view, run_rank_by_view
+from fsmetrics.reporting.views.rivals import rivals_view
 from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import data_in_brief
@@ -49,6 +51,7 @@ def run_views(run: Run) -> list[View]:
     return [
         *_recommendation_views(decision),
         leaderboard_view(run, decision),
+        *further_views(run),
         *_verdict_views(decision),
         View("summary", "Summary", "", None, run.summary),
         ranks_view(run),
@@ -68,6 +71,12 @@ def run_views(run: Run) -> list[View]:
         *capacity_views(run),
         *(view(run) for view in (feature_count_view, frequency_view, stability_view, optimism_view)),
     ]
+
+
+def further_views(run: Run) -> list[View]:
+    """Those that only some settings give, once the run has finished."""
+    asked = {left_out_view: run.spec.settings.leave_out is not None, rivals_view: bool(run.record.rivals)}
+    return [view(run) for view, is_asked in asked.items() if is_asked and run.resamples is not None]
 
 
 def _recommendation_views(decision: Decision | None) -> list[View]:

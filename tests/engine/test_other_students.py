@@ -67,6 +67,21 @@ def test_no_student_is_on_both_sides(seed, schools, each):
         assert pd.Series(fold.inner_folds).groupby(students[fold.train]).nunique().max() == 1
 
 
+def test_the_spread_between_schools_is_that_of_their_own_aucs():
+    table = small_class().assign(school=list("dbca") * 30)
+    table.loc[table["school"] == "c", "passed"] = 0
+    run = quick_run(table, leave_out="school", repeats=2, **AUC)
+    predictions = run.predictions.assign(school=lambda rows: table["school"].to_numpy()[rows["row"]])
+    aucs = {
+        school: np.mean([roc_auc_score(p["label"], p["probability"]) for _, p in rows.groupby("repeat")])
+        for school, rows in predictions[predictions["school"] != "c"].groupby("school")
+    }
+    view = run.views["left-out"]
+    assert view.table.set_index("left_out")["auc"].dropna().to_dict() == pytest.approx(aucs)
+    assert f"from {min(aucs.values()):.3f} for '{min(aucs, key=aucs.get)}' to" in view.sentence
+    assert view.sentence.endswith("It is undefined for 'c', with one class only.")
+
+
 @pytest.mark.parametrize(("schools", "are_whole"), [(6, True), (4, False)])
 def test_inner_folds_keep_schools_whole_while_there_are_enough(schools, are_whole):
     table = small_class().assign(school=np.arange(120) % schools)

@@ -47,7 +47,8 @@ def test_a_run_says_which_rivals_the_search_beat():
     )
     options = {"classifiers": "logreg", "rivals": "boosting", "averaging": "macro", **SMALL}
     run = quick_run(curved, **options)
-    assert rivals_view(run).sentence.endswith("The search loses to boosting on all features.")
+    assert run.views["rivals"].sentence.endswith("The search loses to boosting on all features.")
+    assert "we also fitted boosting on all features (max_depth in 1/2/3), tuned by AUC" in run.methods
     assert (run.verdict["recommended"]["kind"], run.verdict["recommended"]["classifier"]) == (
         "rival",
         "boosting",

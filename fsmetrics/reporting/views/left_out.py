@@ -1,0 +1,48 @@
+"""The spread between the schools, or other values, that were left out in turn."""
+
+import pandas as pd
+
+from fsmetrics.errors import counted, listed
+from fsmetrics.reporting.charts.style import ACCENT, axis, figure, label_axis, plain, scatter
+from fsmetrics.reporting.views.choice import choice_title, usual_choice
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.extremes import extremes
+from fsmetrics.results.left_out import left_out_table
+from fsmetrics.results.run import Run
+
+
+def left_out_view(run: Run) -> View:
+    """For a run with `leave_out`."""
+    column, choice = str(run.spec.settings.leave_out), usual_choice(run)
+    table = left_out_table(run, choice)
+    drawn = table.dropna(subset="auc").sort_values("auc", ascending=False)
+    labels = [f"{plain(row.left_out, 30)} ({counted(row.rows, 'row')})" for row in drawn.itertuples()]
+    dots = scatter("markers", drawn["auc"], list(range(len(drawn))), marker={"color": ACCENT, "size": 13})
+    chart = figure(
+        [dots | {"hovertemplate": "%{x:.3f}<extra></extra>"}],
+        130 + 28 * len(drawn),
+        xaxis=axis("AUC of a model that was trained on the others", showgrid=True),
+        yaxis=label_axis(labels, plain(column, 30)),
+    )
+    return View(
+        "left-out",
+        "The spread between those left out",
+        f"{choice_title(run, choice)}: {_sentence(table.set_index('left_out')['auc'], column)}",
+        chart if len(drawn) else None,
+        table,
+        "The intervals elsewhere resample students, so they don't hold this spread. Part of it is noise: an AUC "
+        "from 100 rows can easily be off by 0.1.",
+    )
+
+
+def _sentence(aucs: pd.Series, column: str) -> str:
+    ends, lacking = extremes(aucs), aucs.index[aucs.isna()]
+    if ends.is_undefined:
+        return f"each value of '{column}' has one class only, so none has an AUC."
+    undefined = f" It is undefined for {listed(lacking)}, with one class only." if len(lacking) else ""
+    if ends.is_level:
+        return f"AUC is {ends.low:.3f} for {listed(ends.lowest)}.{undefined}"
+    return (
+        f"over {aucs.count()} values of '{column}', AUC runs from {ends.low:.3f} for {listed(ends.lowest)} to "
+        f"{ends.high:.3f} for {listed(ends.highest)}, with a standard deviation of {aucs.std():.3f}.{undefined}"
+    )
