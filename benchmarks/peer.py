@@ -77,3 +77,10 @@ def search(
     best = max(selector.subsets_.values(), key=lambda step: step["avg_score"])
     kept = tuple(sorted(columns[place] for place in best["feature_idx"]))
     return PeerSearch(seconds, subsets * folds.get_n_splits(), kept, best["avg_score"])
+
+
+def one_subset(
+    training: TrainingSet, classifier: str, point: GridPoint, metric: str, columns: Sequence[int]
+) -> PeerSearch:
+    """What any of its searches pays to score one candidate subset."""
+    return search(training, classifier, point, metric, steps=0, candidates=(), start=columns)

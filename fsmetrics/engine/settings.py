@@ -82,6 +82,13 @@ class Settings:
     max_features: int | None = setting(
         None, SELECTION, "Forced features count.", title="Most features", bounds=(1, 1_000_000)
     )
+    screen: int | None = setting(
+        None,
+        SELECTION,
+        "For wide tables: search only this many candidates, those most correlated with the label in training.",
+        title="Screen the candidates to",
+        bounds=(1, 1_000_000),
+    )
     tune: Mapping[str, tuple[str, ...]] = _of_fold(
         dict, "Your own values of a hyperparameter, such as logreg.C=0.1,1.", form="CLASSIFIER.NAME=A,B"
     )

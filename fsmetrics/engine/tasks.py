@@ -18,6 +18,7 @@ from fsmetrics.engine.effects import EffectProbe
 from fsmetrics.engine.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.engine.rivals import RIVAL_MODELS, TUNED_BY, registered
+from fsmetrics.engine.screen import screened
 from fsmetrics.engine.search import STRATEGIES
 from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, SearchSpace, Step, Subset
 from fsmetrics.engine.search.scorer import run_searches
@@ -196,7 +197,8 @@ class Selection:
     def _run(
         self, paths: list[SearchPath], propose: Callable[[SearchPath, SearchSpace, Settings], Proposals]
     ) -> None:
-        task, space, before = self.task, self.task.training.space, self._done
+        task, before = self.task, self._done
+        space = screened(task.training, task.settings.screen)
 
         def announce(advancing: int) -> None:
             nonlocal before

@@ -31,6 +31,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     the result of `make_metric`. `force` lists columns to start from, and `blocks` lists groups of columns
     that are added as one; both take names or positions. The larger of the two classes' values is positive.
     `search` is 'forward', 'floating' or 'backward', `stop` is 'best' or 'one-se', and `max_features` caps the size.
+    `screen` offers the search only that many candidates: those most correlated with the label.
 
     After `fit`, `selected_` holds the chosen columns' positions in the order chosen, `path_` every step,
     `hyperparameters_` the winning grid point and `inner_score_` its score.
@@ -51,6 +52,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     search: str = "forward"
     stop: str = "best"
     max_features: int | None = None
+    screen: int | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "ForwardSelector":
         """`groups` names each row's student. Without it, each row is a student."""
@@ -91,6 +93,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
             search=self.search,
             stop=self.stop,
             max_features=self.max_features,
+            screen=self.screen,
         )
 
     def _names(self) -> list[str]:

@@ -30,7 +30,7 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     if not searches:
         return 0.0
     pace, points = settings.classifier(classifier).pace, len({search.point for search in searches})
-    sizes = np.arange(1, max(1, shape.candidates) + 1)
+    sizes = np.arange(1, max(1, min(shape.candidates, settings.screen or shape.candidates)) + 1)
     stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** pace.path_power
     grid = settings.grid_of(classifier)
     strategy, cap = STRATEGIES[settings.search], settings.max_features or len(sizes)

@@ -41,7 +41,7 @@ _ROWS_LEFT_OUT = re.compile(r"(?:Left out|Skipped) ([\d,]+ rows? with.*)")
 _TOLD = {
     *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
     *("inner_folds", "patience", "force", "window", "search", "stop", "max_features", "tune", "test_on"),
-    *("leave_out", "judges", "aim", "margin", "groups", "capacity", "rivals"),
+    *("leave_out", "judges", "aim", "margin", "groups", "capacity", "rivals", "screen"),
 }
 """The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
 
@@ -72,6 +72,7 @@ def methods_paragraph(run: Run) -> str:
         _IMBALANCE[settings.imbalance],
         f"The classifiers were: {'; '.join(classifiers)}.",
         *_probability_sentences(run),
+        *([_screen_sentence(settings)] if settings.screen else []),
         f"For each grid point, {STRATEGIES[settings.search].method(settings)}.",
         *([f"Every subset started from {joined(settings.force)}."] if settings.force else []),
         *(
@@ -140,6 +141,13 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
         "AUC counted as equally good, and then the one with the fewest features was preferred. Its expected score "
         "was corrected for that choice by the bootstrap of Tsamardinos, Greasidou and Borboudakis (2018).",
     ]
+
+
+def _screen_sentence(settings: Settings) -> str:
+    return (
+        f"Searches were offered at most {counted(settings.screen or 0, settings.candidate)}: those most correlated "
+        "with the label in each outer training set."
+    )
 
 
 def _rivals_sentence(run: Run) -> str:

@@ -16,6 +16,7 @@ from fsmetrics.workflows.memory import Memory, column_to_blame, expected_memory,
 from fsmetrics.workflows.study_data import StudyData
 
 HOPELESS_SECONDS = 12 * 3600
+_WIDE = 200
 _OVERHEAD_SECONDS = 1.0
 _RESAMPLING_SECONDS = 45e-9
 """For one prediction in one draw."""
@@ -73,13 +74,13 @@ def estimate(data: StudyData, settings: Settings, slots: int, folds: int, traini
         compiling + folds * (searching / slots + discovering) + slowness() * after,
         folds * (searching + discovering),
         settings.classifier(slowest).title,
-        f"{column_to_blame(dataset)} {_ways_to_hurry(settings, slowest, folds)}".strip(),
+        f"{column_to_blame(dataset)} {_ways_to_hurry(settings, slowest, folds, shape)}".strip(),
         expected_memory(dataset, settings, slots, folds),
         slowness() * (_REPORT_SECONDS + _WRITING_SECONDS * predictions),
     )
 
 
-def _ways_to_hurry(settings: Settings, slowest: str, folds: int) -> str:
+def _ways_to_hurry(settings: Settings, slowest: str, folds: int, shape: Shape) -> str:
     """Only those that aren't already taken."""
     classifier = settings.classifier(slowest)
     is_open = {
@@ -87,6 +88,8 @@ def _ways_to_hurry(settings: Settings, slowest: str, folds: int) -> str:
         "the quick grid": len(settings.grid_of(slowest)) > len(classifier.quick_grid),
         "fewer repeats": settings.repeats > 1 and folds > 1,
         "fewer metrics": len(settings.metrics) > 1,
+        "a screen of the candidates": settings.screen is None and shape.candidates > _WIDE,
+        "the linear SVM": slowest == "svm",
     }
     ways = joined([*(way for way in is_open if is_open[way]), "fewer rows", "fewer features"], "or")
     return f"Leave that classifier out, or use {ways}." if len(settings.classifiers) > 1 else f"Use {ways}."

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from mlxtend.feature_selection import SequentialFeatureSelector
+from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -95,7 +96,7 @@ def test_the_path_view_shows_removals_and_says_why_the_best_is_not_kept():
     path = run.path(fold=0)
     view, best = path_view(path, run.metric("rmse")), path.loc[path["inner_score"].idxmin()]
     assert view.sentence == (
-        f"This search began with all the features, and made 6 removals. It kept the subset of step 6, with an inner "
+        f"This search began with all its candidates, and made 6 removals. It kept the subset of step 6, with an inner "
         f"RMSE of {path['inner_score'].iloc[-1]:.3f}, since the run's settings prefer it to the larger one of step "
         f"{best['step']} ({best['inner_score']:.3f})."
     )
@@ -116,3 +117,20 @@ def test_backward_elimination_drops_what_changes_nothing():
 def test_a_cap_below_the_forced_features_is_refused():
     with pytest.raises(InputError, match="At most 2 features are allowed, but 3 are forced in"):
         quick_run(force=["track"], max_features=2)
+
+
+@pytest.mark.parametrize("search", STRATEGIES)
+def test_a_screen_is_a_search_on_the_columns_that_an_f_test_keeps(search):
+    X, y, _ = decoyed(2)
+    X = np.column_stack([np.full(160, 0.1), X * [1, 1e6, 1, -1, 1, 1], np.full(160, np.nan)])
+    kept = 1 + SelectKBest(k=3).fit(X[:, 1:-1], y).get_support(indices=True)
+    screened, alone = selector(search=search, screen=3).fit(X, y), selector(search=search).fit(X[:, kept], y)
+    assert screened.selected_.tolist() == kept[alone.selected_].tolist()
+    assert screened.path_["inner_score"].tolist() == alone.path_["inner_score"].tolist()
+
+
+def test_a_screen_leaves_the_all_features_baseline_whole():
+    screened, whole = quick_run(metrics="auc", screen=1), quick_run(metrics="auc")
+    assert screened.sizes.max() == 1 < whole.sizes.max()
+    assert (screened.arrays.all_features_probabilities == whole.arrays.all_features_probabilities).all()
+    assert "Searches were offered at most 1 feature:" in methods_paragraph(screened)

@@ -136,7 +136,9 @@ def test_the_estimate_blames_the_column_and_advises_only_what_is_open():
     least = estimate(data, make_settings(classifiers="svm", metrics="auc", repeats=1), 1)
     assert least.memory.is_heavy and least.memory.needed > 20_000 * 5_001 * 8
     assert "'school' has 5,000 levels" in least.sentence and "'school'" in least.warning
-    assert least.warning.endswith("Use fewer rows or fewer features.")
+    assert least.warning.endswith(
+        "Use a screen of the candidates, the linear SVM, fewer rows or fewer features."
+    )
     most = estimate(data, make_settings(classifiers="nb,svm", grid="paper"), 1)
     assert "Leave that classifier out, or use the quick grid, fewer repeats, fewer metrics" in most.warning
     without = study_data(many_schools(), Roles("passed", exclude=("school",)))

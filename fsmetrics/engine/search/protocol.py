@@ -23,6 +23,8 @@ class SearchSpace:
     blocks: tuple[Subset, ...]
     """The candidates, in order. They share no column with `forced`."""
     forced: Subset = ()
+    withheld: frozenset[int] = frozenset()
+    """The numbers of the blocks that a screen keeps from the search."""
 
     @property
     def every_column(self) -> Subset:
@@ -31,7 +33,8 @@ class SearchSpace:
     def outside(self, subset: Subset, most: float = np.inf) -> tuple[int, ...]:
         """The numbers of the blocks that could be added without going over `most` columns."""
         taken, room = set(subset), most - len(subset)
-        return tuple(n for n, block in enumerate(self.blocks) if block[0] not in taken and len(block) <= room)
+        offered = (item for item in enumerate(self.blocks) if item[0] not in self.withheld)
+        return tuple(n for n, block in offered if block[0] not in taken and len(block) <= room)
 
     def inside(self, subset: Subset) -> tuple[int, ...]:
         """The numbers of the blocks that could be removed."""

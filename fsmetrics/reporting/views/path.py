@@ -26,7 +26,7 @@ def _opening(path: pd.DataFrame) -> str:
     actions = path.loc[path["step"] > 0, "action"]
     added, removed = int((actions == "add").sum()), int((actions == "remove").sum())
     if removed and not added:
-        return f"This search began with all the features, and made {counted(removed, 'removal')}"
+        return f"This search began with all its candidates, and made {counted(removed, 'removal')}"
     taken_back = f" and {counted(removed, 'removal')}" if removed else ""
     return f"This search began with '{path['feature'].iloc[0]}', and made {counted(added, 'addition')}{taken_back}"
 
