@@ -93,4 +93,5 @@ def run_batch(
     for name, message in result.failures.items():
         warnings.warn(f"'{name}' failed. {message}", stacklevel=2)
     runs = {name: FinishedRun.of(run) for name, run in result.runs.items()}
-    return Batch(runs, result.failures, result.table, result.comparison and ComparedRuns(result.comparison))
+    comparison = None if result.comparison is None else ComparedRuns(result.comparison)
+    return Batch(runs, result.failures, result.table, comparison)

@@ -22,7 +22,7 @@ def roles_of(label: Any, student: Any, **more: Any) -> Roles:
 
 
 def several(frames: Frames) -> list[pd.DataFrame]:
-    return list(frames) if isinstance(frames, list | tuple) else [frames]  # type: ignore[list-item]
+    return list(frames) if isinstance(frames, list | tuple) else [frames]
 
 
 class GivenTables:

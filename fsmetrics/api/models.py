@@ -257,8 +257,8 @@ def fit_model(
     tables = GivenTables(table, lookups, outcomes)
     roles = roles_of(label, student, positive=positive, split=split, exclude=exclude, include=include)
     settings, levers = sorted_by_spec(options, Settings, DiscoverySettings)
-    given = settings | {"capacity": capacity, "groups": groups, "repeats": repeats, "paper": paper}
-    given = {name: value for name, value in given.items() if value is not None}
+    settings |= {"capacity": capacity, "groups": groups, "repeats": repeats, "paper": paper}
+    given = {name: value for name, value in settings.items() if value is not None}
     if run is not None:
         spec = tables.study(roles, make_settings(**given), discover, levers)
         names = ["grid" if name == "paper" else name for name in given]

@@ -11,7 +11,8 @@ from fsmetrics.scoring.predictions import Predictions, decide
 
 def left_out_table(run: Run, choice: tuple[int, ...]) -> pd.DataFrame:
     """Scores are means over the repeats, which all have the same outer folds."""
-    arrays, key = run.arrays, (slice(None), *choice)
+    arrays, (classifier, averaging, metric) = run.arrays, choice
+    key = np.s_[:, classifier, averaging, metric]
     pooled = Predictions(arrays.labels, arrays.probabilities[key], decide(arrays.uncorrected[key]))
     return pd.DataFrame(
         {
