@@ -10,6 +10,9 @@ from fsmetrics.arrays import Floats, Ints
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Confusion, Predictions
 
+_USUAL_REACH = 5
+"""In standard deviations of the cut's place."""
+
 
 @dataclass(frozen=True)
 class Resampled(Predictions):
@@ -55,18 +58,33 @@ class Resampled(Predictions):
         return np.array(leads) - self.positives * self.negatives
 
     def positives_in_top(self, share: float) -> Floats:
-        room, draws, found = share * self.rows, np.arange(len(self.rows)), []
-        rows, positives = np.zeros((2, len(self.labels) + 1, len(draws)))
-        for own in self.probabilities:
-            order = np.argsort(-own)
-            copies, edges = self.copies[order], np.flatnonzero(np.diff(own[order], prepend=2, append=-1))
-            copies.cumsum(axis=0, out=rows[1:])
-            (copies * self.labels[order, None]).cumsum(axis=0, out=positives[1:])
-            tie = (rows[edges] < room).sum(axis=0)
-            start, end = (edges[tie - 1], draws), (edges[tie], draws)
-            taken = (room - rows[start]) / (rows[end] - rows[start])
-            found.append(positives[start] + taken * (positives[end] - positives[start]))
-        return np.array(found)
+        """Every draw's cut lies near the rows' own, so only the rows around that are counted one by one."""
+        room, count = share * self.rows, len(self.labels)
+        descending, cut = -np.sort(-self.probabilities, axis=1), int(share * count)
+        reach = 1 + int(_USUAL_REACH * np.sqrt(count * share * (1 - share)))
+        while True:
+            above = self.probabilities > descending[:, [max(0, cut - reach)]]
+            within = self.probabilities >= descending[:, [min(count - 1, cut + reach)]]
+            left = room - above @ self.copies
+            if reach >= count or ((left >= 0) & (within @ self.copies >= room)).all():
+                break
+            reach *= 2
+        nearby = (
+            self._positives_among(np.flatnonzero(near), own, space)
+            for near, own, space in zip(within & ~above, self.probabilities, left, strict=True)
+        )
+        return (above & self.labels) @ self.copies + np.array(list(nearby))
+
+    def _positives_among(self, rows: Ints, probabilities: Floats, room: Floats) -> Floats:
+        rows = rows[np.argsort(-probabilities[rows])]
+        values, copies = probabilities[rows], self.copies[rows]
+        if (is_new := values[1:] != values[:-1]).all():
+            return self.labels[rows] @ _taken(copies, room)
+        starts = np.r_[0, 1 + np.flatnonzero(is_new)]
+        tied, positives = (
+            np.add.reduceat(part, starts) for part in (copies, copies * self.labels[rows, None])
+        )
+        return (_taken(tied, room) * positives / tied.clip(min=1)).sum(axis=0)
 
     def is_defined(self, metric: Metric) -> Any:
         return metric.is_defined_for(self.positives, self.negatives)
@@ -81,6 +99,11 @@ class Resampled(Predictions):
             drawn = np.arange(len(self.labels)).repeat(self.copies[:, draw].astype(np.int64))
             scores[:, draw] = metric.compute(super().of_rows(drawn))
         return scores
+
+
+def _taken(copies: Floats, room: Floats) -> Floats:
+    """How many of each row's copies fit, in order, into each draw's room."""
+    return np.diff(np.minimum(copies.cumsum(axis=0), room), axis=0, prepend=0)
 
 
 def macro_scores(folds: list[Resampled], metric: Metric) -> Floats:

@@ -9,6 +9,7 @@ from fsmetrics.results.gains import Gains
 from fsmetrics.scoring.capacity import positives_reached
 from fsmetrics.scoring.metrics import METRICS, at_capacity
 from fsmetrics.scoring.predictions import Predictions
+from fsmetrics.scoring.resampled import Resampled
 from tests.samples import assert_same_results, quick_run
 
 OPTIONS = {"metrics": ["recall_at_capacity", "auc"], "averaging": ["micro"]}
@@ -65,3 +66,16 @@ def test_the_sentence_sets_the_model_beside_chance_and_perfection():
         "Picking at random would reach 10, and a perfect model 50."
     )
     assert "reach about 2.5 of" in Gains(5, 2.5, 400, 80, "rows", "").sentence()
+
+
+@pytest.mark.parametrize("decimals", [0, 2, 9])
+@pytest.mark.parametrize("share", [0.003, 0.2, 0.95])
+def test_a_resample_scores_as_its_rows_written_out(decimals, share):
+    random, metric = np.random.default_rng(decimals), at_capacity(METRICS["recall_at_capacity"], share)
+    labels, probabilities = random.random(300) < 0.3, random.random((3, 300)).round(decimals)
+    copies = random.poisson(1, (300, 6))
+    copies[probabilities[0] > 0.5, 0] = 0  # a draw whose cut lies far from the others'
+    batch = Predictions(labels, probabilities, probabilities > 0.5)
+    expected = [metric.scores(batch.of_rows(np.arange(300).repeat(draw))) for draw in copies.T]
+    resampled = Resampled(labels, probabilities, batch.predicted, copies.astype(float))
+    assert resampled.scores(metric).T == pytest.approx(np.array(expected))
