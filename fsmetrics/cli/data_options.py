@@ -10,6 +10,7 @@ from fsmetrics.cli.options import (
     ReadingOptions,
     RoleOptions,
     SelectionOptions,
+    StudyOptions,
     TableOptions,
 )
 from fsmetrics.discovery.settings import TABLES
@@ -39,7 +40,7 @@ class DataOptions:
     tables: TableOptions
     discovery: DiscoveryOptions
 
-    def spec(self, **settings: Any) -> tuple[StudySpec, Load]:
+    def spec(self, study: StudyOptions | None = None, **settings: Any) -> tuple[StudySpec, Load]:
         if not self.discover and (self.tables != TableOptions() or self.discovery.values()):
             raise InputError(
                 "Some options given here belong to discovery. Add --discover, or leave them out."
@@ -47,6 +48,7 @@ class DataOptions:
         sources = self.tables.sources(self.reading.source(self.file))
         columns, load = read_once(sources)
         roles = self.columns.roles(sources.log, columns)
+        settings |= study.values(columns) if study else {}
         chosen, discovery = make_settings(**settings, **self.selection.values(columns)), None
         if self.discover:
             discovery = DiscoverySpec(sources, self.discovery.settings(roles, chosen.seed, columns))

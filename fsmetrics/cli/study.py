@@ -57,7 +57,7 @@ def run(
     ] = False,
 ) -> None:
     """Select features by each metric, and compare the models that result."""
-    spec, load = data.spec(**study.values(), paper=paper)
+    spec, load = data.spec(study, paper=paper)
     if out is not None:
         check_writable(out)
     if export is not None:

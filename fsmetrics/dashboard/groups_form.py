@@ -9,6 +9,7 @@ from fsmetrics.dashboard.loading import data_of, kept
 from fsmetrics.dashboard.setting_controls import setting_control
 from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
+from fsmetrics.results.aims import ALL_ROUND
 from fsmetrics.tables.grouping import EACH, MOST_VALUES_UNBANDED
 from fsmetrics.workflows.groups import group_columns
 
@@ -38,7 +39,8 @@ def groups_form(spec: StudySpec, key: str) -> dict[str, Any]:
     )
     with right:
         capacity = setting_control(settings, "capacity", key)
-    return {"groups": tuple(groups), "capacity": capacity}
+    aim = ALL_ROUND if settings.aim == "fair" and not groups else settings.aim
+    return {"groups": tuple(groups), "capacity": capacity, "aim": aim}
 
 
 def new_groups(spec: StudySpec) -> str | None:

@@ -19,6 +19,8 @@ class Contrast:
     highest: tuple[str, ...]
     low: float
     high: float
+    count: int
+    """The metrics that were compared."""
     is_clear: bool | None
     """None where the noise is unknown."""
 
@@ -32,7 +34,7 @@ class Contrast:
     def judgement(self) -> str:
         if self.is_clear is None:
             return "Whether that is luck can't be told."
-        return "That is more than luck." if self.is_clear else "Luck alone could do that."
+        return f"That difference is {'' if self.is_clear else 'not '}clearly more than luck."
 
 
 def contrast(run: Run, measure: Measured, without: Collection[str] = ()) -> Contrast | None:
@@ -49,4 +51,4 @@ def contrast(run: Run, measure: Measured, without: Collection[str] = ()) -> Cont
     pairs = max(1, len(among) * (len(among) - 1) // 2)
     luck = noise(run, measure, np.array([low]), 0.025 / pairs)[high]
     is_clear = None if np.isnan(luck) else bool(values[high] - values[low] > luck)
-    return Contrast(lowest, highest, float(values[low]), float(values[high]), is_clear)
+    return Contrast(lowest, highest, float(values[low]), float(values[high]), len(among), is_clear)

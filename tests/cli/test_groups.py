@@ -60,3 +60,11 @@ def test_groups_are_added_to_a_study_of_a_log_and_to_a_runs_folder(fsmetrics):
     fsmetrics("groups", run_id, "--groups", "track")
     assert load_run("later").groups.equals(expected)
     assert load_run(run_id).groups.equals(expected)
+
+
+def test_a_column_with_a_comma_is_taken_whole(fsmetrics):
+    small_class().rename(columns={"passed": "passed, at last"}).to_csv("class.csv", index=False)
+    said = fsmetrics(
+        "run", "class.csv", "--label", "passed, at last", "--groups", "passed, at last", expect=2
+    ).err
+    assert "'passed, at last' is the label" in said

@@ -78,4 +78,4 @@ def test_a_resample_scores_as_its_rows_written_out(decimals, share):
     batch = Predictions(labels, probabilities, probabilities > 0.5)
     expected = [metric.scores(batch.of_rows(np.arange(300).repeat(draw))) for draw in copies.T]
     resampled = Resampled(labels, probabilities, batch.predicted, copies.astype(float))
-    assert resampled.scores(metric).T == pytest.approx(np.array(expected))
+    assert pytest.approx(np.array(expected)) == resampled.scores(metric).T

@@ -29,7 +29,7 @@ def test_a_real_gap_is_named_with_its_own_figures():
     a, b = ((probabilities[labels & (column == name)] > 0.5).mean() for name in "ab")
     sentence = gap_finding(sliced(labels, probabilities, column)).sentence()
     assert sentence.startswith(
-        f"There is a gap by 'g': recall is {a:.2f} for 'a' and {b:.2f} for 'b' (p = 0.0"
+        f"There is a gap by 'g': recall is {a:.2f} for 'a' and {b:.2f} for 'b' (adjusted p = 0.0"
     )
     assert "false-alarm" not in sentence
 

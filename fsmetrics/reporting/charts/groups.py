@@ -42,7 +42,7 @@ def group_panels(table: pd.DataFrame, panels: Mapping[str, str]) -> go.Figure:
             )
         )
         domain = [(number - 1) / len(panels) + _BETWEEN_PANELS, number / len(panels)]
-        ticks: dict[str, Any] = {"range": [0, 1], "tickvals": [0, 0.5, 1], "showgrid": True}
+        ticks: dict[str, Any] = {"range": [-0.03, 1.03], "tickvals": [0, 0.5, 1], "showgrid": True}
         axes[f"xaxis{number}"] = axis(title, domain=domain, anchor="y", side="top", **ticks)
     return figure(traces, 100 + 52 * len(table), yaxis=label_axis(labels), showlegend=False, **axes)
 
@@ -59,9 +59,9 @@ def roc_chart(names: Sequence[str], curves: Floats) -> go.Figure:
     square: dict[str, Any] = {"range": [0, 1.01], "constrain": "domain", "showgrid": True}
     chart = figure(
         traces,
-        440,
+        440 + 24 * (len(traces) // 5),
         xaxis=axis("False-alarm rate", **square),
         yaxis=axis("Recall", scaleanchor="x", **square),
-        legend={"font": {"size": 14}},
     )
+    chart.update_layout(legend={"x": 0.5, "xanchor": "center"})
     return add_reference(chart, [0, 1], [0, 1], "Chance")

@@ -91,9 +91,12 @@ def _gaps_view(column: Sliced, choice: tuple[int, ...], model: str) -> View:
         "",
         None,
         table,
-        f"{model} A gap is the largest between any two groups. Chance is its mean when students with the same "
+        f"{model} A gap is the largest between any two groups in a repeat, averaged over the repeats. Chance is "
+        "its mean when students with the same "
         f"label swap groups at random, {column.record.permutations} times, and p is how often it is then as large. "
-        "The adjusted p allows for everything that is compared, and decides whether a gap is found.",
+        "The adjusted p allows for everything that is compared, and decides whether a gap is found."
+        + " The smallest findable gap is that of the pair that shows it best."
+        * (len(column.record.names) > 2),
     )
 
 
@@ -132,17 +135,18 @@ def gaps_by_metric_views(jury: Jury, column: Sliced, measures: Sequence[str] = G
         "gap", kind="stable"
     )
     title = "Mean gap" if len(measures) > 1 else GAP_TITLES[measures[0]]
+    quantity = title if title == "ABROCA" else title.lower()
     titles = Titles(run.titles | {name: f"{run.titles[name]} (ruled out)" for name in jury.ruled_out})
     captions = [
         "The mean gap averages the gaps in recall and in false alarms, and ABROCA." * (len(measures) > 1),
         "Chance is what the same models give when students swap groups at random.",
-        "A model that can't tell students apart treats all groups alike, so the sentence passes over a metric "
-        "whose AUC is at chance or clearly behind." * bool(jury.ruled_out),
+        "A model can close the gaps by telling no one apart, so a metric is ruled out if its AUC is at chance "
+        "or clearly behind." * bool(jury.ruled_out),
     ]
     view = View(
         "gaps-by-metric",
         f"Which metric narrows the gaps by {column.record.by}?",
-        _ends_sentence(contrast(run, measure, jury.ruled_out), title if title == "ABROCA" else title.lower()),
+        _ends_sentence(contrast(run, measure, jury.ruled_out), contrast(run, measure), quantity),
         metric_chart(
             titles,
             table,
@@ -158,12 +162,19 @@ def gaps_by_metric_views(jury: Jury, column: Sliced, measures: Sequence[str] = G
     return [view]
 
 
-def _ends_sentence(ends: Contrast | None, quantity: str) -> str:
-    if ends is None:
+def _ends_sentence(competing: Contrast | None, every: Contrast | None, quantity: str) -> str:
+    """A metric that is ruled out can't be the fairest, but it is named if it widens the gap most."""
+    if competing is None or every is None:
         return "No metric's models beat chance, so their gaps say nothing of which is fairer."
-    if ends.is_flat:
-        return f"The {quantity} is {ends.low:.3f} when selecting by {ends.selecting_by('lowest')}."
-    return (
-        f"The {quantity} is narrowest when selecting by {ends.selecting_by('lowest')} ({ends.low:.3f}), and widest "
-        f"by {ends.selecting_by('highest')} ({ends.high:.3f}). {ends.judgement()}"
-    )
+    narrowest = competing.selecting_by("lowest")
+    opening = "The" if competing.count == every.count else "Of the metrics not ruled out, the"
+    if competing.is_flat:
+        text = f"{opening} {quantity} is {competing.low:.3f} when selecting by {narrowest}."
+    else:
+        text = (
+            f"{opening} {quantity} is narrowest when selecting by {narrowest} ({competing.low:.3f}), and widest "
+            f"by {competing.selecting_by('highest')} ({competing.high:.3f}). {competing.judgement()}"
+        )
+    if set(every.highest).isdisjoint(competing.highest):
+        text += f" It is {every.high:.3f} by {every.selecting_by('highest')}, which is ruled out."
+    return text

@@ -23,9 +23,10 @@ class PairGap(NamedTuple):
 
     def clause(self) -> str:
         values = f"{self.first_value:.2f} for '{self.first}' and {self.second_value:.2f} for '{self.second}'"
+        p = f"(adjusted p = {self.p:.3f})"
         if self.measure == "abroca":
-            return f"the ROC curves differ, with an ABROCA of {self.gap:.2f} and an AUC of {values} (p = {self.p:.3f})"
-        return f"{_IN_WORDS[self.measure]} is {values} (p = {self.p:.3f})"
+            return f"the ROC curves differ, with an ABROCA of {self.gap:.2f} and an AUC of {values} {p}"
+        return f"{_IN_WORDS[self.measure]} is {values} {p}"
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,16 @@
 """Each group's figures and each pair's differences, for any assignment of the rows and any resample of them."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
+
+
+@cache
+def _pairs(count: int) -> tuple[Ints, ...]:
+    return np.triu_indices(count, 1)
 
 
 class GroupRates(NamedTuple):
@@ -18,13 +24,11 @@ class GroupRates(NamedTuple):
 
     def differences(self) -> Floats:
         """Models by GAPS by pairs. The rates' differences keep their sign."""
-        groups = range(self.recall.shape[1] - 1)
-        recall, alarms = (
-            np.concatenate([rate[:, [group]] - rate[:, group + 1 :] for group in groups], axis=1)
-            for rate in (self.recall, self.false_alarm_rate)
-        )
-        areas = [np.abs(self.curves[:, [g]] - self.curves[:, g + 1 :]).mean(axis=-1) for g in groups]
-        return np.stack([recall, alarms, np.concatenate(areas, axis=1)], axis=1)
+        from fsmetrics.engine.backends.compiled.roc import areas_between  # numba is slow to import
+
+        first, second = _pairs(self.recall.shape[1])
+        rates = (rate[:, first] - rate[:, second] for rate in (self.recall, self.false_alarm_rate))
+        return np.stack([*rates, areas_between(self.curves)], axis=1)
 
     def errors(self, truth: "GroupRates") -> "GroupRates":
         return GroupRates(*(own - true for own, true in zip(self, truth, strict=True)))
@@ -43,7 +47,8 @@ class Measurer:
         cells = np.zeros((len(groups), 2 * self.count), np.float32)
         cells[np.arange(len(groups)), groups + self.count * self.labels] = copies
         negatives, positives = cells.sum(axis=0, dtype=np.float64).reshape(2, self.count)
-        alarms, found = np.split((self.predicted @ cells).astype(np.float64), 2, axis=1)
+        flagged = (self.predicted @ cells).astype(np.float64)
+        alarms, found = flagged[:, : self.count], flagged[:, self.count :]
         with np.errstate(invalid="ignore"):
             return GroupRates(
                 np.broadcast_to(positives / (positives + negatives), found.shape),

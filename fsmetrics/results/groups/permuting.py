@@ -55,5 +55,5 @@ def joint_test(gaps: np.ndarray) -> tuple[Floats, Floats]:
 
 def gap_summaries(differences: Floats, repeats: int) -> tuple[Floats, Floats]:
     """From models by GAPS by pairs, the mean over repeats of the largest gap, and each pair's mean gap."""
-    by_repeat = np.array(np.split(differences, repeats))
+    by_repeat = differences.reshape(repeats, len(differences) // repeats, *differences.shape[1:])
     return largest(by_repeat).mean(axis=0), np.abs(by_repeat.mean(axis=0))

@@ -19,7 +19,8 @@ DRAWS, FEWEST_DRAWS = 200, 50
 CURVE_STRIPS = 25
 _STEPS_IN_ALL = 100_000_000
 """A large run, or one with many pairs of groups, gets fewer permutations and draws."""
-_STEPS_OF_A_PAIR = 40
+_STEPS_OF_A_PAIR = 10
+_STEPS_OF_A_GROUP = 50
 _Z = 1.96
 
 
@@ -49,7 +50,9 @@ def slice_predictions(
         shape[0],
         window,
     )
-    steps = np.prod(shape) * (len(labels) + _STEPS_OF_A_PAIR * count * (count - 1) // 2)
+    steps = np.prod(shape) * (
+        len(labels) + _STEPS_OF_A_GROUP * count + _STEPS_OF_A_PAIR * count * (count - 1) // 2
+    )
     permutations = permutations or int(np.clip(_STEPS_IN_ALL // steps, FEWEST_PERMUTATIONS, PERMUTATIONS))
     # By the predictions alone, so that every column is resampled by the same draws.
     draws = draws or int(np.clip(_STEPS_IN_ALL // 5 // probabilities.size, FEWEST_DRAWS, DRAWS))
@@ -64,7 +67,7 @@ def slice_predictions(
     arrays = SlicedArrays(
         figures=figures.reshape(*shape, *figures.shape[1:]),
         curves=curves.mean(axis=(0, -1)),
-        gaps=largest(rows.differences(rows.observed)).reshape(*shape, len(GAPS)),
+        gaps=largest(rows.observed.differences()).reshape(*shape, len(GAPS)),
         gap_draws=gap_draws.reshape(draws, *shape[1:], len(GAPS)),
         gap_tests=np.stack([margins, chance, p], axis=-1).reshape(*shape[1:], len(GAPS), 3),
         pair_tests=pair_tests.reshape(*shape[1:], *pair_tests.shape[1:]),
@@ -114,9 +117,6 @@ class _Rows:
             (own, CalOfMany(self.labels[own], self.probabilities[:, own], self.window)) for own in members
         ]
 
-    def differences(self, measured: GroupRates) -> Floats:
-        return measured.differences() if self.count > 1 else np.empty((len(self.predicted), len(GAPS), 0))
-
     def figures(self, measured: GroupRates, copies: Ints) -> Floats:
         """Models by groups by FIGURES."""
         cal = np.empty(measured.recall.shape)
@@ -134,8 +134,8 @@ class _Rows:
         for copies in resamples:
             drawn = self.measurer.measure(self.groups, copies.astype(np.float64))
             figures.append(self.figures(drawn, copies))
-            gaps.append(gap_summaries(self.differences(drawn), self.repeats)[0])
-            errors.append(gap_summaries(self.differences(drawn.errors(self.observed)), self.repeats)[0])
+            gaps.append(gap_summaries(drawn.differences(), self.repeats)[0])
+            errors.append(gap_summaries(drawn.errors(self.observed).differences(), self.repeats)[0])
         values = self.figures(self.observed, np.ones(len(self.labels), np.int64))
         intervals = self._intervals(values, np.nanvar(figures, axis=0, ddof=1))
         return np.stack([values, *intervals], -1), np.array(gaps), np.nanquantile(errors, 1 - LEVEL, axis=0)
@@ -158,7 +158,7 @@ class _Rows:
 
     def tests(self, count: int, seed: int, report: Callable[[float], None]) -> tuple[Floats, ...]:
         """Each gap's chance level and p, each pair's gap and joint p, and the gaps that could be found."""
-        gap, pair_gap = gap_summaries(self.differences(self.observed), self.repeats)
+        gap, pair_gap = gap_summaries(self.observed.differences(), self.repeats)
         if self.count < 2:
             return gap, gap, np.stack([pair_gap, pair_gap], axis=-1), pair_gap[0]
         gaps, pair_gaps = np.empty((count, *gap.shape)), np.empty((count + 1, *pair_gap.shape), np.float32)

@@ -3,11 +3,14 @@
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.jit import entry, plain
+from fsmetrics.engine.backends.compiled.integers import unsigned
+from fsmetrics.jit import entry, inlined, kernel, plain
 
 STRIPS = 200
 """A curve is its exact mean height in each of this many equal strips of the false-alarm rate."""
-_X, _Y, _WAITING_X, _WAITING_Y, _AREA, _EDGE = range(6)
+_X, _Y, _WAITING_X, _WAITING_Y, _AREA = range(5)
+_EDGE = 1e-7
+"""A sum of shares may just miss the edge of a strip."""
 
 
 class RocCurves:
@@ -29,9 +32,30 @@ class RocCurves:
         up = shares * self.labels / positives.clip(min=1)[groups]
         across = shares * ~self.labels * STRIPS / negatives.clip(min=1)[groups]
         curves = np.empty((len(self.order), count, STRIPS))
-        _trace(self.order, self.ends_tie, plain(groups, np.int64), across, up, np.empty((count, 6)), curves)
+        _trace(self.order, self.ends_tie, plain(groups, np.int64), across, up, np.empty((count, 5)), curves)
         curves[:, ~is_defined] = np.nan
         return curves
+
+
+def areas_between(curves: Floats) -> Floats:
+    """Models by pairs of groups, in the order of `itertools.combinations`."""
+    models, count, _ = curves.shape
+    areas = np.empty((models, count * (count - 1) // 2))
+    _sum_areas(plain(curves, np.float64), areas)
+    return areas
+
+
+@kernel(fastmath={"reassoc"})
+def _sum_areas(curves: Floats, areas: Floats) -> None:
+    for model in range(len(curves)):
+        pair = 0
+        for first in range(curves.shape[1]):
+            for second in range(first + 1, curves.shape[1]):
+                total = 0.0
+                for strip in range(STRIPS):
+                    total += abs(curves[model, first, strip] - curves[model, second, strip])
+                areas[model, pair] = total / STRIPS
+                pair += 1
 
 
 @entry
@@ -41,27 +65,31 @@ def _trace(
     """One pen for each group. Tied rows move it together, along a slope."""
     for model in range(len(order)):
         for group in range(len(pens)):
-            for part in range(6):
+            for part in range(pens.shape[1]):
                 pens[group, part] = 0
         start = 0
         for place in range(order.shape[1]):
-            row = order[model, place]
-            pens[groups[row], _WAITING_X] += across[row]
-            pens[groups[row], _WAITING_Y] += up[row]
-            if not ends_tie[model, place]:
-                continue
-            for tied in range(start, place + 1):
-                group = groups[order[model, tied]]
-                x, y, area = pens[group, _X], pens[group, _Y], pens[group, _AREA]
-                width, rise = pens[group, _WAITING_X], pens[group, _WAITING_Y]
-                end, top, strip = x + width, y + rise, int(pens[group, _EDGE])
-                # The margin closes the last strip, whose edge a sum of shares may just miss.
-                while width > 0 and strip < STRIPS and strip + 1 <= end + 1e-7:
-                    height = y + rise * (strip + 1 - x) / width
-                    curves[model, group, strip] = area + (strip + 1 - x) * (y + height) / 2
-                    rise, width = top - height, max(end - strip - 1, 0.0)
-                    x, y, area, strip = strip + 1.0, height, 0.0, strip + 1
-                pens[group, _X], pens[group, _Y], pens[group, _EDGE] = end, top, strip
-                pens[group, _AREA] = area + width * (y + top) / 2
-                pens[group, _WAITING_X] = pens[group, _WAITING_Y] = 0
-            start = place + 1
+            row = unsigned(order[model, place])
+            pens[unsigned(groups[row]), _WAITING_X] += across[row]
+            pens[unsigned(groups[row]), _WAITING_Y] += up[row]
+            if ends_tie[model, place]:
+                for tied in range(start, place + 1):
+                    moved = unsigned(groups[unsigned(order[model, unsigned(tied)])])
+                    _move(pens, moved, curves, model)
+                start = place + 1
+
+
+@inlined
+def _move(pens: Floats, group: int, curves: Floats, model: int) -> None:
+    """Fill the strips that the pen crosses, and keep the area so far of the one where it stops."""
+    x, y, width, rise = pens[group, _X], pens[group, _Y], pens[group, _WAITING_X], pens[group, _WAITING_Y]
+    if width > 0:
+        end, slope, area, left = x + width, rise / width, pens[group, _AREA], x
+        for strip in range(int(x + _EDGE), min(int(end + _EDGE), STRIPS)):
+            right = strip + 1.0
+            curves[model, group, unsigned(strip)] = area + (right - left) * (
+                y + slope * ((left + right) / 2 - x)
+            )
+            area, left = 0.0, right
+        pens[group, _X], pens[group, _AREA] = end, area + (end - left) * (y + slope * ((left + end) / 2 - x))
+    pens[group, _Y], pens[group, _WAITING_X], pens[group, _WAITING_Y] = y + rise, 0, 0
