@@ -14,7 +14,7 @@ from fsmetrics.reporting.views.groups import GAP_TITLES, choice_views, gaps_by_m
 from fsmetrics.results.fairness import with_sliced
 from fsmetrics.results.groups.sliced import GAPS
 from fsmetrics.results.run import Run
-from fsmetrics.results.verdict import Jury
+from fsmetrics.results.verdict import jury_of
 from fsmetrics.storage.example_run import EXAMPLE_ID
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.workflows.groups import add_groups
@@ -63,7 +63,7 @@ with st.container(horizontal=True):
 for position, view in enumerate(choice_views(run, columns[by], model)):
     show_view(view, run.titles, titled=position > 0)
 
-jury = Jury(run)
+jury = jury_of(run)
 if gaps_by_metric_views(jury, columns[by]):
     st.subheader("Which metric narrows the gaps?", anchor=False)
     measure = choice("Gap", ["", *GAPS], lambda name: GAP_TITLES.get(name, "Mean of the three"), "groups-gap")

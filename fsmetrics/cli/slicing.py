@@ -14,6 +14,7 @@ from fsmetrics.flags import from_flags
 from fsmetrics.reporting.outputs import check_writable, run_files, write_files
 from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.groups import figures_table
+from fsmetrics.results.fairness import use_as_feature
 from fsmetrics.results.gains import gains, usual_count
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.run import Run
@@ -77,4 +78,4 @@ def print_whom_it_helps(run: Run) -> None:
         print(f"\n{finding.sentence()}")
         if len(table):
             print_table(table.loc[:, :"cal"])
-        print_notes(finding.remarks())
+        print_notes([*finding.remarks(), *use_as_feature(run, column.record.by, choice)])

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fsmetrics.arrays import Floats
+from fsmetrics.errors import counted
 from fsmetrics.results.groups.sliced import GAPS, Sliced
 from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.results.leaderboard import Leaderboard
@@ -60,6 +61,21 @@ def mean_gap(
 def chance_gap(column: Sliced, measures: Sequence[str] = GAPS) -> Floats:
     """For each selection metric: its mean gap when students are dealt to the groups at random."""
     return _mean(column.arrays.gap_tests[..., [GAPS.index(name) for name in measures], 1]).mean(axis=(0, 1))
+
+
+def use_as_feature(run: Run, by: str, choice: tuple[int, ...]) -> list[str]:
+    """A remark, if this choice's models read the column. They can then treat even random groups differently."""
+    names = {by, by.partition(":")[0]}
+    uses = np.array(
+        [any(name.partition("=")[0] in names for name in model.features) for model in run.selected]
+    )
+    own = np.moveaxis(uses.reshape(run.sizes.shape), 0, -2)[choice]
+    if not own.any():
+        return []
+    return [
+        f"This column is a feature in {own.sum()} of this choice's {counted(own.size, 'fitted model')}, which can "
+        "make a gap by itself. Leave it out of the features to see what remains."
+    ]
 
 
 def _mean(gaps: Floats) -> Floats:

@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import numpy as np
@@ -9,6 +10,7 @@ from fairlearn.metrics import MetricFrame, false_positive_rate, true_positive_ra
 from fsmetrics import InputError, add_groups
 from fsmetrics.reporting.report import run_report
 from fsmetrics.reporting.views.groups import group_views
+from fsmetrics.results.fairness import use_as_feature
 from fsmetrics.results.narrowing import narrowed
 from fsmetrics.results.run import CHOICE, KEY
 from fsmetrics.storage.run_file import read_run, run_bytes
@@ -118,3 +120,12 @@ def test_a_run_with_one_metric_and_one_group_still_reports(table):
     run = quick_run(table.assign(needs="all"), **OPTIONS | {"metrics": ["auc"]}, groups="needs", aim="fair")
     assert b"only one group" in run_report(run)
     assert "undefined" in run.verdict["sentence"]
+
+
+def test_a_view_says_when_its_models_read_the_column(grouped):
+    models = grouped.models.query("metric == 'auc'")["features"].map(json.loads)
+    count = sum("effort" in features for features in models)
+    assert (
+        f"a feature in {count} of this choice's 8 fitted" in use_as_feature(grouped, "effort:0", (0, 0, 0))[0]
+    )
+    assert use_as_feature(grouped, "needs", (0, 0, 0)) == []

@@ -11,12 +11,12 @@ from fsmetrics.reporting.charts.groups import group_panels, roc_chart
 from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.contrast import Contrast, contrast
-from fsmetrics.results.fairness import chance_gap, mean_gap
+from fsmetrics.results.fairness import chance_gap, mean_gap, use_as_feature
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import GAPS, Sliced, gaps_table, groups_table
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.verdict import Jury
+from fsmetrics.results.verdict import Jury, jury_of
 
 GAP_TITLES = {"recall": "Gap in recall", "false_alarm_rate": "Gap in false alarms", "abroca": "ABROCA"}
 _PANELS = {
@@ -33,7 +33,7 @@ def group_views(run: Run) -> list[View]:
     """For the report: every column, for the recommended model."""
     if not run.sliced:
         return []
-    choice, jury = usual_choice(run), Jury(run)
+    choice, jury = usual_choice(run), jury_of(run)
     return [
         replace(view, name=f"{view.name}-{number}")
         for number, column in enumerate(run.sliced, 1)
@@ -53,9 +53,7 @@ def choice_views(run: Run, column: Sliced, choice: tuple[int, ...]) -> list[View
     """Each group's figures; then the gaps, and the ROC curves, where there are any."""
     by, finding, table = column.record.by, gap_finding(column, choice), figures_table(column, choice)
     model = f"For {choice_title(run, choice)}."
-    sources = {feature.partition("=")[0] for feature in run.features}
-    used = sources & {by, by.partition(":")[0]}
-    remarks = finding.remarks() + [f"'{name}' is also among the candidate features." for name in used]
+    remarks = [*finding.remarks(), *use_as_feature(run, by, choice)]
     explained = (
         "Whiskers are 95% intervals, and brackets hold each group's rows. Recall is the share of positive rows "
         "that are flagged, and false alarms the share of negative ones. The table adds CAL, for a group that fills "
