@@ -40,7 +40,7 @@ class DataOptions:
     tables: TableOptions
     discovery: DiscoveryOptions
 
-    def spec(self, study: StudyOptions | None = None, **settings: Any) -> tuple[StudySpec, Load]:
+    def spec(self, study: StudyOptions | None = None, /, **settings: Any) -> tuple[StudySpec, Load]:
         if not self.discover and (self.tables != TableOptions() or self.discovery.values()):
             raise InputError(
                 "Some options given here belong to discovery. Add --discover, or leave them out."
