@@ -3,12 +3,15 @@ import streamlit as st
 from fsmetrics.dashboard.choice_controls import choice_of_model
 from fsmetrics.dashboard.controls import show_footnotes
 from fsmetrics.dashboard.filters import number
+from fsmetrics.dashboard.fit_form import save_button
 from fsmetrics.dashboard.loading import kept
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.state import workspace
 from fsmetrics.dashboard.views import show_view
+from fsmetrics.engine.flagging import Flagging
 from fsmetrics.reporting.views.capacity import gains_view, reach_by_metric_view
 from fsmetrics.results.gains import usual_count
+from fsmetrics.workflows.from_run import ModelChoice
 
 shown = open_run("Capacity", partial=False)
 run = shown.run
@@ -17,6 +20,9 @@ with st.container(horizontal=True):
     contacted = number(label, 1, run.tested_rows, usual_count(run), 1, "contacts", typed=True, width=230)
     model = choice_of_model(shown)
 show_view(gains_view(run, model, contacted), run.titles, titled=False)
+classifier, averaging, metric = model
+picked = ModelChoice(run.classifiers[classifier], run.averagings[averaging], run.metrics[metric])
+save_button(shown, picked, Flagging(capacity=contacted))
 with st.spinner("Resampling students for the intervals"):
     by_metric = kept(
         lambda: reach_by_metric_view(run, contacted), "reach", workspace().name, shown.id, contacted

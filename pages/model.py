@@ -20,7 +20,8 @@ else:
         fit_form(shown, spec)
 model_upload()
 
-st.header("The model's card", anchor=False)
+st.divider()
+st.subheader("The model's card", anchor=False)
 if titles := model_titles():
     show_card(picked_model(titles))
 else:

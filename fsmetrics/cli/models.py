@@ -127,7 +127,7 @@ def predict(
     """Score new rows with a saved model: ids, ranks and reasons."""
     saved, flagging = read_model(model), Flagging.if_given(threshold, capacity)
     check_writable_file(out)
-    new, as_written = read_new(tables.sources(reading.source(file)), Workspace().load)
+    new, as_written = read_new(saved, tables.sources(reading.source(file)), Workspace().load, student)
     scored = predict_rows(saved, new, timing.retiming(new.columns), student, flagging, as_written)
     write_file(out, csv_bytes(scored.table))
     _print_warnings(scored.warnings)
@@ -155,7 +155,7 @@ def evaluate(
     """Judge a saved model on new, labelled rows, and name what has drifted."""
     saved = read_model(model)
     check_writable(out)
-    new, as_written = read_new(tables.sources(reading.source(file)), Workspace().load)
+    new, as_written = read_new(saved, tables.sources(reading.source(file)), Workspace().load, student)
     groups = by.values(new.columns).get("groups", ())
     checked = evaluate_model(saved, new, timing.retiming(new.columns), student, label, groups, as_written)
     write_files(out, check_files(checked), "check")

@@ -1,5 +1,6 @@
 """The list to act on, highest rank first."""
 
+from math import ceil
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,8 @@ from fsmetrics.dashboard.filters import choice
 from fsmetrics.results.models.reasons import REASONS
 
 _ROWS_SHOWN = 20_000
+_TEXT_WIDTH, _LETTER_WIDTH = 700, 6.5
+"""In pixels: what the other columns leave of a page, and one letter."""
 _FIRST = ("rank", "student", "line", "probability", "predicted", "warning", *REASONS)
 _PARTS = {"all": "Everyone", "flagged": "Flagged", "marked": "With a warning"}
 
@@ -29,13 +32,29 @@ def show_list(table: pd.DataFrame) -> None:
     is_named = "student" in table or "line" in table
     hidden = [name for name in ("warning", *REASONS) if (rows[name] == "").all()] + ["row"] * is_named
     order = [name for name in dict.fromkeys([*_FIRST, *table]) if name in table and name not in hidden]
-    headings: dict[str, Any] = {name: name.replace("_", " ").capitalize() for name in ("row", *_FIRST)}
-    headings |= {
-        "probability": st.column_config.NumberColumn("Probability", format="%.3f"),
-        "predicted": "Flagged",
+    texts = [name for name in ("warning", *REASONS) if name in order]
+    width = _TEXT_WIDTH // max(len(texts), 2)
+    headings: dict[str, Any] = {
+        "row": "Row",
+        "rank": st.column_config.Column("Rank", width=55),
+        "student": "Student",
         "line": "Line in the file",
+        "probability": st.column_config.NumberColumn("Probability", format="%.3f", width=90),
+        "predicted": st.column_config.Column("Flagged", width=70),
+        **{name: st.column_config.Column(name.replace("_", " ").capitalize(), width=width) for name in texts},
     }
-    st.dataframe(rows[order], hide_index=True, column_config=headings, placeholder="–")
+    longest = max((rows[name].str.len().max() for name in texts), default=0)
+    # Streamlit wraps a cell's text only in a tall row.
+    lines = min(5, ceil(longest * _LETTER_WIDTH / width))
+    height = None if lines <= 1 else max(66, 22 * lines + 12)
+    st.dataframe(
+        rows[order],
+        hide_index=True,
+        column_config=headings,
+        placeholder="–",
+        row_height=height,
+        height=min(560, 38 + (height or 35) * max(1, len(rows))),
+    )
     cut = f" Only the first {_ROWS_SHOWN:,} are shown; the download has all." * (
         len(parts[part]) > _ROWS_SHOWN
     )

@@ -113,15 +113,21 @@ def _in_brief(flagging: Flagging) -> str:
 
 def offer_to_keep(shown: ShownRun, model: Thresholded, threshold: float) -> None:
     """Buttons that fit a model with this threshold, or with as many places as it flags."""
+    tp, fp, *_ = (int(cell[0]) for cell in model.confusion(threshold))
+    picked = ModelChoice(model.classifier, model.averaging, model.metric)
+    with st.container(horizontal=True):
+        save_button(shown, picked, Flagging(threshold))
+        if tp + fp:
+            save_button(shown, picked, Flagging(capacity=tp + fp))
+
+
+def save_button(shown: ShownRun, picked: ModelChoice, flagging: Flagging) -> None:
+    """For a threshold or a count."""
     if (spec := shown.spec) is None or not shown.is_finished:
         return
-    tp, fp, *_ = (int(cell[0]) for cell in model.confusion(threshold))
-    offers = {f"above {threshold:g}": Flagging(threshold)}
-    if tp + fp:
-        offers[f"the highest {counted(tp + fp, 'row')}"] = Flagging(capacity=tp + fp)
-    with st.container(horizontal=True):
-        for words, flagging in offers.items():
-            label = f"Save a model that flags {words}"
-            if st.button(label, icon=":material/model_training:", key=f"keep-{_way(flagging)}"):
-                picked = ModelChoice(model.classifier, model.averaging, model.metric)
-                fit_at_once(shown, chosen_model(spec, _decision(shown), picked), flagging)
+    places = int(flagging.capacity or 0)
+    whom = f"the highest {counted(places, 'row')}" if places else f"above {flagging.cut:g}"
+    if st.button(
+        f"Save a model that flags {whom}", icon=":material/model_training:", key=f"keep-{_way(flagging)}"
+    ):
+        fit_at_once(shown, chosen_model(spec, _decision(shown), picked), flagging)

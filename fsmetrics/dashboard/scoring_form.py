@@ -46,7 +46,7 @@ def new_data_form(saved: SavedModel, purpose: str) -> NewData:
     st.session_state["scored sources"] = sources
     if sources is None or tables is None:
         st.stop()
-    return NewData(sources, *read_new(sources, table_of))
+    return NewData(sources, *read_new(saved, sources, table_of))
 
 
 def student_choice(saved: SavedModel, new: NewData) -> str | None:

@@ -1,6 +1,7 @@
 """New tables become the rows that a model scores, with their features and their ids."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -9,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Ints
-from fsmetrics.discovery import FittedFeatures
+from fsmetrics.discovery import FittedFeatures, Joined
 from fsmetrics.discovery.retiming import Retiming
 from fsmetrics.discovery.spec import LogSources, LogTables
-from fsmetrics.errors import InputError, require_known
+from fsmetrics.errors import InputError, counted, require_known
+from fsmetrics.results.models.doubts import Doubt
 from fsmetrics.results.models.saved import SavedModel
 from fsmetrics.tables.labels import value_text
-from fsmetrics.tables.sources import Load
+from fsmetrics.tables.sources import Load, Source
 
 AsWritten: TypeAlias = Callable[[str], pd.Series]
 """Gives a column of the gradebook, or without one of the log or table, as the text that its source holds."""
@@ -37,6 +39,7 @@ class NewRows:
     ids: pd.Series | None = None
     lines: Ints | None = None
     warnings: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
 
     @cached_property
     def student_codes(self) -> Ints:
@@ -89,7 +92,10 @@ def _outcome_rows(
     discovered: FittedFeatures, tables: LogTables, retiming: Retiming | None, notes: list[str]
 ) -> NewRows:
     discovered, joined = tables.join_for(discovered, retiming)
-    frame = joined.outcomes.drop(columns=discovered.names, errors="ignore").join(discovered.values(joined))
+    measured = discovered.measured(joined)
+    frame = joined.outcomes.drop(columns=discovered.names, errors="ignore").join(
+        discovered.filled_in(measured)
+    )
     keys = dict(joined.matches[-1].pairs) if tables.outcomes else {key: key for key in joined.outcome_keys}
     student = keys.get(joined.student, joined.student)
     everyone = joined.outcomes if joined.enrolled is None else joined.enrolled
@@ -97,19 +103,49 @@ def _outcome_rows(
         everyone = everyone.assign(**{student: joined.students.astype(object)})
     why = "an end by the as-of time" if joined.timing.until else "no row in the log"
     absent = pd.Series(why, everyone.index.difference(frame.index), "str")
-    return NewRows(frame, everyone, [*notes, *joined.notes], student, list(keys.values()), absent)
+    doubts = list(_doubts_about_log(discovered, joined, measured))
+    return NewRows(
+        frame, everyone, [*notes, *joined.notes], student, list(keys.values()), absent, doubts=doubts
+    )
 
 
-def read_new(sources: LogSources, load: Load) -> tuple[LogTables, AsWritten]:
-    """The tables, and a way to read an id column again as text, since 07 or 1.10 would pass for a number."""
-    tables = sources.load(load)
-    source, table = sources.outcomes or sources.log, tables.outcomes or tables.log
+def _doubts_about_log(discovered: FittedFeatures, joined: Joined, measured: pd.DataFrame) -> Iterator[Doubt]:
+    """Discovery fills its own gaps, which would hide these."""
+    if silent := len(joined.inactive):
+        rows = np.isin(np.arange(len(measured)), joined.inactive)
+        warning = (
+            f"The log has nothing yet for {counted(silent, 'scored row')}, so their counts are 0. "
+            "If these students have been active, check their ids in the log."
+        )
+        yield Doubt(rows, "nothing in the log yet", warning)
+    for feature in discovered.features:
+        if measured[feature.name].isna().all():
+            title = feature.description.removesuffix(".")
+            warning = (
+                f"No row has a value for '{title}', so all got its training median. Check the log's columns."
+            )
+            yield Doubt(np.ones(len(measured), bool), "a feature of the log is empty", warning)
+
+
+def read_new(
+    saved: SavedModel, sources: LogSources, load: Load, student: str | None = None
+) -> tuple[LogTables, AsWritten]:
+    """The tables, and a way to a column of ids as text, since 07 or 1.10 would pass for a number."""
+    source, tables = sources.outcomes or sources.log, None
+
+    def with_text(name: str) -> Source:
+        return replace(source, reading=replace(source.reading, kinds={**source.reading.kinds, name: "text"}))
+
+    # One reading is enough where the ids are neither a join's keys nor a feature, and are there.
+    ids = student or saved.student
+    if ids and saved.discovered is None and all(item.column != ids for item in saved.model.features):
+        with suppress(InputError):
+            tables = replace(sources, log=with_text(ids)).load(load)
+    tables = tables or sources.load(load)
+    table = tables.outcomes or tables.log
 
     def as_written(name: str) -> pd.Series:
-        if table.kinds[name] == "text":
-            return table.frame[name]
-        reading = replace(source.reading, kinds={**source.reading.kinds, name: "text"})
-        return load(replace(source, reading=reading)).frame[name].astype("str")
+        return (table if table.kinds[name] == "text" else load(with_text(name))).frame[name].astype("str")
 
     return tables, as_written
 

@@ -56,7 +56,11 @@ def score_rows(saved: SavedModel, rows: NewRows) -> Scoring:
         )
     # A model of the first format scores them as it always did.
     scored = ~blank if saved.record.training else np.ones(len(blank), bool)
-    doubts = [*doubts_about(saved, aligned, ~blank), *_doubts_about_rows(saved, rows, blank & scored)]
+    doubts = [
+        *rows.doubts,
+        *doubts_about(saved, aligned, ~blank),
+        *_doubts_about_rows(saved, rows, blank & scored),
+    ]
     probabilities, uncorrected = np.full((2, len(columns)), np.nan)
     matrix = feature_matrix(columns[scored], saved.model.features)
     probabilities[scored], uncorrected[scored] = saved.model.predict(matrix)

@@ -180,3 +180,27 @@ def test_a_released_model_ranks_is_checked_and_says_what_needs_a_refit(fsmetrics
     assert scores["expected"].isna().all()
     fsmetrics("card", old, "--out", "card.html")
     assert "Refit it" in Path("card.html").read_text()
+
+
+def test_a_log_model_marks_the_silent_and_an_empty_log_column_and_is_checked_on_its_roster(fsmetrics):
+    random = np.random.default_rng(0)
+    roster = pd.DataFrame({"user": [f"{n:02d}" for n in range(60)], "failed": np.arange(60) % 2})
+    log = roster[2:].merge(pd.DataFrame({"day": range(4)}), how="cross")
+    log["score"] = (70 - 20 * log.pop("failed") + random.normal(0, 10, len(log))).round()
+    log.to_csv("log.csv", index=False)
+    log.assign(score=np.nan).to_csv("empty.csv", index=False)
+    roster.to_csv("roster.csv", index=False)
+    tables = ["--outcomes", "roster.csv"]
+    discovery = ["--discover", "--time", "day", "--as-of", 2, "--keep", 2, "--rounds", 1, "--outer-folds", 2]
+    choice = ["--label", "failed", "--student", "user", "--classifier", "nb", "--metric", "auc", "--jobs", 1]
+    fsmetrics("fit", "log.csv", *tables, *discovery, *choice, "--out", "model.zip")
+    fsmetrics("predict", "model.zip", "log.csv", *tables, "--out", "list.csv")
+    scored = pd.read_csv("list.csv", dtype={"student": str})
+    assert scored["student"].tolist() == roster["user"].tolist()
+    assert scored["warning"].dropna().to_dict() == dict.fromkeys([0, 1], "nothing in the log yet")
+    assert "score" in scored["reason_1"].dropna().iloc[0]
+    fsmetrics("evaluate", "model.zip", "log.csv", *tables, "--out", "check")
+    accuracy = pd.read_csv("check/scores.csv")["score"][0]
+    assert accuracy == pytest.approx((scored["predicted"] == roster["failed"]).mean())
+    printed = fsmetrics("predict", "model.zip", "empty.csv", *tables, "--out", "list.csv").out
+    assert "No row has a value for" in printed

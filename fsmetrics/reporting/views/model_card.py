@@ -52,7 +52,7 @@ def _data_sentence(saved: SavedModel) -> str:
     )
     return (
         f"{rows}. Of these, {record.base_rate:.1%} are positive: {record.label_rule}. Features were selected by "
-        f"{record.metric_title} ({record.averaging}). Class imbalance: {IMBALANCE[record.imbalance]}. "
+        f"{record.metric_title} ({record.averaging}). Class imbalance was set to '{IMBALANCE[record.imbalance]}'. "
         + (f"Hyperparameters: {tuned}. " if tuned else "")
         + f"Fitted by fsmetrics {record.fsmetrics}."
     )
@@ -161,7 +161,7 @@ def limits(saved: SavedModel) -> list[str]:
         side = "high" if record.base_rate < 0.5 else "low"
         points.append(
             f"To read a probability as a student's real chance. It was trained on equal classes, while "
-            f"{record.base_rate:.0%} were positive, so its probabilities run {side}."
+            f"{record.base_rate:.1%} were positive, so its probabilities run {side}."
         )
     if training is not None:
         ranges = [

@@ -12,7 +12,7 @@ from fsmetrics.results.models.saved import Expected, SavedModel
 from fsmetrics.results.models.scores import JUDGES, Tested
 from fsmetrics.results.run import CHOICE, KEY
 
-HEADLINE = ("auc", "recall", "precision")
+HEADLINE = {"auc": "AUC", "recall": "recall", "precision": "precision"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Checked:
         counts = (
             f"Of {counted(len(labels), 'row')}, the model flags {flagged.sum():,}, and finds "
             f"{(flagged & labels).sum():,} of the {labels.sum():,} positive. The base rate is "
-            f"{labels.mean():.0%}, against {self.saved.record.base_rate:.0%} in training."
+            f"{labels.mean():.1%}, against {self.saved.record.base_rate:.1%} in training."
         )
         return f"{counts} {self._against(expected)}" if expected else counts
 
@@ -77,9 +77,7 @@ class Checked:
                 )
         if changes or not names:
             return " ".join(changes)
-        pairs = (
-            f"{JUDGES[n].title} ({now[n].value:.2f} against {expected.scores[n].value:.2f})" for n in names
-        )
+        pairs = (f"{HEADLINE[n]} ({now[n].value:.2f} against {expected.scores[n].value:.2f})" for n in names)
         return f"These rows show no clear change from the expected {joined(pairs, 'or')}."
 
     @property
