@@ -14,14 +14,8 @@ st.write(
     "One data set seldom settles which metric is best. Choose one finished run for each of your data sets."
 )
 titles = study_titles(finished_only=True)
-chosen = st.multiselect(
-    "Your runs",
-    titles,
-    format_func=titles.__getitem__,
-    key="compared",
-    placeholder="None",
-    persist_state="session",
-    wrap=True,
+chosen = several(
+    "Your runs", titles, titles.__getitem__, "compared", are_ids=True, placeholder="None", wrap=True
 )
 published = switch(
     "Add the published results for 11 data sets (Sanyal, Bosch and Paquette, 2020)", True, "published"

@@ -13,7 +13,8 @@ from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected
 from fsmetrics.reporting.views.view import View
 
 run = open_run("Leaderboard").run
-decision = None if run.resamples is None else chosen_decision(run)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    decision = None if run.resamples is None else chosen_decision(run)
 show_view(leaderboard_view(run, decision), run.titles, titled=False)
 if decision is not None:
     if decision.recommended is not None:

@@ -19,7 +19,12 @@ if run.resamples is None:
     show_view(leaderboard_view(run), run.titles, titled=False)
     st.stop()
 
-decision = chosen_decision(run)
+st.html("<style>[data-testid=stMainBlockContainer] { padding-bottom: 0 !important }</style>")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    decision = chosen_decision(run)
+    if run.notes:
+        with st.popover(f"Notes ({len(run.notes)})", icon=":material/info:", type="tertiary"):
+            st.markdown("\n".join(f"- {as_text(note)}" for note in run.notes))
 found, recommended = decision.verdict, decision.recommended
 model, metric = st.columns([9, 11])
 with model.container(border=True):
@@ -40,6 +45,3 @@ with metric, st.container(gap="xsmall"):
     if (view := verdict_view(found, decision.aim)).figure is not None:
         chart = view.figure.update_layout(height=CHART_HEIGHT, margin_t=0, showlegend=False, yaxis_title=None)
         st.plotly_chart(chart, config=svg_download(view.name), key=f"chart-{view.name}", alt=view.title)
-if run.notes:
-    with model.popover(f"Notes on this run ({len(run.notes)})", icon=":material/info:", type="tertiary"):
-        st.markdown("\n".join(f"- {as_text(note)}" for note in run.notes))

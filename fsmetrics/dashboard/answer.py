@@ -17,29 +17,26 @@ def chosen_decision(run: Run) -> Decision:
     """Controls for the aim and the margin, which start at the run's own."""
     settings, names = run.spec.settings, aim_names(run.spec)
     titles = {name: AIMS[name].title for name in names if name in AIMS} | {_ONE_SCORE: "One score"}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        usual = settings.aim if settings.aim in AIMS else _ONE_SCORE
-        question = "What matters most to you?"
-        aim = choice(
-            question, list(titles), titles.get, "aim", usual, widget=st.segmented_control, required=True
-        )
-        if aim == _ONE_SCORE:
-            judges = [name for name in names if name not in AIMS]
-            usual = settings.aim if settings.aim in judges else run.usual_judge
-            aim = choice("Score", judges, run.titles.__getitem__, "aim-score", usual)
-        hint = "Two models are as good as each other if their AUC is shown to differ by less than this."
-        margin = number(
-            "Margin of AUC",
-            0.0,
-            0.5,
-            settings.margin,
-            0.005,
-            "margin",
-            True,
-            format="%.3f",
-            help=hint,
-            width=160,
-        )
+    usual = settings.aim if settings.aim in AIMS else _ONE_SCORE
+    question = "What matters most to you?"
+    aim = choice(question, list(titles), titles.get, "aim", usual, widget=st.segmented_control, required=True)
+    if aim == _ONE_SCORE:
+        judges = [name for name in names if name not in AIMS]
+        usual = settings.aim if settings.aim in judges else run.usual_judge
+        aim = choice("Score", judges, run.titles.__getitem__, "aim-score", usual)
+    hint = "Two models are as good as each other if their AUC is shown to differ by less than this."
+    margin = number(
+        "Margin of AUC",
+        0.0,
+        0.5,
+        settings.margin,
+        0.005,
+        "margin",
+        True,
+        format="%.3f",
+        help=hint,
+        width=160,
+    )
     return decision_of(run, aim, round(margin, 6))
 
 

@@ -138,7 +138,7 @@ def dissent(found: Verdict) -> str:
 def luck_of_lead(found: Verdict) -> str:
     """Follows any sentence that names the leader."""
     if found.case == "winner":
-        return "That lead is more than luck."
+        return f"{found.titles[found.leader or '']} is ahead of every other metric by more than luck."
     if found.case == "chance":
         return "But no leading model is clearly above chance, so there is no winner."
     if not found.contenders:
@@ -166,15 +166,16 @@ def reason(run: Run, found: Recommendation) -> str:
     best = f"{aim.best}{leader_value}"
     if aim is AIMS[ALL_ROUND]:
         best, value = "the best average place over the judges", ""
-    pool = f"all {found.choices} choices"
+    pool = f"the {found.choices} choices"
     if found.competing < found.choices:
         pool = f"the {found.competing} choices still in the running, of {found.choices}"
     if found.ground == "beats-the-searches":
         return f"Selecting features did not pay: it does clearly better{value} than the best selection, {leader}."
     if found.ground == "fewest-features":
+        form = ".1f" if found.leader_features - found.n_features >= 0.1 else ".2f"
         text = (
             f"It is as good as the leading choice, {leader}, within {found.margin:g} of AUC, and keeps fewer features "
-            f"({found.n_features:.1f} against {found.leader_features:.1f})."
+            f"({found.n_features:{form}} against {found.leader_features:{form}})."
         )
     elif found.competing == 1:
         text = f"It is the only choice{'' if found.choices == 1 else f' still in the running, of {found.choices}'}."
@@ -182,10 +183,12 @@ def reason(run: Run, found: Recommendation) -> str:
         text = f"It ties with {counted(found.tied, 'other')} for {best}, among {pool}."
     else:
         text = f"It has {best}, among {pool}."
-    if found.most_lost is not None:
+    if found.most_lost is not None and found.most_lost < 5e-4:
+        text += " It loses no AUC to another contender."
+    elif found.most_lost is not None:
         text += f" It may lose up to {found.most_lost:.3f} of AUC to another contender."
     if found.runs_ahead is not None:
-        text += f" {found.runs_ahead.title} does better than any selection here, but not clearly."
+        text += f" {found.runs_ahead.title} is ahead for this aim, but not clearly."
     return text
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.errors import counted, joined
-from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain
+from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, distinct_labels, figure, label_axis
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.decision import Decision
 from fsmetrics.results.effects import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
@@ -51,8 +51,8 @@ def effects_view(run: Run, classifier: str, averaging: str, metric: str) -> View
         dots = {"type": "scatter", "mode": "markers", "x": drawn["effect"], "y": np.arange(len(drawn))}
         style = {"marker": {"color": ACCENT, "size": 15}, "error_x": spread | {"color": GREY}}
         labels = [
-            f"{plain(name)}, in {share:.0%}  <b>{effect:+.2f}</b>"
-            for name, share, effect in drawn[["feature", "chosen_share", "effect"]].itertuples(index=False)
+            f"{name}, in {row.chosen_share:.0%}  <b>{row.effect:+.2f}</b>"
+            for name, row in zip(distinct_labels(drawn["feature"]), drawn.itertuples(), strict=True)
         ]
         chart = figure(
             [dots | style | {"hovertemplate": "%{x:+.3f}<extra></extra>"}],

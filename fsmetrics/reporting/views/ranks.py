@@ -51,7 +51,7 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
     sentence = "With one selection metric, there is nothing to rank."
     if len(run.metrics) > 1:
         luck = "It is too early to say whether that is luck." if found is None else luck_of_lead(found)
-        sentence = in_turn(_RANK_ENDS.sentence(facts, run.titles), luck)
+        sentence = in_turn(_RANK_ENDS.sentence(facts, run.titles), "" if facts.is_level else luck)
     return View(
         "scores" if raw_scores else "ranks",
         "Ranks",
