@@ -56,12 +56,12 @@ def groups(
     with progress_display() as watch:
         result = add_groups(finished, frame, from_flags(Settings, {"groups": groups}, frame)["groups"], watch)
     print_whom_it_helps(result)
-    if out is not None:
-        write_files(out, run_files(result))
-        tell(f"The tables and the report are in {out}.")
     if entry is not None:
         RunManager(workspace).replace_result(entry.id, run_bytes(result))
         tell(f"The stored run {entry.id} now has these groups.")
+    if out is not None:
+        write_files(out, run_files(result))
+        tell(f"The tables and the report are in {out}.")
 
 
 def print_whom_it_helps(run: Run) -> None:

@@ -1,7 +1,7 @@
 """Write a command's output, so that a folder never holds the files of two studies, whatever goes wrong."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
@@ -34,6 +34,8 @@ class _Contents(msgspec.Struct):
 
 
 _CONTENTS = Format("output", "list of output", _Contents)
+_COSTLY = ("study", "batch")
+"""Only output of the same kind replaces these."""
 _STUDY_TABLES = ("summary", "scores", "predictions", "models", "paths", "inner_folds")
 # Without a list, an output is known by a word in its last file.
 _UNLISTED = {
@@ -79,10 +81,13 @@ def write_file(path: Path, content: Content) -> None:
     write_whole(path, content)
 
 
-def write_files(folder: Path, files: Mapping[str, Content], kind: str = "study") -> None:
+def write_files(
+    folder: Path, files: Mapping[str, Content], kind: str = "study", inner: Iterable[str] = ()
+) -> None:
     """These replace the folder's earlier output of this kind, and any other that has a file of the same name.
 
     A name may hold '/'. Other files stay, and so does one of the earlier output's that the user has changed.
+    `inner` names folders that already hold outputs of their own. They become part of this one, and go when it does.
     """
     check_writable(folder)
     with scratch_folder(folder) as scratch:
@@ -94,7 +99,11 @@ def write_files(folder: Path, files: Mapping[str, Content], kind: str = "study")
                 write_new(new / name, content)
             digests[name] = file_digest(new / name)
         with _one_at_a_time():
+            adopted = {
+                f"{name}/{file}": digest for name in inner for file, digest in _listed(folder / name).items()
+            }
             kept, stale = _kept_and_stale(folder, kind, files)
+            stale, digests = [name for name in stale if name not in adopted], digests | adopted
             with blaming(folder / CONTENTS_FILE):
                 write_new(new / CONTENTS_FILE, json_bytes(_CONTENTS.write(_Contents(kept | {kind: digests}))))
             # The list leaves last and comes first, so that after a kill it covers whatever is there.
@@ -122,9 +131,9 @@ def _kept_and_stale(folder: Path, kind: str, files: Mapping[str, Content]) -> tu
     for other, digests in _outputs_in(folder).items():
         if other != kind and not digests.keys() & files.keys():
             kept[other] = digests
-        elif other == "study" != kind and any((folder / name).exists() for name in digests):
+        elif other != kind and other in _COSTLY and any((folder / name).exists() for name in digests):
             raise InputError(
-                f"The folder '{folder}' holds a study, which this would spoil. Choose another folder."
+                f"The folder '{folder}' holds a {other}, which this would spoil. Choose another folder."
             )
         else:
             stale += [
@@ -140,6 +149,12 @@ def _outputs_in(folder: Path) -> Outputs:
         kind: dict.fromkeys(names)
         for kind, (word, names) in _UNLISTED.items()
         if word in bytes_left(folder / names[-1])
+    }
+
+
+def _listed(folder: Path) -> dict[str, str | None]:
+    return {name: digest for files in _outputs_in(folder).values() for name, digest in files.items()} | {
+        CONTENTS_FILE: None
     }
 
 

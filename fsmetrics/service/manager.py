@@ -181,7 +181,8 @@ def _with_damage_to(entry: Entry, status: Status) -> Status:
     if not isinstance(entry, RecoveredEntry):
         return status
     if status.state == "finished":
-        left = "The results still open" + ("." if entry.spec else ", without a link to their data.")
+        link = ", and renaming the run mends it" if entry.spec else ", without a link to their data"
+        left = f"The results still open{link}."
     else:
         left = status.damage or _remedy(entry)
     return replace(status, damage=f"{entry.problem} {left}")

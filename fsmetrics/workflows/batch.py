@@ -12,7 +12,7 @@ from fsmetrics.engine.spec import StudySpec
 from fsmetrics.engine.version import cache_key
 from fsmetrics.errors import InputError
 from fsmetrics.execution.executors.protocol import RunFailed
-from fsmetrics.reporting.outputs import check_writable, comparison_files, run_files, write_file, write_files
+from fsmetrics.reporting.outputs import check_writable, comparison_files, run_files, write_files
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.results.across import Comparison, comparison_of
 from fsmetrics.results.decided import DecidedRun
@@ -57,9 +57,7 @@ def run_batch(
                 tell(f"{heading}: starting.")
                 stamp, run = _stamp(spec), run_study(spec, resources)
                 on_computed(name, run)
-                (folder / _DONE).unlink(missing_ok=True)
-                write_files(folder, run_files(run))
-                write_file(folder / _DONE, stamp)
+                write_files(folder, {**run_files(run, resources.watch), _DONE: stamp})
             else:
                 tell(f"{heading}: already finished.")
             runs[name] = run
@@ -71,7 +69,7 @@ def run_batch(
     except InputError as error:
         result = BatchResult(runs, failures, None, str(error))
     files = comparison_files(result.comparison) if result.comparison else {}
-    write_files(out, {**files, "batch.csv": csv_bytes(result.table)}, "comparison")
+    write_files(out, {**files, "batch.csv": csv_bytes(result.table)}, "batch", inner=runs)
     return result
 
 

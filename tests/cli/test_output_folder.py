@@ -79,6 +79,16 @@ def test_a_fault_at_any_move_leaves_the_older_study_and_a_kill_leaves_no_mix(
     assert held(tmp_path / "killed") == {"summary.csv": b"third"} | OWN
 
 
+def test_a_batchs_data_set_goes_once_the_batch_no_longer_has_it(tmp_path):
+    for name in ("kept", "dropped"):
+        write_files(tmp_path / name, OLD)
+    write_files(tmp_path, {"summary.csv": b"old"}, "batch", inner=["kept", "dropped"])
+    write_files(tmp_path, {"summary.csv": b"new"}, "batch", inner=["kept"])
+    with pytest.raises(InputError, match="holds a batch"):
+        write_files(tmp_path, NEW, "comparison")
+    assert held(tmp_path / "kept") == OLD and not (tmp_path / "dropped").exists()
+
+
 def test_a_discovery_may_share_a_studys_folder_and_a_comparison_may_not(out):
     write_files(out, {"table.csv": b"found"}, "discovery")
     write_files(out, NEW)
