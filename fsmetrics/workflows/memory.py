@@ -13,7 +13,7 @@ from fsmetrics.errors import joined
 from fsmetrics.tables.dataset import Dataset
 
 GIGABYTE = 2**30
-_PROGRAM_BYTES, _WORKER_BYTES = 300 * 2**20, 200 * 2**20
+_PROGRAM_BYTES, _WORKER_BYTES = 230 * 2**20, 120 * 2**20
 _KERNEL_CACHE_BYTES = 200 * 2**20
 _COPIES_OF_PREDICTIONS = 10
 _WORTH_A_WARNING_BYTES = 2 * GIGABYTE
