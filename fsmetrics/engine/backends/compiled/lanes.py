@@ -29,9 +29,9 @@ _INT32 = ir.IntType(32)
 _ELEMENTS = {types.float64: ir.DoubleType(), types.float32: ir.FloatType(), types.boolean: ir.IntType(1)}
 
 
-def padded(length: int) -> int:
-    """The next multiple of `WIDTH`. Loads and stores check no bounds, so their arrays need this length."""
-    return -(-length // WIDTH) * WIDTH
+def padded(length: int, width: int = WIDTH) -> int:
+    """The next multiple of the width. Loads and stores check no bounds, so their arrays need this length."""
+    return -(-length // width) * width
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
@@ -160,14 +160,22 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     return (types.void(array, index, lanes), generate) if fits else None
 
 
-@instruction
-def spread(typing: Any, number: Any) -> Any:
-    """Eight copies of a float."""
-
+def _spreading(number: Any, width: int) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _as_lanes(context, builder, values[0], number, signature.return_type)
 
-    return _LanesType(number)(number), generate
+    return _LanesType(number, width)(number), generate
+
+
+@instruction
+def spread(typing: Any, number: Any) -> Any:
+    """Eight copies of a float."""
+    return _spreading(number, WIDTH)
+
+
+@instruction
+def spread_wide(typing: Any, number: Any) -> Any:
+    return _spreading(number, WIDE)
 
 
 @instruction
@@ -286,6 +294,6 @@ def true_lanes(typing: Any, condition: Any) -> Any:
     """An integer with one bit for each lane, set where the condition holds."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(WIDTH)), ir.IntType(64))
+        return builder.zext(builder.bitcast(values[0], ir.IntType(condition.width)), ir.IntType(64))
 
     return types.int64(condition), generate

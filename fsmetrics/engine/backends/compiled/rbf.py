@@ -20,6 +20,8 @@ from fsmetrics.engine.backends.compiled.lanes import (
     load,
     load_wide,
     multiply_add,
+    padded,
+    spread_wide,
     store,
     widen,
 )
@@ -28,7 +30,6 @@ from fsmetrics.jit import inlined, routine
 CACHE_BYTES = 200 * 2**20
 _STRIDE = 2 * WIDE
 """Several sums at once keep the processor busy. Rows have room for the last stride to overshoot."""
-_ZEROS = np.zeros(WIDE, np.float32)
 
 
 class RowCache(NamedTuple):
@@ -44,8 +45,7 @@ class RowCache(NamedTuple):
 
     @classmethod
     def allocate(cls, features: int, cells: int, width: int) -> "RowCache":
-        width += _STRIDE - WIDTH
-        width += -width % WIDE  # so that every row starts on a cache line
+        width = padded(width + _STRIDE - WIDTH, WIDE)  # so that every row starts on a cache line
         capacity = max(2, min(cells, CACHE_BYTES // (4 * width)))
         return cls(
             points=aligned_zeros((features, width), np.float32),
@@ -74,7 +74,7 @@ def forget_rows(cache: RowCache) -> None:
 def _compute_row(points: Singles, cell: int, gamma: float, row: Singles) -> None:
     scale = -gamma / math.log(2)
     for place in range(0, len(row), _STRIDE):
-        one = two = load_wide(_ZEROS, 0)
+        one = two = spread_wide(np.float32(0))
         for feature in range(len(points)):
             own = points[feature, unsigned(cell)]
             gap = load_wide(points, (feature, place)) - own

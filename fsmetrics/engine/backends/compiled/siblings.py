@@ -13,11 +13,14 @@ from fsmetrics.engine.backends.compiled.draws import EXACT_KEYS, SCALE, UNKNOWN,
 from fsmetrics.engine.backends.compiled.families import find_family
 from fsmetrics.engine.backends.compiled.integers import least, unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
+    WIDE,
     WIDTH,
+    Lanes,
     Singles,
     aligned_zeros,
     greater,
     largest,
+    lesser,
     load,
     magnitude,
     multiply_add,
@@ -46,6 +49,8 @@ RANKS = 6
 """SMOTE's five neighbours, and the next to show whether the fifth is in doubt."""
 _EPSILON = 2.0**-52
 _MARGIN = 1e-6
+_LIKELY_NEIGHBOURS = 32
+"""Later visits so rarely find one that it pays to look before ranking them."""
 
 
 class SiblingSearch(NamedTuple):
@@ -79,12 +84,28 @@ class SiblingSearch(NamedTuple):
             draw_starts=np.append(0, np.bincount(draws.origins, minlength=rows).cumsum()),
             own_columns=np.empty(MOST_SIBLINGS, np.int64),
             own_values=aligned_zeros((rows, MOST_SIBLINGS)),
-            squares=aligned_zeros((ROWS_AT_ONCE, padded(rows)), np.float32),
+            squares=aligned_zeros((ROWS_AT_ONCE, padded(rows, WIDE)), np.float32),
             visits=Visits.allocate(rows),
             keys=aligned_zeros((RANKS, MOST_SIBLINGS)),
             closest_calls=aligned_zeros((MOST_SIBLINGS,)),
             cancelled=aligned_zeros((MOST_SIBLINGS,)),
         )
+
+
+@inlined
+def _squares_to(search: SiblingSearch, block: int, place: int, own: Lanes) -> Lanes:
+    gap = load(search.own_values, (search.visits.rows[unsigned(place)], block)) - own
+    return multiply_add(gap, gap, search.visits.squares[unsigned(place)])
+
+
+@inlined
+def _has_neighbour(search: SiblingSearch, block: int, done: int, own: Lanes, last_key: Lanes) -> bool:
+    """Whether any of the next rows to visit may be near enough."""
+    nearest = spread(np.inf)
+    for offset in range(VISITS_AT_ONCE):
+        nearest = lesser(_squares_to(search, block, done + offset, own), nearest)
+    scale = SCALE * search.row_room
+    return true_lanes(multiply_add(nearest, (1 - _MARGIN) * scale, -_MARGIN * scale) < last_key) != 0
 
 
 @inlined
@@ -104,14 +125,12 @@ def _visit(search: SiblingSearch, block: int, row: int, depth: int, count: int, 
         nearest_left = visits.squares[unsigned(done)] * (1 - _MARGIN) - disorder - _MARGIN
         if not true_lanes(nearest[depth - 1] > nearest_left * (SCALE * room)):
             break
-        for offset in range(VISITS_AT_ONCE):
-            other, squares = visits.rows[unsigned(done + offset)], visits.squares[unsigned(done + offset)]
-
-            gap = load(search.own_values, (other, block)) - own
-            scaled = multiply_add(gap, gap, squares) * SCALE
-            whole = nearest_whole(scaled)
-            closest_call = greater(magnitude(scaled - whole), closest_call)
-            nearest = insert(nearest, multiply_add(whole, room, other))
+        if done < _LIKELY_NEIGHBOURS or _has_neighbour(search, block, done, own, nearest[depth - 1]):
+            for offset in range(VISITS_AT_ONCE):
+                scaled = _squares_to(search, block, done + offset, own) * SCALE
+                whole = nearest_whole(scaled)
+                closest_call = greater(magnitude(scaled - whole), closest_call)
+                nearest = insert(nearest, multiply_add(whole, room, visits.rows[unsigned(done + offset)]))
         done += VISITS_AT_ONCE
     for rank in range(RANKS):
         store(keys, (rank, block), nearest[rank])

@@ -10,16 +10,19 @@ import numpy as np
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends.compiled.integers import least, lowest_bit, most, unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
+    WIDE,
     WIDTH,
     Singles,
     aligned_zeros,
     largest,
     lesser,
     load,
+    load_wide,
     multiply_add,
     narrow,
     padded,
     spread,
+    spread_wide,
     store,
     total,
     true_lanes,
@@ -46,7 +49,7 @@ class Parent(NamedTuple):
         return cls(
             np.empty(size, np.int64),
             aligned_zeros((rows, padded(size))),
-            aligned_zeros((size, padded(rows)), np.float32),
+            aligned_zeros((size, padded(rows, WIDE)), np.float32),
             np.empty((size, ROWS_AT_ONCE), np.float32),
         )
 
@@ -85,10 +88,10 @@ def measure_roughly(parent: Parent, rows: Ints, squares: Singles) -> None:
     for axis in range(len(own)):
         for place in range(ROWS_AT_ONCE):
             own[axis, place] = parent.singles[axis, rows[place]]
-    for block in range(0, squares.shape[1], WIDTH):
-        one = two = three = four = spread(_ZERO)
+    for block in range(0, squares.shape[1], WIDE):
+        one = two = three = four = spread_wide(_ZERO)
         for axis in range(len(own)):
-            values = load(parent.singles, (axis, block))
+            values = load_wide(parent.singles, (axis, block))
             gap = values - own[axis, 0]
             one = multiply_add(gap, gap, one)
             gap = values - own[axis, 1]
@@ -120,12 +123,12 @@ def first_reach(squares: Singles) -> float:
 def _take_rows(squares: Singles, high: float, visits: Visits) -> int:
     """Move the rows below `high` to `visits.taken`. Two passes avoid a branch that can't be predicted."""
     blocks = count = 0
-    for block in range(0, len(squares), WIDTH):
-        lanes = true_lanes(load(squares, block) < high)
-        visits.blocks[unsigned(blocks)] = block << WIDTH | lanes
+    for block in range(0, len(squares), WIDE):
+        lanes = true_lanes(load_wide(squares, block) < high)
+        visits.blocks[unsigned(blocks)] = block << WIDE | lanes
         blocks += lanes != 0
     for place in range(blocks):
-        block, lanes = visits.blocks[place] >> WIDTH, visits.blocks[place] & ((1 << WIDTH) - 1)
+        block, lanes = visits.blocks[place] >> WIDE, visits.blocks[place] & ((1 << WIDE) - 1)
         while lanes:
             row = unsigned(block + lowest_bit(lanes))
             visits.taken[unsigned(count)], squares[row] = row, _FAR
