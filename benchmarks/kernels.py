@@ -13,6 +13,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -98,32 +99,31 @@ def print_fits(checkouts: list[Path]) -> None:
 
 
 def time_start(cache_folder: str) -> float:
-    """Of the default run's kernels."""
+    """What a worker spends on the default run's kernels."""
     os.environ["NUMBA_CACHE_DIR"] = cache_folder
-    from fsmetrics.engine.backends.compiled.pairs import CompiledPredictions
+    import fsmetrics.engine.backends.compiled  # noqa: F401
+    from fsmetrics.engine.tasks import warm_up_for, warm_up_task
 
-    matrix, labels = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 3 == 0
-    is_test, began = np.arange(40) < 10, time.process_time()
+    began = time.process_time()
     for classifier in ("nb", "logreg"):
-        fitter = fitter_for(classifier, matrix, labels, is_test, "quick")
-        answers = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), bool))
-        CompiledPredictions(labels[is_test], answers, answers > 0.5).positives_lead()
+        warm_up_for(warm_up_task(classifier, is_tall=False))
     return time.process_time() - began
 
 
 def print_compiling(checkouts: list[Path]) -> None:
-    print("| Checkout | One worker compiles | Then it loads | The busier of two that start together |")
-    print("|---|--:|--:|--:|")
-    for checkout in checkouts:
-        seconds = []
-        with tempfile.TemporaryDirectory() as folder:
-            for cache_name, count in (("alone", 1), ("alone", 1), ("together", 2)):
-                workers = [worker_in(checkout) for _ in range(count)]
-                starts = [worker.submit(time_start, f"{folder}/{cache_name}") for worker in workers]
-                seconds.append(max(start.result() for start in starts))
-                for worker in workers:
-                    worker.shutdown()
-        print(f"| {checkout} | " + " | ".join(f"{time:.2f} s" for time in seconds) + " |", flush=True)
+    """The checkouts run at the same time, so that other load slows both alike."""
+    print("| CPU time | Other | Ours | Share |\n|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        for title, count in (("One worker compiles", 1), ("It loads", 1), ("The busier of two workers", 2)):
+            sides = [[worker_in(checkout) for _ in range(count)] for checkout in checkouts]
+            starts = [
+                [worker.submit(time_start, f"{folder}/{side}-{count}") for worker in workers]
+                for side, workers in enumerate(sides)
+            ]
+            other, ours = (max(start.result() for start in side) for side in starts)
+            for worker in chain(*sides):
+                worker.shutdown()
+            print(f"| {title} | {other:.2f} s | {ours:.2f} s | {ours / other:.2f} |", flush=True)
 
 
 def print_linear_svm() -> None:

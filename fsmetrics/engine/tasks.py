@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -126,7 +127,20 @@ def run_task(task: Task, report: ReportShare) -> TaskResult:
 def warm_up_for(task: Task) -> None:
     if isinstance(task.classifier, str):
         is_tall = bool(np.bincount(task.training.labels).min() > FEW_ROWS)
+        if task.settings.backend == "compiled" and task.classifier in Settings.classifiers:
+            _compile_ahead(task.classifier)
         warm_up(task.classifier, task.settings.backend, is_tall)
+
+
+@cache
+def _compile_ahead(name: str) -> None:
+    """Rather than wait for another worker's kernels, compile those that a default run needs next."""
+    from fsmetrics.jit.store import BeingCompiled, without_waiting
+
+    for classifier in dict.fromkeys((name, *Settings.classifiers)):
+        with suppress(BeingCompiled), without_waiting():
+            warm_up(classifier, "compiled", False)
+            return
 
 
 @cache

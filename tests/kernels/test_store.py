@@ -11,6 +11,7 @@ import pytest
 from filelock import FileLock
 
 from fsmetrics import jit
+from fsmetrics.engine import tasks
 from fsmetrics.engine.backends.compiled import FITTERS, naive_bayes, neighbours
 from fsmetrics.jit import store
 from tests.kernels.cases import predict_all, random_split
@@ -118,3 +119,17 @@ def test_without_the_compiler_a_run_names_the_variable_and_the_remedy(tmp_path):
     table.write_text("score,passed\n" + "".join(f"{row % 7},{row % 2}\n" for row in range(40)))
     output = run_python("-m", "fsmetrics", "run", table, "--label=passed", "--jobs=2", NUMBA_DISABLE_JIT="1")
     assert "NUMBA_DISABLE_JIT" in output and "sklearn" in output and "Traceback" not in output
+
+
+@pytest.mark.parametrize(("is_busy", "expected"), [(False, ["nb"]), (True, ["nb", "logreg"])])
+def test_a_worker_compiles_ahead_only_when_it_would_wait(monkeypatch, is_busy, expected):
+    asked = []
+
+    def warm_up(name, backend, is_tall):
+        asked.append(name)
+        if is_busy:
+            raise store.BeingCompiled
+
+    monkeypatch.setattr(tasks, "warm_up", warm_up)
+    tasks._compile_ahead.__wrapped__("nb")
+    assert asked == expected
