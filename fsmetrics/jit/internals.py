@@ -3,12 +3,10 @@
 That interface ties us to one release of numba. `tests/kernels/test_numba.py` names what another one changed.
 """
 
-import gc
 import hashlib
 import pickle
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +24,7 @@ _config: Any = numba.config
 
 
 class _EntryCode(JITCodeLibrary):
-    """Optimised once, with its routines linked in. numba's earlier rounds are for reference counts."""
-
-    def _optimize_functions(self, ll_module: Any) -> None:
-        ll_module.data_layout = self._codegen._data_layout
+    """Optimised once its routines are linked in. numba's extra round is for reference counts."""
 
     def _optimize_final_module(self) -> None:
         passes, builder = self._codegen._module_pass_manager()
@@ -95,18 +90,6 @@ class _Cache(NullCache):
             store.write(self.path(sig), dumps(cres._reduce()))
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Compiling makes millions of objects, and keeps most."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 def is_switched_off() -> bool:
     return bool(_config.DISABLE_JIT)
 
@@ -120,7 +103,7 @@ def declare(function: Callable[..., Any], options: dict[str, Any]) -> Any:
     compile_alone = dispatcher.compile
 
     def compile_in_turn(sig: Any) -> Any:
-        with store.turn_to_compile(cache.path(sig)), _no_garbage_collection():
+        with store.turn_to_compile(cache.path(sig)):
             return compile_alone(sig)
 
     if kind is _EntryCompiler:  # no kernel calls an entry, so a process never waits while it holds a turn

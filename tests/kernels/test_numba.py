@@ -24,7 +24,6 @@ from fsmetrics import paths
         "codegen:JITCodeLibrary._finalized",
         "codegen:JITCodeLibrary._get_module_for_linking",
         "codegen:JITCodeLibrary._optimize_final_module",
-        "codegen:JITCodeLibrary._optimize_functions",
         "codegen:JITCodeLibrary.enable_object_caching",
         "codegen:JITCodeLibrary.has_dynamic_globals",
         "compiler:CompileResult._rebuild",
