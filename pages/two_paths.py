@@ -3,7 +3,6 @@ import streamlit as st
 from fsmetrics.dashboard.controls import metric_choice, model_choice
 from fsmetrics.dashboard.filters import number
 from fsmetrics.dashboard.glossary import show_glossary
-from fsmetrics.dashboard.messages import as_text
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_lead, show_view
 from fsmetrics.reporting.charts.paths import mark_row, path_chart
@@ -21,8 +20,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     paths = [run.path(metric=metric, **model) for metric in metrics]
     last = max(1, *(int(path["step"].max()) for path in paths))
     step = number("Step", 0, last, min(3, last), 1)
-show_lead(step_sentence(run.titles, paths[0], paths[1], step))
-st.markdown(as_text(parting_sentence(run.titles, *paths)))
+show_lead(f"{step_sentence(run.titles, paths[0], paths[1], step)} {parting_sentence(run.titles, *paths)}")
 
 room = max(map(len, paths))
 for side, (column, metric, path) in enumerate(zip(st.columns(2), metrics, paths, strict=True)):
@@ -31,7 +29,7 @@ for side, (column, metric, path) in enumerate(zip(st.columns(2), metrics, paths,
         chart = path_chart(path, run.metric(metric), shown=shown, room=room, runners_up=False)
         if step in path["step"].to_numpy():
             mark_row(chart, shown - 1)
-        show_view(View(f"path-{side + 1}", as_text(run.titles[metric]), "", chart, path), run.titles)
+        show_view(View(f"path-{side + 1}", run.titles[metric], "", chart, path), run.titles, titled=False)
 st.caption(
     "The band marks the current step, a star the subset kept, and hollow dots the steps tried after it. "
     "Both searches see the same "

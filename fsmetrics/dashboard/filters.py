@@ -71,6 +71,10 @@ def number(
     # A choice from a run with a wider range is kept, and shown as the nearest that this one has.
     nearest = min(most, max(least, _chosen().get(parameter, usual)))
     lasting = _lasting(key or label, nearest, lambda value: least <= value <= most, str, type(usual))
+    if st.session_state.get(f"range-{parameter}") != (least, most):
+        # With another range it is a new widget to Streamlit, which starts at the lowest value unless told again.
+        st.session_state[f"range-{parameter}"] = (least, most)
+        st.session_state[lasting["key"]] = st.session_state[lasting["key"]]
     return (st.number_input if typed else st.slider)(label, least, most, step=step, **lasting, **style)
 
 

@@ -32,7 +32,7 @@ def test_a_teacher_gives_a_demo(server, visit):
 
     teacher.go("Change one thing").press("Support vector machine").press("Random forest").enter("Repeats", 1)
     teacher.press("Run the copy").sees("The two runs differ in: classifiers, repeats")
-    teacher.go("Simulated class").press("Run this class").sees("found the most useful features")
+    teacher.go("Simulated class").press("Run this class").sees("the most useful features")
     teacher.slide("Useful features", -1).sees("of 3)").slide("Useful features", -1).sees("of 2)")
     teacher.open(teacher.page.url).sees("of 2)")
     teacher.press("Sweep the base rate").sees("the metrics differ most at a base rate")

@@ -1,12 +1,13 @@
 import io
 import zipfile
+from pathlib import PurePosixPath
 
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from fsmetrics.dashboard import server
-from fsmetrics.dashboard.navigation import PAGES, Offer
+from fsmetrics.dashboard.navigation import PAGES, Offer, pages_of
 from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import latex_table
@@ -58,6 +59,28 @@ def test_headings_are_words():
     table = pd.DataFrame({"metric": ["mcc"], "mean_rank": [1.0], "cal": [0.1], "auc": [0.7], "low": [0.6]})
     assert list(in_words(table)) == ["Metric", "Mean rank", "CAL", "AUC", "Interval from"]
     assert "Mean rank & CAL" in latex_table(table) and "MCC & 1.000" in latex_table(table)
+
+
+def test_every_table_of_every_result_page_is_in_the_download():
+    run = with_bootstrap(quick_run(metrics=["auc", "f1"], groups=["track"]))
+    RunManager(Workspace()).store(run_bytes(run), "small", None)
+    held = {PurePosixPath(name).name for name in zipfile.ZipFile(io.BytesIO(all_tables(run))).namelist()}
+    held |= {name.replace("-1.", ".") for name in held}  # the first column of groups
+    app, shown = None, set()
+    for page in pages_of("Results"):
+        app = opened(page, app)
+        shown |= {button.key.removeprefix("download-") for button in app.get("download_button")}
+    rows_of_paths_csv = {"path.csv", "path-1.csv", "path-2.csv"}
+    assert {name for name in shown - held if name.endswith(".csv")} == rows_of_paths_csv
+
+
+def test_across_data_sets_keeps_its_choices_when_another_run_arrives():
+    content, manager = run_bytes(quick_run(metrics=["auc", "f1"])), RunManager(Workspace())
+    first = manager.store(content, "first", None)
+    app = opened("across")
+    app.multiselect(key="choice-compared").select(first).run()
+    manager.store(content, "second", None)
+    assert reloaded(app, "across").multiselect(key="choice-compared").value == [first]
 
 
 def test_the_download_holds_the_views_tables_and_says_if_the_run_is_unfinished():

@@ -52,8 +52,9 @@ def _shared_start(text: str, other: str) -> int:
 def is_wide(chart: go.Figure) -> bool:
     """Whether its labels or cells need more than a phone's width."""
     layout = chart.layout
-    labels = [re.sub("<[^>]*>", "", label) for label in layout.yaxis.ticktext or ()]
-    return "yaxis2" in layout or len(layout.xaxis.ticktext or ()) > 4 or max(map(len, labels), default=0) > 22
+    sides = [layout[name].ticktext or () for name in ("yaxis", "yaxis2") if name in layout]
+    letters = sum(max((len(re.sub("<[^>]*>", "", label)) for label in side), default=0) for side in sides)
+    return letters > 26 or len(layout.xaxis.ticktext or ()) > 4
 
 
 def wrapped(text: str, width: int = 60) -> str:

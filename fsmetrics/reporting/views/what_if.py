@@ -5,6 +5,8 @@ from fsmetrics.reporting.views.view import View
 from fsmetrics.results.record import current_titles
 from fsmetrics.results.threshold import Thresholded
 
+CURVES = ("precision", "recall", "f1", "mcc")
+
 
 def threshold_scores_view(model: Thresholded, threshold: float) -> View:
     table = model.scores(threshold)
@@ -30,7 +32,7 @@ def threshold_scores_view(model: Thresholded, threshold: float) -> View:
 
 
 def threshold_curves_view(model: Thresholded, threshold: float) -> View:
-    curves = model.curves(("precision", "recall", "f1", "mcc"))
+    curves = model.curves(CURVES)
     chart = metric_lines(current_titles(), curves.drop(columns="predicted_rate"), "Threshold", "Score")
     add_reference(chart, curves.index, curves["predicted_rate"], "Predicted rate")
     add_reference(chart, [threshold] * 2, [0, 1], "Your threshold", "dot")
