@@ -38,8 +38,8 @@ def by_day_view(days: ByDay, judge: str) -> View:
             hovermode="x",
         ),
         table,
-        "A line is a selection metric, averaged over classifiers and averagings. Whiskers are 95% intervals from "
-        "resampling that day's tested students.",
+        "A line is a selection metric, averaged over classifiers and averagings. Whiskers are 95% intervals for "
+        "that day alone.",
     )
 
 
