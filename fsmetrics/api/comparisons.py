@@ -47,6 +47,7 @@ def compare_runs(
     runs: Mapping[str, Run] | Sequence[Run | str | Path] = (),
     *,
     published: bool = False,
+    atlas: bool = False,
     without: Sequence[str] = (),
 ) -> ComparedRuns:
     """Compare the metrics across data sets, as `fsmetrics compare` does.
@@ -54,6 +55,7 @@ def compare_runs(
     Args:
         runs: Runs by name, or a list of runs and of what `load_run` opens.
         published: Add the paper's 11 data sets.
+        atlas: Add the atlas's views, with these runs marked on them.
         without: The names of data sets to show, but not to count.
     """
     if isinstance(runs, Mapping):
@@ -62,7 +64,7 @@ def compare_runs(
         given = [runs] if isinstance(runs, str | Path | Run) else runs
         named = [(run.spec.default_name, run) if isinstance(run, Run) else run for run in given]
     return ComparedRuns(
-        compare.compare_runs(named, published, [without] if isinstance(without, str) else without)
+        compare.compare_runs(named, published, [without] if isinstance(without, str) else without, atlas)
     )
 
 

@@ -67,6 +67,7 @@ PAGES = {
     "evaluate": Place("Model", "Check on new data"),
     "two-runs": Place("Compare", "Change one thing"),
     "across": Place("Compare", "Across data sets"),
+    "atlas": Place("Compare", "Atlas"),
     "lessons": Place("Learn", "Lessons"),
     "simulate": Place("Learn", "Simulated class"),
     "runs": Place("Stored", "Stored runs"),

@@ -17,6 +17,7 @@ from fsmetrics.reporting.latex import latex_table
 from fsmetrics.reporting.predictions import predictions_csv
 from fsmetrics.reporting.report import by_day_report, comparison_report, run_report
 from fsmetrics.reporting.spreadsheet import csv_bytes, csv_pieces
+from fsmetrics.reporting.views.atlas import atlas_views
 from fsmetrics.reporting.views.ranks import ranks_view
 from fsmetrics.results.across import Comparison
 from fsmetrics.results.by_day import ByDay
@@ -73,6 +74,7 @@ def comparison_files(comparison: Comparison) -> dict[str, bytes]:
         "summary.csv": csv_bytes(comparison.summary),
         "summary.tex": latex_table(comparison.summary).encode(),
         "datasets.csv": csv_bytes(comparison.results),
+        **{f"{view.name}.csv": csv_bytes(view.table) for view in atlas_views(comparison.on_atlas)},
         "report.html": comparison_report(comparison),
         "compare.json": json_bytes(findings),
     }

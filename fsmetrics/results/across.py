@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from fsmetrics import paths
 from fsmetrics.engine.settings import PAPER, Settings
 from fsmetrics.errors import InputError, listed, require_known
 from fsmetrics.records import plain_json
+from fsmetrics.results.atlas import load_atlas
 from fsmetrics.results.differences import setting_key, shared_metrics
 from fsmetrics.results.friedman import Friedman, friedman
 from fsmetrics.results.narrowing import narrowed
@@ -53,6 +54,8 @@ class Comparison:
     titles: Titles
     ruled_out: dict[str, tuple[str, ...]]
     """For each counted run: the metrics whose AUC rules them out."""
+    on_atlas: Mapping[str, Run] | None = None
+    """The runs to mark on the atlas, if that was asked for."""
 
     def table(self, quantity: str, counted_only: bool = False) -> pd.DataFrame:
         """Data sets by metrics."""
@@ -119,6 +122,24 @@ def comparison_of(
     return Comparison(
         results, pd.concat(answers) if answers else pd.DataFrame(), metrics, notes, titles, flaws
     )
+
+
+def beside_the_atlas(
+    named_runs: Sequence[tuple[str, Run]], published: bool, without: Collection[str]
+) -> Comparison:
+    """The atlas is never pooled with other results. Without any, its real sources are what is compared."""
+    if named_runs or published:
+        return replace(
+            comparison_of(named_runs, published, without), on_atlas=_with_distinct_names(named_runs)
+        )
+    figures = load_atlas().figures.drop(columns="dataset").rename(columns={"source": "dataset"})
+    columns = ["mean_rank", "cal", "predicted_rate", "n_features", "base_rate", "rate_gap"]
+    results = figures.groupby(["dataset", "metric"], sort=False)[columns].mean().reset_index()
+    for name in without:
+        require_known(name, results["dataset"].unique(), "data set")
+    results["counted"] = ~results["dataset"].isin(without)
+    notes = ["These are the atlas's real sources. Tables of the same students are averaged."]
+    return Comparison(results, pd.DataFrame(), list(PAPER_METRICS), notes, current_titles(), {}, {})
 
 
 def _summary(name: str, run: Run) -> pd.DataFrame:

@@ -141,6 +141,7 @@ def _record(spec: StudySpec, searched: Searched) -> RunRecord:
         compute_seconds=searched.compute_seconds,
         attrition=tuple(searched.attrition),
         software={"fsmetrics": __version__, **library_versions()},
+        binary_features=dataset.binary_features,
         split_method=study.splitter.method,
         fold_names=tuple(study.splitter.fold_names),
     )

@@ -54,6 +54,7 @@ class RunRecord:
     compute_seconds: float
     software: dict[str, str]
     rivals: dict[str, RivalRecord] = field(default_factory=dict)
+    binary_features: int | None = None
     split_method: str = ""
     """Empty for the usual nested cross-validation."""
     fold_names: tuple[str, ...] = ()

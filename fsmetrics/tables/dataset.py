@@ -40,6 +40,10 @@ class Dataset:
         return learn_features(self.columns)
 
     @property
+    def binary_features(self) -> int:
+        return sum(item.kind == "level" or self.columns[item.column].nunique() == 2 for item in self.features)
+
+    @property
     def base_rate(self) -> float:
         return float(self.labels.mean())
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fsmetrics.errors import InputError
-from fsmetrics.results.across import Comparison, comparison_of
+from fsmetrics.results.across import Comparison, beside_the_atlas, comparison_of
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import RUN_FILE, read_run
@@ -24,11 +24,14 @@ def load_run(run: str | Path) -> DecidedRun:
 
 
 def compare_runs(
-    runs: Sequence[str | Path | tuple[str, Run]], published: bool = False, without: Sequence[str] = ()
+    runs: Sequence[str | Path | tuple[str, Run]],
+    published: bool = False,
+    without: Sequence[str] = (),
+    atlas: bool = False,
 ) -> Comparison:
     """Each run is what `load_run` takes, or a name and an open run. `without` names data sets not to count."""
     named = [run if isinstance(run, tuple) else (_name_of(Path(run)), load_run(run)) for run in runs]
-    return comparison_of(named, published, without)
+    return (beside_the_atlas if atlas else comparison_of)(named, published, without)
 
 
 def _name_of(path: Path) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 from fsmetrics.errors import counted
 from fsmetrics.reporting.charts.by_metric import metric_chart, metric_lines
 from fsmetrics.reporting.charts.style import GREY
+from fsmetrics.reporting.views.atlas import atlas_views
 from fsmetrics.reporting.views.ranks import rank_by_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
@@ -42,6 +43,7 @@ def comparison_views(comparison: Comparison) -> list[View]:
         *(_table_view(comparison, name) for name in _TABLES),
         _step_view(comparison),
         *own,
+        *atlas_views(comparison.on_atlas),
     ]
 
 
