@@ -10,7 +10,7 @@ import pandas as pd
 
 from fsmetrics.api.frames import Frames, GivenTables, roles_of, several
 from fsmetrics.api.options import sorted_by_spec, taking
-from fsmetrics.api.studies import WORTH_WORKERS_SECONDS
+from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.discovery.retiming import Retiming
 from fsmetrics.discovery.settings import DiscoverySettings
@@ -275,7 +275,7 @@ def fit_model(
         spec = tables.study(roles, make_settings(**choice | given), discover, levers)
     spec = replace(spec, flagging=Flagging.asked(threshold, spec.settings))
     with on_this_machine(tables.load, jobs, scheduler, WORTH_WORKERS_SECONDS) as local:
-        return Model(fit.fit_model(spec, local))
+        return Model(fit.fit_model(spec, replace(local, announce=warn_if_hopeless)))
 
 
 def load_model(file: str | Path) -> Model:
