@@ -3,7 +3,7 @@
     python -m benchmarks.differences
 
 Each variant runs the study again in this process, with one detail changed. The forest has its quick grid, and the
-other three classifiers the paper's; averaging is macro.
+other three classifiers the paper's; averaging is macro. Features are counted for AUC and MCC.
 """
 
 import os
@@ -27,6 +27,7 @@ from tests.samples import MATH_ROLES, loading, math_table, spec_of
 _STUDY = {
     "paper": True,
     "averaging": "macro",
+    "metrics": "auc,mcc,recall",
     "grid": {"rf": {"min_samples_split": [8], "max_features": ["sqrt"]}},
 }
 _prepare = Split.prepare
@@ -61,7 +62,7 @@ def main() -> None:
     for name, (options, change) in VARIANTS.items():
         with change():
             answers = run_study(spec_of(Roles(**MATH_ROLES), **_STUDY | options), resources).answers
-        kept = answers.loc[~answers["metric"].isin(["precision", "recall"]), "n_features"].mean()
+        kept = answers.loc[answers["metric"] != "recall", "n_features"].mean()
         rates = answers.loc[answers["metric"] == "recall", "predicted_rate"]
         cells = " | ".join(f"{rate:.2f}" for rate in [rates.mean(), *rates])
         print(f"| {name} | {kept:.1f} | {cells} |", flush=True)
