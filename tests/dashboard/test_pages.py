@@ -26,6 +26,7 @@ RESULT_PAGES = [
     "threshold",
     "two-paths",
     "two-runs",
+    "atlas",
 ]
 
 

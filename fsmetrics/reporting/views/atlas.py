@@ -160,11 +160,13 @@ def nearest_view(atlas: Atlas, runs: Mapping[str, Run]) -> View:
 
 def regret_view() -> View:
     table, advised = regret_table(), advised_rule()
+    best = current_titles()[load_atlas().summary["metric"].iloc[0]]
     return View(
         "atlas-regret",
         "Does the atlas help to choose?",
         f"The simplest rule that isn't clearly worse than the best is '{advised['rule']}'. On a source that "
-        f"it has not seen, it loses {advised['regret']:.2f} ranks to the best metric, on average.",
+        f"it has not seen, it loses {advised['regret']:.2f} ranks to the best metric, on average. "
+        f"Over all the sources, the best is {best}.",
         None,
         table,
         "From leaving out each real source in turn. Regret is the mean rank lost against a data set's best metric. "
