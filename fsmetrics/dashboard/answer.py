@@ -19,7 +19,16 @@ def chosen_decision(run: Run) -> Decision:
     titles = {name: AIMS[name].title for name in names if name in AIMS} | {_ONE_SCORE: "One score"}
     usual = settings.aim if settings.aim in AIMS else _ONE_SCORE
     question = "What matters most to you?"
-    aim = choice(question, list(titles), titles.get, "aim", usual, widget=st.segmented_control, required=True)
+    aim = choice(
+        question,
+        list(titles),
+        titles.get,
+        "aim",
+        usual,
+        widget=st.segmented_control,
+        required=True,
+        wrap=True,
+    )
     if aim == _ONE_SCORE:
         judges = [name for name in names if name not in AIMS]
         usual = settings.aim if settings.aim in judges else run.usual_judge

@@ -24,6 +24,7 @@ def setting_control(
             item.choices,
             selection_mode="multi",
             default=known,
+            wrap=True,
             format_func=item.title_of,
             **style,
         )

@@ -66,20 +66,20 @@ def show_lead(sentence: str) -> None:
 def show_table(table: pd.DataFrame, marks: pd.DataFrame | None = None, titles: Titles | None = None) -> None:
     worded = in_words(table, titles).reset_index(drop=True)
     style: dict[str, Any] = {"height": "content" if len(table) <= _ROWS_AT_ONCE else 600, "placeholder": "–"}
+    # Streamlit sizes a column by its first rows, and cuts longer names further down.
+    longest = {name: worded[name].str.len().max() for name in worded.select_dtypes("str")}
+    widths = {
+        name: st.column_config.Column(width=24 + 7 * int(n)) for name, n in longest.items() if 12 < n < 60
+    }
     if marks is not None:
         cell_styles = marks.map(_MARK_STYLES.get).to_numpy()
         styled = worded.style.format(cell_text).apply(lambda _: cell_styles, axis=None)
-        # Streamlit sizes a column by its first rows, and cuts longer names further down.
-        longest = {name: worded[name].str.len().max() for name in worded.select_dtypes("str")}
-        widths = {
-            name: st.column_config.Column(width=24 + 7 * int(n)) for name, n in longest.items() if n > 15
-        }
         st.dataframe(styled, hide_index=True, column_config=widths, **style)
     else:
         floats = {
             name: st.column_config.NumberColumn(format="%.3f") for name in worded.select_dtypes("float")
         }
-        st.dataframe(worded, hide_index=True, column_config=floats, **style)
+        st.dataframe(worded, hide_index=True, column_config=widths | floats, **style)
 
 
 def show_preview(table: pd.DataFrame) -> None:

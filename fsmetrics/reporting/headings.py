@@ -9,6 +9,8 @@ HEADINGS = {
     "base_rate_model": "Base-rate model",
     "auc_high": "AUC high",
     "auc_low": "AUC low",
+    "best_auc": "Best AUC",
+    "search_auc": "Search's AUC",
     "cal": "CAL",
     "expected_high": "Expected, to",
     "expected_low": "Expected, from",

@@ -30,7 +30,7 @@ class Extremes:
 
 
 def extremes(values: pd.Series) -> Extremes:
-    low, high = float(values.min()), float(values.max())
+    low, high = round(float(values.min()), 12), round(float(values.max()), 12)
     lowest, highest = (tuple(values.index[(values - end).abs() <= ROUNDING]) for end in (low, high))
     return Extremes(lowest, low, highest, high)
 

@@ -78,7 +78,7 @@ def metric_chart(
 
 
 def _number(value: float, number_format: str) -> str:
-    return "undefined" if np.isnan(value) else format(value, number_format)
+    return "undefined" if np.isnan(value) else format(round(value, 12), number_format)
 
 
 def _marks(x: Floats, y: np.ndarray, name: str, symbol: str, size: int) -> dict[str, Any]:

@@ -51,7 +51,8 @@ def overall_view(atlas: Atlas) -> View:
         metric_chart(current_titles(), table, "mean_rank", title, number_format=".2f", bars=False),
         table,
         "Every data set had the same study: naive Bayes, logistic regression, a support vector machine and a "
-        "decision tree, with SMOTE and three repeats, on at most 600 rows.",
+        "decision tree, with SMOTE and three repeats, on at most 600 rows. The test goes by the order of the metrics "
+        "in each, so its critical difference is in places, and not in the mean ranks shown.",
     )
 
 

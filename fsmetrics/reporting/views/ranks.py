@@ -38,7 +38,8 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
     order = ranks["mean_rank"].round(12).sort_values(kind="stable").index
     table = by_metric(by_repeat.mean(axis=0)).assign(mean_rank=ranks["mean_rank"]).loc[order]
     form = "{:.3f}" if raw_scores else "{:.1f}"
-    texts = table.map(form.format).assign(mean_rank=table["mean_rank"].map("<b>{:.2f}</b>".format))
+    shown = table.round(12)  # or 7.125 is 7.12 here and 7.13 there, by the order of a sum
+    texts = shown.map(form.format).assign(mean_rank=shown["mean_rank"].map("<b>{:.2f}</b>".format))
     hints = texts.copy()
     if len(by_repeat) > 1:
         low, high = (
