@@ -74,7 +74,7 @@ def test_the_command_and_the_dashboard_work_once_installed(repository, tmp_path,
     )
     assert (tmp_path / "out" / "report.html").is_file()
     with Server(home, command=[command, "app", "--no-browser", "--port"]) as server:
-        visit(server, "ranks").sees("on a scale from 0 to 1").go("Start").sees("on a scale from 0 to 8")
+        visit(server, "ranks").sees("the best, to 1").go("Start").sees("the best, to 8")
         assert listening_addresses(server) == {"127.0.0.1"}
 
 

@@ -100,7 +100,9 @@ def test_list_rename_and_delete(manager):
             runs_command("delete", unknown)
 
 
-def test_discoveries_models_lessons_and_bad_input_go_through_the_queue(manager, faults):
+def test_discoveries_models_lessons_and_bad_input_go_through_the_queue(manager, faults, monkeypatch):
+    for name in ("DRAWS", "FEWEST_DRAWS"):  # as in the runner that a test starts
+        monkeypatch.setattr(f"fsmetrics.results.models.scores.{name}", 5)
     manager.queue.note_server()
     log = class_log(students=40, rows_each=6)
     log = with_outcome(log, log.groupby("student")["hints"].transform("mean"))
