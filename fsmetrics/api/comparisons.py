@@ -69,7 +69,7 @@ def compare_runs(
 
 
 @dataclass(frozen=True)
-class Batch:
+class FinishedBatch:
     """The result of `run_batch`. `table` is `batch.csv`, and `comparison` is None if no data set finished."""
 
     runs: dict[str, FinishedRun]
@@ -80,7 +80,7 @@ class Batch:
 
 def run_batch(
     plan: str | Path, out: str | Path, *, jobs: int | None = None, scheduler: str | None = None
-) -> Batch:
+) -> FinishedBatch:
     """Run a plan of many data sets, as `fsmetrics batch` does. Each one that fails raises a warning.
 
     Args:
@@ -96,4 +96,4 @@ def run_batch(
         warnings.warn(f"'{name}' failed. {message}", stacklevel=2)
     runs = {name: FinishedRun.of(run) for name, run in result.runs.items()}
     comparison = None if result.comparison is None else ComparedRuns(result.comparison)
-    return Batch(runs, result.failures, result.table, comparison)
+    return FinishedBatch(runs, result.failures, result.table, comparison)

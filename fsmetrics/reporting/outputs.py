@@ -72,7 +72,7 @@ def comparison_files(comparison: Comparison) -> dict[str, bytes]:
     }
     return {
         "summary.csv": csv_bytes(comparison.summary),
-        "summary.tex": latex_table(comparison.summary).encode(),
+        "summary.tex": latex_table(comparison.summary, titles=comparison.titles).encode(),
         "datasets.csv": csv_bytes(comparison.results),
         **{f"{view.name}.csv": csv_bytes(view.table) for view in atlas_views(comparison.on_atlas)},
         "report.html": comparison_report(comparison),
@@ -111,8 +111,11 @@ def run_files(
     if run.sliced:
         tables |= {"groups.csv": csv_bytes(run.groups), "gaps.csv": csv_bytes(run.gaps)}
     tables |= {
-        f"{view.name}.tex": latex_table(view.table).encode()
+        f"{view.name}.tex": latex_table(view.table, titles=run.titles).encode()
         for view in (ranks_view(run), ranks_view(run, True))
     }
-    tables |= {"summary.tex": latex_table(run.summary).encode(), "report.html": run_report(run)}
+    tables |= {
+        "summary.tex": latex_table(run.summary, titles=run.titles).encode(),
+        "report.html": run_report(run),
+    }
     return {RUN_FILE: packed or run_bytes(run), "run.json": json_bytes(_run_json(run)), **tables}

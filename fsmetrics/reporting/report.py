@@ -40,6 +40,7 @@ from fsmetrics.results.aims import AIMS
 from fsmetrics.results.bootstrap import with_bootstrap
 from fsmetrics.results.by_day import ByDay
 from fsmetrics.results.decision import Decision, decision_of
+from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import SPREAD_EXPLAINED
 from fsmetrics.scoring.metrics import FORMULA_TERMS
@@ -103,6 +104,7 @@ def run_report(run: Run) -> bytes:
     run = with_bootstrap(run)
     return _rendered(
         run_views(run),
+        run.titles,
         title=f"Feature selection metrics on {run.spec.source.name}",
         lead=data_in_brief(run),
         decision=decision_of(run),
@@ -120,25 +122,31 @@ def by_day_report(days: ByDay) -> bytes:
     run = next(iter(days.runs.values()))
     views = [by_day_view(days, judge) for judge in dict.fromkeys([run.usual_judge, *run.reported])]
     notes = [f"As of {time}: {' '.join(day.record.attrition)}" for time, day in days.runs.items()]
-    return _rendered(views, title=f"{run.spec.source.name}, by day", notes=notes, citations=citations(run))
+    return _rendered(
+        views, run.titles, title=f"{run.spec.source.name}, by day", notes=notes, citations=citations(run)
+    )
 
 
 def comparison_report(comparison: Comparison) -> bytes:
     title = "Feature selection metrics across data sets"
     return _rendered(
-        comparison_views(comparison), title=title, notes=comparison.notes, citations=[PAPER_CITATION]
+        comparison_views(comparison),
+        comparison.titles,
+        title=title,
+        notes=comparison.notes,
+        citations=[PAPER_CITATION],
     )
 
 
-def _rendered(views: Sequence[View], **values: Any) -> bytes:
+def _rendered(views: Sequence[View], titles: Titles, **values: Any) -> bytes:
     sections = [
         {
             "view": view,
             "chart": _chart_html(view),
-            "headings": list(in_words(view.table)),
-            "rows": _rows(view),
+            "headings": list(in_words(view.table, titles)),
+            "rows": _rows(view, titles),
             "csv": b64encode(csv_bytes(view.table)).decode(),
-            "tex": b64encode(latex_table(view.table, view.marks).encode()).decode(),
+            "tex": b64encode(latex_table(view.table, view.marks, titles).encode()).decode(),
         }
         for view in views
     ]
@@ -167,9 +175,9 @@ def _white_template() -> dict[str, Any]:
     return pio.templates["plotly_white"].to_plotly_json()
 
 
-def _rows(view: View) -> list[list[tuple[str, str]]]:
+def _rows(view: View, titles: Titles) -> list[list[tuple[str, str]]]:
     """Each cell's text and mark."""
-    texts = in_words(view.table).astype(object).map(cell_text).to_numpy()
+    texts = in_words(view.table, titles).astype(object).map(cell_text).to_numpy()
     return [
         [(text, "" if view.marks is None else view.marks.iloc[r, c]) for c, text in enumerate(row)]
         for r, row in enumerate(texts)

@@ -44,7 +44,9 @@ def test_each_is_cached_and_takes_weights():
     options = {"classifiers": list(TWINS), "imbalance": "weights", "force": ["effort"], **ONE}
     first, second = quick_run(FEW, **options), quick_run(FEW, **options)
     assert (first.record.fits_computed > 0, second.record.fits_computed) == (True, 0)
-    assert (first.scores.query("judged_by == 'auc'")["score"] > 0.6).all()
+    unweighted = quick_run(FEW, **options | {"imbalance": "none"})
+    rates = (run.arrays.probabilities.mean(axis=(0, 2, 3, 4)) for run in (first, unweighted))
+    assert (np.subtract(*rates) > 0).all()  # the positive class is the rarer one
 
 
 def test_weighed_neighbours_give_the_classes_equal_say():

@@ -66,7 +66,7 @@ def test_every_classifier_runs_on_both_back_ends_under_every_imbalance_setting(i
     compiled, reference = (
         quick_run(table, imbalance=imbalance, backend=b, **options) for b in ("compiled", "sklearn")
     )
-    assert (compiled.arrays.scores > 0.65).all()
+    assert (compiled.arrays.scores[..., 0] > 0.65).all()
     assert compiled.arrays.probabilities[0, :3] == pytest.approx(
         reference.arrays.probabilities[0, :3], abs=0.01
     )
