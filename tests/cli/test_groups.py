@@ -1,6 +1,7 @@
 import json
 
 from fsmetrics import load_run
+from fsmetrics.storage.workspace import Workspace
 from tests.samples import small_class
 
 
@@ -8,7 +9,7 @@ def test_the_commands_write_the_tables_and_refit_nothing(fsmetrics, tmp_path):
     study = ["run", "class.csv", "--label", "passed", "--student", "student", "--jobs", 1]
     study += ["--classifiers", "nb", "--metrics", "auc", "--averaging", "micro", "--repeats", 1]
     run_id = fsmetrics(*study).err.split()[-1].rstrip(".")
-    said = fsmetrics(*study, "--groups", "track", "--capacity", 40, "--out", tmp_path / "first").out
+    said = fsmetrics(*study.split(), "--groups", "track", "--capacity", 40, "--out", tmp_path / "first").out
     assert "Contact 40 of the 120 students" in said
     assert "gap by 'track'" in said
     assert json.loads((tmp_path / "first" / "run.json").read_text())["fits_computed"] == 0
@@ -27,32 +28,10 @@ def test_groups_are_added_to_a_study_of_a_log_and_to_a_runs_folder(fsmetrics):
     people = small_class()[["student", "track", "passed"]]
     people.to_csv("grades.csv", index=False)
     small_class()[["student", "effort", "noise"]].loc[people.index.repeat(2)].to_csv("log.csv", index=False)
-    study = [
-        "run",
-        "log.csv",
-        "--discover",
-        "--outcomes",
-        "grades.csv",
-        "--label",
-        "passed",
-        "--student",
-        "student",
-    ]
-    study += [
-        "--rounds",
-        1,
-        "--classifiers",
-        "nb",
-        "--metrics",
-        "auc",
-        "--repeats",
-        1,
-        "--outer-folds",
-        2,
-        "--jobs",
-        1,
-    ]
-    run_id = fsmetrics(*study, "--groups", "track", "--out", "study").err.split()[-1].rstrip(".")
+    study = "run log.csv --discover --outcomes grades.csv --label passed --student student --rounds 1"
+    study += " --classifiers nb --metrics auc --repeats 1 --outer-folds 2 --jobs 1"
+    fsmetrics(*study.split(), "--groups", "track", "--out", "study")
+    (run_id,) = (entry.id for entry in Workspace().entries())
     expected = load_run("study").groups
     assert dict(expected[["group", "rows"]].to_numpy()) == people["track"].value_counts().to_dict()
     assert "Name the file" in fsmetrics("groups", "study", "--groups", "track", expect=2).err
