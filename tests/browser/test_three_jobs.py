@@ -46,7 +46,7 @@ def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp
     )
     researcher.enter("Name of the run", "Dropout study").press("Start").finishes().sees("What matters most")
     researcher.go("Across data sets").sees("p = 0.002")
-    researcher.go("Report and export").sees("4,424 rows from 4,424 students")
+    researcher.go("Report and export").sees("The data had 4,424 rows and")
     (tmp_path / "shared.zip").write_bytes(researcher.download("Download the run"))
     (tmp_path / "report.html").write_bytes(researcher.download("Download the report"))
     researcher.go("Stored runs").upload(
