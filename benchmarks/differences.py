@@ -7,8 +7,8 @@ other three classifiers the paper's; averaging is macro. Features are counted fo
 """
 
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -16,6 +16,7 @@ from unittest.mock import patch
 import numpy as np
 
 from fsmetrics.engine.backends.reference import fitted_rows
+from fsmetrics.engine.effects import EffectProbe
 from fsmetrics.engine.search import protocol, scorer
 from fsmetrics.engine.splits import Split
 from fsmetrics.scoring.ranks import TIE
@@ -40,6 +41,14 @@ def _oversampled_once(train: Any, labels: Any, test: Any, imbalance: str, seed: 
     return Split(np.asfortranarray(rows), split.fitted_labels, split.test, "none", seed)
 
 
+@contextmanager
+def _smote_once() -> Iterator[None]:
+    """Effects aren't wanted, and can't be taken from an oversampled split."""
+    no_effects = patch.object(EffectProbe, "effects", lambda self, columns, probe: (0.0,) * len(columns))
+    with patch.object(Split, "prepare", _oversampled_once), no_effects:
+        yield
+
+
 def _last_best(scores: Any) -> int:
     return int(np.flatnonzero(scores >= scores.max() - TIE)[-1])
 
@@ -50,7 +59,7 @@ VARIANTS: dict[str, tuple[dict[str, Any], Callable[[], AbstractContextManager[An
     "Patience 1": ({"patience": 1}, nullcontext),
     "A gain must exceed 0.005": ({}, lambda: patch.object(protocol, "TIE", 0.005)),
     "Ties go to the last column": ({}, lambda: patch.object(scorer, "first_best", _last_best)),
-    "SMOTE once, on all features": ({}, lambda: patch.object(Split, "prepare", _oversampled_once)),
+    "SMOTE once, on all features": ({}, _smote_once),
     "No SMOTE": ({"imbalance": "none"}, nullcontext),
     "No tuning (quick grids)": ({"grid": "quick"}, nullcontext),
 }
