@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.state import address, remember
+from fsmetrics.dashboard.state import address, page_view, remember
 
 
 def choice(
@@ -108,7 +108,10 @@ def _lasting(
     applies = parameter in _chosen() and fits(_chosen()[parameter])
     value = _chosen()[parameter] if applies else usual
     remember(**{parameter: write(value) if applies else None})
-    if widget_key not in st.session_state or st.session_state[widget_key] != value:
+    # On another page it is a new widget to Streamlit, which starts empty unless told its value again.
+    has_moved = st.session_state.get(f"page-of-{parameter}") != page_view().page
+    st.session_state[f"page-of-{parameter}"] = page_view().page
+    if has_moved or widget_key not in st.session_state or st.session_state[widget_key] != value:
         st.session_state[widget_key] = value
 
     def keep() -> None:

@@ -56,7 +56,7 @@ FOREST = Pace(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early
 TREE = Pace(12, 60, 55, 1, 1, -0.5, 4_000, path_power=0.03, stalls_early=True)
 LINEAR_SUPPORT_VECTORS = Pace(14, 0, 7, 1.5, 1.1, -0.1, 5_000)
 BOOSTING = Pace(0, 0, 2_500, 0.9, 1.1, 0, 40_000, stalls_early=True, is_compiled=False)
-NETWORK = Pace(1_200, 0, 300, 0.7, 0.9, 0, 12_000, stalls_early=True, is_compiled=False)
+NETWORK = Pace(2_200, 0, 550, 0.7, 0.9, 0, 22_000, stalls_early=True, is_compiled=False)
 NEIGHBOURS = Pace(20, 0, 100, 1, 1.5, 0, 5_000, stalls_early=True, is_compiled=False)
 LASSO = Pace(0, 0, 40, 1.3, 1.1, 0, 4_000, is_compiled=False)
 FILTER = Pace(0, 0, 450, 1, 1.1, 0, 5_000, is_compiled=False)

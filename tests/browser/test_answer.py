@@ -13,7 +13,9 @@ def test_the_answer_fits_one_screen_and_one_click_fits_its_model(server, visit):
         assert decision.title in user.text and decision.reason in user.text
         assert user.main.evaluate("main => main.scrollHeight") <= 720
     assert "Recall is ruled out" in user.text
-    user.press("Fit this model").finishes().sees("Download the model")
+    user.go("Leaderboard").sees(f"The scores of {decision.title}")
+    assert user.main.get_by_test_id("stNumberInputField").input_value() == "0.020"
+    user.go("Which metric?").press("Fit this model").finishes().sees("Download the model")
     (entry,) = Workspace().entries()
     settings, row = entry.study.settings, decision.recommended.row
     assert (*settings.classifiers, *settings.averaging, *settings.metrics) == row[:3]
