@@ -15,7 +15,7 @@ st.write(
 )
 titles = study_titles(finished_only=True)
 chosen = several(
-    "Your runs", titles, titles.__getitem__, "compared", are_ids=True, placeholder="None", wrap=True
+    "Your runs", list(titles), titles.__getitem__, "compared", are_ids=True, placeholder="None", wrap=True
 )
 published = switch(
     "Add the published results for 11 data sets (Sanyal, Bosch and Paquette, 2020)", True, "published"
