@@ -9,8 +9,9 @@ ELSEWHERE := --no-site-packages --no-warn-unused-ignores --no-warn-redundant-cas
 app: .venv/app-installed
 	$(BIN)/fsmetrics app
 
+# Three even on two cores, since the tests of browsers and kills often wait.
 test: .venv/dev-installed
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
