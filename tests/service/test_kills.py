@@ -69,6 +69,7 @@ def test_the_server_and_the_runner_are_killed_together(manager, faults, home):
         runner.kill()
     faults.assert_all_end()
     faults.lift("hold", "logreg")
+    until(lambda: not is_running(home))  # a killed process is a zombie before its last thread drops the lock
     ensure_runner(home)
     assert_clean_end(manager, faults, run_id)
 
