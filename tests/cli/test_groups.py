@@ -9,7 +9,7 @@ def test_the_commands_write_the_tables_and_refit_nothing(fsmetrics, tmp_path):
     study = ["run", "class.csv", "--label", "passed", "--student", "student", "--jobs", 1]
     study += ["--classifiers", "nb", "--metrics", "auc", "--averaging", "micro", "--repeats", 1]
     run_id = fsmetrics(*study).err.split()[-1].rstrip(".")
-    said = fsmetrics(*study.split(), "--groups", "track", "--capacity", 40, "--out", tmp_path / "first").out
+    said = fsmetrics(*study, "--groups", "track", "--capacity", 40, "--out", tmp_path / "first").out
     assert "Contact 40 of the 120 students" in said
     assert "gap by 'track'" in said
     assert json.loads((tmp_path / "first" / "run.json").read_text())["fits_computed"] == 0
