@@ -50,7 +50,7 @@ def _smote_once() -> Iterator[None]:
 
 
 def _last_best(scores: Any) -> int:
-    return int(np.flatnonzero(scores >= scores.max() - TIE)[-1])
+    return int(np.flatnonzero(np.array(scores) >= max(scores) - TIE)[-1])
 
 
 VARIANTS: dict[str, tuple[dict[str, Any], Callable[[], AbstractContextManager[Any]]]] = {

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -70,7 +71,7 @@ class InnerValidation:
         """A row of scores for each wanted pair of a subset and a grid point. `tick` hears the share done."""
         scores = []
         for start, stop in self._chunks(subsets, wanted):
-            batch = np.array(subsets[start:stop], dtype=np.int64)
+            batch = np.fromiter(chain(*subsets[start:stop]), np.int64).reshape(stop - start, -1)
             folds: list[Predictions] = []
             for fitter, odds, labels in zip(self.fitters, self.odds, self.test_labels, strict=True):
                 tick((start + len(batch) * len(folds) / len(self.fitters)) / len(subsets))

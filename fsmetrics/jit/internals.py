@@ -16,6 +16,7 @@ from numba.core import cgutils as cgutils
 from numba.core.caching import NullCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
+from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
 
 from fsmetrics.jit import store
@@ -27,8 +28,11 @@ class _EntryCode(JITCodeLibrary):
     """Optimised once its routines are linked in. numba's extra round is for reference counts."""
 
     def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        tuning = binding.create_pipeline_tuning_options(speed_level=2)
+        # Hot loops spell their lanes out and are short, so more copies of them only cost time.
+        tuning.loop_unrolling = tuning.loop_interleaving = False
+        builder = binding.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _RoutineCode(_EntryCode):
@@ -88,6 +92,11 @@ class _Cache(NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         if not cres.library.has_dynamic_globals:  # those are addresses in this process
             store.write(self.path(sig), dumps(cres._reduce()))
+
+
+def processor_has(feature: str) -> bool:
+    """By LLVM's name for it, on the processor that kernels are compiled for."""
+    return f"+{feature}" in cpu_target.target_context.codegen().magic_tuple()[-1].split(",")
 
 
 def is_switched_off() -> bool:

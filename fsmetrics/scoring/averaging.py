@@ -22,12 +22,7 @@ class FoldedPredictions:
 
     @classmethod
     def from_folds(cls, folds: Sequence[Predictions]) -> "FoldedPredictions":
-        pooled = type(folds[0])(
-            np.concatenate([fold.labels for fold in folds]),
-            np.concatenate([fold.probabilities for fold in folds], axis=1),
-            np.concatenate([fold.predicted for fold in folds], axis=1),
-        )
-        return cls(pooled, folds)
+        return cls(type(folds[0]).pooled(folds), folds)
 
     def scores(self, metric: Metric, averaging: str) -> Floats:
         return mean_score(self.folds if averaging == "macro" else [self.pooled], metric)

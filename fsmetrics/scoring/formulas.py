@@ -54,8 +54,7 @@ def mpauc(batch: Predictions) -> Floats:
 
 
 def rmse(batch: Predictions) -> Floats:
-    errors = np.subtract(batch.probabilities, batch.labels, order="C")
-    return np.sqrt(batch.mean(np.square(errors, out=errors)))
+    return np.sqrt(batch.mean_squared_error())
 
 
 def logloss(batch: Predictions) -> Floats:

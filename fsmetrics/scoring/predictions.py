@@ -1,5 +1,6 @@
 """Many models' predictions for the same rows, and the tallies that metrics share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
@@ -36,6 +37,14 @@ class Predictions:
     """Models by rows."""
     predicted: Flags
 
+    @classmethod
+    def pooled(cls, folds: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([fold.labels for fold in folds]),
+            np.concatenate([fold.probabilities for fold in folds], axis=1),
+            np.concatenate([fold.predicted for fold in folds], axis=1),
+        )
+
     def of_rows(self, rows: slice | Ints) -> "Predictions":
         return Predictions(self.labels[rows], self.probabilities[:, rows], self.predicted[:, rows])
 
@@ -50,7 +59,7 @@ class Predictions:
 
     @cached_property
     def positives(self) -> int:
-        return int(self.labels.sum())
+        return int(np.count_nonzero(self.labels))
 
     @property
     def negatives(self) -> int:
@@ -65,6 +74,10 @@ class Predictions:
     def mean(self, values: Floats) -> Floats:
         """Each model's mean over the rows. The order of the sum must not depend on how `values` is laid out."""
         return np.ascontiguousarray(values).mean(axis=1)
+
+    def mean_squared_error(self) -> Floats:
+        errors = np.subtract(self.probabilities, self.labels, order="C")
+        return self.mean(np.square(errors, out=errors))
 
     def positives_lead(self) -> Ints:
         """Of all pairs of a positive and a negative row: those that the positive row wins, less those it loses."""

@@ -1,5 +1,7 @@
 """Order scores, with ties that rounding error can't break."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from fsmetrics.arrays import Floats
@@ -11,9 +13,10 @@ def undefined_last(scores: Floats) -> Floats:
     return np.where(np.isnan(scores), -np.inf, scores)
 
 
-def first_best(scores: Floats) -> int:
+def first_best(scores: Sequence[float]) -> int:
     """The position of the earliest score that ties with the highest. `scores` holds no NaN."""
-    return int((scores >= scores.max() - TIE).argmax())
+    least = max(scores) - TIE
+    return next(place for place, score in enumerate(scores) if score >= least)
 
 
 def ranks(scores: Floats) -> Floats:

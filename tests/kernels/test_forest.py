@@ -54,6 +54,45 @@ def test_predictions_are_like_another_seeds(make_split, imbalance, size, least_r
     assert_like_another_seed(split, some_subsets(split, size, 1)[0], least_rows, max_features)
 
 
+def survey_split(rows, rate, imbalance, levels=5, tested=74):
+    random = np.random.default_rng(rows)
+    matrix = random.integers(np.resize([2, levels, 3, 1], 18), size=(rows + tested, 18)).astype(float)
+    merit = matrix[:rows, :3].sum(axis=1) + 3 * random.normal(size=rows)
+    return Split.prepare(matrix[:rows], merit > np.quantile(merit, 1 - rate), matrix[rows:], imbalance, 5)
+
+
+SMALL_TABLES = {
+    "a class": (222, 0.41, "smote"),
+    "a handful": (7, 0.4, "smote", 5, 1),
+    "whole words": (128, 0.5, "none", 5, 64),
+    "some bootstraps too large": (500, 0.5, "weights", 5, 128),
+    "a rare label": (200, 0.02, "none"),
+    "long runs of empty bins": (300, 0.5, "none", 70),
+    "too many test cells": (100, 0.3, "smote", 9, 400),
+}
+
+
+@pytest.mark.parametrize("kind", SMALL_TABLES)
+def test_bitsets_and_histograms_grow_the_same_trees(monkeypatch, kind):
+    split, grid = survey_split(*SMALL_TABLES[kind]), CLASSIFIERS["rf"].paper_grid
+    for subsets in ([[3]], *(some_subsets(split, size, 3) for size in (1, 2, 5, 9, 16, 17))):
+        answers = []
+        for with_bitsets in (True, False):
+            monkeypatch.setattr(forest, "counts_bits_in_lanes", lambda given=with_bitsets: given)
+            answers.append(predict_all(FITTERS["rf"](grid, split), subsets))
+        assert_allclose(*answers, rtol=0, atol=2e-12)
+
+
+def test_a_class_is_grown_on_bitsets(monkeypatch):
+    """The histograms' work arrays stay as they were."""
+    histograms = tree.Histograms.allocate(300, 3)
+    histograms.cell_tallies[:] = -1
+    monkeypatch.setattr(forest, "counts_bits_in_lanes", lambda: True)
+    monkeypatch.setattr(tree.Histograms, "allocate", lambda *shape: histograms)
+    predict_all(FITTERS["rf"](CLASSIFIERS["rf"].quick_grid, survey_split(222, 0.41, "smote")), [[0, 1, 2]])
+    assert (histograms.cell_tallies == -1).all()
+
+
 def test_constant_features_use_up_tries():
     split = random_split("none", rows=400)
     train = np.where(np.arange(12) < 4, split.train, 0.0)

@@ -18,7 +18,6 @@ from fsmetrics import paths
         "cgutils:get_item_pointer",
         "cgutils:get_or_insert_function",
         "cgutils:unpack_tuple",
-        "codegen:JITCPUCodegen._module_pass_manager",
         "codegen:JITCPUCodegen.magic_tuple",
         "codegen:JITCodeLibrary._finalize_final_module",
         "codegen:JITCodeLibrary._finalized",
@@ -35,6 +34,7 @@ from fsmetrics import paths
         "cpu:CPUTargetOptions.no_cfunc_wrapper",
         "cpu:CPUTargetOptions.no_cpython_wrapper",
         "dispatcher:Dispatcher.compile",
+        "registry:cpu_target",
         "serialize:dumps",
     ],
 )
@@ -72,6 +72,10 @@ def test_the_nrt_option_still_turns_reference_counting_off(routine_code):
 
 def test_a_dispatcher_still_keeps_its_cache_where_we_replace_it():
     assert hasattr(numba.njit(lambda: 0)._cache, "load_overload")
+
+
+def test_a_code_generator_still_keeps_its_target_machine_where_we_take_it():
+    assert numba.njit(lambda: 0).targetctx.codegen()._tm.triple
 
 
 def test_no_other_file_uses_the_private_interface():

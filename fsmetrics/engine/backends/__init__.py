@@ -38,6 +38,6 @@ def predictions_type(backend: str) -> type[Predictions]:
     """Both give the same tallies."""
     if backend != "compiled":
         return Predictions
-    from fsmetrics.engine.backends.compiled.pairs import CompiledPredictions
+    from fsmetrics.engine.backends.compiled.tallies import CompiledPredictions
 
     return CompiledPredictions

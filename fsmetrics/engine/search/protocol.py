@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -33,8 +34,8 @@ class SearchSpace:
     def outside(self, subset: Subset, most: float = np.inf) -> tuple[int, ...]:
         """The numbers of the blocks that could be added without going over `most` columns."""
         taken, room = set(subset), most - len(subset)
-        offered = (item for item in enumerate(self.blocks) if item[0] not in self.withheld)
-        return tuple(n for n, block in offered if block[0] not in taken and len(block) <= room)
+        fitting = [n for n, block in enumerate(self.blocks) if block[0] not in taken and len(block) <= room]
+        return tuple([n for n in fitting if n not in self.withheld] if self.withheld else fitting)
 
     def inside(self, subset: Subset) -> tuple[int, ...]:
         """The numbers of the blocks that could be removed."""
@@ -49,12 +50,11 @@ class Batch(NamedTuple):
     action: Action = "add"
     blocks: tuple[int, ...] = ()
 
-    def subset(self, space: SearchSpace, block: int | None) -> Subset:
-        if block is None:
-            return self.parent
+    def subsets(self, space: SearchSpace) -> list[Subset]:
+        parent, blocks = self.parent, [space.blocks[number] for number in self.blocks]
         if self.action == "add":
-            return tuple(sorted(self.parent + space.blocks[block]))
-        return tuple(column for column in self.parent if column not in space.blocks[block])
+            return [tuple(sorted(parent + block)) for block in blocks] or [parent]
+        return [tuple(filterfalse(block.__contains__, parent)) for block in blocks] or [parent]
 
 
 class Step(NamedTuple):

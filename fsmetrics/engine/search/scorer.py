@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from math import inf, isnan
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, SearchSpace, Step, Subset
-from fsmetrics.scoring.ranks import first_best, undefined_last
+from fsmetrics.scoring.ranks import first_best
 
 ScoreSubsets: TypeAlias = Callable[[list[Subset], Flags], Floats]
 """From subsets and a subsets-by-grid-points mask, to a row of scores (one per criterion) for each true cell."""
@@ -62,29 +63,32 @@ def _best_steps(
 ) -> Iterator[tuple[_Waiting, Step]]:
     """Each distinct pair of a subset and a grid point is scored once, however many searches ask for it."""
     numbers: dict[Subset, int] = {}
-    members: list[Ints] = []
-    for batch in asked:
-        subsets = (batch.subset(space, block) for block in batch.blocks or (None,))
-        members.append(np.array([numbers.setdefault(subset, len(numbers)) for subset in subsets]))
-    wanted = np.zeros((len(numbers), points), dtype=bool)
+    members = [
+        np.array([numbers.setdefault(subset, len(numbers)) for subset in batch.subsets(space)])
+        for batch in asked
+    ]
+    subsets, wanted = list(numbers), np.zeros((len(numbers), points), dtype=bool)
     for own, searches in zip(members, asked.values(), strict=True):
-        wanted[own[:, None], list({waiting.path.point for waiting in searches})] = True
-    cells, scores = np.flatnonzero(wanted), score(list(numbers), wanted)
+        for point in {waiting.path.point for waiting in searches}:
+            wanted[own, point] = True
+    rows, scores = wanted.cumsum().reshape(wanted.shape) - 1, score(subsets, wanted)
     for own, (batch, searches) in zip(members, asked.items(), strict=True):
         for waiting in searches:
             path = waiting.path
             path.candidates_scored += len(own)
-            rows = cells.searchsorted(own * points + path.point)
-            yield waiting, _best_step(batch, space, scores[rows, path.criterion], path.sign)
+            found = scores[rows[own, path.point], path.criterion].tolist()
+            winner, second = _first_two(found, path.sign)
+            block = batch.blocks[winner] if batch.blocks else None
+            runner_up = () if second is None else (batch.blocks[second], found[second])
+            yield waiting, Step(subsets[own[winner]], batch.action, block, found[winner], *runner_up)
 
 
-def _best_step(batch: Batch, space: SearchSpace, scores: Floats, sign: int) -> Step:
-    merits = undefined_last(sign * scores)
+def _first_two(scores: list[float], sign: int) -> tuple[int, int | None]:
+    """The positions of the best score and of the next."""
+    merits = [-inf if isnan(score) else sign * score for score in scores]
     winner = first_best(merits)
-    block = batch.blocks[winner] if batch.blocks else None
-    step = Step(batch.subset(space, block), batch.action, block, float(scores[winner]))
-    if len(scores) < 2:
-        return step
-    second = first_best(np.concatenate([merits[:winner], merits[winner + 1 :]]))
-    second += second >= winner
-    return step._replace(runner_up=batch.blocks[second], runner_up_score=float(scores[second]))
+    del merits[winner]
+    if not merits:
+        return winner, None
+    second = first_best(merits)
+    return winner, second + (second >= winner)

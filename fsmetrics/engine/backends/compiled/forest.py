@@ -2,21 +2,35 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.backends.compiled.bitset_trees import Growth, grow_together, plant_root
+from fsmetrics.engine.backends.compiled.bitsets import (
+    MOST_ROWS,
+    TREES_AT_ONCE,
+    Bitsets,
+    fill_sets,
+    number_cuts,
+    sort_draws,
+)
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter, count_true
 from fsmetrics.engine.backends.compiled.gini import DISTINCT_ROW, DRAW, POSITIVE_DRAW
-from fsmetrics.engine.backends.compiled.integers import Indices, either, signed, unsigned
+from fsmetrics.engine.backends.compiled.integers import Indices, most, signed, unsigned
+from fsmetrics.engine.backends.compiled.lanes import WIDTH, choose, padded, store
 from fsmetrics.engine.backends.compiled.random_tree import grow
-from fsmetrics.engine.backends.compiled.randomness import Key, below, derive
+from fsmetrics.engine.backends.compiled.randomness import STRIDE, Key, below, derive, mix
 from fsmetrics.engine.backends.compiled.sampling import SampledBatch, take_up
 from fsmetrics.engine.backends.compiled.tree import Layout, Tree, check_rows, clear_votes, lay_out, plant
+from fsmetrics.engine.backends.compiled.words import BITS, lane_numbers
 from fsmetrics.engine.classifiers import TREES, GridPoint
 from fsmetrics.engine.splits import Split
 from fsmetrics.jit import entry, inlined
+from fsmetrics.jit.internals import processor_has
+
+_Small: TypeAlias = tuple[Bitsets, Growth] | None
 
 
 class _Setting(NamedTuple):
@@ -40,7 +54,7 @@ class _Work(NamedTuple):
     """In the order of `by_class`."""
     next_tallies: Ints
     """What the next draw of each of those rows adds."""
-    drawn: Indices
+    drawn: Ints
     levels: Ints
     """The `min_samples_split` values that the forest being grown answers for."""
     answer_rows: Ints
@@ -49,6 +63,11 @@ class _Work(NamedTuple):
 
 def features_per_split(max_features: Any, features: int) -> int:
     return max(1, int(math.sqrt(features) if max_features == "sqrt" else max_features * features))
+
+
+def counts_bits_in_lanes() -> bool:
+    """Without an instruction for that, bitsets are slower than histograms. Both grow the same trees."""
+    return processor_has("avx512vpopcntdq")
 
 
 class ForestFitter(CompiledFitter):
@@ -77,43 +96,91 @@ class ForestFitter(CompiledFitter):
             features=np.empty(features, np.uint32),
             cell_of_place=np.empty(rows, np.uint32),
             next_tallies=np.empty(rows, np.int64),
-            drawn=np.empty(rows, np.uint32),
+            drawn=np.empty(padded(rows), np.int64)[:rows],
             levels=np.empty(len(self.grid), np.int64),
             answer_rows=np.empty(len(self.grid), np.int64),
         )
         answers[: np.count_nonzero(wanted), test_rows:] = 0
-        _fit_and_predict(batch, wanted, tries, self._setting, work, answers)
+        small = (Bitsets.allocate(features), Growth.allocate()) if counts_bits_in_lanes() else None
+        _fit_and_predict(batch, wanted, tries, self._setting, work, small, answers)
 
 
 @inlined
-def _draw_bootstrap(key: Key, cells: int, setting: _Setting, work: _Work) -> None:
-    rows, positives, tallies = len(setting.by_class), setting.positives, work.tree.histograms.cell_tallies
-    for place in range(rows):
+def _draw_bootstrap(key: Key, setting: _Setting, drawn: Ints) -> None:
+    rows, positives = len(drawn), setting.positives
+    keys = (lane_numbers() + 1) * STRIDE + key
+    for draw in range(0, rows, WIDTH):
+        bits, keys = mix(keys), keys + STRIDE * unsigned(WIDTH)
+        is_positive = bits & 0xFFFFFFFF < setting.positive_chance
+        store(
+            drawn,
+            draw,
+            choose(is_positive, below(bits, positives), below(bits, rows - positives) + positives),
+        )
+
+
+@inlined
+def _tally_bootstrap(cells: int, positives: int, work: _Work) -> None:
+    tallies = work.tree.histograms.cell_tallies
+    for place in range(len(work.drawn)):
         work.next_tallies[place] = DRAW + DISTINCT_ROW + POSITIVE_DRAW * (place < positives)
     for cell in range(cells):
         tallies[cell] = 0
-    # Apart from the tallying, the compiler can make several draws at once.
-    for draw in range(rows):
-        bits = derive(key, draw)
-        negative = signed(bits & np.uint64(0xFFFFFFFF)) >= setting.positive_chance
-        first, choices = either(negative, positives, 0), either(negative, rows - positives, positives)
-        work.drawn[draw] = unsigned(first) + below(bits, choices)
-    for draw in range(rows):
-        place = work.drawn[draw]
+    for draw in range(len(work.drawn)):
+        place = unsigned(work.drawn[draw])
         tally = work.next_tallies[place]
         work.next_tallies[place] = tally & ~DISTINCT_ROW
         tallies[work.cell_of_place[place]] += tally
 
 
+class _Forest(NamedTuple):
+    key: Key
+    cells: int
+    test_cells: int
+    tries: int
+    least_rows: Ints
+
+
 @inlined
-def _grow_forest(
-    key: Key, cells: int, test_cells: int, tries: int, levels: int, setting: _Setting, work: _Work
-) -> None:
-    clear_votes(work.tree, levels, test_cells)
+def _draw_tree(forest: _Forest, number: int, setting: _Setting, work: _Work) -> int:
+    """Returns the key of its root."""
+    _draw_bootstrap(derive(forest.key, 2 * number), setting, work.drawn)
+    return signed(derive(forest.key, 2 * number + 1))
+
+
+@inlined
+def _grow_on_bitsets(forest: _Forest, setting: _Setting, work: _Work, small: _Small) -> int:
+    """Returns a bit for each tree that it grew."""
+    if small is None:
+        return 0
+    (sets, growth), grown, roots, most_draws = small, 0, 0, 0
+    if not number_cuts(work.tree.histograms.bins, forest.cells, work.cell_of_place, forest.test_cells, sets):
+        return 0
     for number in range(TREES):
-        _draw_bootstrap(derive(key, 2 * number), cells, setting, work)
-        waiting = plant(work.tree, cells, test_cells, signed(derive(key, 2 * number + 1)))
-        grow(work.tree, waiting, work.features, tries, work.levels[:levels])
+        path = _draw_tree(forest, number, setting, work)
+        counts = sort_draws(sets, work.drawn, setting.positives)
+        larger = most(counts[0], counts[1])
+        if 2 * larger <= MOST_ROWS:
+            fill_sets(sets, roots, counts)
+            plant_root(sets, growth, roots, path, forest.test_cells)
+            grown, roots, most_draws = grown | 1 << number, roots + 1, most(most_draws, larger)
+        if roots == TREES_AT_ONCE or number == TREES - 1:
+            words, tries = (most_draws + BITS - 1) >> 6, forest.tries
+            grow_together(sets, growth, work.tree, roots, words, forest.test_cells, tries, forest.least_rows)
+            roots = 0
+    return grown
+
+
+@inlined
+def _grow_forest(forest: _Forest, setting: _Setting, work: _Work, small: _Small) -> None:
+    clear_votes(work.tree, len(forest.least_rows), forest.test_cells)
+    grown = _grow_on_bitsets(forest, setting, work, small)
+    for number in range(TREES):
+        if not grown >> number & 1:
+            path = _draw_tree(forest, number, setting, work)
+            _tally_bootstrap(forest.cells, setting.positives, work)
+            waiting = plant(work.tree, forest.cells, forest.test_cells, path)
+            grow(work.tree, waiting, work.features, forest.tries, forest.least_rows)
 
 
 @inlined
@@ -135,6 +202,7 @@ def _fit_and_predict(
     tries: Ints,
     setting: _Setting,
     work: _Work,
+    small: _Small,
     answers: Floats,
 ) -> None:
     done = 0
@@ -149,7 +217,9 @@ def _fit_and_predict(
         for trying in range(1, len(batch.fitted) + 1):
             levels = _select_levels(wanted[subset], tries, trying, done, setting, work)
             if levels:
-                _grow_forest(key, cells, test_cells, trying, levels, setting, work)
+                _grow_forest(
+                    _Forest(key, cells, test_cells, trying, work.levels[:levels]), setting, work, small
+                )
             for level in range(levels):
                 for row, cell in enumerate(work.layout.test_cells.of_row):
                     answers[work.answer_rows[level], row] = work.tree.votes[level, cell] / TREES

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from fsmetrics.engine.backends.compiled.integers import either
 from fsmetrics.jit import inlined
 
-_FIELD = 21
-MOST_ROWS = 2**_FIELD - 1
-DRAW, POSITIVE_DRAW, DISTINCT_ROW = 1, 1 << _FIELD, 1 << 2 * _FIELD
+FIELD = 21
+MOST_ROWS = 2**FIELD - 1
+DRAW, POSITIVE_DRAW, DISTINCT_ROW = 1, 1 << FIELD, 1 << 2 * FIELD
 
 
 class Rule(NamedTuple):
@@ -43,12 +43,12 @@ def draws(tally: int) -> int:
 
 @inlined
 def positive_draws(tally: int) -> int:
-    return (tally >> _FIELD) & MOST_ROWS
+    return (tally >> FIELD) & MOST_ROWS
 
 
 @inlined
 def distinct_rows(tally: int) -> int:
-    return tally >> 2 * _FIELD
+    return tally >> 2 * FIELD
 
 
 @inlined

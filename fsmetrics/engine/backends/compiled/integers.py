@@ -73,3 +73,16 @@ def least(typing: Any, first: Any, second: Any) -> Any:
 def most(typing: Any, first: Any, second: Any) -> Any:
     """`max`, likewise."""
     return _extreme(typing, ">", first, second)
+
+
+@instruction
+def from_on(typing: Any, array: Any, start: Any) -> Any:
+    """`array[start:]` for a start that lies within it. A slice would check that, which shows in a hot loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        view = context.make_array(array)(context, builder, values[0])
+        view.data, view.nitems = builder.gep(view.data, [values[1]]), builder.sub(view.nitems, values[1])
+        view.shape = builder.insert_value(view.shape, view.nitems, 0)
+        return view._getvalue()
+
+    return (array(array, types.int64), generate) if (array.ndim, array.layout) == (1, "C") else None

@@ -1,4 +1,4 @@
-"""A numba type for eight floats that are computed at once, with the usual operators.
+"""Eight floats that are computed at once, with the usual operators.
 
 The compiler won't vectorise a sum, a search for a maximum or an exponential unless it may reorder
 arithmetic. Spelling the lanes out gets that speed with one fixed order of operations. LLVM maps them to
@@ -8,25 +8,34 @@ whatever vector registers the processor has. A number that meets lanes is copied
 import math
 import operator
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
+from fsmetrics.engine.backends.compiled.vectors import (
+    INT32,
+    LanesType,
+    address,
+    as_lanes,
+    call,
+    define_operator,
+    lanewise,
+    shuffle,
+    vector_of,
+)
+from fsmetrics.engine.backends.compiled.vectors import WIDTH as WIDTH
 from fsmetrics.jit import instruction
 from fsmetrics.jit.internals import cgutils
 
-WIDTH = 8
 WIDE = 2 * WIDTH
 Lanes: TypeAlias = Any
 Singles: TypeAlias = NDArray[np.float32]
 
 _CACHE_LINE = 64
-_INT32 = ir.IntType(32)
-_ELEMENTS = {types.float64: ir.DoubleType(), types.float32: ir.FloatType(), types.boolean: ir.IntType(1)}
 
 
 def padded(length: int, width: int = WIDTH) -> int:
@@ -34,109 +43,49 @@ def padded(length: int, width: int = WIDTH) -> int:
     return -(-length // width) * width
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
+def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64, allocate: Any = np.empty) -> Any:
     """Starts on a cache line, as a load that straddles two is slower."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return memory[start : start + size].view(dtype).reshape(shape)
+    memory = allocate(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 
 
-class _LanesType(types.Type):
-    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
-        self.dtype, self.width = dtype, width
-        super().__init__(f"Lanes({dtype}, {width})")
+def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
+    return aligned_empty(shape, dtype, np.zeros)
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _LanesType) -> None:
-        super().__init__(manager, kind, _vector(kind.dtype, kind.width))
+def _is_whole(vector: Any) -> bool:
+    return isinstance(vector.type.element, ir.IntType)
 
 
-def _vector(dtype: Any, width: int = WIDTH) -> Any:
-    return ir.VectorType(_ELEMENTS[dtype], width)
+def _comparing(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: (builder.icmp_signed if _is_whole(a) else builder.fcmp_ordered)(sign, a, b)
 
 
-def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes))
+def _arithmetic(name: str) -> Callable[..., Any]:
+    return lambda builder, a, b: getattr(builder, name if _is_whole(a) else f"f{name}")(a, b)
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: _LanesType) -> Any:
-    if isinstance(kind, _LanesType):
-        return value
-    number, empty = context.cast(builder, value, kind, lanes.dtype), _vector(lanes.dtype)(None)
-    return _shuffle(builder, builder.insert_element(empty, number, _INT32(0)), [0] * lanes.width)
+define_operator(operator.add, _arithmetic("add"))
+define_operator(operator.iadd, _arithmetic("add"))
+define_operator(operator.sub, _arithmetic("sub"))
+define_operator(operator.mul, _arithmetic("mul"))
+define_operator(operator.truediv, ir.IRBuilder.fdiv)
+define_operator(operator.lt, _comparing("<"), compares=True)
+define_operator(operator.gt, _comparing(">"), compares=True)
+define_operator(operator.eq, _comparing("=="), compares=True)
 
 
-def _call(builder: Any, name: str, *vectors: Any) -> Any:
-    kind = vectors[0].type
-    suffix = f"v{kind.count}f{64 if kind.element == ir.DoubleType() else 32}"
-    signature = ir.FunctionType(kind, [kind] * len(vectors))
-    return builder.call(
-        cgutils.get_or_insert_function(builder.module, signature, f"{name}.{suffix}"), vectors
-    )
-
-
-def _float_lanes(kinds: tuple[Any, ...]) -> Any:
-    return next(
-        (kind for kind in kinds if isinstance(kind, _LanesType) and kind.dtype != types.boolean), None
-    )
-
-
-def _lanewise(emit: Callable[..., Any], *kinds: Any) -> tuple[Any, Callable[..., Any]]:
-    """The signature and the code generator of an operation on lanes, or on lanes and numbers."""
-    lanes = _float_lanes(kinds)
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs = zip(values, signature.args, strict=True)
-        return emit(builder, *(_as_lanes(context, builder, *pair, lanes) for pair in pairs))
-
-    return lanes(*kinds), generate
-
-
-def _define_operator(function: Any, emit: Callable[..., Any], compares: bool = False) -> None:
-    def result(left: Any, right: Any) -> Any:
-        lanes = _float_lanes((left, right))
-        return _LanesType(types.boolean, lanes.width) if lanes and compares else lanes
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _lanewise(emit, *signature.args)[1](context, builder, signature, values)
-
-    type_callable(function)(lambda context: result)
-    for kinds in ((_LanesType, _LanesType), (_LanesType, types.Number), (types.Number, _LanesType)):
-        lower_builtin(function, *kinds)(generate)
-
-
-_define_operator(operator.add, ir.IRBuilder.fadd)
-_define_operator(operator.iadd, ir.IRBuilder.fadd)
-_define_operator(operator.sub, ir.IRBuilder.fsub)
-_define_operator(operator.mul, ir.IRBuilder.fmul)
-_define_operator(operator.truediv, ir.IRBuilder.fdiv)
-_define_operator(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), compares=True)
-_define_operator(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), compares=True)
-_define_operator(operator.eq, lambda builder, a, b: builder.fcmp_ordered("==", a, b), compares=True)
-
-
-def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
-    kind, index = signature.args[:2]
-    array = context.make_array(kind)(context, builder, values[0])
-    many = isinstance(index, types.BaseTuple)
-    pairs = (
-        zip(cgutils.unpack_tuple(builder, values[1]), index, strict=True) if many else [(values[1], index)]
-    )
-    indices = [context.cast(builder, *pair, types.intp) for pair in pairs]
-    pointer = cgutils.get_item_pointer(context, builder, kind, array, indices)
-    return builder.bitcast(pointer, vector.as_pointer())
+def _full_width(array: Any) -> int:
+    return 8 * _CACHE_LINE // array.dtype.bitwidth
 
 
 def _loading(array: Any, index: Any, width: int) -> Any:
-    vector = _vector(array.dtype, width)
+    vector = vector_of(array.dtype, width)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, signature, values, vector), align=1, typ=vector)
+        return builder.load(address(context, builder, signature.args, values, vector), align=1, typ=vector)
 
-    return (_LanesType(array.dtype, width)(array, index), generate) if array.layout == "C" else None
+    return (LanesType(array.dtype, width)(array, index), generate) if array.layout == "C" else None
 
 
 @instruction
@@ -152,9 +101,40 @@ def load_wide(typing: Any, array: Any, index: Any) -> Any:
 
 
 @instruction
+def load_full(typing: Any, array: Any, index: Any) -> Any:
+    """Eight doubles or sixteen singles, for code that serves both."""
+    return _loading(array, index, _full_width(array))
+
+
+@instruction
+def full_width(typing: Any, array: Any) -> Any:
+    """How many values `load_full` takes."""
+    return types.int64(array), lambda *unused: ir.IntType(64)(_full_width(array))
+
+
+@instruction
+def gather(typing: Any, values: Any, places: Any, start: Any, offset: Any) -> Any:
+    """`values[offset + places[start:start + 8]]`, one by one: many processors' own instruction for it is slower."""
+
+    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        source, indices = (
+            context.make_array(signature.args[n])(context, builder, given[n]).data for n in (0, 1)
+        )
+        first, source = builder.gep(indices, [given[2]]), builder.gep(source, [given[3]])
+        lanes = vector_of(values.dtype)(None)
+        for lane in map(INT32, range(WIDTH)):
+            place = builder.load(builder.gep(first, [lane]))
+            lanes = builder.insert_element(lanes, builder.load(builder.gep(source, [place])), lane)
+        return lanes
+
+    fits = values.layout == places.layout == "C" and places.dtype == types.int64
+    return (LanesType(values.dtype)(values, places, types.int64, types.int64), generate) if fits else None
+
+
+@instruction
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values, values[2].type), align=1)
+        builder.store(values[2], address(context, builder, signature.args, values, values[2].type), align=1)
 
     fits = array.layout == "C" and array.dtype == lanes.dtype
     return (types.void(array, index, lanes), generate) if fits else None
@@ -162,14 +142,14 @@ def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 def _spreading(number: Any, width: int) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _as_lanes(context, builder, values[0], number, signature.return_type)
+        return as_lanes(context, builder, values[0], number, signature.return_type)
 
-    return _LanesType(number, width)(number), generate
+    return LanesType(number, width)(number), generate
 
 
 @instruction
 def spread(typing: Any, number: Any) -> Any:
-    """Eight copies of a float."""
+    """Eight copies of a number."""
     return _spreading(number, WIDTH)
 
 
@@ -180,8 +160,9 @@ def spread_wide(typing: Any, number: Any) -> Any:
 
 @instruction
 def zeros_for(typing: Any, array: Any) -> Any:
-    """Eight zeros in the array's precision."""
-    return _LanesType(array.dtype)(array), lambda *unused: _vector(array.dtype)(None)
+    """Zeros, in the form that `load_full` gives."""
+    width = _full_width(array)
+    return LanesType(array.dtype, width)(array), lambda *unused: vector_of(array.dtype, width)(None)
 
 
 @instruction
@@ -195,9 +176,9 @@ def widen(typing: Any, lanes: Any) -> Any:
     """From single to double precision."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fpext(values[0], _vector(types.float64))
+        return builder.fpext(values[0], vector_of(types.float64))
 
-    return _LanesType(types.float64)(lanes), generate
+    return LanesType(types.float64)(lanes), generate
 
 
 @instruction
@@ -205,9 +186,9 @@ def narrow(typing: Any, lanes: Any) -> Any:
     """From double to single precision."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fptrunc(values[0], _vector(types.float32))
+        return builder.fptrunc(values[0], vector_of(types.float32))
 
-    return _LanesType(types.float32)(lanes), generate
+    return LanesType(types.float32)(lanes), generate
 
 
 def _lesser(builder: Any, a: Any, b: Any) -> Any:
@@ -215,38 +196,38 @@ def _lesser(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _greater(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+    return builder.select(_comparing(">")(builder, a, b), a, b)
 
 
 @instruction
 def lesser(typing: Any, a: Any, b: Any) -> Any:
-    return _lanewise(_lesser, a, b)
+    return lanewise(_lesser, a, b)
 
 
 @instruction
 def greater(typing: Any, a: Any, b: Any) -> Any:
-    return _lanewise(_greater, a, b)
+    return lanewise(_greater, a, b)
 
 
 @instruction
 def choose(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    return _lanewise(ir.IRBuilder.select, condition, if_true, if_false)
+    return lanewise(ir.IRBuilder.select, condition, if_true, if_false)
 
 
 @instruction
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, in one step where the processor can."""
-    return _lanewise(lambda builder, *vectors: _call(builder, "llvm.fmuladd", *vectors), a, b, c)
+    return lanewise(lambda builder, *vectors: call(builder, "llvm.fmuladd", *vectors), a, b, c)
 
 
 @instruction
 def magnitude(typing: Any, lanes: Any) -> Any:
-    return _lanewise(lambda builder, vector: _call(builder, "llvm.fabs", vector), lanes)
+    return lanewise(lambda builder, vector: call(builder, "llvm.fabs", vector), lanes)
 
 
 @instruction
 def nearest_whole(typing: Any, lanes: Any) -> Any:
-    return _lanewise(lambda builder, vector: _call(builder, "llvm.rint", vector), lanes)
+    return lanewise(lambda builder, vector: call(builder, "llvm.rint", vector), lanes)
 
 
 @instruction
@@ -260,7 +241,7 @@ def power_of_two(typing: Any, whole: Any) -> Any:
         shifted = builder.shl(builder.bitcast(in_low_bits, integers), integers([fraction_bits] * whole.width))
         return builder.bitcast(shifted, vector.type)
 
-    return _lanewise(emit, whole)
+    return lanewise(emit, whole)
 
 
 def _reduction(combine: Callable[..., Any], lanes: Any) -> Any:
@@ -268,15 +249,34 @@ def _reduction(combine: Callable[..., Any], lanes: Any) -> Any:
         vector = values[0]
         while half := vector.type.count // 2:
             low, high = list(range(half)), list(range(half, 2 * half))
-            vector = combine(builder, _shuffle(builder, vector, low), _shuffle(builder, vector, high))
-        return builder.extract_element(vector, _INT32(0))
+            vector = combine(builder, shuffle(builder, vector, low), shuffle(builder, vector, high))
+        return builder.extract_element(vector, INT32(0))
 
     return lanes.dtype(lanes), generate
 
 
 @instruction
 def total(typing: Any, lanes: Any) -> Any:
-    return _reduction(ir.IRBuilder.fadd, lanes)
+    return _reduction(_arithmetic("add"), lanes)
+
+
+@instruction
+def totals(typing: Any, several: Any) -> Any:
+    """The `total` of each. They are folded into one another, which takes half the steps."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vectors, width = cgutils.unpack_tuple(builder, values[0]), several.dtype.width
+        while width := width // 2:
+            lanes = range(vectors[0].type.count * min(2, len(vectors)))
+            halves = [[lane for lane in lanes if lane // width % 2 == half] for half in (0, 1)]
+            vectors = [
+                builder.fadd(*(shuffle(builder, first, half, second) for half in halves))
+                for first, second in zip_longest(vectors[::2], vectors[1::2])
+            ]
+        sums = [builder.extract_element(vectors[0], INT32(place)) for place in range(len(several))]
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    return types.UniTuple(several.dtype.dtype, len(several))(several), generate
 
 
 @instruction

@@ -9,7 +9,16 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
-from fsmetrics.engine.backends.compiled.lanes import WIDTH, Singles, aligned_zeros, load, narrow, store
+from fsmetrics.engine.backends.compiled.lanes import (
+    WIDE,
+    WIDTH,
+    Singles,
+    aligned_zeros,
+    load,
+    narrow,
+    padded,
+    store,
+)
 from fsmetrics.engine.backends.compiled.newton import Newton, Problem, margins_at, minimise_by_way_of
 from fsmetrics.engine.backends.compiled.sampling import SampledBatch, pad, take_up, take_up_from_python
 from fsmetrics.engine.classifiers import GridPoint
@@ -44,13 +53,13 @@ class LogisticFitter(CompiledFitter):
 def _allocate(split: Split, features: int, width: int) -> tuple[_Copy, _Copy, Singles]:
     exact, rough = (
         _Copy(
-            pad(split.fitted_labels, dtype),
-            pad(split.weights, dtype),
-            Newton.allocate(features, width, dtype),
+            pad(split.fitted_labels, dtype, lanes),
+            pad(split.weights, dtype, lanes),
+            Newton.allocate(features, padded(width, lanes), dtype),
         )
-        for dtype in (np.float64, np.float32)
+        for dtype, lanes in ((np.float64, WIDTH), (np.float32, WIDE))
     )
-    return exact, rough, aligned_zeros((features, width), np.float32)
+    return exact, rough, aligned_zeros((features, padded(width, WIDE)), np.float32)
 
 
 def _in_the_rows_span(batch: SampledBatch, subset: int) -> SampledBatch:

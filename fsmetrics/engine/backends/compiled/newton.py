@@ -5,21 +5,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.backends.compiled.algebra import eliminate, project, substitute
+from fsmetrics.engine.backends.compiled.algebra import eliminate, project, project_two, substitute
 from fsmetrics.engine.backends.compiled.exponential import expit
-from fsmetrics.engine.backends.compiled.integers import most
+from fsmetrics.engine.backends.compiled.integers import least, most
 from fsmetrics.engine.backends.compiled.lanes import (
+    WIDE,
     WIDTH,
     Lanes,
     aligned_zeros,
     choose,
+    full_width,
     greater,
     largest,
-    load,
+    load_full,
     magnitude,
     multiply_add,
+    narrow,
     padded,
-    spread,
     store,
     total,
     zeros_for,
@@ -37,9 +39,10 @@ class _Effort(NamedTuple):
 
 
 _EXACT = _Effort(1e-10, 0.01, 200)
-_ROUGH = _Effort(2e-5, 0.1, 15)
+_ROUGH = _Effort(2e-5, 0.7, 25)
 """This usually leaves one step to take in double precision."""
 _LARGEST_ROUGH_TERM = 1e3
+_ROUGH_ERROR, _MOST_POLISHING = 3e-7, 5
 _SAFE_MOVE = 1.0
 """A step that moves no margin further than this lowers the loss: curvature changes by at most e."""
 
@@ -48,7 +51,8 @@ class Newton(NamedTuple):
     line: Floats
     """The coefficients, then the intercept."""
     step: Floats
-    border: Floats
+    diagonal: Floats
+    """The Hessian's, before it was eliminated."""
     hessian: Floats
     margins: Floats
     moves: Floats
@@ -61,9 +65,9 @@ class Newton(NamedTuple):
     @classmethod
     def allocate(cls, features: int, width: int, dtype: Any = np.float64) -> "Newton":
         size = features + 1
-        hessian = aligned_zeros((size, padded(size)), dtype)
-        line, step, border = np.empty((3, size), dtype)
-        return cls(line, step, border, hessian, *aligned_zeros((6, width), dtype))
+        hessian = aligned_zeros((size, padded(size, WIDE)), dtype)
+        line, step, diagonal = np.empty((3, size), dtype)
+        return cls(line, step, diagonal, hessian, *aligned_zeros((6, width), dtype))
 
 
 class Problem(NamedTuple):
@@ -79,55 +83,71 @@ class Problem(NamedTuple):
 
 @inlined
 def margins_at(line: Floats, columns: Floats, row: int) -> Lanes:
-    margins = spread(line[len(columns)])
+    margins = zeros_for(columns) + line[len(columns)]
     for feature in range(len(columns)):
-        margins = multiply_add(load(columns, (feature, row)), line[feature], margins)
+        margins = multiply_add(load_full(columns, (feature, row)), line[feature], margins)
     return margins
 
 
 @inlined
+def _sum(values: Floats) -> float:
+    sums = zeros_for(values)
+    for row in range(0, len(values), full_width(values)):
+        sums += load_full(values, row)
+    return total(sums)
+
+
+@routine
 def find_gradient(problem: Problem, work: Newton) -> None:
-    """Put it in `work.step`. The Hessian's row for the intercept comes along, in `work.border`."""
-    columns, last, rows = problem.columns, len(problem.columns), len(problem.weights)
-    project(work.residuals[:rows], work.curvatures, columns, last, work.step, work.border)
+    """Put it in `work.step`."""
+    residuals, last = work.residuals[: len(problem.weights)], len(problem.columns)
+    project(residuals, problem.columns, work.step)
     for feature in range(last):
         work.step[feature] += problem.penalty * work.line[feature]
-    slope = square = zeros_for(columns)
-    for row in range(0, rows, WIDTH):
-        slope += load(work.residuals, row)
-        square += load(work.curvatures, row)
-    work.step[last], work.border[last] = total(slope), total(square)
+    work.step[last] = _sum(residuals)
 
 
-@inlined
+@routine
 def find_hessian(problem: Problem, work: Newton) -> None:
-    """Its lower triangle."""
+    """Its lower triangle, two rows at a time."""
     columns, last, rows = problem.columns, len(problem.columns), len(problem.weights)
-    for upper in range(-(last % 2), last, 2):
-        lower, upper = upper + 1, most(upper, 0)
-        for row in range(0, rows, WIDTH):
-            curvatures = load(work.curvatures, row)
-            store(work.scaled_upper, row, load(columns, (upper, row)) * curvatures)
-            store(work.scaled_lower, row, load(columns, (lower, row)) * curvatures)
-        project(
-            work.scaled_upper[:rows],
-            work.scaled_lower,
-            columns,
-            lower + 1,
-            work.hessian[upper],
-            work.hessian[lower],
+    for lower in range(last, -1, -2):
+        upper = most(lower - 1, 0)
+        for row in range(0, rows, full_width(columns)):
+            curvatures = load_full(work.curvatures, row)
+            store(work.scaled_upper, row, load_full(columns, (upper, row)) * curvatures)
+            if lower < last:
+                curvatures = load_full(columns, (lower, row)) * curvatures
+            store(work.scaled_lower, row, curvatures)
+        count, hessian = least(lower + 1, last), work.hessian
+        project_two(
+            work.scaled_upper[:rows], work.scaled_lower, columns, count, hessian[upper], hessian[lower]
         )
     for feature in range(last):
         work.hessian[feature, feature] += problem.penalty
-        work.hessian[last, feature] = work.border[feature]
-    work.hessian[last, last] = work.border[last]
+    work.hessian[last, last] = _sum(work.curvatures[:rows])
+
+
+@routine
+def _factorise(problem: Problem, work: Newton) -> float:
+    """Find and eliminate the Hessian. Returns how many times over that magnified its rounding errors."""
+    find_hessian(problem, work)
+    for term in range(len(work.line)):
+        work.diagonal[term] = work.hessian[term, term]
+    eliminate(work.hessian)
+    magnified = 1.0
+    for term in range(len(work.line)):
+        magnified = most(magnified, work.diagonal[term] * work.hessian[term, term])
+    return magnified
 
 
 @inlined
 def plan_moves(problem: Problem, work: Newton) -> float:
     furthest = zeros_for(work.moves)
-    for row in range(0, len(problem.weights), WIDTH):
-        moves = choose(load(problem.weights, row) > 0.0, margins_at(work.step, problem.columns, row), 0.0)
+    for row in range(0, len(problem.weights), full_width(problem.weights)):
+        moves = choose(
+            load_full(problem.weights, row) > 0.0, margins_at(work.step, problem.columns, row), 0.0
+        )
         store(work.moves, row, moves)
         furthest = greater(furthest, magnitude(moves))
     return largest(furthest)
@@ -137,11 +157,11 @@ def plan_moves(problem: Problem, work: Newton) -> float:
 def _advance(problem: Problem, work: Newton, share: float) -> float:
     """Take a share of the step, and say how fast the loss is still falling along it."""
     falling = zeros_for(work.moves)
-    for row in range(0, len(problem.weights), WIDTH):
-        moves, weights = load(work.moves, row), load(problem.weights, row)
-        margins = multiply_add(moves, -share, load(work.margins, row))
+    for row in range(0, len(problem.weights), full_width(problem.weights)):
+        moves, weights = load_full(work.moves, row), load_full(problem.weights, row)
+        margins = multiply_add(moves, -share, load_full(work.margins, row))
         fitted = expit(margins)
-        residuals = weights * (fitted - load(problem.targets, row))
+        residuals = weights * (fitted - load_full(problem.targets, row))
         store(work.margins, row, margins)
         store(work.residuals, row, residuals)
         store(work.curvatures, row, weights * fitted * (1.0 - fitted))
@@ -158,10 +178,10 @@ def _advance(problem: Problem, work: Newton, share: float) -> float:
 def _start_at_zero(problem: Problem, work: Newton) -> None:
     for term in range(len(work.line)):
         work.line[term] = 0.0
-    for row in range(0, len(problem.weights), WIDTH):
-        weights = load(problem.weights, row)
+    for row in range(0, len(problem.weights), full_width(problem.weights)):
+        weights = load_full(problem.weights, row)
         store(work.margins, row, zeros_for(work.margins))
-        store(work.residuals, row, weights * (0.5 - load(problem.targets, row)))
+        store(work.residuals, row, weights * (0.5 - load_full(problem.targets, row)))
         store(work.curvatures, row, weights * 0.25)
 
 
@@ -172,8 +192,7 @@ def _descend(problem: Problem, work: Newton, effort: _Effort) -> bool:
     for _ in range(effort.most_steps):
         find_gradient(problem, work)
         if drift > effort.most_drift:
-            find_hessian(problem, work)
-            eliminate(work.hessian)
+            _factorise(problem, work)
             drift = 0.0
         substitute(work.hessian, work.step)
         furthest = plan_moves(problem, work)
@@ -198,15 +217,45 @@ def minimise(problem: Problem, work: Newton) -> None:
 
 
 @inlined
+def _start_at_line(problem: Problem, work: Newton, rough_curvatures: Floats) -> None:
+    for row in range(0, len(problem.weights), WIDTH):
+        store(work.margins, row, margins_at(work.line, problem.columns, row))
+    for row in range(0, len(problem.weights), WIDTH):
+        fitted, weights = expit(load_full(work.margins, row)), load_full(problem.weights, row)
+        store(work.residuals, row, weights * (fitted - load_full(problem.targets, row)))
+        store(rough_curvatures, row, narrow(weights * fitted * (1.0 - fitted)))
+
+
+@inlined
+def _polish(rough: Problem, rough_work: Newton, problem: Problem, work: Newton) -> bool:
+    """Exact gradients with a rough Hessian, whose error counts as drift. Whether it converged."""
+    drift = 0.0
+    for turn in range(_MOST_POLISHING):
+        _start_at_line(problem, work, rough_work.curvatures)
+        find_gradient(problem, work)
+        if turn == 0:
+            drift = _ROUGH_ERROR * _factorise(rough, rough_work)
+        for term in range(len(work.line)):
+            rough_work.step[term] = work.step[term]
+        substitute(rough_work.hessian, rough_work.step)
+        furthest = plan_moves(rough, rough_work)
+        drift += furthest
+        if not drift < _EXACT.most_drift:
+            return False
+        for term in range(len(work.line)):
+            work.line[term] -= rough_work.step[term]
+        if furthest * drift < _EXACT.tolerance:
+            return True
+    return False
+
+
+@inlined
 def minimise_by_way_of(rough: Problem, rough_work: Newton, problem: Problem, work: Newton) -> None:
-    """As `minimise`, but the early steps are taken on a copy in single precision, which is quicker."""
+    """As `minimise`, but most of the work is done on a copy in single precision, which is quicker."""
     _start_at_zero(rough, rough_work)
     is_sound = _descend(rough, rough_work, _ROUGH)
-    _start_at_zero(problem, work)
     for term in range(len(work.line)):
-        work.step[term] = -rough_work.line[term]
-        is_sound &= abs(work.step[term]) < _LARGEST_ROUGH_TERM
-    if is_sound:
-        plan_moves(problem, work)
-        _advance(problem, work, 1.0)
-    _descend(problem, work, _EXACT)
+        work.line[term] = rough_work.line[term]
+        is_sound &= abs(work.line[term]) < _LARGEST_ROUGH_TERM
+    if not (is_sound and _polish(rough, rough_work, problem, work)):
+        minimise(problem, work)

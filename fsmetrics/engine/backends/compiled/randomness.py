@@ -10,13 +10,17 @@ from fsmetrics.jit import inlined
 Key: TypeAlias = Any
 """An unsigned 64-bit integer."""
 
-_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @inlined
 def derive(key: Key, number: int) -> Key:
     """The key's draw of that number: 64 random bits, which can serve as a key in turn."""
-    bits = key + unsigned(number + 1) * _STRIDE
+    return mix(key + unsigned(number + 1) * STRIDE)
+
+
+@inlined
+def mix(bits: Key) -> Key:
     bits = (bits ^ (bits >> unsigned(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> unsigned(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> unsigned(31))

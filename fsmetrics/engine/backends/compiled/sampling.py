@@ -7,17 +7,18 @@ import numpy as np
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends.compiled.draws import Draws
 from fsmetrics.engine.backends.compiled.integers import unsigned
-from fsmetrics.engine.backends.compiled.lanes import WIDTH, aligned_zeros, load, padded, store
+from fsmetrics.engine.backends.compiled.lanes import WIDTH, Lanes, aligned_zeros, gather, load, padded, store
 from fsmetrics.engine.backends.compiled.neighbours import Partners
 from fsmetrics.engine.splits import Split
 from fsmetrics.errors import InputError
 from fsmetrics.jit import entry, inlined, plain, routine
 
 
-def pad(values: Any, dtype: Any = np.float64) -> Floats:
-    """Followed by zeros up to a whole number of lanes."""
-    result = aligned_zeros((padded(len(values)),), dtype)
-    result[: len(values)] = values
+def pad(values: Any, dtype: Any = np.float64, width: int = WIDTH) -> Floats:
+    """Followed by zeros up to a whole number of lanes, along the last axis."""
+    *others, length = values.shape
+    result = aligned_zeros((*others, padded(length, width)), dtype)
+    result[..., :length] = values
     return result
 
 
@@ -27,6 +28,7 @@ class SampledBatch(NamedTuple):
     subsets: Ints
     train_columns: Floats
     test_columns: Floats
+    """Padded with zero rows."""
     draws: Draws
     partners: Ints
     """Subsets by draws."""
@@ -46,7 +48,7 @@ class SampledBatch(NamedTuple):
     def of_one(cls, fitted: Floats, test: Floats) -> "SampledBatch":
         """A subset of all these columns, with no rows to add."""
         subsets = np.arange(len(fitted), dtype=np.int64)[np.newaxis]
-        fitted, test = plain(fitted, np.float64), plain(test, np.float64)
+        fitted, test = plain(fitted, np.float64), pad(test)
         return cls.of(subsets, fitted, test, Draws.none(), np.empty((1, 0), np.int64))
 
 
@@ -55,7 +57,7 @@ class Sampler:
         # Kernels turn values into positions in arrays, and check no bounds.
         if not (np.isfinite(split.train).all() and np.isfinite(split.test).all()):
             raise InputError("A feature has infinite or huge values. Correct them, or leave the column out.")
-        self._train, self._test = plain(split.train.T, np.float64), plain(split.test.T, np.float64)
+        self._train, self._test = plain(split.train.T, np.float64), pad(split.test.T)
         self._draws = Draws.none() if split.smote is None else Draws.of(split.smote, self._train)
         self._partners = None if split.smote is None else Partners(self._draws)
 
@@ -79,10 +81,24 @@ def _copy(values: Floats, target: Floats) -> None:
         target[row] = values[row]
 
 
+@inlined
+def synthetic_value(draws: Draws, column: int, partners: Ints, draw: int) -> float:
+    origin = draws.minority[column, unsigned(draws.origins[draw])]
+    return origin + draws.steps[draw] * (draws.minority[column, unsigned(partners[draw])] - origin)
+
+
+@inlined
+def synthetic_values(draws: Draws, column: int, partners: Ints, first: int) -> Lanes:
+    """Of eight draws."""
+    origins = gather(draws.minority[column], draws.origins, first, 0)
+    return origins + load(draws.steps, first) * (gather(draws.minority[column], partners, first, 0) - origins)
+
+
 @routine
 def take_up(batch: SampledBatch, subset: int) -> None:
     """Fill `batch.fitted` and `batch.test`. A sibling finds most of its columns there already."""
     draws, partners = batch.draws, batch.partners[subset]
+    whole_lanes = len(partners) & -WIDTH
     for feature in range(len(batch.held)):
         column = batch.subsets[subset, feature]
         if batch.held[feature] != column:
@@ -90,10 +106,10 @@ def take_up(batch: SampledBatch, subset: int) -> None:
             _copy(batch.train_columns[column], batch.fitted[feature])
             _copy(batch.test_columns[column], batch.test[feature])
         synthetic = batch.fitted[feature, batch.train_columns.shape[1] :]
-        for draw in range(len(partners)):
-            origin = draws.minority[unsigned(column), unsigned(draws.origins[draw])]
-            gap = draws.minority[unsigned(column), unsigned(partners[draw])] - origin
-            synthetic[draw] = origin + draws.steps[draw] * gap
+        for draw in range(0, whole_lanes, WIDTH):
+            store(synthetic, draw, synthetic_values(draws, column, partners, draw))
+        for draw in range(whole_lanes, len(partners)):
+            synthetic[draw] = synthetic_value(draws, column, partners, draw)
 
 
 @entry

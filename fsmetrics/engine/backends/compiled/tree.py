@@ -13,6 +13,7 @@ from fsmetrics.engine.backends.compiled.cells import Cells, group_rows
 from fsmetrics.engine.backends.compiled.gini import MOST_ROWS, Cut, distinct_rows, draws, positive_draws
 from fsmetrics.engine.backends.compiled.histograms import Histograms
 from fsmetrics.engine.backends.compiled.integers import Indices, either, unsigned
+from fsmetrics.engine.backends.compiled.lanes import WIDE, WIDTH, padded
 from fsmetrics.errors import InputError
 from fsmetrics.jit import inlined
 
@@ -62,10 +63,10 @@ class Tree(NamedTuple):
         return cls(
             histograms=Histograms.allocate(rows, features),
             members=np.empty((2, rows + 1), np.uint32),
-            test_values=np.empty((features, test_rows)),
+            test_values=np.zeros((features, padded(test_rows, WIDE))),
             test_members=np.empty((2, test_rows), np.uint32),
             pending=np.empty((test_rows + 2, len(Node._fields)), np.int64),
-            votes=np.empty((levels, test_rows)),
+            votes=np.zeros((levels, padded(test_rows, 4 * WIDTH))),
         )
 
 
