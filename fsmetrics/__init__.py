@@ -23,6 +23,7 @@ _HOMES = {
     "read_table": "api.tables",
     "run_batch": "api.comparisons",
     "simulate_class": "api.tables",
+    "sweep_base_rate": "api.sweeps",
 }
 __all__ = list(_HOMES)
 

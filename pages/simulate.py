@@ -17,14 +17,13 @@ from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.features import truth_view
 from fsmetrics.reporting.views.probabilities import predicted_rate_view
 from fsmetrics.reporting.views.quantities import QUANTITIES
-from fsmetrics.reporting.views.sweep import sweep_view
+from fsmetrics.reporting.views.sweep import SWEEP_SETTINGS, SWEPT_RATES, sweep_view
 from fsmetrics.results.record import current_titles
 from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 
 USUAL = SimulatedClass(yes_no=0.5)
-SWEPT_RATES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7)
 SLIDERS: dict[str, tuple[str, Any, Any, Any]] = {
     "students": ("Students", 60, 2000, 20),
     "rows_per_student": ("Rows per student", 1, 10, 1),
@@ -83,7 +82,7 @@ with controls, st.container(border=True, gap="xsmall"):
     classifier = choice(
         "Classifier", list(CLASSIFIERS), current_titles().__getitem__, "class classifier", "logreg"
     )
-settings = Settings(classifiers=(classifier,), averaging=("macro",), repeats=2)
+settings = Settings(classifiers=(classifier,), **SWEEP_SETTINGS)
 
 with results, failures_shown():
     buttons = st.container(horizontal=True)

@@ -1,7 +1,6 @@
 """A feature's effect in one outer model: the mean change in probability from a low value to a high one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -39,16 +38,15 @@ class EffectProbe:
         self.split, self.raw_training = split, raw_training
         self._ends: dict[int, tuple[float, float]] = {}
 
-    def effects(self, columns: Subset, predict: Callable[[Split], Floats]) -> tuple[float, ...]:
-        """One for each column. `predict` fits the model to a split, and predicts its test rows."""
+    def effects(self, columns: Subset, predict: Callable[[Floats], Floats]) -> tuple[float, ...]:
+        """One for each column. `predict` gives the model's probabilities for scaled rows."""
         tested, width = self.split.test.shape
         count = min(tested, MOST_ROWS, max(1, _MOST_CELLS // (2 * len(columns) * width)))
-        altered = np.tile(self.split.test[np.arange(count) * tested // count], (len(columns), 2, 1, 1))
+        rows = self.split.test[np.arange(count) * tested // count]
+        altered = np.tile(rows.T[:, None, None], (1, len(columns), 2, 1))  # by column, as kernels read it
         for position, column in enumerate(columns):
-            altered[position, :, :, column] = np.array(self._ends_of(column))[:, None]
-        probe = replace(self.split, test=np.asfortranarray(altered.reshape(-1, width)))
-        vars(probe).update(smote=self.split.smote)  # the same draws, without drawing them again
-        low, high = predict(probe).reshape(len(columns), 2, -1).mean(axis=-1).T
+            altered[column, position] = np.array(self._ends_of(column))[:, None]
+        low, high = predict(altered.reshape(width, -1).T).reshape(len(columns), 2, -1).mean(axis=-1).T
         return tuple((high - low).round(9).tolist())
 
     def _ends_of(self, column: int) -> tuple[float, float]:

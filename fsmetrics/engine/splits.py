@@ -1,6 +1,7 @@
 """One training set and its test rows, prepared from the training rows alone."""
 
 import warnings
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -59,6 +60,12 @@ class Split:
     def prepare(cls, train: Floats, labels: Flags, test: Floats, imbalance: str, seed: int) -> "Split":
         scaling = Scaling.learn(train)
         return cls(scaling.apply(train), labels, scaling.apply(test), imbalance, seed)
+
+    def tested_on(self, test: Floats) -> "Split":
+        """With other test rows, already scaled. What was worked out from the training rows is kept."""
+        other = copy(self)
+        vars(other)["test"] = test
+        return other
 
     @cached_property
     def smote(self) -> SmoteDraws | None:

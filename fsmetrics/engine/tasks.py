@@ -199,20 +199,23 @@ class Selection:
             for search in self.task.searches
         }
         strategy = STRATEGIES[self.task.settings.search]
-        self._run([path for search, path in paths.items() if search.selects], strategy.propose)
+        space = screened(self.task.training, self.task.settings.screen)
+        self._run([path for search, path in paths.items() if search.selects], strategy.propose, space)
         self.search_fits = self.inner.fits
         for search, path in paths.items():
             if search.selects and self.task.settings.stop == "one-se":
                 metric = self.inner.criteria[path.criterion][0]
                 keep_within_one_error(path, self.inner.fold_scores(path.kept_columns, path.point, metric))
-        self._run([path for search, path in paths.items() if not search.selects], _every_feature)
+        self._run([path for search, path in paths.items() if not search.selects], _every_feature, space)
         return list(paths.values())
 
     def _run(
-        self, paths: list[SearchPath], propose: Callable[[SearchPath, SearchSpace, Settings], Proposals]
+        self,
+        paths: list[SearchPath],
+        propose: Callable[[SearchPath, SearchSpace, Settings], Proposals],
+        space: SearchSpace,
     ) -> None:
         task, before = self.task, self._done
-        space = screened(task.training, task.settings.screen)
 
         def announce(advancing: int) -> None:
             nonlocal before
@@ -274,8 +277,9 @@ class Selection:
                 return sigmoid(fitter.decision_values(subset, point)[1]).round(PROBABILITY_DECIMALS)
             return fitter.probabilities(subset[None], np.arange(len(task.grid))[None] == point)[0]
 
-        def probe(split: Split) -> Floats:
-            fitter = make_fitter(task.settings.backend, self.classifier, task.grid, split)
-            return corrected(predict(fitter), correction_odds(self.classifier, split))
+        def probe(rows: Floats) -> Floats:
+            return corrected(
+                predict(self.fitter.tested_on(rows)), correction_odds(self.classifier, self.split)
+            )
 
         return predict(self.fitter), self._probe.effects(columns, probe) if with_effects else ()

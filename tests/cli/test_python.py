@@ -155,3 +155,25 @@ def test_every_parameter_has_a_type_and_a_meaning(name):
 def test_a_study_takes_every_setting():
     taken = inspect.signature(api.compare_metrics).parameters
     assert {*settings_of(Settings), *settings_of(DiscoverySettings)} <= taken.keys()
+
+
+def test_a_sweep_charts_the_studies_of_its_classes(fsmetrics):
+    design, study = (
+        {"students": 100, "features": 5, "seed": 3},
+        {"classifiers": "nb", "metrics": "auc,recall"},
+    )
+    sweep = api.sweep_base_rate([0.5, 0.2], repeats=1, **study, **design)
+    rare = api.simulate_class(base_rate=0.2, **design)
+    alone = api.compare_metrics(rare, "label", student="student", averaging="macro", repeats=1, **study)
+    table = sweep.views["sweep-predicted-rate"].table
+    assert table["base_rate"].tolist() == [0.2, 0.5]
+    assert table.iloc[0, 1:].to_dict() == alone.summary.set_index("metric")["predicted_rate"].to_dict()
+    assert all(isinstance(sweep.figure(name), go.Figure) for name in sweep.views)
+    assert "of 4" in sweep.views["truth-0.2"].sentence
+    assert "Predicted rate" in sweep._repr_html_()
+
+
+@pytest.mark.parametrize("given", [{"base_rate": 0.2}, {"base_rates": []}, {"base_rates": 0.2}])
+def test_a_sweep_asks_for_a_list_of_rates(given):
+    with pytest.raises(api.InputError, match="list of base rates"):
+        api.sweep_base_rate(**given)

@@ -22,5 +22,8 @@ class Fitter(Protocol):
         test row, rounded to `PROBABILITY_DECIMALS`. A sigmoid is fitted to the model's own training values.
         """
 
+    def tested_on(self, test: Floats) -> "Fitter":
+        """The same, with other test rows."""
+
     def decision_values(self, subset: Ints, point: int) -> tuple[Floats, Floats]:
         """The values of the fitted rows and of the test rows. Only classifiers that need a sigmoid are asked."""

@@ -83,6 +83,9 @@ class ReferenceFitter:
             predictions += [self._predict(subset, rows, int(point)) for point in np.flatnonzero(points)]
         return np.array(predictions, dtype=np.float64).round(PROBABILITY_DECIMALS)
 
+    def tested_on(self, test: Floats) -> "ReferenceFitter":
+        return ReferenceFitter(self.classifier, self.grid, self.split.tested_on(test))
+
     def decision_values(self, subset: Ints, point: int) -> tuple[Floats, Floats]:
         return self._decision_values(subset, fitted_rows(self.split, subset), point)
 

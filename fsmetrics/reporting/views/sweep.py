@@ -1,6 +1,7 @@
 """One simulated class at rising base rates."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,9 @@ from fsmetrics.reporting.views.view import View
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.selections import found_truth
+
+SWEPT_RATES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7)
+SWEEP_SETTINGS: dict[str, Any] = {"averaging": ("macro",), "repeats": 2}
 
 
 def sweep_view(runs: Sequence[Run], name: str) -> View:

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 
@@ -34,6 +36,12 @@ class CompiledFitter(ABC):
             batch = self.sampler.batch(subsets)
         self._predict(batch, wanted, answers)
         return np.ascontiguousarray(answers.round(PROBABILITY_DECIMALS, out=answers)[:, :test_rows])
+
+    def tested_on(self, test: Floats) -> Self:
+        """What a fitter prepares comes from the training rows alone."""
+        other = copy(self)
+        other.split, other.sampler = self.split.tested_on(test), self.sampler.tested_on(test)
+        return other
 
     def decision_values(self, subset: Ints, point: int) -> tuple[Floats, Floats]:
         raise NotImplementedError("This classifier gives probabilities without a sigmoid")

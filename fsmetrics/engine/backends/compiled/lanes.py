@@ -280,6 +280,17 @@ def totals(typing: Any, several: Any) -> Any:
 
 
 @instruction
+def halves(typing: Any, wide: Any) -> Any:
+    """The first eight of sixteen, and the rest."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        both = [shuffle(builder, values[0], list(range(first, first + WIDTH))) for first in (0, WIDTH)]
+        return context.make_tuple(builder, signature.return_type, both)
+
+    return types.UniTuple(LanesType(wide.dtype), 2)(wide), generate
+
+
+@instruction
 def smallest(typing: Any, lanes: Any) -> Any:
     return _reduction(_lesser, lanes)
 

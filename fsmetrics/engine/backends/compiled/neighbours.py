@@ -29,9 +29,17 @@ from fsmetrics.jit import entry, inlined, routine
 class Partners:
     def __init__(self, draws: Draws) -> None:
         self.draws, self._siblings = draws, SiblingSearch.allocate(draws)
+        self._latest: tuple[bytes, Ints] = b"", np.empty(0, np.int64)
 
     def of(self, subsets: Ints) -> Ints:
         """Subsets by draws: positions among the minority rows."""
+        if len(subsets) > 1:
+            return self._find(subsets)
+        if subsets.tobytes() != self._latest[0]:  # a refit asks several times over
+            self._latest = subsets.tobytes(), self._find(subsets)
+        return self._latest[1]
+
+    def _find(self, subsets: Ints) -> Ints:
         partners, features = (
             np.full((len(subsets), len(self.draws.steps)), UNKNOWN, np.int64),
             subsets.shape[1],

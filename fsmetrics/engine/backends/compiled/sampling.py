@@ -1,5 +1,6 @@
 """The rows that each subset's model is fitted to: its own columns, with SMOTE's rows appended."""
 
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,14 +53,23 @@ class SampledBatch(NamedTuple):
         return cls.of(subsets, fitted, test, Draws.none(), np.empty((1, 0), np.int64))
 
 
+def _columns_of(rows: Floats) -> Floats:
+    # Kernels turn values into positions in arrays, and check no bounds.
+    if not np.isfinite(rows).all():
+        raise InputError("A feature has infinite or huge values. Correct them, or leave the column out.")
+    return plain(rows.T, np.float64)
+
+
 class Sampler:
     def __init__(self, split: Split) -> None:
-        # Kernels turn values into positions in arrays, and check no bounds.
-        if not (np.isfinite(split.train).all() and np.isfinite(split.test).all()):
-            raise InputError("A feature has infinite or huge values. Correct them, or leave the column out.")
-        self._train, self._test = plain(split.train.T, np.float64), pad(split.test.T)
+        self._train, self._test = _columns_of(split.train), pad(_columns_of(split.test))
         self._draws = Draws.none() if split.smote is None else Draws.of(split.smote, self._train)
         self._partners = None if split.smote is None else Partners(self._draws)
+
+    def tested_on(self, test: Floats) -> "Sampler":
+        other = copy(self)
+        other._test = pad(_columns_of(test))
+        return other
 
     def batch(self, subsets: Ints) -> SampledBatch:
         subsets = plain(subsets, np.int64)

@@ -11,18 +11,20 @@ import numpy as np
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends.compiled.integers import least, most
 from fsmetrics.engine.backends.compiled.lanes import (
-    WIDTH,
+    WIDE,
     Lanes,
     Singles,
     aligned_zeros,
     choose,
     greater,
+    halves,
     largest,
     lesser,
-    load,
+    load_wide,
     multiply_add,
+    padded,
     smallest,
-    spread,
+    spread_wide,
     store,
 )
 from fsmetrics.engine.backends.compiled.rbf import Kernel, add_rows, slot_of
@@ -53,6 +55,7 @@ class Dual(NamedTuple):
 
     @classmethod
     def allocate(cls, width: int) -> "Dual":
+        width = padded(width + WIDE, WIDE)
         limits, coefficients, unsummed, sums = aligned_zeros((4, width))
         scores, rise_bars, fall_bars, numbers = aligned_zeros((4, width), np.float32)
         numbers[:] = np.arange(width)
@@ -83,31 +86,39 @@ def _exact_score(dual: Dual, cell: int) -> float:
 
 @inlined
 def _winner(best: Lanes, numbers: Lanes) -> int:
-    return int(largest(choose(best == largest(best), numbers, 0.0)))
+    """Of equal cells, the first in each place of eight, and then the last of those. Predictions depend on this rule."""
+    low, high = halves(choose(best == largest(best), numbers, np.inf))
+    return int(largest(choose(lesser(low, high) < np.inf, lesser(low, high), 0.0)))
 
 
 @inlined
 def _shift_scores(dual: Dual, cells: int, step: float, rose: Singles, fell: Singles) -> tuple[int, float]:
     """Apply a step. Returns the best cell to raise next, and how far the optimum's condition is broken."""
-    highest, lowest, numbers = spread(np.float32(-np.inf)), spread(np.float32(np.inf)), spread(np.float32(0))
-    for cell in range(0, cells, WIDTH):
-        scores = multiply_add(load(fell, cell) - load(rose, cell), step, load(dual.scores, cell))
+    highest, lowest, numbers = (
+        spread_wide(np.float32(-np.inf)),
+        spread_wide(np.float32(np.inf)),
+        spread_wide(np.float32(0)),
+    )
+    for cell in range(0, cells, WIDE):
+        scores = multiply_add(
+            load_wide(fell, cell) - load_wide(rose, cell), step, load_wide(dual.scores, cell)
+        )
         store(dual.scores, cell, scores)
-        rising = scores + load(dual.rise_bars, cell)
-        numbers = greater(numbers, choose(rising > highest, load(dual.numbers, cell), 0.0))
+        rising = scores + load_wide(dual.rise_bars, cell)
+        numbers = greater(numbers, choose(rising > highest, load_wide(dual.numbers, cell), 0.0))
         highest = greater(highest, rising)
-        lowest = lesser(lowest, scores + load(dual.fall_bars, cell))
+        lowest = lesser(lowest, scores + load_wide(dual.fall_bars, cell))
     return _winner(highest, numbers), largest(highest) - smallest(lowest)
 
 
 @inlined
 def _best_partner(dual: Dual, cells: int, score: float, row: Singles) -> int:
     """The cell whose fall, with the rise of a cell of this score and kernel row, gains the most."""
-    best, numbers = spread(np.float32(0)), spread(np.float32(0))
-    for cell in range(0, cells, WIDTH):
-        gap = greater(score - (load(dual.scores, cell) + load(dual.fall_bars, cell)), 0.0)
-        gain = gap * gap / greater(1.0 - load(row, cell), _LEAST_CURVATURE)
-        numbers = greater(numbers, choose(gain > best, load(dual.numbers, cell), 0.0))
+    best, numbers = spread_wide(np.float32(0)), spread_wide(np.float32(0))
+    for cell in range(0, cells, WIDE):
+        gap = greater(score - (load_wide(dual.scores, cell) + load_wide(dual.fall_bars, cell)), 0.0)
+        gain = gap * gap / greater(1.0 - load_wide(row, cell), _LEAST_CURVATURE)
+        numbers = greater(numbers, choose(gain > best, load_wide(dual.numbers, cell), 0.0))
         best = greater(best, gain)
     return _winner(best, numbers)
 
@@ -150,7 +161,7 @@ def _intercept(dual: Dual, cells: int) -> float:
 @routine
 def solve(dual: Dual, kernel: Kernel, cells: int) -> float:
     """Go from feasible `coefficients` and their `sums` to the optimum's. Returns the intercept."""
-    for cell in range(cells, cells + WIDTH):
+    for cell in range(cells, cells + WIDE):
         dual.rise_bars[cell], dual.fall_bars[cell], dual.scores[cell] = -np.inf, np.inf, 0.0
     for cell in range(cells):
         _set_bars(dual, cell)

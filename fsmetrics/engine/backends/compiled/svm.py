@@ -77,7 +77,7 @@ class SvmFitter(CompiledFitter):
         return _Work(
             cells=Cells.allocate(len(labels), features),
             cache=RowCache.allocate(features, len(labels), width),
-            dual=Dual.allocate(width + WIDTH),
+            dual=Dual.allocate(width),
             platt=Platt.allocate(labels, self.split.balances_sigmoid, padded(len(labels))),
             unit_limits=np.empty(len(labels)),
             unit_sums=np.empty(width),
