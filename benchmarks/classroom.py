@@ -3,7 +3,7 @@
     python -m benchmarks.classroom
 
 Each visitor speaks Streamlit's own protocol, as a browser does; 30 browsers would measure Chromium instead.
-Each has a different table of 300 rows and 20 features, so no run is shared.
+Each has a different table of the size of `math`, 395 rows and 43 features, so no run is shared.
 Tables are put in their workspaces directly, not over HTTP.
 """
 
@@ -40,6 +40,7 @@ class Session:
     def __init__(self, socket: ClientConnection) -> None:
         self.socket, self.query, self.page = socket, "", ""
         self.poll: tuple[str, float] | None = None
+        self.first_chart: float | None = None
         self.buttons: dict[str, str] = {}
         self.received, self.seconds = b"", {"page": [], "poll": []}
 
@@ -76,6 +77,8 @@ class Session:
             self.query = reply.page_info_changed.query_string
         elif reply.HasField("auto_rerun"):
             self.poll = reply.auto_rerun.fragment_id, reply.auto_rerun.interval
+        elif reply.delta.new_element.HasField("plotly_chart"):
+            self.first_chart = self.first_chart or time.monotonic()
         elif reply.delta.new_element.HasField("button"):
             self.buttons[reply.delta.new_element.button.label] = reply.delta.new_element.button.id
 
@@ -89,17 +92,19 @@ async def visit(server: Server, number: int, together: asyncio.Barrier) -> tuple
         await session.update("runs")
         workspace = Workspace.of_token(parse_qs(session.query)["workspace"][0])
         mark = f"visitor{number}x"
-        table = simulate(SimulatedClass(students=300, features=20, seed=number)).rename(
-            columns={"label": mark}
-        )
+        table = simulate(
+            SimulatedClass(students=395, features=43, base_rate=0.41, yes_no=0.6, seed=number)
+        ).rename(columns={"label": mark})
         source = workspace.save_upload(f"{mark}.csv", csv_bytes(table)).source
         STUDY_DRAFT.save(workspace, StudySpec(source, Roles(mark, "student")))
         await session.update("run")
         await together.wait()
+        session.first_chart, started = None, time.monotonic()
         shown = await session.update(press="Start")
         while session.poll:
             await asyncio.sleep(session.poll[1])
             shown = await session.update(fragment=session.poll[0])
+        session.seconds["chart"] = [(session.first_chart or time.monotonic()) - started]
         finished = b"What matters most" in shown
         for page in ("ranks", "predicted-rate", "runs"):
             await asyncio.sleep(1 + number % 4)
@@ -140,6 +145,10 @@ def main() -> None:
             f"| {title} | {len(seconds):,} | {np.median(seconds):.2f} s | "
             f"{np.quantile(seconds, 0.95):.2f} s | {(seconds < 1).mean():.1%} | {single:.2f} s |"
         )
+    charts = [session.seconds["chart"][0] for session, _ in visits]
+    print(
+        f"\nFirst charts came after {np.median(charts):.0f} s at the median, and {max(charts):.0f} s at the latest."
+    )
     sys.exit(finished < VISITORS or leaks > 0)
 
 

@@ -2,7 +2,7 @@
 
     FSMETRICS_TEST_DATA=<folder> python benchmarks/discovery.py
 
-Times are CPU seconds on one core, after compilation. Each size runs in a process of its own,
+Times are taken after compilation. Each size runs in a process of its own,
 so that its peak memory is its own.
 """
 
@@ -27,6 +27,7 @@ from fsmetrics.discovery.definitions import Column, Definition
 from fsmetrics.discovery.ranking import Ranker
 from fsmetrics.discovery.search import search
 from fsmetrics.discovery.targets import Target, target_of
+from fsmetrics.execution.children import available_cores
 
 SETTINGS = DiscoverySettings("final_result", "id_student", positive=["Pass", "Distinction"])
 # The candidates that groupby-transform can compute.
@@ -48,15 +49,17 @@ def warm_up(data: Joined) -> None:
     discover(data.take(np.arange(2000)), SETTINGS)
 
 
-def cost(folder: Path, copies: int) -> tuple[int, int, float, float]:
-    """Rows, candidates, seconds and peak megabytes of a whole discovery."""
+def cost(folder: Path, copies: int) -> tuple[int, int, float, float, float]:
+    """Rows, candidates, CPU seconds and peak megabytes of a whole discovery, and its wall time on every core."""
     data = oulad(folder, copies)
     warm_up(data)
     started = time.process_time()
     result = discover(data, SETTINGS)
     seconds = time.process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return len(data.log), result.candidates, seconds, peak
+    started = time.monotonic()
+    discover(data, SETTINGS, threads=available_cores())
+    return len(data.log), result.candidates, seconds, peak, time.monotonic() - started
 
 
 def with_pandas(
@@ -129,8 +132,11 @@ def main() -> None:
     folder = Path(os.environ["FSMETRICS_TEST_DATA"])
     for copies in arguments.copies:
         with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
-            rows, candidates, seconds, peak = process.submit(cost, folder, copies).result()
-        print(f"{rows:>9,} rows  {candidates:,} candidates  {seconds:6.1f} s  {peak:6,.0f} MB at peak")
+            rows, candidates, seconds, peak, wall = process.submit(cost, folder, copies).result()
+        print(
+            f"{rows:>9,} rows  {candidates:,} candidates  {seconds:6.1f} s  {peak:6,.0f} MB at peak", end=""
+        )
+        print(f"  {wall:6.1f} s on {available_cores()} cores", flush=True)
     with threadpool_limits(1):
         compare(folder, arguments.every)
 

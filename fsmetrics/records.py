@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -13,6 +14,7 @@ from fsmetrics.errors import InputError
 
 Record = TypeVar("Record")
 Document: TypeAlias = dict[str, Any]
+_PLAIN = {str, int, float, bool, type(None)}
 
 
 def plain_json(record: Any) -> Any:
@@ -28,12 +30,19 @@ def typed(document: Any, kind: type[Record]) -> Record:
 
 def _hold_defaults(value: Any) -> None:
     """msgspec leaves an absent field to its class, where neither its own encoder nor `vars` looks."""
-    if is_dataclass(value):
-        vars(value).update({item.name: getattr(value, item.name) for item in fields(value)})
-        value = vars(value)
+    if (names := _field_names(type(value))) is not None:
+        if not names <= (held := vars(value)).keys():
+            held.update({item.name: getattr(value, item.name) for item in fields(value)})
+        value = held
     if isinstance(value, dict | list | tuple):
         for part in value.values() if isinstance(value, dict) else value:
-            _hold_defaults(part)
+            if type(part) not in _PLAIN:  # a run has tens of thousands
+                _hold_defaults(part)
+
+
+@cache
+def _field_names(kind: type) -> set[str] | None:
+    return {item.name for item in fields(kind)} if is_dataclass(kind) else None
 
 
 @dataclass(frozen=True)

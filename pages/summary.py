@@ -6,7 +6,7 @@ from fsmetrics.dashboard.navigation import link
 from fsmetrics.dashboard.results import open_run
 from fsmetrics.dashboard.views import show_lead, show_view
 from fsmetrics.reporting.charts.style import svg_download
-from fsmetrics.reporting.views.leaderboard import leaderboard_view
+from fsmetrics.reporting.views.ranks import ranks_view
 from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.results.sentences import RULE, headline, qualifications
 from fsmetrics.results.spread import SPREAD_EXPLAINED
@@ -16,7 +16,8 @@ CHART_HEIGHT = 290
 shown = open_run("Which metric?")
 run = shown.run
 if run.resamples is None:
-    show_view(leaderboard_view(run), run.titles, titled=False)
+    show_view(ranks_view(run), run.titles, titled=False)
+    link("leaderboard", "The leaderboard so far", False)
     st.stop()
 
 st.html("<style>[data-testid=stMainBlockContainer] { padding-bottom: 0 !important }</style>")

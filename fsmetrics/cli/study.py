@@ -22,7 +22,7 @@ from fsmetrics.reporting.outputs import (
     write_file,
     write_files,
 )
-from fsmetrics.reporting.report import further_views
+from fsmetrics.reporting.report import further_views, load_report_tools
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.by_day import ByDay
@@ -71,8 +71,9 @@ def run(
         tell((expected if out is None else expected.with_output()).sentence)
 
     def carry_out(spec: StudySpec, out: Path | None, export: Path | None, name: str) -> DecidedRun:
+        meanwhile = None if out is None else load_report_tools
         with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
-            result = run_study(spec, replace(local, watch=watch, announce=announce))
+            result = run_study(spec, replace(local, watch=watch, announce=announce, meanwhile=meanwhile))
         with stored_first(packed := run_bytes(result), name, spec):
             _print_result(result)
             if out is not None:

@@ -52,9 +52,15 @@ def show_chart(view: View, height: int | None = None) -> None:
 def show_table_controls(view: View, titles: Titles | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         wants_table = view.figure is not None and st.toggle("Table", key=f"table-{view.name}")
-        download("CSV", f"{view.name}.csv", csv_bytes(view.table), type="tertiary")
-        latex = latex_table(view.table, view.marks, titles)
-        download("LaTeX", f"{view.name}.tex", latex.encode(), type="tertiary")
+        download("CSV", f"{view.name}.csv", table := csv_bytes(view.table), type="tertiary")
+        identity = repr([table, None if view.marks is None else view.marks.to_numpy().tolist(), titles])
+        download(
+            "LaTeX",
+            f"{view.name}.tex",
+            lambda: latex_table(view.table, view.marks, titles).encode(),
+            identity,
+            type="tertiary",
+        )
     if wants_table:
         show_table(view.table, view.marks, titles)
 

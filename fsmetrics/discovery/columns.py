@@ -61,12 +61,32 @@ def stacked_codes(upper: pd.Series, lower: pd.Series) -> tuple[Ints, pd.Index]:
 def combined_codes(columns: Sequence[Ints]) -> Ints:
     """One code per combination, counted from 0 in order of appearance; -1 where any part is missing."""
     complete = np.logical_and.reduce([codes >= 0 for codes in columns])
-    combined = np.zeros(complete.sum(), dtype=np.int64)
+    rows = slice(None) if complete.all() else complete
+    combined, room = np.zeros(complete.sum(), dtype=np.int64), 1
     for codes in columns:
-        combined = pd.factorize(combined * (codes.max(initial=0) + 1) + codes[complete])[0]
+        levels = int(codes.max(initial=0)) + 1
+        if room * levels > np.iinfo(np.int64).max:
+            combined, room = pd.factorize(combined)[0], len(combined)
+        combined *= levels
+        combined += codes[rows]
+        room *= levels
     result = np.full(len(complete), -1)
-    result[complete] = combined
+    # A table of every combination is quicker than hashing, while it is no larger than the column.
+    result[rows] = _by_first_row(combined, room) if room <= len(combined) else pd.factorize(combined)[0]
     return result
+
+
+def _by_first_row(codes: Ints, room: int) -> Ints:
+    numbers = np.empty(room, np.int64)
+    numbers[_first_of_each(codes, room).argsort()] = np.arange(room)
+    return numbers[codes]
+
+
+def _first_of_each(codes: Ints, room: int) -> Ints:
+    """The number of rows stands in for a code that has none."""
+    firsts = np.full(room, len(codes))
+    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    return firsts
 
 
 def key_codes(table: pd.DataFrame, keys: Sequence[str]) -> Ints:
@@ -83,8 +103,8 @@ def shared_codes(
 
 def first_rows(codes: Ints) -> Ints:
     """The first row of each code, in the codes' order."""
-    distinct, rows = np.unique(codes, return_index=True)
-    return rows[distinct >= 0]
+    firsts = _first_of_each(codes + 1, int(codes.max(initial=-1)) + 2)[1:]
+    return firsts[firsts < len(codes)]
 
 
 def is_steady(values: Ints, groups: Ints) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.discovery.calculators import CALCULATORS
 from fsmetrics.discovery.columns import first_rows
+from fsmetrics.discovery.deferred import kernel
 from fsmetrics.discovery.definitions import Aggregate, Column, Definition, Difference, Relative
 from fsmetrics.discovery.groups import Averager, KeyedRows, Windows
 from fsmetrics.discovery.joined import Joined
@@ -189,11 +190,29 @@ def _compared(values: Floats, peers: Ints, measure: str) -> Floats:
     """Each value against those with its code, itself included. Tied values share their middle percentile."""
     usable = (peers >= 0) & ~np.isnan(values)
     result, values, peers = np.full(len(values), np.nan), values[usable], peers[usable]
-    counts = np.bincount(peers)[peers]
+    counts = np.bincount(peers)
     if measure == "distance":
-        result[usable] = _distance(values, np.bincount(peers, values)[peers] / counts)
+        with np.errstate(invalid="ignore"):  # a code may have no value
+            result[usable] = _distance(values, (np.bincount(peers, values) / counts)[peers])
     else:
-        result[usable] = 100 * (pd.Series(values).groupby(peers).rank().to_numpy() - 0.5) / counts
+        result[usable] = _percentiles(values, values.argsort(), peers, counts)
+    return result
+
+
+@kernel()
+def _percentiles(values: Floats, ascending: Ints, peers: Ints, counts: Ints) -> Floats:
+    result, seen, start = np.zeros(len(values)), np.zeros(len(counts)), 0
+    while start < len(values):
+        end = start + 1
+        while end < len(values) and values[ascending[end]] == values[ascending[start]]:
+            end += 1
+        for row in ascending[start:end]:
+            result[row] = seen[peers[row]]
+        for row in ascending[start:end]:
+            seen[peers[row]] += 1
+        for row in ascending[start:end]:
+            result[row] = 100 * ((result[row] + seen[peers[row]]) / 2) / counts[peers[row]]
+        start = end
     return result
 
 
@@ -206,5 +225,8 @@ def _distance(values: Floats, means: Floats) -> Floats:
 def filled(values: Floats) -> tuple[Floats, float]:
     """The values with their median in place of missing ones, and that median."""
     missing = np.isnan(values)
-    median = 0.0 if missing.all() else float(np.median(values[~missing]))
+    known, median = values[~missing], 0.0
+    if len(known):  # `np.median` partitions at three places, which is several times slower than at one
+        known.partition(middle := len(known) // 2)
+        median = float(known[middle] if len(known) % 2 else (known[:middle].max() + known[middle]) / 2)
     return np.where(missing, median, values), median

@@ -1,6 +1,7 @@
 """Give each place, after the first, to the candidate that adds most to those already kept."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,7 @@ _MOST_ROWS = 40_000
 _SAME_SKETCH = 0.98
 _RIDGE = 1e-6
 _NEWTON_STEPS = 8
+_BATCH = 16
 
 
 def finalists(rated: Sequence[RatedFeature], most: int = _FINALISTS) -> list[RatedFeature]:
@@ -50,9 +52,7 @@ class DifferingWinners:
         items = [item for item in dict.fromkeys([*rated, *earlier]) if item in shortlisted]
         if not items:
             return []
-        values = np.empty((len(items), len(self._rows)))
-        for position, item in enumerate(items):
-            values[position] = self._unit_values(item)
+        values = self._side_by_side(items)
         ease = np.array([item.interpretability for item in items]) ** self._power
         is_earlier, is_open = np.array([item in earlier for item in items]), np.ones(len(items), dtype=bool)
         kept = [items.index(min(items, key=best_first))]
@@ -69,20 +69,28 @@ class DifferingWinners:
         """Put the best look-alikes under the winner that each is most like."""
         if not winners:
             return
-        values = np.array([self._unit_values(item) for item in winners])
+        values = self._side_by_side(winners)
         sketches = np.array([item.sketch for item in winners])
         for item in sorted(rated, key=best_first):
             likeness = np.abs(sketches @ item.sketch)
             has_room = len(winners[int(likeness.argmax())].aliases) < _MOST_LOOK_ALIKES
             if has_room and likeness.max() > LOOK_ALIKE - 0.1 and item not in winners:
-                likeness = np.abs(values @ self._unit_values(item))
+                likeness = np.abs(values @ self._unit_values(self._ranker, item))
                 aliases = winners[int(likeness.argmax())].aliases
                 if likeness.max() >= LOOK_ALIKE and len(aliases) < _MOST_LOOK_ALIKES:
                     aliases.append(item.definition)
 
-    def _unit_values(self, item: RatedFeature) -> Floats:
+    def _side_by_side(self, items: Sequence[RatedFeature]) -> Floats:
+        values = np.empty((len(items), len(self._rows)))
+        for position, own in enumerate(
+            chain.from_iterable(self._ranker.in_batches(self._unit_values, items, _BATCH))
+        ):
+            values[position] = own
+        return values
+
+    def _unit_values(self, ranker: Ranker, item: RatedFeature) -> Floats:
         """Centred and of length 1, so that a product is a correlation."""
-        values = self._ranker.values(item)[self._rows]
+        values = ranker.values(item)[self._rows]
         values -= values.mean()
         return values / (np.linalg.norm(values) or 1.0)
 

@@ -23,10 +23,7 @@ class Windows:
         """The same windows over fewer rows; `keep` follows the order of `rows`."""
         if keep.all():
             return self
-        kept_before = np.zeros(len(keep) + 1, dtype=np.int64)
-        np.cumsum(keep, out=kept_before[1:])
-        bounds = (kept_before[bound] for bound in (self.starts, self.begins, self.ends))
-        return Windows(self.rows[keep], *bounds)
+        return Windows(*_narrowed(keep, self.rows, self.starts, self.begins, self.ends))
 
     def reduce(self, calculator: Calculator, values: Floats, empty: float) -> Floats:
         """One value per window, from values in the order of `rows`."""
@@ -90,6 +87,26 @@ class Averager:
         if counts.nnz == counts.shape[0]:
             return values[counts.indices]
         return _weighted_means(values, counts.indptr, counts.indices, counts.data)
+
+
+@kernel()
+def _narrowed(
+    keep: Flags, rows: Ints, starts: Ints, begins: Ints, ends: Ints
+) -> tuple[Ints, Ints, Ints, Ints]:
+    kept, kept_before, count = np.empty(len(keep) + 1, np.int64), np.empty(len(keep) + 1, np.int64), 0
+    for at in range(len(keep)):
+        kept[count], kept_before[at] = rows[at], count
+        count += keep[at]
+    kept_before[len(keep)] = count
+    return kept[:count], _taken(kept_before, starts), _taken(kept_before, begins), _taken(kept_before, ends)
+
+
+@kernel()
+def _taken(values: Ints, places: Ints) -> Ints:
+    result = np.empty(len(places), np.int64)
+    for at in range(len(places)):
+        result[at] = values[places[at]]
+    return result
 
 
 @kernel()

@@ -1,8 +1,10 @@
 """Score candidates, and keep the best that are not near-copies of each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +14,9 @@ from fsmetrics.discovery.definitions import Definition
 from fsmetrics.discovery.scoring import Line, Standardised, dot, fit_line, interpretability, standardise
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.targets import Target
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _NEAR_COPY = 0.999
 # Sketches only say which pairs to compare in full. To miss a near-copy, one would have to
@@ -31,16 +36,29 @@ class RatedFeature:
 
 
 class Ranker:
-    def __init__(self, computer: Computer, target: Target, settings: DiscoverySettings) -> None:
-        self._computer, self._target, self._settings = computer, target, settings
+    def __init__(
+        self, computer: Computer, target: Target, settings: DiscoverySettings, threads: int = 1
+    ) -> None:
+        self._computer, self._target, self._settings, self._threads = computer, target, settings, threads
         random, rows = np.random.default_rng(0), len(target.values)
         self._sketch_slots = random.permutation(rows) % _SKETCH_LENGTH
         self._sketch_signs = random.choice([-1.0, 1.0], rows)
 
-    def for_a_thread(self) -> "Ranker":
-        twin = copy(self)
-        twin._computer = self._computer.for_a_thread()
-        return twin
+    def in_batches(
+        self, work: Callable[["Ranker", Item], Result], items: Sequence[Item], size: int
+    ) -> Generator[list[Result], None, None]:
+        """Each batch's results, in order. Neighbours share their groups, so a batch stays on one thread."""
+
+        def do_batch(start: int) -> list[Result]:
+            twin = copy(self)
+            twin._computer = self._computer.for_a_thread()
+            return [work(twin, item) for item in items[start : start + size]]
+
+        pool = ThreadPoolExecutor(self._threads)
+        try:
+            yield from (pool.map if self._threads > 1 else map)(do_batch, range(0, len(items), size))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def score(self, definition: Definition) -> RatedFeature | None:
         """None for a constant."""

@@ -23,6 +23,7 @@ from fsmetrics.discovery.columns import (
 from fsmetrics.discovery.joined import Joined
 
 Value = TypeVar("Value")
+_CODES_KEPT = 4
 
 
 class Recent:
@@ -51,6 +52,7 @@ class LogRows:
         self.outcome_of_row = np.append(data.outcome_of_row, data.inactive)
         self.times = self.numbers(time) if time else None
         self._levels = Recent(len(data.log.columns) + 1)
+        self._codes = Recent(_CODES_KEPT)
 
     def __len__(self) -> int:
         return len(self.outcome_of_row)
@@ -72,7 +74,7 @@ class LogRows:
         return self._levels.get(column, make)
 
     def codes(self, keys: Sequence[str]) -> Ints:
-        return combined_codes([self.levels(key)[0] for key in keys])
+        return self._codes.get(tuple(keys), lambda: combined_codes([self.levels(key)[0] for key in keys]))
 
     def has_level(self, column: str, levels: tuple[str, ...]) -> Flags:
         codes, texts = self.levels(column)

@@ -1,8 +1,9 @@
 """The search, round by round."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -66,7 +67,7 @@ def search(
             progress(min(tried / size.candidates, 0.99))
 
     threads = threads if len(training.log) >= _FEWEST_ROWS_FOR_THREADS else 1
-    rounds = _Rounds(space, Ranker(computer, target, settings), target, settings, report, threads)
+    rounds = _Rounds(space, Ranker(computer, target, settings, threads), target, settings, report)
     with threadpool_limits(1, "blas"):
         winners = rounds.differing() if settings.winners == "differing" else rounds.k_best()
     notes = space.notes
@@ -83,10 +84,9 @@ class _Rounds:
         target: Target,
         settings: DiscoverySettings,
         report: Callable[[int], None],
-        threads: int,
     ) -> None:
         self._space, self._ranker, self._target, self._settings = space, ranker, target, settings
-        self._report, self._threads = report, threads
+        self._report = report
         self.tried: dict[Definition, None] = {}
 
     def k_best(self) -> list[RatedFeature]:
@@ -133,20 +133,11 @@ class _Rounds:
             yield self._rate(list(new))
 
     def _rate(self, definitions: list[Definition]) -> list[RatedFeature]:
-        def rate_batch(batch: list[Definition]) -> list[RatedFeature]:
-            return list(filter(None, map(self._ranker.for_a_thread().score, batch)))
-
-        starts = range(0, len(definitions), _CANDIDATES_PER_BATCH)
-        batches, rated = [definitions[at : at + _CANDIDATES_PER_BATCH] for at in starts], []
+        rated, untried = [], iter(definitions)
         self._report(len(self.tried))
-        pool = ThreadPoolExecutor(self._threads)
-        try:
-            for batch, found in zip(
-                batches, (pool.map if self._threads > 1 else map)(rate_batch, batches), strict=True
-            ):
-                rated += found
-                self.tried |= dict.fromkeys(batch)
+        with closing(self._ranker.in_batches(Ranker.score, definitions, _CANDIDATES_PER_BATCH)) as batches:
+            for found in batches:
+                rated += [item for item in found if item]
+                self.tried |= dict.fromkeys(islice(untried, len(found)))
                 self._report(len(self.tried))
-        finally:
-            pool.shutdown(cancel_futures=True)
         return rated

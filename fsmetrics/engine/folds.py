@@ -46,15 +46,18 @@ def _swap_toward_balance(shares: Floats, fold_of_student: Ints, folds: int) -> N
     """Swap two students, or move one, while that lowers the folds' squared shares."""
     students = len(shares)
     shares = np.vstack([shares, np.zeros((folds, shares.shape[1]))])  # a swap with a blank is a move
-    gains = shares[None, :] - shares[:, None]
+    kinds = np.unique(shares, axis=0, return_inverse=True)[1]
     while True:
         homes = np.concatenate([fold_of_student, np.arange(folds)])
-        loads = np.array([shares[homes == fold].sum(axis=0) for fold in range(folds)])[homes]
+        # Of like students in one fold, the first stands for all.
+        firsts = np.sort(np.unique(kinds * folds + homes, return_index=True)[1])
+        loads = np.array([shares[homes == fold].sum(axis=0) for fold in range(folds)])[homes[firsts]]
+        gains = shares[None, firsts] - shares[firsts, None]
         changes = (gains * (gains + loads[:, None] - loads[None, :])).sum(axis=2).round(14)
         if changes.min() >= 0:
             return
-        first, second = divmod(int(changes.argmin()), len(shares))
-        homes[[first, second]] = homes[[second, first]]
+        pair = firsts[list(divmod(int(changes.argmin()), len(firsts)))]
+        homes[pair] = homes[pair[::-1]]
         fold_of_student[:] = homes[:students]
 
 

@@ -47,7 +47,12 @@ class Execution:
         by_place = {(fold.repeat, fold.number): fold for fold in folds}
         self._arrays = lru_cache(executor.slots)(lambda *place: by_place[place].arrays())
 
-    def run(self, watch: Watch, on_finished: Callable[[list[str]], None] | None = None) -> None:
+    def run(
+        self,
+        watch: Watch,
+        on_finished: Callable[[list[str]], None] | None = None,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> None:
         """Fill `results`. While work remains, `on_finished` hears of each longer list of finished classifiers."""
         for name in self.settings.fitted:
             searches = searches_of(self.settings, name)
@@ -71,6 +76,9 @@ class Execution:
                         shown = len(finished)
                         on_finished(finished)
                     watch(self._progress(busy[0], time.monotonic() - began))
+                    if meanwhile:
+                        meanwhile()
+                        meanwhile = None
                     ended, lanes = wait(lanes, POLL_SECONDS, FIRST_COMPLETED)
                     for lane in ended:
                         lane.result()

@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import pandas as pd
 import plotly.io as pio
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from fsmetrics import __version__
-from fsmetrics.reporting.charts.style import svg_download
+from fsmetrics.reporting.charts.style import axis, figure, svg_download
 from fsmetrics.reporting.command import repeat_command
 from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text, latex_table
@@ -98,6 +99,15 @@ def _verdict_views(decision: Decision | None) -> list[View]:
     others = (replace(verdict_view(decision.verdicts[name], name), caption="") for name in names)
     by_classifier = [classifier_verdicts_view(decision)] if decision.verdict.parts else []
     return [verdict_view(decision.verdict, decision.aim), *by_classifier, *others]
+
+
+def load_report_tools() -> None:
+    """Plotly, pandas and Jinja load much at their first use, which needn't wait for the results."""
+    table = pd.DataFrame({"x": [0]})
+    traces = [{"type": kind, "x": [0]} for kind in ("scatter", "bar", "heatmap")]
+    _chart_html(View("", "", "", figure(traces, 100, xaxis=axis(""), yaxis=axis("")), table))
+    latex_table(table)
+    _template()
 
 
 def run_report(run: Run) -> bytes:

@@ -1,12 +1,13 @@
 """Tables as CSV that a spreadsheet opens as data, never as formulas."""
 
 import csv
+import re
 from collections.abc import Iterator
 from types import SimpleNamespace
 
 import pandas as pd
 
-_FORMULA = r"^(?![+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$)(?=\s*[=+\-@]|[\t\r])"
+_FORMULA = re.compile(r"^(?![+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$)(?=\s*[=+\-@]|[\t\r])")
 _ROWS_AT_ONCE = 50_000
 
 
@@ -37,10 +38,10 @@ def _safe(table: pd.DataFrame) -> pd.DataFrame:
     for name, column in table.items():
         if not (pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column)):
             codes, values = pd.factorize(column)
-            safe[name] = _as_text(values).append(pd.Index([""], dtype=object)).take(codes)
-    safe.columns = _as_text(table.columns)
+            safe[name] = pd.Index([*_as_text(values), ""], dtype=object).take(codes)
+    safe.columns = pd.Index(_as_text(table.columns), dtype=object)
     return safe
 
 
-def _as_text(values: pd.Index) -> pd.Index:
-    return pd.Index(map(str, values), dtype=object).str.replace(_FORMULA, "'", regex=True).astype(object)
+def _as_text(values: pd.Index) -> list[str]:
+    return [_FORMULA.sub("'", str(value)) for value in values.tolist()]

@@ -1,4 +1,4 @@
-"""FairExecutor one executor among many runs, so that a quick run never waits for a long one to end."""
+"""Share one executor among many runs, so that a quick run never waits for a long one to end."""
 
 import threading
 import time
@@ -9,7 +9,7 @@ from weakref import WeakSet
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult
 from fsmetrics.execution.executors.protocol import POLL_SECONDS, Executor
 
-_FIRST_COME_SECONDS = 4.0
+_FIRST_COME_SECONDS = 10.0
 """Up to this much, runs go in order: if a class's quick runs all took turns, all would finish last."""
 _SHORT_SECONDS = 10.0
 _PATIENCE_SECONDS = 2.0
@@ -20,6 +20,7 @@ _RETURN_SECONDS = 0.5
 class _Ticket:
     share: "FairExecutor"
     is_short: bool
+    brings_first_charts: bool = False
     began: float = 0.0
     is_extra: bool = False
 
@@ -47,7 +48,11 @@ class FairShare:
     def run(
         self, share: "FairExecutor", task: Task, report: ReportShare, expected_seconds: float
     ) -> TaskResult:
-        ticket = _Ticket(share, expected_seconds < _SHORT_SECONDS)
+        is_short, share.first_classifier = (
+            expected_seconds < _SHORT_SECONDS,
+            share.first_classifier or task.classifier,
+        )
+        ticket = _Ticket(share, is_short, is_short and task.classifier == share.first_classifier)
         with self._changed:
             self._waiting.append(ticket)
             self._shares.add(share)
@@ -102,6 +107,7 @@ class FairShare:
             tickets,
             key=lambda t: (
                 t.share.can_wait,
+                not (t.brings_first_charts and served[t.share.owner] < _FIRST_COME_SECONDS),
                 holding[t.share.owner],
                 max(served[t.share.owner], _FIRST_COME_SECONDS),
                 max(t.share.served_seconds, _FIRST_COME_SECONDS),
@@ -118,6 +124,8 @@ class FairExecutor:
     owner: str
     can_wait: bool = False
     served_seconds: float = 0.0
+    first_classifier: object = None
+    """A run shows charts once this one is done."""
     created: float = field(default_factory=time.monotonic)
 
     @property

@@ -27,6 +27,8 @@ class Resources:
     """Hears what to expect, before any fit. It may raise to refuse the job."""
     save_partial: Callable[[bytes], None] | None = None
     """Gets a run of the finished classifiers each time there is one more."""
+    meanwhile: Callable[[], None] | None = None
+    """Something short for this process to do once the searches are under way."""
     threads: int = 1
     """For discovery, which runs in this process."""
 

@@ -69,7 +69,11 @@ def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
         searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions, account)
         return assemble(spec.with_settings(classifiers=tuple(classifiers), rivals=rivals), searched)
 
-    execution.run(watch, None if save is None else lambda finished: save(run_bytes(run_of(finished))))
+    execution.run(
+        watch,
+        None if save is None else lambda finished: save(run_bytes(run_of(finished))),
+        resources.meanwhile,
+    )
     run = run_of(spec.settings.classifiers, spec.settings.rivals)
     if save is not None and not is_quick(run):
         save(run_bytes(run))

@@ -99,7 +99,7 @@ def test_a_stuck_turn_holds_no_one_up_for_ever(folder, monkeypatch):
 
 def test_a_worker_takes_up_its_classifier_while_another_compiles_smote(monkeypatch):
     fitter, calls = FITTERS["nb"]([{}], random_split()), []
-    expected = predict_all(fitter, [[0, 1]])
+    expected = predict_all(FITTERS["nb"]([{}], random_split()), [[0, 1]])
     search, fit = neighbours.find_siblings_partners, naive_bayes._fit_and_predict
 
     def busy_at_first(*arguments):

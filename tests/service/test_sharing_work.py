@@ -5,6 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import groupby
+from types import SimpleNamespace
 
 import pytest
 
@@ -117,16 +118,18 @@ class Stage:
         self.started, self.waiting, self.ended, self.is_over = [], set(), set(), False
 
     def run(self, task, report, expected_seconds):
-        self.started.append(task)
-        until(lambda: task in self.ended or self.is_over)
+        self.started.append(task.name)
+        until(lambda: task.name in self.ended or self.is_over)
 
-    def offer(self, share, task, seconds):
+    def offer(self, share, task, seconds, classifier="nb"):
         def report(done):
             self.waiting.add(task)
             if self.is_over:
                 raise Cancelled
 
-        future = self.threads.submit(share.run, task, report, seconds)
+        future = self.threads.submit(
+            share.run, SimpleNamespace(name=task, classifier=classifier), report, seconds
+        )
         until(lambda: task in self.waiting or task in self.started)
         return future
 
@@ -162,6 +165,15 @@ def test_runs_that_have_had_little_go_in_the_order_that_they_came(stage):
     stage.offer(later, "later", 60)
     stage.offer(earlier, "earlier", 60)
     assert stage.end("first") == "earlier"
+
+
+def test_a_run_without_charts_goes_before_an_earlier_one_that_has_them(stage, monkeypatch):
+    monkeypatch.setattr(fair_share, "_PATIENCE_SECONDS", 1000)
+    earlier = FairExecutor(stage.pool, "earlier")
+    stage.offer(earlier, "its first", 1)
+    stage.offer(earlier, "its second classifier", 1, "logreg")
+    stage.offer(FairExecutor(stage.pool, "later"), "later", 1)
+    assert stage.end("its first") == "later"
 
 
 def test_short_tasks_pass_a_long_one_but_only_as_many_as_there_are_slots(stage):

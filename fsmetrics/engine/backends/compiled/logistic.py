@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats
+from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends.compiled.exponential import expit
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter
+from fsmetrics.engine.backends.compiled.integers import unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDE,
     WIDTH,
@@ -19,11 +20,17 @@ from fsmetrics.engine.backends.compiled.lanes import (
     padded,
     store,
 )
-from fsmetrics.engine.backends.compiled.newton import Newton, Problem, margins_at, minimise_by_way_of
+from fsmetrics.engine.backends.compiled.newton import (
+    Newton,
+    Problem,
+    margins_at,
+    minimise,
+    minimise_by_way_of,
+)
 from fsmetrics.engine.backends.compiled.sampling import SampledBatch, pad, take_up, take_up_from_python
 from fsmetrics.engine.classifiers import GridPoint
 from fsmetrics.engine.splits import Split
-from fsmetrics.jit import entry
+from fsmetrics.jit import entry, inlined
 
 
 class _Copy(NamedTuple):
@@ -34,20 +41,58 @@ class _Copy(NamedTuple):
     work: Newton
 
 
+class _Guide(NamedTuple):
+    """The model of all the split's columns, at each grid point. Subsets of most of them start from it."""
+
+    lines: Floats
+    hessians: Floats
+
+
+_NO_GUIDE = _Guide(np.empty((0, 0)), np.empty((0, 0, 0)))
+_FEWEST_GUIDED_FEATURES, _MOST_GUIDE_COLUMNS = 16, 200
+
+
 class LogisticFitter(CompiledFitter):
     def __init__(self, grid: Sequence[GridPoint], split: Split) -> None:
         super().__init__(grid, split)
         self._penalties = np.array([1 / point["C"] for point in grid])
-        self._room = lru_cache(1)(partial(_allocate, split))
+        self._room, self._guide = lru_cache(1)(partial(_allocate, split)), _NO_GUIDE
 
     def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         features, width = batch.fitted.shape
         if features <= width:
-            _fit_and_predict(batch, wanted, self._penalties, *self._room(features, width), answers)
+            guide = self._guide_for(batch)
+            (exact, *rough), unsolved = self._room(features, width), wanted.copy()
+            _fit_and_predict(batch, unsolved, self._penalties, guide, exact, *rough, answers)
+            if unsolved.any():
+                _fit_in_double_precision(batch, wanted, unsolved, self._penalties, exact, answers)
             return
         for subset, points in enumerate(wanted):
             done = np.count_nonzero(wanted[:subset])
             self._predict(_in_the_rows_span(batch, subset), points[np.newaxis], answers[done:])
+
+    def _guide_for(self, batch: SampledBatch) -> _Guide:
+        """Whether there is one depends on the subsets' size and the split alone."""
+        (features, width), columns = batch.fitted.shape, self.split.train.shape[1]
+        is_most = max(_FEWEST_GUIDED_FEATURES, columns / 2) <= features < columns
+        if not (is_most and columns <= min(width, _MOST_GUIDE_COLUMNS) and len(batch.subsets)):
+            return _NO_GUIDE
+        if self._guide is _NO_GUIDE:
+            self._guide = _Guide(
+                *map(np.array, zip(*map(self._whole_model, range(len(self.grid))), strict=True))
+            )
+        return self._guide
+
+    def _whole_model(self, point: int) -> tuple[Floats, Floats]:
+        batch = self.sampler.batch(np.arange(self.split.train.shape[1])[np.newaxis])
+        self._predict(
+            batch, np.arange(len(self.grid))[np.newaxis] == point, np.empty((1, batch.test.shape[1]))
+        )
+        exact = self._room(*batch.fitted.shape)[0]
+        rows, line = np.vstack([batch.fitted, np.ones(len(exact.weights))]), exact.work.line.copy()
+        curvatures = exact.weights * (1 - np.tanh(line @ rows / 2) ** 2) / 4
+        penalties = np.append(np.full(len(batch.fitted), self._penalties[point]), 0)
+        return line, rows * curvatures @ rows.T + np.diag(penalties)
 
 
 def _allocate(split: Split, features: int, width: int) -> tuple[_Copy, _Copy, Singles]:
@@ -69,16 +114,35 @@ def _in_the_rows_span(batch: SampledBatch, subset: int) -> SampledBatch:
     return SampledBatch.of_one(rotation @ batch.fitted, rotation @ batch.test)
 
 
+@inlined
+def _follow(guide: _Guide, point: int, subset: Ints, work: Newton) -> None:
+    lines, hessian, last = guide.lines[point], guide.hessians[point], len(subset)
+    for feature in range(last):
+        column = unsigned(subset[feature])
+        work.step[feature], work.hessian[last, feature] = -lines[column], hessian[-1, column]
+        for other in range(feature + 1):
+            work.hessian[feature, other] = hessian[column, unsigned(subset[other])]
+    work.step[last], work.hessian[last, last] = -lines[-1], hessian[-1, -1]
+
+
+@inlined
+def _answer(line: Floats, test: Floats, answer: Floats) -> None:
+    for row in range(0, len(answer), WIDTH):
+        store(answer, row, expit(margins_at(line, test, row)))
+
+
 @entry
 def _fit_and_predict(
     batch: SampledBatch,
     wanted: Flags,
     penalties: Floats,
+    guide: _Guide,
     exact: _Copy,
     rough: _Copy,
     singles: Singles,
     answers: Floats,
 ) -> None:
+    """Clears `wanted` for each fit that it solves."""
     done = 0
     for subset in range(len(wanted)):
         take_up(batch, subset)
@@ -88,12 +152,29 @@ def _fit_and_predict(
                 store(singles, (feature, row), narrow(load(columns, (feature, row))))
         for point in range(len(penalties)):
             if wanted[subset, point]:
-                minimise_by_way_of(
+                if len(guide.lines):
+                    _follow(guide, point, batch.held, rough.work)
+                wanted[subset, point] = not minimise_by_way_of(
                     Problem(singles, rough.targets, rough.weights, penalties[point]),
                     rough.work,
                     Problem(columns, exact.targets, exact.weights, penalties[point]),
                     exact.work,
+                    len(guide.lines) > 0,
                 )
-                for row in range(0, answers.shape[1], WIDTH):
-                    store(answers, (done, row), expit(margins_at(exact.work.line, batch.test, row)))
+                _answer(exact.work.line, batch.test, answers[done])
                 done += 1
+
+
+@entry
+def _fit_in_double_precision(
+    batch: SampledBatch, wanted: Flags, unsolved: Flags, penalties: Floats, exact: _Copy, answers: Floats
+) -> None:
+    """An entry of its own, since few tables need it and so few wait for it to compile."""
+    done = 0
+    for subset in range(len(wanted)):
+        for point in range(len(penalties)):
+            if unsolved[subset, point]:
+                take_up(batch, subset)
+                minimise(Problem(batch.fitted, exact.targets, exact.weights, penalties[point]), exact.work)
+                _answer(exact.work.line, batch.test, answers[done])
+            done += wanted[subset, point]

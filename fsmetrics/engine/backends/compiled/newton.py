@@ -41,8 +41,14 @@ class _Effort(NamedTuple):
 _EXACT = _Effort(1e-10, 0.01, 200)
 _ROUGH = _Effort(2e-5, 0.7, 25)
 """This usually leaves one step to take in double precision."""
+_GUIDED, _GUIDES_DRIFT = _Effort(4e-5, 4.0, 25), 0.2
+"""Its first steps mostly make up for the columns that are gone, which changes little."""
+_SLOW = 0.4
+"""A step of over this share of the one before calls for a new Hessian."""
 _LARGEST_ROUGH_TERM = 1e3
-_ROUGH_ERROR, _MOST_POLISHING = 3e-7, 5
+_ROUGH_ERROR = 3e-7
+"""Of an entry of the Hessian in single precision."""
+_MOST_POLISHING = 5
 _SAFE_MOVE = 1.0
 """A step that moves no margin further than this lowers the loss: curvature changes by at most e."""
 
@@ -186,17 +192,17 @@ def _start_at_zero(problem: Problem, work: Newton) -> None:
 
 
 @routine
-def _descend(problem: Problem, work: Newton, effort: _Effort) -> bool:
-    """Whether it converged."""
-    drift = np.inf
+def _descend(problem: Problem, work: Newton, effort: _Effort, drift: float) -> bool:
+    """Whether it converged. The drift is infinite unless `work` holds an eliminated Hessian."""
+    furthest, is_slow = np.inf, False
     for _ in range(effort.most_steps):
         find_gradient(problem, work)
-        if drift > effort.most_drift:
+        if drift > effort.most_drift or is_slow:
             _factorise(problem, work)
             drift = 0.0
         substitute(work.hessian, work.step)
-        furthest = plan_moves(problem, work)
-        drift += furthest
+        before, furthest = furthest, plan_moves(problem, work)
+        drift, is_slow = drift + furthest, furthest > _SLOW * before
         if furthest * drift < effort.tolerance:
             for term in range(len(work.line)):
                 work.line[term] -= work.step[term]
@@ -213,7 +219,7 @@ def _descend(problem: Problem, work: Newton, effort: _Effort) -> bool:
 def minimise(problem: Problem, work: Newton) -> None:
     """Leave the solution in `work.line`. It starts from 0, so earlier fits can't show in it."""
     _start_at_zero(problem, work)
-    _descend(problem, work, _EXACT)
+    _descend(problem, work, _EXACT, np.inf)
 
 
 @inlined
@@ -250,12 +256,21 @@ def _polish(rough: Problem, rough_work: Newton, problem: Problem, work: Newton) 
 
 
 @inlined
-def minimise_by_way_of(rough: Problem, rough_work: Newton, problem: Problem, work: Newton) -> None:
-    """As `minimise`, but most of the work is done on a copy in single precision, which is quicker."""
+def minimise_by_way_of(
+    rough: Problem, rough_work: Newton, problem: Problem, work: Newton, is_guided: bool
+) -> bool:
+    """As `minimise`, but mostly on a copy in single precision, which is quicker. False if that is too coarse.
+
+    A guided start is a like model's: `rough_work` holds its Hessian, and the step from 0 to its solution.
+    """
     _start_at_zero(rough, rough_work)
-    is_sound = _descend(rough, rough_work, _ROUGH)
+    if is_guided:
+        plan_moves(rough, rough_work)
+        _advance(rough, rough_work, 1.0)
+        eliminate(rough_work.hessian)
+    effort, drift = (_GUIDED, _GUIDES_DRIFT) if is_guided else (_ROUGH, np.inf)
+    is_sound = _descend(rough, rough_work, effort, drift)
     for term in range(len(work.line)):
         work.line[term] = rough_work.line[term]
         is_sound &= abs(work.line[term]) < _LARGEST_ROUGH_TERM
-    if not (is_sound and _polish(rough, rough_work, problem, work)):
-        minimise(problem, work)
+    return is_sound and _polish(rough, rough_work, problem, work)
