@@ -39,7 +39,7 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fsmetrics needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-# Installing also outlines the commands and compiles a default study's kernels, so that first use waits for neither.
+# Installing also outlines the commands and compiles the paper's four classifiers, so that first use waits for neither.
 .venv/app-installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --editable .
 	$(BIN)/fsmetrics --help >/dev/null

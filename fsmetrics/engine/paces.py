@@ -49,8 +49,8 @@ class Pace(NamedTuple):
     is_compiled: bool = True
 
 
-NAIVE_BAYES = Pace(6.5, 0, 2.2, 1, 1.2, 0, 4_000, path_power=-0.04)
-LOGISTIC = Pace(9, 0, 7.2, 1.5, 1.19, -0.15, 6_000, penalty="C")
+NAIVE_BAYES = Pace(5.5, 0, 1.6, 1, 1.2, 0, 4_000, path_power=-0.04)
+LOGISTIC = Pace(8, 0, 6.2, 1.4, 1.19, -0.15, 6_000, penalty="C")
 SUPPORT_VECTORS = Pace(5, 10, 125, 0.85, 2.15, -0.25, 5_000, stalls_early=True)
 FOREST = Pace(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early=True)
 TREE = Pace(12, 60, 55, 1, 1, -0.5, 4_000, path_power=0.03, stalls_early=True)

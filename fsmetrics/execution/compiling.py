@@ -1,10 +1,10 @@
-"""Compile or load kernels before a task needs them. `make` runs this module, for a default study's."""
+"""Compile or load kernels before a task needs them. `make` runs this module, for the paper's classifiers."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.settings import PAPER, Settings
 from fsmetrics.engine.tasks import warm_up, warm_up_task
 from fsmetrics.execution.children import available_cores
 
@@ -20,7 +20,7 @@ def get_ready(turn: str, classifiers: str) -> None:
 def main() -> None:
     from fsmetrics.execution.executors.processes import Processes  # which workers don't need
 
-    tasks = [warm_up_task(name, is_tall=True) for name in Settings().classifiers]
+    tasks = [warm_up_task(name, is_tall=True) for name in Settings(**PAPER).classifiers]
     with closing(Processes(available_cores())) as workers, ThreadPoolExecutor(workers.slots) as threads:
         list(threads.map(lambda task: workers.run(task, lambda share: None, 0), tasks))
 

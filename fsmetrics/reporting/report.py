@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.io as pio
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -153,8 +154,8 @@ def _rendered(views: Sequence[View], titles: Titles, **values: Any) -> bytes:
         {
             "view": view,
             "chart": _chart_html(view),
-            "headings": list(in_words(view.table, titles)),
-            "rows": _rows(view, titles),
+            "headings": list(worded := in_words(view.table, titles)),
+            "rows": _rows(worded, view.marks),
             "csv": b64encode(csv_bytes(view.table)).decode(),
             "tex": b64encode(latex_table(view.table, view.marks, titles).encode()).decode(),
         }
@@ -185,12 +186,12 @@ def _white_template() -> dict[str, Any]:
     return pio.templates["plotly_white"].to_plotly_json()
 
 
-def _rows(view: View, titles: Titles) -> list[list[tuple[str, str]]]:
+def _rows(table: pd.DataFrame, marks: pd.DataFrame | None) -> list[list[tuple[str, str]]]:
     """Each cell's text and mark."""
-    texts = in_words(view.table, titles).astype(object).map(cell_text).to_numpy()
+    marked = np.full(table.shape, "") if marks is None else marks.to_numpy()
     return [
-        [(text, "" if view.marks is None else view.marks.iloc[r, c]) for c, text in enumerate(row)]
-        for r, row in enumerate(texts)
+        list(zip(map(cell_text, row), own, strict=True))
+        for row, own in zip(table.to_numpy(object), marked.tolist(), strict=True)
     ]
 
 

@@ -48,7 +48,12 @@ def assemble(spec: StudySpec, searched: Searched) -> DecidedRun:
     study, settings, tested = searched.study, spec.settings, searched.study.tested
     axes = (range(settings.repeats), settings.classifiers, settings.averaging, settings.metrics)
     shape = tuple(map(len, axes))
-    selected, everything = np.empty((2, 2, *shape, len(tested)))
+    # Without a correction, the probabilities before and after it are one array.
+    is_corrected = settings.imbalance == "smote-corrected"
+    selected, everything = (
+        (both[0], both[1]) if is_corrected else (both[0],) * 2
+        for both in np.empty((2, 1 + is_corrected, *shape, len(tested)))
+    )
     base_rate, models = np.empty((settings.repeats, len(tested))), []
     for fold in searched.folds:
         base_rate[fold.repeat, tested.searchsorted(fold.test)] = fold.labels[fold.train].mean()

@@ -18,7 +18,9 @@ DRAWS = 200
 FEWEST_DRAWS = 50
 _PREDICTIONS_IN_ALL = 40_000_000
 """Large runs get fewer draws, down to FEWEST_DRAWS: intervals need only the draws' standard deviation."""
-_PREDICTIONS_AT_ONCE = 10_000_000
+_ROWS_AT_ONCE, _PREDICTIONS_AT_ONCE = 400_000, 80_000_000
+"""Over a batch of draws, which share each model's sorting. These bound its memory, and the wait for progress."""
+_FEW_PREDICTIONS = 10_000_000
 
 
 def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share: None) -> SomeRun:
@@ -28,7 +30,9 @@ def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share:
     searches = _Models.of(run, arrays.probabilities, arrays.uncorrected)
     unsearched = _Models.of(run, stacked(others, "probabilities"), stacked(others, "uncorrected"))
     count = draw_count(arrays.probabilities.size)
-    at_once = max(1, _PREDICTIONS_AT_ONCE // arrays.probabilities.size)
+    at_once = max(
+        1, min(_ROWS_AT_ONCE // len(arrays.labels), _PREDICTIONS_AT_ONCE // arrays.probabilities.size)
+    )
     batches = []
     for done in range(0, count, at_once):
         report(done / count)
@@ -56,7 +60,7 @@ def drawn_copies(run: Run) -> Iterator[Ints]:
 
 def is_quick(run: Run) -> bool:
     """Whether its bootstrap is over in less time than a page takes to draw."""
-    return run.arrays.probabilities.size * DRAWS <= _PREDICTIONS_AT_ONCE
+    return run.arrays.probabilities.size * DRAWS <= _FEW_PREDICTIONS
 
 
 def _mean_ranks(run: Run, scores: Floats) -> Floats:

@@ -101,6 +101,7 @@ class Jury:
         self.beats_chance = may_beat_chance and beats_chance(self.board)
         self.auc = measured_score(run, "auc")
         self.ruled_out = self._flaws()
+        self._given: dict[str, Verdict] = {}
         parts = by_classifier(run) if len(run.classifiers) > 1 else {}
         self.parts = {name: Jury(part, self.margin, self.beats_chance) for name, part in parts.items()}
 
@@ -115,6 +116,11 @@ class Jury:
         }
 
     def verdict(self, name: str) -> Verdict:
+        if name not in self._given:
+            self._given[name] = self._reached(name)
+        return self._given[name]
+
+    def _reached(self, name: str) -> Verdict:
         run, aim = self.run, aim_of(self.run, name)
         measure, ruled_out = aim.measure(self.board), {} if name == ALL_ROUND else self.ruled_out
         aucs = dict(zip(run.metrics, self.auc.values.tolist(), strict=True))

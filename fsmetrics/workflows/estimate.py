@@ -20,8 +20,9 @@ _WIDE = 200
 _OVERHEAD_SECONDS = 1.0
 _RESAMPLING_SECONDS = 45e-9
 """For one prediction in one draw."""
-_REPORT_SECONDS, _WRITING_SECONDS = 1.3, 0.7e-6
-"""The second is for one prediction."""
+_STORING_SECONDS, _WRITING_SECONDS = 0.5e-6, 0.8e-6
+"""For one prediction."""
+_REPORT_SECONDS, _GROUP_COLUMN_SECONDS = 1.1, 2.0
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ def estimate(data: StudyData, settings: Settings, slots: int, folds: int, traini
     }
     predictions = prediction_count(data.dataset, settings)
     compiling = compiling_seconds(settings, shape.rows - shape.commoner_class_rows) / min(slots, 2)
-    after = _OVERHEAD_SECONDS + _RESAMPLING_SECONDS * predictions * draw_count(predictions)
+    after = predictions * (_RESAMPLING_SECONDS * draw_count(predictions) + _STORING_SECONDS)
+    after += _OVERHEAD_SECONDS + _GROUP_COLUMN_SECONDS * len(settings.groups)
     searching, discovering = sum(per_fold.values()), data.log.seconds if data.log else 0
     slowest, dataset = max(per_fold, key=per_fold.__getitem__), data.dataset
     return Estimate(
