@@ -1,6 +1,6 @@
 """What a user waits for in a shell, beside another checkout in the same run. Linux only.
 
-    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.commands RELEASE [start warm cold output] [--rounds N]
+    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.commands RELEASE [start warm cold output slow paper] [--rounds N]
 
 RELEASE is a checkout of the code to compare with. The two take turns, and each counts at its fastest round.
 CPU time includes the workers'. On a busy machine, only that column means anything.
@@ -23,6 +23,7 @@ from fsmetrics import paths
 from tests.samples import MATH_FLAGS, math_file
 
 PARTS = ("start", "warm", "cold", "output")
+"""`slow` and `paper` run only when named."""
 
 
 class Taken(NamedTuple):
@@ -91,8 +92,8 @@ def main():
         def fresh():
             return Path(tempfile.mkdtemp(dir=scratch))
 
-        def default_run(tree, home=None, **variables):
-            return timed(tree, ["run", math, *MATH_FLAGS, "--out", fresh()], home or fresh(), **variables)
+        def default_run(tree, *flags, **variables):
+            return timed(tree, ["run", math, *MATH_FLAGS, *flags, "--out", fresh()], fresh(), **variables)
 
         # This compiles the kernels and the bytecode, and leaves a run to list.
         homes = {tree: fresh() for tree in trees}
@@ -114,8 +115,20 @@ def main():
                 "The same, with no kernels yet",
                 lambda tree: default_run(tree, NUMBA_CACHE_DIR=str(fresh())),
                 trees,
+                given.rounds,
+            )
+        if "slow" in given.parts:
+            flags = ("--classifiers", "svm,rf", "--repeats", 1)
+            compare(
+                "`svm,rf` with one repeat and no kernels yet",
+                lambda tree: default_run(tree, *flags, NUMBA_CACHE_DIR=str(fresh())),
+                trees,
                 1,
             )
+        if "paper" in given.parts:
+            for tree in trees:  # so that neither compiles
+                default_run(tree, "--classifiers", "svm,rf", "--repeats", 1, "--metrics", "auc")
+            compare("The full study on `math`", lambda tree: default_run(tree, "--paper"), trees, 1)
         if "output" in given.parts:
             file = fresh() / "tall.csv"
             timed(paths.ROOT, ["simulate", "--out", file, "--students", 40_000, "--features", 2], fresh())

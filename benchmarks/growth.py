@@ -1,6 +1,6 @@
 """How the cost of a fit and a worker's memory grow with the number of features and of rows.
 
-    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.growth [--classifiers nb rf]
+    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.growth [--classifiers nb rf] [--tables mixed] [--rounds N]
 
 Paths differ between tables, so every table gets the same work instead: search steps to subsets of fixed
 sizes on the quick grid, with SMOTE, scored for nine metrics and both averagings.
@@ -34,6 +34,7 @@ SHARED_COLUMNS = 36
 SECONDS_PER_PARENT = 0.15
 ROUNDS = 3
 """The two tables take turns, and each step counts at its fastest, since other load only ever adds time."""
+TABLES = ("wide", "dropout", "mixed", "continuous")
 WHOLE_STEPS = ("nb", "logreg")
 """Quick enough to be timed on every candidate of a step, however tall the table."""
 MOST_SVM_ROWS = 5_000
@@ -123,12 +124,12 @@ def measure(shape: Shape, name: str, sizes: tuple[int, ...]) -> Cost:
     return Cost(np.array(paces), float(np.diff([*ticks, time.perf_counter()]).max()), peak_bytes())
 
 
-def print_pair(small: Shape, large: Shape, name: str) -> None:
+def print_pair(small: Shape, large: Shape, name: str, turns: int) -> None:
     sizes = (5,) if name == "svm" and len(large.labels) > MOST_SVM_ROWS else SIZES
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         rounds = [
             [pool.submit(measure, shape, name, sizes).result() for shape in (small, large)]
-            for _ in range(1 if name == "svm" else ROUNDS)
+            for _ in range(1 if name == "svm" else turns)
         ]
     before, after = np.min([[cost.seconds_per_fit for cost in pair] for pair in rounds], axis=0).mean(axis=1)
     silence, peak = (
@@ -146,6 +147,8 @@ def print_pair(small: Shape, large: Shape, name: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--classifiers", nargs="+", choices=list(CLASSIFIERS), default=list(CLASSIFIERS))
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
     options = parser.parse_args()
     if not (folder := os.environ.get("FSMETRICS_TEST_DATA")):
         parser.error("Set FSMETRICS_TEST_DATA to the folder of real data sets.")
@@ -155,13 +158,14 @@ def main() -> None:
         (tall.every_tenth_row(), tall)
         for tall in (dropout(Path(folder)), mixed(50_000, 43), continuous(50_000, 43))
     ]
+    pairs = [pair for name, pair in zip(TABLES, pairs, strict=True) if name in options.tables]
     print(
         "| Rows x features | Classifier | Per fit, small | Per fit, large | Growth "
         "| Longest wait for progress | Peak memory of a worker |"
     )
     print("|---|---" + "|--:" * 5 + "|")
     for (small, large), name in product(pairs, options.classifiers):
-        print_pair(small, large, name)
+        print_pair(small, large, name, options.rounds)
     print(
         f"\nA fit's cost is the mean over subsets of {', '.join(map(str, SIZES))} features, scoring included."
     )

@@ -30,7 +30,8 @@ def typed(document: Any, kind: type[Record]) -> Record:
 
 def _hold_defaults(value: Any) -> None:
     """msgspec leaves an absent field to its class, where neither its own encoder nor `vars` looks."""
-    if (names := _field_names(type(value))) is not None:
+    kind: Any = type(value)
+    if (names := _field_names(kind)) is not None:
         if not names <= (held := vars(value)).keys():
             held.update({item.name: getattr(value, item.name) for item in fields(value)})
         value = held

@@ -67,9 +67,8 @@ def sweep_base_rate(
     if "base_rate" in options or isinstance(base_rates, float | int) or not len(base_rates):
         raise InputError("A sweep takes a list of base rates, such as base_rates=[0.1, 0.3, 0.5].")
     design = SimulatedClass.of(sorted_by_spec(options, SimulatedClass)[0])
-    settings = make_settings(
-        classifiers=classifiers, metrics=metrics, **SWEEP_SETTINGS | {"repeats": repeats}
-    )
+    chosen: dict[str, Any] = {**SWEEP_SETTINGS, "repeats": repeats}
+    settings = make_settings(classifiers=classifiers, metrics=metrics, **chosen)
     designs = {rate: replace(design, base_rate=rate) for rate in sorted(map(float, base_rates))}
     runs = {}
     for rate, swept in designs.items():

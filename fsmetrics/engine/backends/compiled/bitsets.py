@@ -26,7 +26,7 @@ from fsmetrics.jit import inlined
 
 TREES_AT_ONCE = 25
 MOST_ROWS, MOST_TEST_CELLS, MOST_FEATURES, MOST_SETS = WIDTH * BITS, 2 * BITS, 16, 3 * BITS
-"""With more sets, histograms are as fast."""
+"""A set of draws then fits one vector, and a node's order of features one word."""
 WORD_STRIDE = MOST_SETS + WIDTH
 TREE_STRIDE = WIDTH * WORD_STRIDE
 EVERY_DRAW, FIRST_DRAWS = range(2)

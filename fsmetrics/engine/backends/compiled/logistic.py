@@ -62,8 +62,8 @@ class LogisticFitter(CompiledFitter):
         features, width = batch.fitted.shape
         if features <= width:
             guide = self._guide_for(batch)
-            (exact, *rough), unsolved = self._room(features, width), wanted.copy()
-            _fit_and_predict(batch, unsolved, self._penalties, guide, exact, *rough, answers)
+            (exact, rough, singles), unsolved = self._room(features, width), wanted.copy()
+            _fit_and_predict(batch, unsolved, self._penalties, guide, exact, rough, singles, answers)
             if unsolved.any():
                 _fit_in_double_precision(batch, wanted, unsolved, self._penalties, exact, answers)
             return
