@@ -101,6 +101,7 @@ async def visit(server: Server, number: int, together: asyncio.Barrier) -> tuple
         await together.wait()
         session.first_chart, started = None, time.monotonic()
         shown = await session.update(press="Start")
+        session.seconds["start"] = session.seconds["page"][-1:]
         while session.poll:
             await asyncio.sleep(session.poll[1])
             shown = await session.update(fragment=session.poll[0])
@@ -138,12 +139,14 @@ def main() -> None:
         + "|--:" * 5
         + "|"
     )
-    for title, kinds in {"All": ("poll", "page"), "Polls": ("poll",), "Whole pages": ("page",)}.items():
-        seconds = np.array([s for session, _ in visits for kind in kinds for s in session.seconds[kind]])
-        single = np.median([s for kind in kinds for s in alone.seconds[kind]])
+    groups = {"Polls": "poll", "Whole pages": "page", "Of those, Start": "start"}
+    for title, kind in groups.items():
+        seconds = np.array([s for session, _ in visits for s in session.seconds[kind]])
+        own = alone.seconds[kind]
+        single = f"{np.median(own):.2f} s" if own else "None"
         print(
             f"| {title} | {len(seconds):,} | {np.median(seconds):.2f} s | "
-            f"{np.quantile(seconds, 0.95):.2f} s | {(seconds < 1).mean():.1%} | {single:.2f} s |"
+            f"{np.quantile(seconds, 0.95):.2f} s | {(seconds < 1).mean():.1%} | {single} |"
         )
     charts = [session.seconds["chart"][0] for session, _ in visits]
     print(
