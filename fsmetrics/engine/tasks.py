@@ -130,6 +130,8 @@ def warm_up_for(task: Task) -> None:
         if task.settings.backend == "compiled" and task.classifier in Settings.classifiers:
             _compile_ahead(task.classifier)
         warm_up(task.classifier, task.settings.backend, is_tall)
+        if task.settings.backend == "compiled" and task.settings.search != "forward":
+            _warm_up_removals()
 
 
 @cache
@@ -153,6 +155,16 @@ def warm_up(name: str, backend: str, is_tall: bool) -> None:
     predictions_type(backend)(split.labels, fitted, decide(fitted)).positives_lead()
     if registered(name).needs_sigmoid:
         fitter.decision_values(np.array([0, 1]), 0)
+
+
+@cache
+def _warm_up_removals() -> None:
+    """SMOTE has a kernel of its own for a step that removes features."""
+    from fsmetrics.engine.backends.compiled.sampling import Sampler
+
+    rows = np.random.default_rng(0).normal(size=(12, 3))
+    split = Split.prepare(rows, np.arange(12) < 4, rows, "smote", seed=0)
+    Sampler(split).batch(np.array([[0, 1], [0, 2], [1, 2]]))
 
 
 def warm_up_task(name: str, is_tall: bool) -> Task:

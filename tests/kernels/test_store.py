@@ -133,3 +133,15 @@ def test_a_worker_compiles_ahead_only_when_it_would_wait(monkeypatch, is_busy, e
     monkeypatch.setattr(tasks, "warm_up", warm_up)
     tasks._compile_ahead.__wrapped__("nb")
     assert asked == expected
+
+
+@pytest.mark.parametrize(("search", "loaded"), [("forward", 0), ("floating", 1), ("backward", 1)])
+def test_the_kernel_for_removals_is_ready_before_a_search_is_timed(search, loaded):
+    code = f"""
+from dataclasses import replace
+from fsmetrics.engine import tasks
+from fsmetrics.engine.backends.compiled.removals import find_removals_partners
+tasks.warm_up_for(replace(tasks.warm_up_task("nb", False), settings=tasks.Settings(search="{search}")))
+print(len(find_removals_partners.signatures))
+"""
+    assert run_python("-c", code).strip() == str(loaded)
