@@ -24,6 +24,12 @@ def pytest_configure(config):
             process.wait()
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that parallel processes end together."""
+    first = ["test_three_jobs.py", "test_main_path.py", "test_docs.py", "browser", "service", "cli"]
+    items.sort(key=lambda item: [name not in item.path.parts[-2:] for name in first])
+
+
 def skip_outside_ci(reason):
     """CI must run everything, so what is missing there is a failure."""
     if os.environ.get("CI"):

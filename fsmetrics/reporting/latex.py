@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from fsmetrics.reporting.headings import in_words
@@ -15,7 +16,7 @@ _WORDS = {
     ">": "textgreater",
     "|": "textbar",
 }
-_STYLES = {"best": "textbf:--rwrap", "worst": "textit:--rwrap", "": ""}
+_STYLES = {"best": r"\textbf{%s}", "worst": r"\textit{%s}", "": "%s"}
 
 
 def cell_text(value: object) -> str:
@@ -39,10 +40,17 @@ def _escaped(text: str) -> str:
 
 def latex_table(table: pd.DataFrame, marks: pd.DataFrame | None = None, titles: Titles | None = None) -> str:
     """`marks` is shaped like the table: 'best' sets a cell in bold, and 'worst' in italics."""
-    styled = in_words(table, titles).reset_index(drop=True).style.hide()
-    styled.format(lambda value: _escaped(cell_text(value))).format_index(
-        lambda name: _escaped(str(name)), axis=1
+    worded = in_words(table, titles)
+    # pandas' Styler gives the same text, but took a fifth of the time of a whole report.
+    alignments = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in worded.dtypes)
+    marked = np.full(table.shape, "") if marks is None else marks.to_numpy()
+    heading, *rows = (
+        " & ".join(_STYLES[mark] % _escaped(cell_text(cell)) for cell, mark in zip(*row, strict=True))
+        + r" \\"
+        for row in [
+            (worded.columns, [""] * worded.shape[1]),
+            *zip(worded.to_numpy(object), marked, strict=True),
+        ]
     )
-    if marks is not None:
-        styled.apply(lambda _: marks.map(_STYLES.get).to_numpy(), axis=None)
-    return styled.to_latex(hrules=True)
+    lines = [r"\toprule", heading, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
+    return "\n".join([rf"\begin{{tabular}}{{{alignments}}}", *lines])

@@ -46,6 +46,7 @@ from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.spread import SPREAD_EXPLAINED
 from fsmetrics.scoring.metrics import FORMULA_TERMS
+from fsmetrics.special import stdtrit
 
 
 def run_views(run: Run) -> list[View]:
@@ -103,11 +104,11 @@ def _verdict_views(decision: Decision | None) -> list[View]:
 
 
 def load_report_tools() -> None:
-    """Plotly, pandas and Jinja load much at their first use, which needn't wait for the results."""
+    """Plotly, SciPy and Jinja load much at their first use, which needn't wait for the results."""
     table = pd.DataFrame({"x": [0]})
     traces = [{"type": kind, "x": [0]} for kind in ("scatter", "bar", "heatmap")]
     _chart_html(View("", "", "", figure(traces, 100, xaxis=axis(""), yaxis=axis("")), table))
-    latex_table(table)
+    stdtrit(1, 0.5)
     _template()
 
 

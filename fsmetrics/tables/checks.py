@@ -7,7 +7,6 @@ import pandas as pd
 
 from fsmetrics.arrays import Flags
 from fsmetrics.errors import counted, listed
-from fsmetrics.special import entr
 from fsmetrics.tables.codes import code_warnings
 from fsmetrics.tables.dataset import Dataset
 from fsmetrics.tables.ids import looks_like_id
@@ -61,7 +60,12 @@ def _auc_alone(column: pd.Series, labels: Flags) -> float:
 def _entropy_left(rows: np.ndarray, positives: np.ndarray) -> float:
     """The share of the label's uncertainty that remains once the level is known."""
     rates, base = positives / rows, positives.sum() / rows.sum()
-    return float(np.average(entr(rates) + entr(1 - rates), weights=rows) / (entr(base) + entr(1 - base)))
+    return float(np.average(_entropy(rates), weights=rows) / _entropy(base))
+
+
+def _entropy(rates: np.ndarray) -> np.ndarray:
+    """Without SciPy, whose import would hold up the start of every search."""
+    return -np.log(rates**rates * (1 - rates) ** (1 - rates))
 
 
 def _share_settled(rows: np.ndarray, positives: np.ndarray) -> float:

@@ -8,15 +8,18 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from fsmetrics.dashboard.navigation import PAGES, pages_of
 from fsmetrics.service.runner_control import stop_runner
 
 PATIENCE_SECONDS = 240
+_LIST_SECONDS = 20
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -164,9 +167,18 @@ class Visitor:
 
     def choose(self, label, option):
         box = self._widget(label, "stSelectbox", "stMultiSelect").locator("input")
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
+        wanted = self.page.get_by_role("option", name=option, exact=True)
+        for _ in range(PATIENCE_SECONDS // _LIST_SECONDS):
+            box.click()
+            box.fill(option)
+            with suppress(
+                BrowserTimeout
+            ):  # a list closes if the page moves under it, as an expander makes it
+                wanted.click(timeout=_LIST_SECONDS * 1000)
+                break
+            box.blur()
+        else:
+            raise AssertionError(f"'{label}' doesn't offer '{option}'")
         box.blur()
         return self.settle()
 

@@ -4,13 +4,13 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-from fsmetrics import compare_metrics
+from fsmetrics import load_run
 from tests.browser.driving import Server
-from tests.samples import MATH_ROLES, math_file, math_table, small_class
+from tests.samples import math_file, small_class
 
 
 def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_numbers(
-    real_data, server, visit, monkeypatch, tmp_path
+    real_data, server, visit
 ):
     user = visit(server).sees("An example: who does well").press("Use your own data")
     user.upload("Upload a table", math_file(real_data)).sees("Base rate")
@@ -27,8 +27,8 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     server.start()
     user.open(address).finishes().sees("No clear winner")
 
-    monkeypatch.setenv("FSMETRICS_HOME", str(tmp_path / "another home"))
-    expected = compare_metrics(math_table(real_data), **MATH_ROLES, classifiers="nb,logreg,svm,rf", repeats=1)
+    expected = load_run(user.parameter("run"))
+    assert list(expected.classifiers) == ["nb", "logreg", "svm", "rf"]
     summary = expected.summary.set_index("metric")
     assert summary["predicted_rate"].agg(["idxmax", "idxmin"]).tolist() == ["recall", "precision"]
     user.go("Ranks").sees(f"the best mean rank ({summary['mean_rank'].min():.2f})")

@@ -64,8 +64,15 @@ def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp
     assert saved.value.suggested_filename == "ranks.svg"
 
 
-def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit):
-    oulad = real_data / "oulad"
+def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit, tmp_path):
+    oulad, tables = tmp_path, {}
+    for name in ("studentAssessment", "assessments", "studentInfo"):
+        table = pd.read_csv(real_data / "oulad" / f"{name}.csv", dtype=str, keep_default_na=False)
+        # A tenth of the students, for speed.
+        tables[name] = table[table["id_student"].str.endswith("7")] if "id_student" in table else table
+        tables[name].to_csv(oulad / f"{name}.csv", index=False)
+    results = tables["studentAssessment"].merge(tables["assessments"], on="id_assessment")
+    logged = len(results.drop_duplicates(["id_student", "code_module", "code_presentation"]))
     analyst = visit(server, "discover").press("Discover").sees("their highest math so far")
     analyst.go("Discover features").upload("Upload a log", oulad / "studentAssessment.csv").sees(
         "Reading options for studentAssessment.csv"
@@ -75,13 +82,13 @@ def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit):
     )
     analyst.upload("Upload a gradebook", oulad / "studentInfo.csv").sees("Join studentInfo.csv")
     analyst.choose("Positive values", "Pass").choose("Positive values", "Distinction").sees(
-        "6,750 rows of studentInfo.csv"
+        f"{len(tables['studentInfo']) - logged:,} rows of studentInfo.csv"
     )
     analyst.tick("Keep students who have no log row").expand("Your domain knowledge").enter(
         "Rounds", 1
     ).enter("Keep (k)", 3)
     analyst.press("Discover").sees("the best for 'final_result is")
-    assert len(pd.read_csv(io.BytesIO(analyst.download("The enlarged table")))) == 25_843
+    assert len(pd.read_csv(io.BytesIO(analyst.download("The enlarged table")))) == logged
 
     analyst.press("Compare metrics on these features").sees("discovered again inside each outer fold")
     analyst.press("Naive Bayes").expand("Advanced settings").enter("Patience", 1).enter(
@@ -94,7 +101,7 @@ def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit):
     analyst.go("Fit a model").press("Fit the model").sees("What to expect").go("List to act on")
     analyst.choose("Or choose a log to score", "studentAssessment.csv").expand("More tables")
     analyst.choose("Or choose a lookup", "assessments.csv").choose("Or choose a gradebook", "studentInfo.csv")
-    analyst.press("Score it").sees("Scored 25,843 rows")
+    analyst.press("Score it").sees(f"Scored {logged:,} rows")
     scores = pd.read_csv(io.BytesIO(analyst.download("Download the list")))
     truth = pd.read_csv(oulad / "studentInfo.csv").iloc[scores["row"]]
     assert (scores["id_student"].to_numpy() == truth["id_student"].to_numpy()).all()

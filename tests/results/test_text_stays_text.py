@@ -27,5 +27,10 @@ def test_latex_escapes_every_special_character():
     ]
 
 
+def test_latex_is_laid_out_as_pandas_would():
+    table = pd.DataFrame({"Name": ["a", "b"], "Count": [1, 2], "Share": [0.5, None], "Kept": [True, False]})
+    assert latex_table(table) == table.style.hide().format(precision=3, na_rep="--").to_latex(hrules=True)
+
+
 def test_chart_labels_hold_no_tag_or_template():
     assert plain("<b>a</b> %{y}") == "&lt;b&gt;a&lt;/b&gt; %&#123;y}"

@@ -4,10 +4,11 @@ import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends.compiled.integers import unsigned
-from fsmetrics.jit import entry, inlined, kernel, plain
+from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, magnitude, spread, total
+from fsmetrics.jit import entry, inlined, plain
 
 STRIPS = 200
-"""A curve is its exact mean height in each of this many equal strips of the false-alarm rate."""
+"""A curve is its exact mean height in each of this many equal strips of the false-alarm rate: whole lanes."""
 _X, _Y, _WAITING_X, _WAITING_Y, _AREA = range(5)
 _EDGE = 1e-7
 """A sum of shares may just miss the edge of a strip."""
@@ -45,16 +46,18 @@ def areas_between(curves: Floats) -> Floats:
     return areas
 
 
-@kernel(fastmath={"reassoc"})
+@entry
 def _sum_areas(curves: Floats, areas: Floats) -> None:
     for model in range(len(curves)):
         pair = 0
         for first in range(curves.shape[1]):
             for second in range(first + 1, curves.shape[1]):
-                total = 0.0
-                for strip in range(STRIPS):
-                    total += abs(curves[model, first, strip] - curves[model, second, strip])
-                areas[model, pair] = total / STRIPS
+                gaps = spread(0.0)
+                for strip in range(0, STRIPS, WIDTH):
+                    gaps += magnitude(
+                        load(curves, (model, first, strip)) - load(curves, (model, second, strip))
+                    )
+                areas[model, pair] = total(gaps) / STRIPS
                 pair += 1
 
 
