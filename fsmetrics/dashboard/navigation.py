@@ -1,6 +1,8 @@
 """The pages, and the ways between them. The sidebar lists the sections, and a section's views stand in a row."""
 
 from collections.abc import Callable
+from copy import copy
+from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
 import streamlit as st
@@ -79,6 +81,12 @@ def pages_of(section: str) -> list[str]:
 
 
 def streamlit_page(name: str) -> Any:
+    """A copy, since Streamlit marks the page that it runs. Making one anew looks at the disk, dozens of times a view."""
+    return copy(_page(name))
+
+
+@cache
+def _page(name: str) -> Any:
     place, script = PAGES[name], paths.ROOT / "pages" / f"{name.replace('-', '_')}.py"
     # No icon here: the browser would fetch it from Google, for its tab.
     return st.Page(script, title=place.title, url_path=name, default=name == "start")
