@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -6,22 +7,39 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from fsmetrics.execution.children import give_way
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
 
 def pytest_configure(config):
-    """Before a parallel run, compile the kernels once, rather than in every process that first needs them."""
-    if getattr(config.option, "numprocesses", None) and not hasattr(config, "workerinput"):
-        code = (
-            "import sys; from fsmetrics.engine.tasks import warm_up; [warm_up(name, 'compiled', True) for "
-            "name in sys.argv[1:]]"
-        )
-        for process in [
-            subprocess.Popen([sys.executable, "-c", code, *names])
-            for names in (["nb", "logreg", "svm"], ["rf"])
-        ]:
-            process.wait()
+    if hasattr(config, "workerinput"):
+        # The product's workers give way to other processes, and beside busy tests they would starve.
+        if sys.platform != "win32":
+            os.setsid()  # or the terminal's whole session would give way
+        give_way()
+    elif getattr(config.option, "numprocesses", None):
+        os.environ.update(OMP_WAIT_POLICY="passive", OPENBLAS_THREAD_TIMEOUT="4")  # idle threads would spin
+        compile_kernels()
+
+
+def compile_kernels():
+    """Once, rather than in every process that first needs them."""
+    code = (
+        "import sys; from fsmetrics.engine.tasks import warm_up; [warm_up(name, 'compiled', True) for "
+        "name in sys.argv[1:]]"
+    )
+    for process in [
+        subprocess.Popen([sys.executable, "-c", code, *names]) for names in (["nb", "logreg", "svm"], ["rf"])
+    ]:
+        process.wait()
+
+
+def pytest_collection_finish():
+    """Every module is loaded by now, and the collector would search them all again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(items):

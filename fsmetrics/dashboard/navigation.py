@@ -81,7 +81,7 @@ def pages_of(section: str) -> list[str]:
 
 
 def streamlit_page(name: str) -> Any:
-    """A copy, since Streamlit marks the page that it runs. Making one anew looks at the disk, dozens of times a view."""
+    """A copy, since Streamlit marks the page that it runs. A new one would look at the disk for each link."""
     return copy(_page(name))
 
 

@@ -18,7 +18,7 @@ from playwright.sync_api import expect
 from fsmetrics.dashboard.navigation import PAGES, pages_of
 from fsmetrics.service.runner_control import stop_runner
 
-PATIENCE_SECONDS = 240
+PATIENCE_SECONDS = 400
 _LIST_SECONDS = 20
 CHROMIUM_FLAGS = [
     "--disable-gpu",
