@@ -11,7 +11,7 @@ app: .venv/app-installed
 
 # Three even on two cores, since the tests of browsers and kills often wait.
 test: .venv/dev-installed
-	$(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -42,4 +42,4 @@ jobs:
           END
       # The real data sets are never committed, and their tests may skip only while CI is empty.
       - name: Test
-        run: CI='' python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -rs
+        run: CI='' python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal -rs

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import psutil
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
@@ -26,6 +27,12 @@ CHROMIUM_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
 ]
+# Drawing a spinner without a graphics card takes much of a core from the work that it waits for.
+_NO_ANIMATIONS = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync('*, ::before, ::after {animation-duration: 0s !important}');
+    document.adoptedStyleSheets = [sheet];
+}"""
 
 
 def chromium_path():
@@ -36,7 +43,14 @@ def chromium_path():
 
 def launch(playwright):
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    return playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS)
+    browser = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_FLAGS)
+    # Linux shares time between sessions, and Chromium starts one of its own. It takes the priority of ours.
+    for child in psutil.Process().children(recursive=True):
+        with suppress(OSError):
+            niceness = Path("/proc/self/autogroup").read_text().split()[-1]
+            if "chrom" in Path(f"/proc/{child.pid}/comm").read_text():
+                Path(f"/proc/{child.pid}/autogroup").write_text(niceness)
+    return browser
 
 
 class Server:
@@ -93,6 +107,7 @@ class Visitor:
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.page, self.url, self.outside_requests = self.context.new_page(), url, []
         self.context.route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), self._block)
+        self.context.add_init_script(_NO_ANIMATIONS)
         self.main = self.page.get_by_test_id("stMain")
 
     def _block(self, route):
