@@ -1,6 +1,7 @@
 """Tables as LaTeX, for the booktabs package."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -44,13 +45,12 @@ def latex_table(table: pd.DataFrame, marks: pd.DataFrame | None = None, titles: 
     # pandas' Styler gives the same text, but took a fifth of the time of a whole report.
     alignments = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in worded.dtypes)
     marked = np.full(table.shape, "") if marks is None else marks.to_numpy()
-    heading, *rows = (
-        " & ".join(_STYLES[mark] % _escaped(cell_text(cell)) for cell, mark in zip(*row, strict=True))
-        + r" \\"
-        for row in [
-            (worded.columns, [""] * worded.shape[1]),
-            *zip(worded.to_numpy(object), marked, strict=True),
-        ]
-    )
+    rows = map(_row, worded.to_numpy(object), marked)
+    heading = _row(worded.columns, [""] * worded.shape[1])
     lines = [r"\toprule", heading, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
     return "\n".join([rf"\begin{{tabular}}{{{alignments}}}", *lines])
+
+
+def _row(cells: Iterable[object], marks: Iterable[str]) -> str:
+    styled = (_STYLES[mark] % _escaped(cell_text(cell)) for cell, mark in zip(cells, marks, strict=True))
+    return " & ".join(styled) + r" \\"

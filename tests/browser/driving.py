@@ -186,9 +186,7 @@ class Visitor:
         for _ in range(PATIENCE_SECONDS // _LIST_SECONDS):
             box.click()
             box.fill(option)
-            with suppress(
-                BrowserTimeout
-            ):  # a list closes if the page moves under it, as an expander makes it
+            with suppress(BrowserTimeout):  # a list may close when the page moves under it
                 wanted.click(timeout=_LIST_SECONDS * 1000)
                 break
             box.blur()
