@@ -68,6 +68,7 @@ SMALL_TABLES = {
     "some bootstraps too large": (500, 0.5, "weights", 5, 128),
     "a rare label": (200, 0.02, "none"),
     "long runs of empty bins": (300, 0.5, "none", 70),
+    "three words of cuts": (260, 0.5, "none", 45),
     "too many test cells": (100, 0.3, "smote", 9, 400),
 }
 
@@ -76,18 +77,17 @@ SMALL_TABLES = {
 def test_bitsets_and_histograms_grow_the_same_trees(monkeypatch, kind):
     split, grid = survey_split(*SMALL_TABLES[kind]), CLASSIFIERS["rf"].paper_grid
     for subsets in ([[3]], *(some_subsets(split, size, 3) for size in (1, 2, 5, 9, 16, 17))):
-        answers = []
-        for with_bitsets in (True, False):
-            monkeypatch.setattr(forest, "counts_bits_in_lanes", lambda given=with_bitsets: given)
-            answers.append(predict_all(FITTERS["rf"](grid, split), subsets))
-        assert_allclose(*answers, rtol=0, atol=2e-12)
+        answers = predict_all(FITTERS["rf"](grid, split), subsets)
+        with monkeypatch.context() as patch:
+            no_room = forest.Bitsets.allocate(len(subsets[0]), 0)._replace(start_of_row=np.empty(0, np.int64))
+            patch.setattr(forest.Bitsets, "allocate", lambda *shape, sets=no_room: sets)
+            assert_allclose(answers, predict_all(FITTERS["rf"](grid, split), subsets), rtol=0, atol=2e-12)
 
 
 def test_a_class_is_grown_on_bitsets(monkeypatch):
     """The histograms' work arrays stay as they were."""
     histograms = tree.Histograms.allocate(300, 3)
     histograms.cell_tallies[:] = -1
-    monkeypatch.setattr(forest, "counts_bits_in_lanes", lambda: True)
     monkeypatch.setattr(tree.Histograms, "allocate", lambda *shape: histograms)
     predict_all(FITTERS["rf"](CLASSIFIERS["rf"].quick_grid, survey_split(222, 0.41, "smote")), [[0, 1, 2]])
     assert (histograms.cell_tallies == -1).all()

@@ -1,85 +1,107 @@
-"""The cuts of many nodes of a forest's trees: those that `random_tree` would choose, found on `bitsets`.
+"""The cuts of many nodes of a forest's trees: those that `random_tree` would choose, found from `bitset_counts`.
 
-A small node's time goes to branches that the processor can't predict. So every node tries every cut, and its
-drawn features only rank them.
+A node's cuts are a set of bits. Those that part its rows are found 64 at a time, and its drawn features then
+leave a handful to try. In a list of such sets, each word has a stretch of `room` nodes.
 """
 
-from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.bitsets import EVERY_DRAW, TREE_STRIDE, WORD_STRIDE, Bitsets, cuts_in
+from fsmetrics.arrays import Ints
+from fsmetrics.engine.backends.compiled.bitsets import UNCUT, Bitsets, Bytes
 from fsmetrics.engine.backends.compiled.gini import draws, positive_draws
-from fsmetrics.engine.backends.compiled.integers import either, least, lowest_bit, most, signed, unsigned
-from fsmetrics.engine.backends.compiled.lanes import (
-    WIDTH,
-    Lanes,
-    choose,
-    greater,
-    largest,
-    load,
-    multiply_add,
-    spread,
-    store,
-    true_lanes,
-)
+from fsmetrics.engine.backends.compiled.integers import from_on, least, lowest_bit, most, signed, unsigned
+from fsmetrics.engine.backends.compiled.lanes import Lanes, choose, load, load_full, spread, store, true_lanes
 from fsmetrics.engine.backends.compiled.randomness import below, derive
-from fsmetrics.engine.backends.compiled.words import as_doubles, bits_of, count_bits, rotate_right
+from fsmetrics.engine.backends.compiled.words import BITS, bits_of
 from fsmetrics.jit import inlined
 
 _IN_ORDER = 0xFEDCBA9876543210 - 2**64
-_DELAY, _TURN, _CUT = 15 << 58, 15 << 8, 255
-"""The parts of a key, around the gain. The highest key is the cut that the node makes."""
+_TURN, _CUT = 15 << 8, 255
+"""The parts of a key, below the gain. The highest key is the cut that the node makes."""
 
 
 @inlined
-def draw_features(paths: Lanes, features: int, tries: int) -> tuple[Lanes, Lanes]:
-    """Eight nodes' turns and delays, of four bits for each feature.
+def _equal_to(counts: Bytes, words: int, cut: int, positives: Lanes, negatives: Lanes) -> int:
+    return true_lanes(load_full(counts, cut) == positives) & true_lanes(
+        load_full(counts, words * BITS + cut) == negatives
+    )
 
-    The turn is when the node draws it. The delay is the same, but all its tries count as drawn at once.
+
+@inlined
+def list_cuts(sets: Bitsets, words: int, counts: Bytes, tally: int, cuts: Ints, room: int) -> None:
+    """There is a cut above each occupied bin but a feature's highest. `counts` has a byte before it."""
+    positives = positive_draws(tally)
+    for word in range(words):
+        cut = word * BITS
+        before = load_full(counts, cut - 1), load_full(counts, words * BITS + cut - 1)
+        empty = _equal_to(counts, words, cut, before[0], before[1]) & ~sets.lowest_cuts[word]
+        cuts[unsigned(word * room)] = ~(
+            empty
+            | _equal_to(counts, words, cut, signed(0), signed(0))
+            | _equal_to(counts, words, cut, positives, draws(tally) - positives)
+        )
+
+
+@inlined
+def _draw_features(paths: Lanes, varying: Lanes, features: int, tries: int) -> tuple[Lanes, Lanes]:
+    """The features that are tried, and the turn in which each is drawn. Both give a feature four bits.
+
+    As in scikit-learn, a constant feature uses up a try, but drawing goes on until one isn't constant.
     """
-    undrawn, turns, delays = spread(signed(_IN_ORDER)), spread(signed(0)), spread(signed(0))
+    undrawn, tried, turns = spread(signed(_IN_ORDER)), spread(signed(0)), spread(signed(0))
     for turn in range(features):
+        found = tried & choose(varying == 0, -1, varying) & -signed(turn >= tries)
+        if not true_lanes(found == 0):
+            break
         place = below(derive(paths, 2 + turn), features - turn) << 2
         feature = undrawn >> place & 15
         undrawn = (undrawn ^ (feature ^ undrawn & 15) << place) >> 4
-        turns, delays = turns | turn << (feature << 2), delays | most(turn, tries - 1) << (feature << 2)
-    return turns, delays
+        tried = choose(found == 0, tried | 1 << (feature << 2), tried)
+        turns = turns | turn << (feature << 2)
+    return tried, turns
 
 
 @inlined
-def _left_of(sets: Bitsets, start: int, members: Ints, word: int) -> Lanes:
-    return count_bits(load(sets.members, start + word * WORD_STRIDE) & members[word])
+def keep_drawn_cuts(sets: Bitsets, words: int, paths: Lanes, tries: int, cuts: Ints, room: int) -> Lanes:
+    """Of eight nodes. Returns their features' turns."""
+    features, varying = len(sets.starts) - 1, spread(signed(0))
+    for word in range(words):
+        listed = load(cuts, word * room)
+        for feature in range(features):
+            is_constant = listed & sets.cuts_of_feature[word, feature] == 0
+            varying = choose(is_constant, varying, varying | 1 << 4 * feature)
+    tried, turns = _draw_features(paths, varying, features, tries)
+    for word in range(words):
+        kept = spread(signed(0))
+        for feature in range(features):
+            kept = choose(tried & 1 << 4 * feature == 0, kept, kept | sets.cuts_of_feature[word, feature])
+        store(cuts, word * room, load(cuts, word * room) & kept)
+    return turns
 
 
 @inlined
 def choose_cut(
-    sets: Bitsets, tree: int, words: int, members: Ints, tally: int, turns: int, delays: int, lefts: Floats
+    sets: Bitsets, words: int, counts: Bytes, tally: int, turns: int, cuts: Ints, room: int
 ) -> int:
-    """Without any, it is the set of every draw. Fills `lefts` with the draws on the left of each cut."""
-    every, positives, best = float(draws(tally)), float(positive_draws(tally)), spread(signed(0))
-    for cut in range(0, cuts_in(sets), WIDTH):
-        start = tree * TREE_STRIDE + cut
-        front, back = _left_of(sets, start, members, 0), _left_of(sets, start, members, 7)
-        front, back = front + _left_of(sets, start, members, 1), back + _left_of(sets, start, members, 6)
-        if words > 2:
-            front, back = front + _left_of(sets, start, members, 2), back + _left_of(sets, start, members, 5)
-        if words > 3:
-            front, back = front + _left_of(sets, start, members, 3), back + _left_of(sets, start, members, 4)
-        left = as_doubles(front + back)
-        store(lefts, cut, left)
-        excess, sides = multiply_add(as_doubles(front), every, left * -positives), left * (every - left)
-        place = load(sets.nibble_of_cut, cut)
-        order = rotate_right(rotate_right(spread(turns), 56), place) & _TURN | load(sets.numbers, cut)
-        order = rotate_right(rotate_right(spread(delays), 6), place) & _DELAY | order
-        key = (bits_of(excess * excess / sides) >> 5 | (_DELAY | _TURN | _CUT)) ^ order
-        best = choose(sides > 0.0, greater(key, best), best)
-    key = largest(best)
-    return either(key > 0, ~key & _CUT, cuts_in(sets) + EVERY_DRAW)
+    positives, negatives = positive_draws(tally), draws(tally) - positive_draws(tally)
+    negative_counts, best = from_on(counts, words * BITS), signed(_CUT ^ UNCUT)
+    for word in range(words):
+        left = cuts[unsigned(word * room)]
+        while left:
+            cut, left = unsigned(word * BITS + lowest_bit(left)), left & (left - 1)
+            hits, misses = signed(counts[cut]), signed(negative_counts[cut])
+            excess, size = hits * negatives - misses * positives, hits + misses
+            gain = float(excess * excess) / float(size * (draws(tally) - size))
+            order = (turns >> sets.nibble_of_cut[cut] & 15) << 8 | signed(cut)
+            best = most(best, (bits_of(gain) | (_TURN | _CUT)) ^ order)
+    return ~best & _CUT
 
 
 @inlined
-def threshold_of(sets: Bitsets, cut: int, lefts: Floats) -> float:
+def threshold_of(sets: Bitsets, words: int, counts: Bytes, cut: int) -> float:
     """Midway to the next bin that the node occupies, which is the first to add to the left side."""
-    end, above, run = sets.end_of_cut[unsigned(cut)], cut, WIDTH
-    while (run == WIDTH) & (above < end):
-        run = lowest_bit(~true_lanes(load(lefts, above) == lefts[unsigned(cut)]))
+    end, above = sets.end_of_cut[unsigned(cut)], cut
+    positives, negatives = counts[unsigned(cut)], counts[unsigned(words * BITS + cut)]
+    while True:
+        run = lowest_bit(~_equal_to(counts, words, above, positives, negatives) | 1 << BITS - 1)
         above += run
-    return sets.halves_below[unsigned(cut)] + sets.halves_above[unsigned(least(above, end) - 1)]
+        if (run < BITS - 1) | (above >= end):
+            return sets.halves_below[unsigned(cut)] + sets.halves_above[unsigned(least(above, end) - 1)]

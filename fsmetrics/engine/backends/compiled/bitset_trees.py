@@ -8,24 +8,39 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.backends.compiled.bitset_cuts import choose_cut, draw_features, threshold_of
+from fsmetrics.engine.backends.compiled.bitset_counts import (
+    Counting,
+    count_queued,
+    count_root,
+    enqueue,
+    start_of,
+    subtract,
+)
+from fsmetrics.engine.backends.compiled.bitset_cuts import (
+    choose_cut,
+    keep_drawn_cuts,
+    list_cuts,
+    threshold_of,
+)
 from fsmetrics.engine.backends.compiled.bitsets import (
-    EVERY_DRAW,
-    FIRST_DRAWS,
+    MOST_CUTS,
     MOST_TEST_CELLS,
-    TREES_AT_ONCE,
-    WORD_STRIDE,
+    UNCUT,
     Bitsets,
     bits_from,
-    cuts_in,
-    set_of,
+    words_in,
 )
-from fsmetrics.engine.backends.compiled.gini import FIELD, distinct_rows, draws, positive_draws
-from fsmetrics.engine.backends.compiled.integers import from_on, least, signed, unsigned
+from fsmetrics.engine.backends.compiled.gini import (
+    DISTINCT_ROW,
+    POSITIVE_DRAW,
+    distinct_rows,
+    draws,
+    positive_draws,
+)
+from fsmetrics.engine.backends.compiled.integers import either, from_on, least, signed, unsigned
 from fsmetrics.engine.backends.compiled.lanes import (
     WIDE,
     WIDTH,
-    Lanes,
     aligned_empty,
     choose,
     load,
@@ -40,17 +55,18 @@ from fsmetrics.engine.backends.compiled.tree import Tree
 from fsmetrics.engine.backends.compiled.words import (
     BITS,
     as_doubles,
-    compress,
     count_bits,
     lane_numbers,
     lanes_set_in,
+    store_kept,
 )
 from fsmetrics.jit import inlined, routine
 
+TREES_AT_ONCE = 25
 _ROOM = 2 * TREES_AT_ONCE * MOST_TEST_CELLS + WIDE + WIDTH
 """For the children of one depth's nodes, each of which has test cells of its own."""
 _TESTS, _MORE_TESTS, _LEVEL, _TREE, _TALLY, _PATH, _SLOT = (field * _ROOM for field in range(7))
-"""A list is flattened from fields by nodes. The set of test cells takes two words, and the slot holds that of draws."""
+"""A list is flattened from fields by nodes. The set of test cells takes two words. A slot holds rows and counts."""
 _END_LEVEL = _TREE
 """In a list of leaves: each is one for a range of the levels."""
 
@@ -62,29 +78,29 @@ class Growth(NamedTuple):
     """Those of them that some level splits."""
     leaves: Ints
     shares: Floats
+    families: Ints
+    """The left child of each pair of which either is such a node."""
+    parents: Ints
+    """The slot of each pair's parent."""
     members: Ints
     """Slots by words. Successive depths take turns at the two halves."""
-    first_draws: Ints
-    """Trees by words."""
+    counting: Counting
     turns: Ints
-    delays: Ints
     cuts: Ints
-    lefts: Floats
-    """Nodes by cuts, flattened."""
+    """Each node's cuts to try, and then the one that it makes."""
+    thresholds: Floats
 
     @classmethod
     def allocate(cls) -> "Growth":
         children, nodes, leaves = np.empty((3, _SLOT + _ROOM), np.int64)
-        turns, delays, cuts = np.empty((3, _ROOM), np.int64)
-        members, first_draws = (aligned_empty((n * WIDTH,), np.int64) for n in (2 * _ROOM, TREES_AT_ONCE))
-        lefts = aligned_empty((_ROOM // 2 * WORD_STRIDE,), np.float64)
-        return cls(children, nodes, leaves, np.empty(_ROOM), members, first_draws, turns, delays, cuts, lefts)
-
-
-@inlined
-def _tally_of(growth: Growth, tree: int, members: Lanes) -> int:
-    drawn, distinct = count_bits(members), count_bits(members & load(growth.first_draws, tree * WIDTH))
-    return total(drawn | choose(lanes_set_in(0b1111), drawn, 0) << FIELD | distinct << 2 * FIELD)
+        families, parents, turns = np.empty((3, _ROOM), np.int64)
+        members = aligned_empty((2 * _ROOM * WIDTH,), np.int64)
+        counting = Counting.allocate(TREES_AT_ONCE, 2 * _ROOM)
+        cuts = np.empty(MOST_CUTS // BITS * _ROOM, np.int64)
+        shares, thresholds = np.empty((2, _ROOM))
+        return cls(
+            children, nodes, leaves, shares, families, parents, members, counting, turns, cuts, thresholds
+        )
 
 
 @inlined
@@ -97,24 +113,24 @@ def _write_child(
 
 
 @inlined
-def plant_root(sets: Bitsets, growth: Growth, tree: int, path: int, test_cells: int) -> None:
-    members = set_of(sets, tree, cuts_in(sets) + EVERY_DRAW)
-    store(growth.members, tree * WIDTH, members)
-    store(growth.first_draws, tree * WIDTH, set_of(sets, tree, cuts_in(sets) + FIRST_DRAWS))
-    tests, more_tests = ~bits_from(test_cells), ~bits_from(test_cells - BITS)
-    _write_child(growth, tree, tree, signed(0), _tally_of(growth, tree, members), tests, more_tests)
+def plant_root(
+    sets: Bitsets, growth: Growth, tree: int, path: int, drawn: Ints, positive_rows: int, test_cells: int
+) -> bool:
+    """For a bootstrap of rows, of which the positive ones come first. False if it is too large."""
+    members = from_on(growth.members, tree * WIDTH)
+    positives = count_root(sets, growth.counting, words_in(sets), tree, drawn, positive_rows, members)
+    if positives < 0:
+        return False
+    tally = len(drawn) + positives * POSITIVE_DRAW + total(count_bits(load(members, 0))) * DISTINCT_ROW
+    _write_child(growth, tree, tree, signed(0), tally, ~bits_from(test_cells), ~bits_from(test_cells - BITS))
     growth.children[_PATH + tree] = path
+    return True
 
 
 @inlined
-def _keep(source: Ints, start: int, kept: int, target: Ints, place: int) -> None:
-    store(target, place, compress(load(source, start), kept))
-
-
-@inlined
-def _sort_out(growth: Growth, children: int, first_slot: int, least_rows: Ints) -> tuple[int, int]:
-    """List the nodes and the leaves, of those that can change a vote. Returns their numbers."""
-    nodes, leaves, fields, levels = 0, 0, growth.children, len(least_rows)
+def _sort_out(growth: Growth, children: int, first_slot: int, least_rows: Ints) -> tuple[int, int, int]:
+    """List the nodes, leaves and families, of those that can change a vote. Returns their numbers."""
+    nodes, leaves, families, fields, levels = 0, 0, 0, growth.children, len(least_rows)
     for first in range(0, children, WIDTH):
         tally, level = load(fields, _TALLY + first), spread(signed(0))
         for fewest in least_rows:
@@ -127,19 +143,62 @@ def _sort_out(growth: Growth, children: int, first_slot: int, least_rows: Ints) 
         ending = matter & true_lanes(level > load(fields, _LEVEL + first))
         going_on = matter & true_lanes(level < levels)
         for field in (_TESTS, _MORE_TESTS, _LEVEL):
-            _keep(fields, field + first, ending, growth.leaves, field + leaves)
-        store(growth.leaves, _END_LEVEL + leaves, compress(level, ending))
-        store(
-            growth.shares,
-            leaves,
-            compress(as_doubles(positive_draws(tally)) / as_doubles(draws(tally)), ending),
+            store_kept(growth.leaves, field + leaves, load(fields, field + first), ending)
+        store_kept(growth.leaves, _END_LEVEL + leaves, level, ending)
+        store_kept(
+            growth.shares, leaves, as_doubles(positive_draws(tally)) / as_doubles(draws(tally)), ending
         )
         store(fields, _LEVEL + first, level)
         store(fields, _SLOT + first, lane_numbers() + (first_slot + first))
         for field in range(0, len(fields), _ROOM):
-            _keep(fields, field + first, going_on, growth.nodes, field + nodes)
+            store_kept(growth.nodes, field + nodes, load(fields, field + first), going_on)
         nodes, leaves = nodes + count_bits(going_on), leaves + count_bits(ending)
-    return nodes, leaves
+        lefts = (going_on | going_on >> 1) & 0b01010101
+        store_kept(growth.families, families, lane_numbers() + first, lefts)
+        families += count_bits(lefts)
+    return nodes, leaves, families
+
+
+@inlined
+def _count_children(sets: Bitsets, growth: Growth, words: int, families: int, first_slot: int) -> None:
+    """Only the smaller of two is counted, as the other has the rest of their parent's draws."""
+    queued = 0
+    for family in range(families):
+        fields = from_on(growth.children, growth.families[family])
+        growth.families[family] += fields[_TALLY + 1] < fields[_TALLY]
+        slot = first_slot + growth.families[family]
+        queued = enqueue(
+            sets, growth.counting, words, fields[_TREE], slot, load(growth.members, slot * WIDTH), queued
+        )
+    count_queued(sets, growth.counting, words, queued)
+    for family in range(families):
+        child = growth.families[family]
+        parent = growth.parents[unsigned(child >> 1)]
+        subtract(growth.counting.counts, words, parent, first_slot + child, first_slot + (child ^ 1))
+
+
+@inlined
+def _choose_cuts(sets: Bitsets, growth: Growth, words: int, nodes: int, tries: int) -> None:
+    for node in range(nodes):
+        fields, cuts = from_on(growth.nodes, node), from_on(growth.cuts, node)
+        list_cuts(
+            sets,
+            words,
+            from_on(growth.counting.counts, start_of(words, fields[_SLOT])),
+            fields[_TALLY],
+            cuts,
+            _ROOM,
+        )
+    for first in range(0, nodes, WIDTH):
+        paths, cuts = load(growth.nodes, _PATH + first), from_on(growth.cuts, first)
+        store(growth.turns, first, keep_drawn_cuts(sets, words, paths, tries, cuts, _ROOM))
+    for node in range(nodes):
+        fields, cuts = from_on(growth.nodes, node), from_on(growth.cuts, node)
+        counts = from_on(growth.counting.counts, start_of(words, fields[_SLOT]))
+        cuts[0] = choose_cut(sets, words, counts, fields[_TALLY], growth.turns[node], cuts, _ROOM)
+    for node in range(nodes):
+        counts = from_on(growth.counting.counts, start_of(words, growth.nodes[_SLOT + node]))
+        growth.thresholds[node] = threshold_of(sets, words, counts, growth.cuts[node])
 
 
 @inlined
@@ -171,21 +230,27 @@ def _cells_above(values: Floats, feature: int, start: int, end: int, threshold: 
 
 @inlined
 def _split(
-    sets: Bitsets, growth: Growth, values: Floats, node: int, first_slot: int, test_cells: int
+    sets: Bitsets, growth: Growth, words: int, values: Floats, node: int, first_slot: int, test_cells: int
 ) -> None:
     """A node without a cut becomes its own left child, with no distinct rows so that no level splits it."""
     fields, cut = from_on(growth.nodes, node), growth.cuts[node]
     tree, level, tally = fields[_TREE], fields[_LEVEL], fields[_TALLY]
     tests, more_tests = fields[_TESTS], fields[_MORE_TESTS]
-    threshold = threshold_of(sets, cut, from_on(growth.lefts, node * cuts_in(sets)))
+    counts, growth.parents[node] = (
+        from_on(growth.counting.counts, start_of(words, fields[_SLOT])),
+        fields[_SLOT],
+    )
+    threshold = growth.thresholds[node]
     feature = sets.nibble_of_cut[unsigned(cut)] >> 2
     right = tests & _cells_above(values, feature, signed(0), least(test_cells, BITS), threshold)
     more_right = more_tests & _cells_above(values, feature, signed(BITS), test_cells, threshold)
     members = load(growth.members, fields[_SLOT] * WIDTH)
-    left = members & set_of(sets, tree, cut)
+    left = members & load(sets.left_rows, cut * WIDTH)
     store(growth.members, (first_slot + 2 * node) * WIDTH, left)
     store(growth.members, (first_slot + 2 * node + 1) * WIDTH, members ^ left)
-    left_tally = _tally_of(growth, tree, left) & ~(-signed(cut >= cuts_in(sets)) << 2 * FIELD)
+    positives, negatives = signed(counts[unsigned(cut)]), signed(counts[unsigned(words * BITS + cut)])
+    left_tally = positives * (POSITIVE_DRAW + 1) + negatives + total(count_bits(left)) * DISTINCT_ROW
+    left_tally = either(cut == UNCUT, tally & (DISTINCT_ROW - 1), left_tally)
     _write_child(growth, 2 * node, tree, level, left_tally, tests ^ right, more_tests ^ more_right)
     _write_child(growth, 2 * node + 1, tree, level, tally - left_tally, right, more_right)
 
@@ -196,36 +261,20 @@ def grow_together(
     growth: Growth,
     tree: Tree,
     roots: int,
-    words: int,
     test_cells: int,
     tries: int,
     least_rows: Ints,
 ) -> None:
     """Add the planted trees' predictions to `tree.votes`. `least_rows` is as for `random_tree.grow`."""
-    children, first_slot = roots, 0
+    children, first_slot, words, has_parents = roots, 0, words_in(sets), False
     while children:
-        nodes, leaves = _sort_out(growth, children, first_slot, least_rows)
+        nodes, leaves, families = _sort_out(growth, children, first_slot, least_rows)
         _vote(growth, leaves, len(least_rows), test_cells, tree.votes)
-        for first in range(0, nodes, WIDTH):
-            turns, delays = draw_features(load(growth.nodes, _PATH + first), len(sets.starts) - 1, tries)
-            store(growth.turns, first, turns)
-            store(growth.delays, first, delays)
+        _count_children(sets, growth, words, families * has_parents, first_slot)
+        _choose_cuts(sets, growth, words, nodes, tries)
+        children, first_slot, has_parents = 2 * nodes, _ROOM - first_slot, True
         for node in range(nodes):
-            fields, lefts = from_on(growth.nodes, node), from_on(growth.lefts, node * cuts_in(sets))
-            members = from_on(growth.members, fields[_SLOT] * WIDTH)
-            growth.cuts[node] = choose_cut(
-                sets,
-                fields[_TREE],
-                words,
-                members,
-                fields[_TALLY],
-                growth.turns[node],
-                growth.delays[node],
-                lefts,
-            )
-        children, first_slot = 2 * nodes, _ROOM - first_slot
-        for node in range(nodes):
-            _split(sets, growth, tree.test_values, node, first_slot, test_cells)
+            _split(sets, growth, words, tree.test_values, node, first_slot, test_cells)
         for node in range((nodes + WIDTH - 1) & -WIDTH):
             path, at = unsigned(growth.nodes[_PATH + node]), unsigned(_PATH + 2 * node)
             growth.children[at], growth.children[at + unsigned(1)] = derive(path, 0), derive(path, 1)

@@ -7,30 +7,22 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.backends.compiled.bitset_trees import Growth, grow_together, plant_root
-from fsmetrics.engine.backends.compiled.bitsets import (
-    MOST_ROWS,
-    TREES_AT_ONCE,
-    Bitsets,
-    fill_sets,
-    number_cuts,
-    sort_draws,
-)
+from fsmetrics.engine.backends.compiled.bitset_trees import TREES_AT_ONCE, Growth, grow_together, plant_root
+from fsmetrics.engine.backends.compiled.bitsets import Bitsets, number_cuts
 from fsmetrics.engine.backends.compiled.fitter import CompiledFitter, count_true
 from fsmetrics.engine.backends.compiled.gini import DISTINCT_ROW, DRAW, POSITIVE_DRAW
-from fsmetrics.engine.backends.compiled.integers import Indices, most, signed, unsigned
+from fsmetrics.engine.backends.compiled.integers import Indices, signed, unsigned
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, choose, padded, store
 from fsmetrics.engine.backends.compiled.random_tree import grow
 from fsmetrics.engine.backends.compiled.randomness import STRIDE, Key, below, derive, mix
 from fsmetrics.engine.backends.compiled.sampling import SampledBatch, take_up
 from fsmetrics.engine.backends.compiled.tree import Layout, Tree, check_rows, clear_votes, lay_out, plant
-from fsmetrics.engine.backends.compiled.words import BITS, lane_numbers
+from fsmetrics.engine.backends.compiled.words import lane_numbers
 from fsmetrics.engine.classifiers import TREES, GridPoint
 from fsmetrics.engine.splits import Split
 from fsmetrics.jit import entry, inlined
-from fsmetrics.jit.internals import processor_has
 
-_Small: TypeAlias = tuple[Bitsets, Growth] | None
+_Small: TypeAlias = tuple[Bitsets, Growth]
 
 
 class _Setting(NamedTuple):
@@ -65,11 +57,6 @@ def features_per_split(max_features: Any, features: int) -> int:
     return max(1, int(math.sqrt(features) if max_features == "sqrt" else max_features * features))
 
 
-def counts_bits_in_lanes() -> bool:
-    """Without an instruction for that, bitsets are slower than histograms. Both grow the same trees."""
-    return processor_has("avx512vpopcntdq")
-
-
 class ForestFitter(CompiledFitter):
     def __init__(self, grid: Sequence[GridPoint], split: Split) -> None:
         super().__init__(grid, split)
@@ -101,7 +88,7 @@ class ForestFitter(CompiledFitter):
             answer_rows=np.empty(len(self.grid), np.int64),
         )
         answers[: np.count_nonzero(wanted), test_rows:] = 0
-        small = (Bitsets.allocate(features), Growth.allocate()) if counts_bits_in_lanes() else None
+        small = Bitsets.allocate(features, self._setting.positives), Growth.allocate()
         _fit_and_predict(batch, wanted, tries, self._setting, work, small, answers)
 
 
@@ -151,22 +138,15 @@ def _draw_tree(forest: _Forest, number: int, setting: _Setting, work: _Work) -> 
 @inlined
 def _grow_on_bitsets(forest: _Forest, setting: _Setting, work: _Work, small: _Small) -> int:
     """Returns a bit for each tree that it grew."""
-    if small is None:
-        return 0
-    (sets, growth), grown, roots, most_draws = small, 0, 0, 0
+    (sets, growth), grown, roots = small, 0, 0
     if not number_cuts(work.tree.histograms.bins, forest.cells, work.cell_of_place, forest.test_cells, sets):
         return 0
     for number in range(TREES):
         path = _draw_tree(forest, number, setting, work)
-        counts = sort_draws(sets, work.drawn, setting.positives)
-        larger = most(counts[0], counts[1])
-        if 2 * larger <= MOST_ROWS:
-            fill_sets(sets, roots, counts)
-            plant_root(sets, growth, roots, path, forest.test_cells)
-            grown, roots, most_draws = grown | 1 << number, roots + 1, most(most_draws, larger)
+        if plant_root(sets, growth, roots, path, work.drawn, setting.positives, forest.test_cells):
+            grown, roots = grown | 1 << number, roots + 1
         if roots == TREES_AT_ONCE or number == TREES - 1:
-            words, tries = (most_draws + BITS - 1) >> 6, forest.tries
-            grow_together(sets, growth, work.tree, roots, words, forest.test_cells, tries, forest.least_rows)
+            grow_together(sets, growth, work.tree, roots, forest.test_cells, forest.tries, forest.least_rows)
             roots = 0
     return grown
 

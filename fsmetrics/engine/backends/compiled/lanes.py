@@ -102,7 +102,7 @@ def load_wide(typing: Any, array: Any, index: Any) -> Any:
 
 @instruction
 def load_full(typing: Any, array: Any, index: Any) -> Any:
-    """Eight doubles or sixteen singles, for code that serves both."""
+    """A cache line's worth: eight doubles, sixteen singles or 64 bytes."""
     return _loading(array, index, _full_width(array))
 
 
@@ -288,6 +288,32 @@ def halves(typing: Any, wide: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, both)
 
     return types.UniTuple(LanesType(wide.dtype), 2)(wide), generate
+
+
+@instruction
+def mirror(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Copy the square of sixteen by sixteen that starts there to the other side of the diagonal."""
+    vector = vector_of(matrix.dtype, WIDE)
+    woven = [[lane // 2 + half + lane % 2 * WIDE for lane in range(WIDE)] for half in (0, WIDTH)]
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        def places(first: Any, along: Any) -> list[Any]:
+            kind = types.UniTuple(types.int64, 2)
+            pairs = ([builder.add(first, first.type(down)), along] for down in range(WIDE))
+            indices = (context.make_tuple(builder, kind, pair) for pair in pairs)
+            return [
+                address(context, builder, (matrix, kind), (values[0], index), vector) for index in indices
+            ]
+
+        rows = [builder.load(place, align=1, typ=vector) for place in places(values[1], values[2])]
+        for _ in range(4):  # each round moves one bit of the row's number into the lane's
+            rows = [
+                shuffle(builder, rows[n], lanes, rows[n + WIDTH]) for n in range(WIDTH) for lanes in woven
+            ]
+        for turned, place in zip(rows, places(values[2], values[1]), strict=True):
+            builder.store(turned, place, align=1)
+
+    return (types.void(matrix, types.int64, types.int64), generate) if matrix.layout == "C" else None
 
 
 @instruction

@@ -13,7 +13,7 @@ from fsmetrics.engine.backends.compiled.fitter import CompiledFitter, count_true
 from fsmetrics.engine.backends.compiled.integers import Indices
 from fsmetrics.engine.backends.compiled.lanes import WIDTH, load, multiply_add, padded, store
 from fsmetrics.engine.backends.compiled.platt import Platt, fit_sigmoid, weigh_cells
-from fsmetrics.engine.backends.compiled.rbf import Kernel, RowCache, add_rows, forget_rows
+from fsmetrics.engine.backends.compiled.rbf import Kernel, RowCache, add_rows, compute_all_rows, forget_rows
 from fsmetrics.engine.backends.compiled.sampling import SampledBatch, take_up
 from fsmetrics.engine.backends.compiled.smo import Dual, solve
 from fsmetrics.engine.classifiers import GridPoint
@@ -109,6 +109,7 @@ def _take_up_kernel(kernel: Kernel, cells: int, setting: _Setting, work: _Work) 
     for place in range(kernel.width):
         work.unit_sums[place] = 0.0
     if setting.start:
+        compute_all_rows(kernel, cells)
         add_rows(kernel, work.unit_limits[:cells], work.unit_sums)
 
 

@@ -15,6 +15,7 @@ _ELEMENTS = {
     types.float64: ir.DoubleType(),
     types.float32: ir.FloatType(),
     types.int64: ir.IntType(64),
+    types.uint8: ir.IntType(8),
     types.boolean: ir.IntType(1),
 }
 

@@ -7,16 +7,16 @@ from llvmlite import ir
 from numba import types
 
 from fsmetrics.engine.backends.compiled.vectors import (
+    INT32,
     WIDTH,
     LanesType,
-    address,
     call,
     define_operator,
     lanewise,
-    shuffle,
     vector_of,
 )
 from fsmetrics.jit import instruction
+from fsmetrics.jit.internals import processor_has
 
 BITS = 64
 
@@ -27,21 +27,20 @@ define_operator(operator.lshift, ir.IRBuilder.shl)
 define_operator(operator.rshift, ir.IRBuilder.lshr)
 
 
-def _converting(lanes: Any, dtype: Any, convert: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return convert(builder, values[0], vector_of(dtype))
-
-    return LanesType(dtype)(lanes), generate
-
-
 @instruction
 def as_doubles(typing: Any, words: Any) -> Any:
-    return _converting(words, types.float64, ir.IRBuilder.sitofp)
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sitofp(values[0], vector_of(types.float64))
+
+    return LanesType(types.float64)(words), generate
 
 
 @instruction
-def bits_of(typing: Any, doubles: Any) -> Any:
-    return _converting(doubles, types.int64, ir.IRBuilder.bitcast)
+def bits_of(typing: Any, double: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], ir.IntType(BITS))
+
+    return types.int64(types.float64), generate
 
 
 @instruction
@@ -53,8 +52,13 @@ def count_bits(typing: Any, words: Any) -> Any:
 
 
 @instruction
-def rotate_right(typing: Any, words: Any, places: Any) -> Any:
-    return lanewise(lambda builder, own, by: call(builder, "llvm.fshr", own, own, by), words, places)
+def lowest_bits(typing: Any, words: Any) -> Any:
+    """The position of each lane's lowest bit that is set."""
+
+    def emit(builder: Any, vector: Any) -> Any:
+        return call(builder, "llvm.cttz", vector, ir.IntType(1)(0))
+
+    return lanewise(emit, words)
 
 
 @instruction
@@ -67,15 +71,24 @@ def _set_in(builder: Any, bits: Any) -> Any:
 
 
 @instruction
-def compress(typing: Any, lanes: Any, kept: Any) -> Any:
-    """The lanes whose bits are set, moved to the front."""
+def store_kept(typing: Any, array: Any, start: Any, lanes: Any, kept: Any) -> Any:
+    """Store the lanes whose bits are set, side by side. The rest of the eight places may be overwritten."""
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return call(
-            builder, "llvm.experimental.vector.compress", values[0], _set_in(builder, values[1]), values[0]
-        )
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector, bits = values[2:]
+        first = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        if processor_has("avx512f"):
+            packed = call(
+                builder, "llvm.experimental.vector.compress", vector, _set_in(builder, bits), vector
+            )
+            builder.store(packed, builder.bitcast(first, vector.type.as_pointer()), align=1)
+            return
+        for lane in range(WIDTH):  # LLVM's own way round the missing instruction is far slower
+            before = builder.ctpop(builder.and_(bits, bits.type(2**lane - 1)))
+            builder.store(builder.extract_element(vector, INT32(lane)), builder.gep(first, [before]))
 
-    return lanes(lanes, kept), generate
+    fits = array.layout == "C" and array.dtype == lanes.dtype
+    return (types.void(array, types.int64, lanes, types.int64), generate) if fits else None
 
 
 @instruction
@@ -86,23 +99,3 @@ def lanes_set_in(typing: Any, bits: Any) -> Any:
         return _set_in(builder, values[0])
 
     return LanesType(types.boolean)(bits), generate
-
-
-@instruction
-def transpose_bits(typing: Any, source: Any, start: Any, target: Any, place: Any) -> Any:
-    """Of the 64 words from `start`, bit j of word i becomes bit i of word j from `place`."""
-    square = vector_of(types.int64, BITS)
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        words = builder.load(address(context, builder, signature.args, values, square), align=1, typ=square)
-        # Swap the corners of ever smaller squares.
-        for size in (32, 16, 8, 4, 2, 1):
-            low_bits = sum(1 << bit for bit in range(BITS) if not bit & size)
-            kept = square([~low_bits if row & size else low_bits for row in range(BITS)])
-            turns = square([BITS - size if row & size else size for row in range(BITS)])
-            others = shuffle(builder, words, [row ^ size for row in range(BITS)])
-            turned = call(builder, "llvm.fshl", others, others, turns)
-            words = builder.xor(turned, builder.and_(builder.xor(turned, words), kept))
-        builder.store(words, address(context, builder, signature.args[2:], values[2:], square), align=1)
-
-    return types.void(source, start, target, place), generate
