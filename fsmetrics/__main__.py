@@ -1,10 +1,13 @@
 """The entry point of the `fsmetrics` command."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
+    # Idle BLAS threads would spin for a tenth of a second at a time, on cores that the workers need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     try:
         from fsmetrics import cli
 

@@ -1,5 +1,7 @@
 """Tables as people read them. A CSV file keeps the names that programs rely on."""
 
+from collections import Counter
+
 import pandas as pd
 
 from fsmetrics.results.record import Titles, current_titles
@@ -41,6 +43,12 @@ def heading(column: object, titles: Titles) -> str:
 def in_words(table: pd.DataFrame, titles: Titles | None = None) -> pd.DataFrame:
     """Headings, classifiers and metrics by their titles. `titles` are those of the run that the table is of."""
     titles = Titles(current_titles() | (titles or {}))
-    worded = table.assign(**{name: table[name].map(titles) for name in _COLUMNS_OF_NAMES if name in table})
-    headings = pd.Index([heading(name, titles) for name in table])
-    return worded.set_axis(headings.where(~headings.duplicated(keep=False), table.columns), axis=1)
+    worded, headings = table.copy(deep=False), [heading(name, titles) for name in table]
+    for name in _COLUMNS_OF_NAMES:
+        if name in table:
+            worded[name] = table[name].map(titles)
+    uses = Counter(headings)
+    worded.columns = pd.Index(
+        [text if uses[text] == 1 else name for text, name in zip(headings, table, strict=True)]
+    )
+    return worded

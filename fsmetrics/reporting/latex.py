@@ -1,5 +1,6 @@
 """Tables as LaTeX, for the booktabs package."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -17,14 +18,15 @@ _WORDS = {
     ">": "textgreater",
     "|": "textbar",
 }
+_SPECIAL = re.compile(r"[\\~^<>|&%$#_{}\[\]*]")
 _STYLES = {"best": r"\textbf{%s}", "worst": r"\textit{%s}", "": "%s"}
 
 
 def cell_text(value: object) -> str:
     """A table's cell as people read it."""
-    if pd.isna(value):
-        return "–"
-    return f"{value:.3f}" if isinstance(value, float) else str(value)
+    if isinstance(value, float) and not math.isnan(value):
+        return f"{value:.3f}"
+    return "–" if pd.isna(value) else str(value)
 
 
 def _escaped(text: str) -> str:
@@ -36,7 +38,7 @@ def _escaped(text: str) -> str:
             return f"{{{mark}}}"
         return f"\\{_WORDS[mark]}{{}}" if mark in _WORDS else f"\\{mark}"
 
-    return re.sub(r"[\\~^<>|&%$#_{}\[\]*]", escape, " ".join(text.split())).replace("–", "--")
+    return _SPECIAL.sub(escape, " ".join(text.split())).replace("–", "--")
 
 
 def latex_table(table: pd.DataFrame, marks: pd.DataFrame | None = None, titles: Titles | None = None) -> str:

@@ -104,7 +104,11 @@ def _verdict_views(decision: Decision | None) -> list[View]:
 
 
 def load_report_tools() -> None:
-    """Plotly, SciPy and Jinja load much at their first use, which needn't wait for the results."""
+    """Plotly, SciPy and Jinja load much at their first use, which needn't wait for the results.
+
+    For a process that draws no other charts.
+    """
+    pio.templates.default = None  # each figure would copy it twice, and the report has its own
     table = pd.DataFrame({"x": [0]})
     traces = [{"type": kind, "x": [0]} for kind in ("scatter", "bar", "heatmap")]
     _chart_html(View("", "", "", figure(traces, 100, xaxis=axis(""), yaxis=axis("")), table))

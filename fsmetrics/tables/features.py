@@ -44,7 +44,9 @@ def _features_of(name: str, column: pd.Series) -> list[Feature]:
             "number" if pd.api.types.is_numeric_dtype(column) else "datetime"
         )
         return [Feature(name, name, kind)] if column.nunique() > 1 else []
-    levels = [None] * column.hasnans + sorted(column.dropna().unique().tolist())
+    values = column.unique().tolist()
+    known = sorted(value for value in values if not pd.isna(value))
+    levels = [None] * (len(known) < len(values)) + known
     levels = levels if len(levels) > 2 else levels[1:]
     return [
         Feature(f"{name}={MISSING_LEVEL if level is None else level}", name, "level", level)
