@@ -9,9 +9,11 @@ from fsmetrics.dashboard.messages import failures_shown
 from fsmetrics.dashboard.navigation import PAGES, show_sidebar, show_view_row, streamlit_page
 from fsmetrics.dashboard.results import run_in_address
 from fsmetrics.dashboard.state import begin_page_view, server_settings, sync_address
+from fsmetrics.dashboard.turns import PAGE_TURNS
 from fsmetrics.dashboard.welcome import show_welcome
 from fsmetrics.service.runner_control import wake_runner
 
+PAGE_TURNS.wait()
 st.set_page_config(layout="wide", initial_sidebar_state=200)
 st.html(Path(__file__).with_name("style.css"))
 # On a phone the sidebar covers the page, and Streamlit closes it only after its own links.
