@@ -47,12 +47,14 @@ class Pace(NamedTuple):
     penalty: str | None = None
     """The hyperparameter that, below 1, leaves probabilities timid: nearly any feature then lowers a loss."""
     is_compiled: bool = True
+    small_share: float = 1.0
+    """Of the time, on a table of few rows and few distinct values, which has kernels of its own."""
 
 
 NAIVE_BAYES = Pace(5.5, 0, 1.6, 1, 1.2, 0, 4_000, path_power=-0.04)
 LOGISTIC = Pace(8, 0, 6.2, 1.4, 1.19, -0.15, 6_000, penalty="C")
-SUPPORT_VECTORS = Pace(5, 10, 125, 0.85, 2.15, -0.25, 5_000, stalls_early=True)
-FOREST = Pace(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early=True)
+SUPPORT_VECTORS = Pace(5, 10, 100, 0.85, 2.15, -0.25, 5_000, stalls_early=True)
+FOREST = Pace(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early=True, small_share=0.6)
 TREE = Pace(12, 60, 55, 1, 1, -0.5, 4_000, path_power=0.03, stalls_early=True)
 LINEAR_SUPPORT_VECTORS = Pace(14, 0, 7, 1.5, 1.1, -0.1, 5_000)
 BOOSTING = Pace(0, 0, 2_500, 0.9, 1.1, 0, 40_000, stalls_early=True, is_compiled=False)

@@ -21,6 +21,7 @@ _SKLEARN_SLOWDOWN = 8
 _LOSSES = ("rmse", "logloss")
 _SMOOTH_METRICS = (*_LOSSES, "auc", "auprc")
 _ONE_SIDED_METRICS = ("precision", "recall")
+_SMALL_ROWS, _SMALL_CONTINUOUS = 480, 0.1
 _BACKWARD_SHARE = 0.45
 _SECONDS_PER_TASK = 0.02
 
@@ -55,7 +56,8 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     for_features = pace.for_eight_features * (sizes / 8) ** pace.feature_power
     each = (pace.fixed + for_values + for_features) * scale**pace.row_power
     if settings.backend == "compiled" and has_kernels(settings.classifier(classifier), grid):
-        each *= points**pace.grid_power
+        is_small = scale * 260 < _SMALL_ROWS and shape.continuous < _SMALL_CONTINUOUS
+        each *= points**pace.grid_power * (pace.small_share if is_small else 1)
     else:
         each = pace.sklearn_microseconds + _SKLEARN_SLOWDOWN * each
     return _SECONDS_PER_TASK + settings.inner_folds * float(fits @ each) / 1e6

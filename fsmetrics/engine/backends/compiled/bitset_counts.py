@@ -68,11 +68,17 @@ def count_root(
     for word in range(WIDTH):
         members[word] = ~true_lanes(load_full(copies, word * BITS) == 0)
     for label, (first, end) in enumerate(((0, positive_rows), (positive_rows, len(drawn)))):
-        for word in range(words):
-            sums, is_left = zeros_for(copies), from_on(sets.is_left, word * BITS)
-            for row in range(unsigned(first), unsigned(end)):
-                sums += load_full(is_left, sets.start_of_row[row]) & copies[row]
-            store(counting.counts, start_of(words, tree) + (label * words + word) * BITS, sums)
+        one = two = three = zeros_for(copies)
+        for row in range(unsigned(first), unsigned(end)):
+            is_left = from_on(sets.is_left, sets.start_of_row[row])
+            one += load_full(is_left, 0) & copies[row]
+            if words > 1:
+                two += load_full(is_left, BITS) & copies[row]
+            if words > 2:
+                three += load_full(is_left, 2 * BITS) & copies[row]
+        for word, sums in enumerate((one, two, three)):
+            if word < words:
+                store(counting.counts, start_of(words, tree) + (label * words + word) * BITS, sums)
     return positives
 
 

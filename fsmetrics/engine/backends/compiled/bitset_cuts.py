@@ -1,14 +1,30 @@
 """The cuts of many nodes of a forest's trees: those that `random_tree` would choose, found from `bitset_counts`.
 
-A node's cuts are a set of bits. Those that part its rows are found 64 at a time, and its drawn features then
-leave a handful to try. In a list of such sets, each word has a stretch of `room` nodes.
+A node's cuts are a set of bits. Those that may be best are found 64 at a time, and its drawn features then leave a
+handful to try. In a list of such sets, each word has a stretch of `room` nodes.
 """
 
 from fsmetrics.arrays import Ints
 from fsmetrics.engine.backends.compiled.bitsets import UNCUT, Bitsets, Bytes
 from fsmetrics.engine.backends.compiled.gini import draws, positive_draws
-from fsmetrics.engine.backends.compiled.integers import from_on, least, lowest_bit, most, signed, unsigned
-from fsmetrics.engine.backends.compiled.lanes import Lanes, choose, load, load_full, spread, store, true_lanes
+from fsmetrics.engine.backends.compiled.integers import (
+    from_on,
+    highest_bit,
+    lowest_bit,
+    most,
+    signed,
+    unsigned,
+)
+from fsmetrics.engine.backends.compiled.lanes import (
+    Lanes,
+    choose,
+    load,
+    load_full,
+    spread,
+    store,
+    true_lanes,
+    zeros_for,
+)
 from fsmetrics.engine.backends.compiled.randomness import below, derive
 from fsmetrics.engine.backends.compiled.words import BITS, bits_of
 from fsmetrics.jit import inlined
@@ -19,25 +35,34 @@ _TURN, _CUT = 15 << 8, 255
 
 
 @inlined
-def _equal_to(counts: Bytes, words: int, cut: int, positives: Lanes, negatives: Lanes) -> int:
-    return true_lanes(load_full(counts, cut) == positives) & true_lanes(
-        load_full(counts, words * BITS + cut) == negatives
-    )
+def list_bins(sets: Bitsets, words: int, counts: Bytes, tally: int, lacking: Ints, room: int) -> None:
+    """For each class, the cuts with none of its draws in the bin above. Then the cuts with nothing on their left."""
+    wholes = positive_draws(tally), draws(tally) - positive_draws(tally)
+    for word in range(words):
+        highest, left = sets.highest_cuts[word], zeros_for(counts)
+        for label, whole in enumerate(wholes):
+            cut = (label * words + word) * BITS
+            own, following = load_full(counts, cut), load_full(counts, cut + 1)
+            lacking[unsigned((3 * word + label) * room)] = (
+                true_lanes(own == following) & ~highest | true_lanes(own == whole) & highest
+            )
+            left = left | own
+        lacking[unsigned((3 * word + 2) * room)] = true_lanes(left == 0)
 
 
 @inlined
-def list_cuts(sets: Bitsets, words: int, counts: Bytes, tally: int, cuts: Ints, room: int) -> None:
-    """There is a cut above each occupied bin but a feature's highest. `counts` has a byte before it."""
-    positives = positive_draws(tally)
-    for word in range(words):
-        cut = word * BITS
-        before = load_full(counts, cut - 1), load_full(counts, words * BITS + cut - 1)
-        empty = _equal_to(counts, words, cut, before[0], before[1]) & ~sets.lowest_cuts[word]
-        cuts[unsigned(word * room)] = ~(
-            empty
-            | _equal_to(counts, words, cut, signed(0), signed(0))
-            | _equal_to(counts, words, cut, positives, draws(tally) - positives)
-        )
+def _worth_trying(lacking: Ints, room: int, highest: int) -> Lanes:
+    """The cuts below occupied bins, but not between two that hold the same class alone.
+
+    Along such bins the gain is strictly convex, so one of their ends is better.
+    """
+    no_positives, no_negatives = load(lacking, 0), load(lacking, room)
+    empty = no_positives & no_negatives
+    useless = empty | load(lacking, 2 * room)
+    for pure in (no_positives ^ empty, no_negatives ^ empty):
+        # The sum carries each pure bin's bit across the empty ones, to the next occupied bin of its feature.
+        useless = useless | pure & (empty & ~highest) + ((pure & ~highest) << 1)
+    return useless ^ -1
 
 
 @inlined
@@ -61,10 +86,11 @@ def _draw_features(paths: Lanes, varying: Lanes, features: int, tries: int) -> t
 
 @inlined
 def keep_drawn_cuts(sets: Bitsets, words: int, paths: Lanes, tries: int, cuts: Ints, room: int) -> Lanes:
-    """Of eight nodes. Returns their features' turns."""
+    """From eight nodes' bins to the cuts that they try. Returns their features' turns."""
     features, varying = len(sets.starts) - 1, spread(signed(0))
     for word in range(words):
-        listed = load(cuts, word * room)
+        listed = _worth_trying(from_on(cuts, 3 * word * room), room, sets.highest_cuts[word])
+        store(cuts, word * room, listed)
         for feature in range(features):
             is_constant = listed & sets.cuts_of_feature[word, feature] == 0
             varying = choose(is_constant, varying, varying | 1 << 4 * feature)
@@ -97,11 +123,13 @@ def choose_cut(
 
 @inlined
 def threshold_of(sets: Bitsets, words: int, counts: Bytes, cut: int) -> float:
-    """Midway to the next bin that the node occupies, which is the first to add to the left side."""
-    end, above = sets.end_of_cut[unsigned(cut)], cut
+    """Midway from the last bin before it that the node occupies, which is the last to add to the left side."""
+    start, below = sets.start_of_cut[unsigned(cut)], cut
     positives, negatives = counts[unsigned(cut)], counts[unsigned(words * BITS + cut)]
     while True:
-        run = lowest_bit(~_equal_to(counts, words, above, positives, negatives) | 1 << BITS - 1)
-        above += run
-        if (run < BITS - 1) | (above >= end):
-            return sets.halves_below[unsigned(cut)] + sets.halves_above[unsigned(least(above, end) - 1)]
+        same = true_lanes(load_full(counts, below - BITS) == positives)
+        same &= true_lanes(load_full(counts, below + (words - 1) * BITS) == negatives)
+        run = BITS - 1 - highest_bit(~same | 1)
+        below -= run
+        if (run < BITS - 1) | (below <= start):
+            return sets.halves_below[unsigned(most(below, start))] + sets.halves_above[unsigned(cut)]

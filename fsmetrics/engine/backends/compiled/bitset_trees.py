@@ -19,7 +19,7 @@ from fsmetrics.engine.backends.compiled.bitset_counts import (
 from fsmetrics.engine.backends.compiled.bitset_cuts import (
     choose_cut,
     keep_drawn_cuts,
-    list_cuts,
+    list_bins,
     threshold_of,
 )
 from fsmetrics.engine.backends.compiled.bitsets import (
@@ -87,7 +87,7 @@ class Growth(NamedTuple):
     counting: Counting
     turns: Ints
     cuts: Ints
-    """Each node's cuts to try, and then the one that it makes."""
+    """What each node's bins lack, then the cuts that it tries, and then the one that it makes."""
     thresholds: Floats
 
     @classmethod
@@ -96,7 +96,7 @@ class Growth(NamedTuple):
         families, parents, turns = np.empty((3, _ROOM), np.int64)
         members = aligned_empty((2 * _ROOM * WIDTH,), np.int64)
         counting = Counting.allocate(TREES_AT_ONCE, 2 * _ROOM)
-        cuts = np.empty(MOST_CUTS // BITS * _ROOM, np.int64)
+        cuts = np.empty(3 * MOST_CUTS // BITS * _ROOM, np.int64)
         shares, thresholds = np.empty((2, _ROOM))
         return cls(
             children, nodes, leaves, shares, families, parents, members, counting, turns, cuts, thresholds
@@ -181,7 +181,7 @@ def _count_children(sets: Bitsets, growth: Growth, words: int, families: int, fi
 def _choose_cuts(sets: Bitsets, growth: Growth, words: int, nodes: int, tries: int) -> None:
     for node in range(nodes):
         fields, cuts = from_on(growth.nodes, node), from_on(growth.cuts, node)
-        list_cuts(
+        list_bins(
             sets,
             words,
             from_on(growth.counting.counts, start_of(words, fields[_SLOT])),

@@ -28,10 +28,10 @@ class Bitsets(NamedTuple):
     """The number of each feature's lowest cut, and then the number of cuts."""
     cuts_of_feature: Ints
     """Words by features."""
-    lowest_cuts: Ints
+    highest_cuts: Ints
     nibble_of_cut: Ints
     """Four times its feature's position."""
-    end_of_cut: Ints
+    start_of_cut: Ints
     """Of its feature's cuts."""
     halves_below: Floats
     halves_above: Floats
@@ -53,9 +53,9 @@ class Bitsets(NamedTuple):
         return cls(
             starts=np.empty(features + 1, np.int64),
             cuts_of_feature=np.empty((MOST_CUTS // BITS, features), np.int64),
-            lowest_cuts=np.empty(MOST_CUTS // BITS, np.int64),
+            highest_cuts=np.empty(MOST_CUTS // BITS, np.int64),
             nibble_of_cut=np.zeros(room, np.int64),
-            end_of_cut=np.ones(room, np.int64),
+            start_of_cut=np.full(room, UNCUT, np.int64),
             halves_below=np.full(room, np.inf),
             halves_above=np.zeros(room),
             left_rows=aligned_empty((room * WIDTH,), np.int64),
@@ -80,16 +80,16 @@ def bits_from(lowest: int) -> int:
 
 @inlined
 def _describe_cuts(bins: Bins, sets: Bitsets) -> None:
-    for word in range(len(sets.lowest_cuts)):
-        sets.lowest_cuts[word] = 0
+    for word in range(len(sets.highest_cuts)):
+        sets.highest_cuts[word] = 0
         for feature in range(len(bins.counts)):
             start, end = sets.starts[feature] - word * BITS, sets.starts[feature + 1] - word * BITS
             sets.cuts_of_feature[word, feature] = bits_from(start) & ~bits_from(end)
-            sets.lowest_cuts[word] |= bits_from(start) & ~bits_from(start + 1)
+            sets.highest_cuts[word] |= bits_from(end - 1) & ~bits_from(end)
     for feature in range(len(bins.counts)):
         start, end = sets.starts[feature], sets.starts[feature + 1]
         for cut in range(start, end):
-            sets.nibble_of_cut[cut], sets.end_of_cut[cut] = 4 * feature, end
+            sets.nibble_of_cut[cut], sets.start_of_cut[cut] = 4 * feature, start
             sets.halves_below[cut] = bins.values[feature, cut - start] / 2
             sets.halves_above[cut] = bins.values[feature, cut - start + 1] / 2
 
