@@ -67,5 +67,6 @@ def _are_codes(name: str, column: pd.Series, values: np.ndarray, students: np.nd
     if len(values) > _MOST_CODES:
         return False
     holders = pd.DataFrame({"value": column, "student": students}).drop_duplicates()["value"].value_counts()
-    far_apart = np.ptp(values) > 20 * len(values) and np.median(np.diff(values)) > 2 and holders.median() >= 5
+    span = np.ptp(values[:-1])  # a count often has one value far above the rest
+    far_apart = span > 20 * len(values) and np.median(np.diff(values)) > 2 and holders.median() >= 5
     return bool(far_apart and (values % 5 == 0).mean() < 0.7 and np.gcd.reduce(values.astype(np.int64)) < 3)

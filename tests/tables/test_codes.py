@@ -71,7 +71,15 @@ def test_codes_are_warned_of(values, warning):
 
 @pytest.mark.parametrize(
     "values",
-    [range(100), range(-1, 4), range(-9, 9), [0, *range(8, 20)], [30, 60, 90, 240, 600], [1, 2, 3, 9]],
+    [
+        range(100),
+        range(-1, 4),
+        range(-9, 9),
+        [0, *range(8, 20)],
+        [30, 60, 90, 240, 600],
+        [1, 2, 3, 9],
+        [7, 25, 38, 42, 43, 60, 2304],
+    ],
 )
 def test_quantities_are_not(values):
     assert warnings_about(list(values)) == ""

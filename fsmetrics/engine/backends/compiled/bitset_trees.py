@@ -79,7 +79,7 @@ class Growth(NamedTuple):
     leaves: Ints
     shares: Floats
     families: Ints
-    """The left child of each pair of which either is such a node."""
+    """One child of each pair that holds such a node."""
     parents: Ints
     """The slot of each pair's parent."""
     members: Ints
@@ -181,14 +181,8 @@ def _count_children(sets: Bitsets, growth: Growth, words: int, families: int, fi
 def _choose_cuts(sets: Bitsets, growth: Growth, words: int, nodes: int, tries: int) -> None:
     for node in range(nodes):
         fields, cuts = from_on(growth.nodes, node), from_on(growth.cuts, node)
-        list_bins(
-            sets,
-            words,
-            from_on(growth.counting.counts, start_of(words, fields[_SLOT])),
-            fields[_TALLY],
-            cuts,
-            _ROOM,
-        )
+        counts = from_on(growth.counting.counts, start_of(words, fields[_SLOT]))
+        list_bins(sets, words, counts, fields[_TALLY], cuts, _ROOM)
     for first in range(0, nodes, WIDTH):
         paths, cuts = load(growth.nodes, _PATH + first), from_on(growth.cuts, first)
         store(growth.turns, first, keep_drawn_cuts(sets, words, paths, tries, cuts, _ROOM))
@@ -236,11 +230,8 @@ def _split(
     fields, cut = from_on(growth.nodes, node), growth.cuts[node]
     tree, level, tally = fields[_TREE], fields[_LEVEL], fields[_TALLY]
     tests, more_tests = fields[_TESTS], fields[_MORE_TESTS]
-    counts, growth.parents[node] = (
-        from_on(growth.counting.counts, start_of(words, fields[_SLOT])),
-        fields[_SLOT],
-    )
-    threshold = growth.thresholds[node]
+    counts = from_on(growth.counting.counts, start_of(words, fields[_SLOT]))
+    threshold, growth.parents[node] = growth.thresholds[node], fields[_SLOT]
     feature = sets.nibble_of_cut[unsigned(cut)] >> 2
     right = tests & _cells_above(values, feature, signed(0), least(test_cells, BITS), threshold)
     more_right = more_tests & _cells_above(values, feature, signed(BITS), test_cells, threshold)
