@@ -36,9 +36,9 @@ _NO_ANIMATIONS = """{
 
 
 def chromium_path():
-    return (
-        os.environ.get("FSMETRICS_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    )
+    """The headless shell takes about two thirds of the processor time."""
+    found = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+    return os.environ.get("FSMETRICS_CHROMIUM") or next(filter(None, found), None)
 
 
 def launch(playwright):

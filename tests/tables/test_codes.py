@@ -78,7 +78,7 @@ def test_codes_are_warned_of(values, warning):
         [0, *range(8, 20)],
         [30, 60, 90, 240, 600],
         [1, 2, 3, 9],
-        [7, 25, 38, 42, 43, 60, 2304],
+        [7, 25, 38, 42, 43, 51, 60, 2304],
     ],
 )
 def test_quantities_are_not(values):
