@@ -21,7 +21,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from fsmetrics.engine.spec import StudySpec
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.storage.workspace import Workspace

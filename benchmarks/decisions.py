@@ -17,16 +17,16 @@ from sklearn.metrics import roc_auc_score
 
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends import make_fitter
+from fsmetrics.engine.cv.study import Study, whole_fold
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
-from fsmetrics.engine.splits import Split
-from fsmetrics.engine.study import Study, whole_fold
 from fsmetrics.engine.tasks import Search, make_task, run_task
+from fsmetrics.kernels.split import Split
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.results.decided import DecidedRun
-from fsmetrics.results.evidence import noise
-from fsmetrics.results.judging import judged, ranked
-from fsmetrics.results.leaderboard import Entrant
-from fsmetrics.results.spread import measured, measured_score
+from fsmetrics.results.outer_scores import judged, ranked
+from fsmetrics.results.recommendation.leaderboard import Entrant
+from fsmetrics.results.uncertainty.evidence import noise
+from fsmetrics.results.uncertainty.spread import measured, measured_score
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.scoring.predictions import decide

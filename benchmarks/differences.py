@@ -15,10 +15,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from fsmetrics.engine.backends.reference import fitted_rows
-from fsmetrics.engine.effects import EffectProbe
+from fsmetrics.engine.models.effects import EffectProbe
 from fsmetrics.engine.search import protocol, scorer
-from fsmetrics.engine.splits import Split
+from fsmetrics.engine.sklearn_fitter import fitted_rows
+from fsmetrics.kernels.split import Split
 from fsmetrics.scoring.ranks import TIE
 from fsmetrics.tables.roles import Roles
 from fsmetrics.workflows.resources import Resources

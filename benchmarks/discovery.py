@@ -23,10 +23,10 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from fsmetrics.discovery import DiscoverySettings, Joined, discover, join_tables
-from fsmetrics.discovery.definitions import Column, Definition
-from fsmetrics.discovery.ranking import Ranker
-from fsmetrics.discovery.search import search
-from fsmetrics.discovery.targets import Target, target_of
+from fsmetrics.discovery.features.definitions import Column, Definition
+from fsmetrics.discovery.search.ranking import Ranker
+from fsmetrics.discovery.search.rounds import search
+from fsmetrics.discovery.search.scoring import Target, target_of
 from fsmetrics.execution.children import available_cores
 
 SETTINGS = DiscoverySettings("final_result", "id_student", positive=["Pass", "Distinction"])

@@ -63,8 +63,8 @@ def data_of(table: str):
 
 def first_fold(case: Case) -> tuple[Task, float]:
     """With its share of the estimate that a user is shown."""
-    from fsmetrics.engine.options import make_settings
     from fsmetrics.engine.tasks import make_task, searches_of
+    from fsmetrics.recipe.settings import make_settings
     from fsmetrics.workflows.study import prepare_study
     from tests.samples import spec_of
 

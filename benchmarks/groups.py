@@ -17,12 +17,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from fsmetrics import compare_metrics, read_table
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.study import Study
+from fsmetrics.engine.cv.study import Study
 from fsmetrics.engine.tasks import Search, make_task, run_task
-from fsmetrics.results.bootstrap import DRAWS
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.results.groups.sliced import LEVEL
-from fsmetrics.results.judging import judged
+from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.uncertainty.bootstrap import DRAWS
 from fsmetrics.scoring.metrics import AT_CAPACITY, METRICS
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import table_from_frame

@@ -21,7 +21,7 @@ import numpy as np
 from benchmarks.memory import peak_bytes
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.engine.inner import InnerValidation, TrainingSet
+from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.search.protocol import SearchSpace
 from fsmetrics.engine.tasks import warm_up
 from fsmetrics.scoring.averaging import AVERAGINGS

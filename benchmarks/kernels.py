@@ -50,9 +50,9 @@ def table(name: str) -> tuple[Any, Any]:
 
 
 def fitter_for(classifier: str, matrix: Any, labels: Any, is_test: Any, grid: str) -> Any:
-    from fsmetrics.engine.backends.compiled import FITTERS
     from fsmetrics.engine.classifiers import CLASSIFIERS
-    from fsmetrics.engine.splits import Split
+    from fsmetrics.kernels.registry import FITTERS
+    from fsmetrics.kernels.split import Split
 
     split = Split.prepare(matrix[~is_test], labels[~is_test], matrix[is_test], "smote", 0)
     return FITTERS[classifier](CLASSIFIERS[classifier].grid(grid), split)
@@ -101,7 +101,7 @@ def print_fits(checkouts: list[Path]) -> None:
 def time_start(cache_folder: str) -> float:
     """What a worker spends on the default run's kernels."""
     os.environ["NUMBA_CACHE_DIR"] = cache_folder
-    import fsmetrics.engine.backends.compiled  # noqa: F401
+    import fsmetrics.kernels.registry  # noqa: F401
     from fsmetrics.engine.tasks import warm_up_for, warm_up_task
 
     began = time.process_time()

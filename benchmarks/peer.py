@@ -13,8 +13,9 @@ from sklearn.metrics import cohen_kappa_score, make_scorer, precision_score
 from sklearn.model_selection import PredefinedSplit
 from sklearn.preprocessing import StandardScaler
 
-from fsmetrics.engine.classifiers import CLASSIFIERS, GridPoint
-from fsmetrics.engine.inner import TrainingSet
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.kernels.protocol import GridPoint
 
 _SCORERS = {
     "accuracy": "accuracy",

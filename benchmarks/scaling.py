@@ -17,13 +17,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import math_study, run
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.study import Study
+from fsmetrics.engine.cv.study import Study
 from fsmetrics.engine.tasks import ReportShare, SearchResult, Task, TaskResult, warm_up_task
 from fsmetrics.execution.executors.processes import Processes
 from fsmetrics.execution.executors.protocol import Executor
 from fsmetrics.execution.grouping import PlannedTask, plan_tasks
 from fsmetrics.execution.searching import Execution
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.task_cache import TaskCache
 
 DRAWS = 200

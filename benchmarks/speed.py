@@ -13,9 +13,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks import peer
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.study import Study
+from fsmetrics.engine.cv.study import Study
 from fsmetrics.engine.tasks import Search, Task, TaskResult, make_task, run_task, searches_of
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import ReadOptions, load_table
 from fsmetrics.tables.roles import Roles

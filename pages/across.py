@@ -1,10 +1,10 @@
 import streamlit as st
 
-from fsmetrics.dashboard.filters import several, switch
-from fsmetrics.dashboard.glossary import show_glossary
-from fsmetrics.dashboard.messages import show_warnings
-from fsmetrics.dashboard.results import finished_run, run_name, study_titles
-from fsmetrics.dashboard.views import download, show_view
+from fsmetrics.dashboard.shell.messages import show_warnings
+from fsmetrics.dashboard.widgets.filters import several, switch
+from fsmetrics.dashboard.widgets.glossary import show_glossary
+from fsmetrics.dashboard.widgets.results import finished_run, run_name, study_titles
+from fsmetrics.dashboard.widgets.views import download, show_view
 from fsmetrics.reporting.report import comparison_report
 from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.workflows.compare import compare_runs

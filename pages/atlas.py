@@ -1,11 +1,11 @@
 import streamlit as st
 
-from fsmetrics.dashboard.filters import choice
-from fsmetrics.dashboard.glossary import show_glossary
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.widgets.filters import choice
+from fsmetrics.dashboard.widgets.glossary import show_glossary
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.atlas import links_view, nearest_view, overall_view, property_view, regret_view
-from fsmetrics.results.atlas import PROPERTIES, load_atlas
+from fsmetrics.results.comparison.atlas import PROPERTIES, load_atlas
 from fsmetrics.results.record import current_titles
 from fsmetrics.scoring.metrics import PAPER_METRICS
 

@@ -1,13 +1,13 @@
 import streamlit as st
 
-from fsmetrics.dashboard.by_day_form import more_days_form, runs_on_other_days
-from fsmetrics.dashboard.filters import choice
-from fsmetrics.dashboard.results import finished_run, open_run
-from fsmetrics.dashboard.state import manager
-from fsmetrics.dashboard.views import show_view
-from fsmetrics.dashboard.waiting import finished
+from fsmetrics.dashboard.forms.by_day import more_days_form, runs_on_other_days
+from fsmetrics.dashboard.shell.state import manager
+from fsmetrics.dashboard.widgets.filters import choice
+from fsmetrics.dashboard.widgets.results import finished_run, open_run
+from fsmetrics.dashboard.widgets.views import show_view
+from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.reporting.views.by_day import by_day_view
-from fsmetrics.results.by_day import ByDay
+from fsmetrics.results.comparison.by_day import ByDay
 
 shown = open_run("By day", partial=False)
 run, others = shown.run, runs_on_other_days(shown)

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from fsmetrics.dashboard.controls import scoped, show_footnotes
-from fsmetrics.dashboard.filters import number
-from fsmetrics.dashboard.navigation import next_step
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.shell.navigation import next_step
+from fsmetrics.dashboard.widgets.controls import scoped, show_footnotes
+from fsmetrics.dashboard.widgets.filters import number
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.probabilities import calibration_views
 
 shown = open_run("Calibration")

@@ -1,16 +1,15 @@
 import streamlit as st
 
-from fsmetrics.dashboard.choice_controls import choice_of_model
-from fsmetrics.dashboard.controls import show_footnotes
-from fsmetrics.dashboard.filters import number
-from fsmetrics.dashboard.fit_form import save_button
-from fsmetrics.dashboard.loading import kept
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.state import workspace
-from fsmetrics.dashboard.views import show_view
-from fsmetrics.engine.flagging import Flagging
+from fsmetrics.dashboard.forms.fit import save_button
+from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.shell.state import workspace
+from fsmetrics.dashboard.widgets.controls import choice_of_model, show_footnotes
+from fsmetrics.dashboard.widgets.filters import number
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.capacity import gains_view, reach_by_metric_view
 from fsmetrics.results.gains import usual_count
+from fsmetrics.scoring.decision_rule import Flagging
 from fsmetrics.workflows.from_run import ModelChoice
 
 shown = open_run("Capacity", partial=False)

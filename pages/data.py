@@ -1,18 +1,18 @@
 import streamlit as st
 
-from fsmetrics.dashboard.data_history import earlier_study, latest_settings, set_aside
-from fsmetrics.dashboard.drafts import draft, keep_draft, study_draft
-from fsmetrics.dashboard.loading import data_of, kept
-from fsmetrics.dashboard.messages import as_text, show_notes, show_warnings
-from fsmetrics.dashboard.navigation import link, next_step
-from fsmetrics.dashboard.roles_form import roles_form
-from fsmetrics.dashboard.source_form import pick_source, read_source
-from fsmetrics.dashboard.views import show_preview
-from fsmetrics.engine.candidates import Candidates
-from fsmetrics.engine.spec import StudySpec
+from fsmetrics.dashboard.forms.data_history import earlier_study, latest_settings, set_aside
+from fsmetrics.dashboard.forms.roles import roles_form
+from fsmetrics.dashboard.forms.source import pick_source, read_source
+from fsmetrics.dashboard.shell.drafts import draft, keep_draft, study_draft
+from fsmetrics.dashboard.shell.loading import data_of, kept
+from fsmetrics.dashboard.shell.messages import as_text, show_notes, show_warnings
+from fsmetrics.dashboard.shell.navigation import link, next_step
+from fsmetrics.dashboard.widgets.views import show_preview
+from fsmetrics.engine.search.candidates import Candidates
 from fsmetrics.errors import InputError, counted
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
-from fsmetrics.tables.checks import data_warnings
+from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.examples import EXAMPLES
 from fsmetrics.tables.roles import guess_roles
 

@@ -2,19 +2,19 @@ from functools import partial
 
 import streamlit as st
 
-from fsmetrics.dashboard.discovery_form import first_guess, outcome_form, search_form
-from fsmetrics.dashboard.drafts import draft, keep_draft
-from fsmetrics.dashboard.join_form import join_form, joined_tables, show_matches
-from fsmetrics.dashboard.loading import kept
-from fsmetrics.dashboard.log_form import log_form
-from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.navigation import go
-from fsmetrics.dashboard.state import manager
-from fsmetrics.dashboard.timing_form import timing_form
-from fsmetrics.dashboard.views import show_preview
+from fsmetrics.dashboard.forms.discovery import first_guess, outcome_form, search_form
+from fsmetrics.dashboard.forms.join import join_form, joined_tables, show_matches
+from fsmetrics.dashboard.forms.log import log_form
+from fsmetrics.dashboard.forms.timing import timing_form
+from fsmetrics.dashboard.shell.drafts import draft, keep_draft
+from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.navigation import go
+from fsmetrics.dashboard.shell.state import manager
+from fsmetrics.dashboard.widgets.views import show_preview
 from fsmetrics.discovery import DiscoverySettings, search_size
+from fsmetrics.discovery.search.scoring import target_of
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
-from fsmetrics.discovery.targets import target_of
 from fsmetrics.errors import counted
 from fsmetrics.execution.progress import duration_text
 from fsmetrics.storage.drafts import DISCOVERY_DRAFT

@@ -1,14 +1,14 @@
 import streamlit as st
 
-from fsmetrics.dashboard.discovery_results import show_downloads, show_features, show_one_feature
-from fsmetrics.dashboard.discovery_study_form import study_form
-from fsmetrics.dashboard.loading import from_file
-from fsmetrics.dashboard.messages import show_notes
-from fsmetrics.dashboard.navigation import next_step
-from fsmetrics.dashboard.results import entry_titles, pick_by_address
-from fsmetrics.dashboard.state import manager, workspace
-from fsmetrics.dashboard.views import show_view
-from fsmetrics.dashboard.waiting import finished
+from fsmetrics.dashboard.forms.discovery_study import study_form
+from fsmetrics.dashboard.shell.loading import from_file
+from fsmetrics.dashboard.shell.messages import show_notes
+from fsmetrics.dashboard.shell.navigation import next_step
+from fsmetrics.dashboard.shell.state import manager, workspace
+from fsmetrics.dashboard.widgets.discovery_results import show_downloads, show_features, show_one_feature
+from fsmetrics.dashboard.widgets.results import entry_titles, pick_by_address
+from fsmetrics.dashboard.widgets.views import show_view
+from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.reporting.views.discovery import held_out_view, pareto_view
 from fsmetrics.storage.discovery_file import read_discovery
 

@@ -1,15 +1,15 @@
 import streamlit as st
 
-from fsmetrics.dashboard.filters import choice, several
-from fsmetrics.dashboard.loading import kept
-from fsmetrics.dashboard.messages import show_notes, show_warnings
-from fsmetrics.dashboard.models import open_model
-from fsmetrics.dashboard.scoring_form import new_data_form, retiming_controls, show_unscored, student_choice
-from fsmetrics.dashboard.views import download, show_view
+from fsmetrics.dashboard.forms.scoring import new_data_form, retiming_controls, show_unscored, student_choice
+from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.shell.messages import show_notes, show_warnings
+from fsmetrics.dashboard.widgets.filters import choice, several
+from fsmetrics.dashboard.widgets.models import open_model
+from fsmetrics.dashboard.widgets.views import download, show_view
+from fsmetrics.deployment.saved import NEEDS_REFIT
 from fsmetrics.reporting.model_documents import check_files
 from fsmetrics.reporting.outputs import zipped
 from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
-from fsmetrics.results.models.saved import NEEDS_REFIT
 from fsmetrics.workflows.evaluate import evaluate_model
 
 model = open_model("Check on new data")

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from fsmetrics.dashboard.loading import data_of
-from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.navigation import link
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import download
+from fsmetrics.dashboard.shell.loading import data_of
+from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.navigation import link
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import download
 from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.command import repeat_command
 from fsmetrics.reporting.methods import citations, methods_paragraph

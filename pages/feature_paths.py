@@ -1,10 +1,10 @@
 import streamlit as st
 
-from fsmetrics.dashboard.controls import metric_choice, model_choice, show_footnotes
-from fsmetrics.dashboard.messages import show_notes
-from fsmetrics.dashboard.navigation import next_step
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.shell.messages import show_notes
+from fsmetrics.dashboard.shell.navigation import next_step
+from fsmetrics.dashboard.widgets.controls import metric_choice, model_choice, show_footnotes
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.features import (
     feature_count_view,
     frequency_view,

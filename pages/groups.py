@@ -1,20 +1,18 @@
 import streamlit as st
 
-from fsmetrics.dashboard.choice_controls import choice_of_model
-from fsmetrics.dashboard.controls import show_footnotes
-from fsmetrics.dashboard.filters import choice, set_choice
-from fsmetrics.dashboard.groups_form import columns_of, new_groups
-from fsmetrics.dashboard.messages import failures_shown
-from fsmetrics.dashboard.navigation import go
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.state import manager
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.forms.groups import columns_of, new_groups
+from fsmetrics.dashboard.shell.messages import failures_shown
+from fsmetrics.dashboard.shell.navigation import go
+from fsmetrics.dashboard.shell.state import manager
+from fsmetrics.dashboard.widgets.controls import choice_of_model, show_footnotes
+from fsmetrics.dashboard.widgets.filters import choice, set_choice
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.execution.progress import Progress
 from fsmetrics.reporting.views.groups import GAP_TITLES, choice_views, gaps_by_metric_views
-from fsmetrics.results.fairness import with_sliced
 from fsmetrics.results.groups.sliced import GAPS
-from fsmetrics.results.run import Run
-from fsmetrics.results.verdict import jury_of
+from fsmetrics.results.recommendation.verdict import jury_of
+from fsmetrics.results.run import Run, with_sliced
 from fsmetrics.storage.example_run import EXAMPLE_ID
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.workflows.groups import add_groups

@@ -1,11 +1,11 @@
 import streamlit as st
 
-from fsmetrics.dashboard.answer import chosen_decision
-from fsmetrics.dashboard.controls import show_footnotes
-from fsmetrics.dashboard.filters import choice
-from fsmetrics.dashboard.navigation import next_step
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.forms.aim import chosen_decision
+from fsmetrics.dashboard.shell.navigation import next_step
+from fsmetrics.dashboard.widgets.controls import show_footnotes
+from fsmetrics.dashboard.widgets.filters import choice
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.report import further_views
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
 from fsmetrics.reporting.views.ranks import baselines_view

@@ -1,11 +1,11 @@
 import streamlit as st
 
-from fsmetrics.dashboard.filters import choice
-from fsmetrics.dashboard.glossary import show_glossary
-from fsmetrics.dashboard.live import live_runs
-from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.state import address, remember
-from fsmetrics.dashboard.views import show_chart, show_lead, show_table_controls
+from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.state import address, remember
+from fsmetrics.dashboard.widgets.filters import choice
+from fsmetrics.dashboard.widgets.glossary import show_glossary
+from fsmetrics.dashboard.widgets.live import live_runs
+from fsmetrics.dashboard.widgets.views import show_chart, show_lead, show_table_controls
 from fsmetrics.lessons import LESSONS
 from fsmetrics.scoring.metrics import PAPER_METRICS
 

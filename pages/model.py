@@ -1,10 +1,10 @@
 import streamlit as st
 
-from fsmetrics.dashboard.fit_form import fit_form
-from fsmetrics.dashboard.messages import failures_shown
-from fsmetrics.dashboard.models import model_titles, model_upload, picked_model, show_card
-from fsmetrics.dashboard.navigation import link
-from fsmetrics.dashboard.results import open_run
+from fsmetrics.dashboard.forms.fit import fit_form
+from fsmetrics.dashboard.shell.messages import failures_shown
+from fsmetrics.dashboard.shell.navigation import link
+from fsmetrics.dashboard.widgets.models import model_titles, model_upload, picked_model, show_card
+from fsmetrics.dashboard.widgets.results import open_run
 
 shown = open_run("Fit a model", partial=False)
 if (spec := shown.spec) is None:

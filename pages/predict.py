@@ -1,14 +1,14 @@
 import streamlit as st
 
-from fsmetrics.dashboard.act_list import show_list
-from fsmetrics.dashboard.fit_form import flagging_controls
-from fsmetrics.dashboard.loading import kept
-from fsmetrics.dashboard.messages import as_text, show_notes, show_warnings
-from fsmetrics.dashboard.models import open_model
-from fsmetrics.dashboard.scoring_form import new_data_form, retiming_controls, show_unscored, student_choice
-from fsmetrics.dashboard.views import download, show_lead
+from fsmetrics.dashboard.forms.fit import flagging_controls
+from fsmetrics.dashboard.forms.scoring import new_data_form, retiming_controls, show_unscored, student_choice
+from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.shell.messages import as_text, show_notes, show_warnings
+from fsmetrics.dashboard.widgets.act_list import show_list
+from fsmetrics.dashboard.widgets.models import open_model
+from fsmetrics.dashboard.widgets.views import download, show_lead
+from fsmetrics.deployment.saved import NEEDS_REFIT
 from fsmetrics.reporting.spreadsheet import csv_bytes
-from fsmetrics.results.models.saved import NEEDS_REFIT
 from fsmetrics.workflows.predict import predict_rows
 
 model = open_model("List to act on")

@@ -1,9 +1,9 @@
 import streamlit as st
 
-from fsmetrics.dashboard.controls import scoped, show_footnotes
-from fsmetrics.dashboard.navigation import link, next_step
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.shell.navigation import link, next_step
+from fsmetrics.dashboard.widgets.controls import scoped, show_footnotes
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.probabilities import predicted_rate_view
 
 run = open_run("Predicted rate").run

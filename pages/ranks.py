@@ -1,10 +1,10 @@
 import streamlit as st
 
-from fsmetrics.dashboard.controls import scoped, show_footnotes
-from fsmetrics.dashboard.filters import choice
-from fsmetrics.dashboard.navigation import next_step
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.shell.navigation import next_step
+from fsmetrics.dashboard.widgets.controls import scoped, show_footnotes
+from fsmetrics.dashboard.widgets.filters import choice
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.ranks import mean_rank_view, ranks_view, run_rank_by_view
 
 whole = open_run("Ranks").run

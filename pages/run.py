@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.dashboard.drafts import keep_draft, study_draft
-from fsmetrics.dashboard.loading import data_of, prepared
-from fsmetrics.dashboard.messages import as_text, show_warnings
-from fsmetrics.dashboard.navigation import go, link, next_step
-from fsmetrics.dashboard.settings_form import settings_form, start_button
+from fsmetrics.dashboard.forms.settings import settings_form, start_button
+from fsmetrics.dashboard.shell.drafts import keep_draft, study_draft
+from fsmetrics.dashboard.shell.loading import data_of, prepared
+from fsmetrics.dashboard.shell.messages import as_text, show_warnings
+from fsmetrics.dashboard.shell.navigation import go, link, next_step
 from fsmetrics.engine.settings import PAPER, Settings
 from fsmetrics.errors import counted
 from fsmetrics.storage.drafts import STUDY_DRAFT

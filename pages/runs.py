@@ -2,14 +2,13 @@ from functools import partial
 
 import streamlit as st
 
-from fsmetrics.dashboard.damage import show_damaged_items
-from fsmetrics.dashboard.data_history import is_unreadable
-from fsmetrics.dashboard.deleting import delete_control
-from fsmetrics.dashboard.messages import as_text, failures_shown
-from fsmetrics.dashboard.navigation import go, next_step
-from fsmetrics.dashboard.results import created_text
-from fsmetrics.dashboard.state import manager, workspace
-from fsmetrics.dashboard.waiting import finished
+from fsmetrics.dashboard.forms.data_history import is_unreadable
+from fsmetrics.dashboard.shell.messages import as_text, failures_shown
+from fsmetrics.dashboard.shell.navigation import go, next_step
+from fsmetrics.dashboard.shell.state import manager, workspace
+from fsmetrics.dashboard.widgets.deleting import delete_control, show_damaged_items
+from fsmetrics.dashboard.widgets.results import created_text
+from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.errors import counted
 from fsmetrics.service.limits import MEGABYTE
 from fsmetrics.service.sharing import import_run

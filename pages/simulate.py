@@ -3,16 +3,16 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.filters import choice, number
-from fsmetrics.dashboard.glossary import show_glossary
-from fsmetrics.dashboard.live import live_runs
-from fsmetrics.dashboard.messages import failures_shown
-from fsmetrics.dashboard.navigation import go
-from fsmetrics.dashboard.state import address, remember
-from fsmetrics.dashboard.views import download, show_view
+from fsmetrics.dashboard.shell.messages import failures_shown
+from fsmetrics.dashboard.shell.navigation import go
+from fsmetrics.dashboard.shell.state import address, remember
+from fsmetrics.dashboard.widgets.filters import choice, number
+from fsmetrics.dashboard.widgets.glossary import show_glossary
+from fsmetrics.dashboard.widgets.live import live_runs
+from fsmetrics.dashboard.widgets.views import download, show_view
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.features import truth_view
 from fsmetrics.reporting.views.probabilities import predicted_rate_view

@@ -1,10 +1,10 @@
 import streamlit as st
 
-from fsmetrics.dashboard.glossary import show_glossary
-from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.navigation import go, next_step
-from fsmetrics.dashboard.results import finished_run
-from fsmetrics.dashboard.views import show_view
+from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.navigation import go, next_step
+from fsmetrics.dashboard.widgets.glossary import show_glossary
+from fsmetrics.dashboard.widgets.results import finished_run
+from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.probabilities import predicted_rate_view
 from fsmetrics.reporting.views.ranks import ranks_view
 from fsmetrics.reporting.wording import data_in_brief

@@ -1,15 +1,15 @@
 import streamlit as st
 
-from fsmetrics.dashboard.answer import chosen_decision, fit_button
-from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.navigation import link
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_lead, show_view
+from fsmetrics.dashboard.forms.aim import chosen_decision, fit_button
+from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.navigation import link
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_lead, show_view
 from fsmetrics.reporting.charts.style import svg_download
 from fsmetrics.reporting.views.ranks import ranks_view
 from fsmetrics.reporting.views.verdict import verdict_view
-from fsmetrics.results.sentences import RULE, headline, qualifications
-from fsmetrics.results.spread import SPREAD_EXPLAINED
+from fsmetrics.results.recommendation.sentences import RULE, headline, qualifications
+from fsmetrics.results.uncertainty.spread import SPREAD_EXPLAINED
 
 CHART_HEIGHT = 290
 

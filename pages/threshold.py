@@ -1,13 +1,13 @@
 import streamlit as st
 
-from fsmetrics.dashboard.controls import metric_choice, model_choice
-from fsmetrics.dashboard.filters import number
-from fsmetrics.dashboard.fit_form import offer_to_keep
-from fsmetrics.dashboard.glossary import show_glossary
-from fsmetrics.dashboard.results import open_run
-from fsmetrics.dashboard.views import show_lead, show_view
+from fsmetrics.dashboard.forms.fit import offer_to_keep
+from fsmetrics.dashboard.widgets.controls import metric_choice, model_choice
+from fsmetrics.dashboard.widgets.filters import number
+from fsmetrics.dashboard.widgets.glossary import show_glossary
+from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.views import show_lead, show_view
 from fsmetrics.reporting.views.what_if import threshold_curves_view, threshold_scores_view
-from fsmetrics.results.threshold import Thresholded
+from fsmetrics.results.thresholds import Thresholded
 from fsmetrics.scoring.metrics import METRICS
 
 shown = open_run("Threshold")

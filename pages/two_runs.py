@@ -2,13 +2,19 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.dashboard.controls import show_footnotes
-from fsmetrics.dashboard.messages import failures_shown
-from fsmetrics.dashboard.results import finished_run, open_run, pick_by_address, spec_of_run, study_titles
-from fsmetrics.dashboard.settings_form import settings_form, start_button
-from fsmetrics.dashboard.state import address, remember
-from fsmetrics.dashboard.views import show_lead, show_table, show_view
-from fsmetrics.dashboard.waiting import finished
+from fsmetrics.dashboard.forms.settings import settings_form, start_button
+from fsmetrics.dashboard.shell.messages import failures_shown
+from fsmetrics.dashboard.shell.state import address, remember
+from fsmetrics.dashboard.widgets.controls import show_footnotes
+from fsmetrics.dashboard.widgets.results import (
+    finished_run,
+    open_run,
+    pick_by_address,
+    spec_of_run,
+    study_titles,
+)
+from fsmetrics.dashboard.widgets.views import show_lead, show_table, show_view
+from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.reporting.views.quantities import OF_ANY_RUN
 from fsmetrics.reporting.views.two_runs import (
     difference_sentence,
@@ -16,7 +22,7 @@ from fsmetrics.reporting.views.two_runs import (
     settings_in_words,
     two_runs_view,
 )
-from fsmetrics.results.differences import shared_metrics
+from fsmetrics.results.comparison.differences import shared_metrics
 from fsmetrics.storage.example_run import EXAMPLE_ID
 
 first = open_run("Change one thing", partial=False)

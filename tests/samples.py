@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics import compare_metrics, read_table
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.spec import StudySpec
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.tables.reading import table_from_frame
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import DATA_FRAME

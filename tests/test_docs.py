@@ -9,7 +9,7 @@ import pytest
 
 import fsmetrics
 from fsmetrics import paths
-from fsmetrics.dashboard.navigation import PAGES
+from fsmetrics.dashboard.shell.navigation import PAGES
 
 PAGES_OF_DOCS = [paths.ROOT / "README.md", *sorted((paths.ROOT / "docs").glob("*.md"))]
 

@@ -14,8 +14,8 @@ from benchmarks.atlas.regret import LEANING, OWN_LEADER, OtherRun, paired_interv
 from benchmarks.atlas.studies import run_of
 from benchmarks.atlas.tables import AtlasTable, real_tables, simulated_tables
 from fsmetrics import paths
-from fsmetrics.results.atlas import Atlas, properties_of
-from fsmetrics.results.spread import measured
+from fsmetrics.results.comparison.atlas import Atlas, properties_of
+from fsmetrics.results.uncertainty.spread import measured
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import table_from_frame
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 from scipy import stats
 
-from fsmetrics.results.atlas import PROPERTIES, Atlas
+from fsmetrics.results.comparison.atlas import PROPERTIES, Atlas
 
 OWN_LEADER, LEANING = "The leader of another seed's run", "That run's contenders, settled by the atlas"
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from benchmarks.atlas.tables import AtlasTable
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.files import private_folder, write_whole
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import read_run, run_bytes
 from fsmetrics.tables.reading import table_from_frame

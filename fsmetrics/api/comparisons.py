@@ -10,15 +10,16 @@ import pandas as pd
 from fsmetrics.api.runs import FinishedRun
 from fsmetrics.api.studies import warn_if_hopeless
 from fsmetrics.api.viewed import Viewed
+from fsmetrics.recipe.plans import read_plan
+from fsmetrics.reporting.folder import write_files
 from fsmetrics.reporting.model_documents import notebook_html
-from fsmetrics.reporting.outputs import comparison_files, write_files
+from fsmetrics.reporting.outputs import comparison_files
 from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.across import Comparison
+from fsmetrics.results.comparison.across import Comparison
 from fsmetrics.results.run import Run
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows import batch, compare
-from fsmetrics.workflows.plans import read_plan
 from fsmetrics.workflows.resources import on_this_machine
 
 

@@ -12,8 +12,9 @@ from fsmetrics.api.viewed import Viewed
 from fsmetrics.discovery import Discovery, DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import require_known
+from fsmetrics.reporting.folder import write_files
 from fsmetrics.reporting.model_documents import notebook_html
-from fsmetrics.reporting.outputs import discovery_files, write_files
+from fsmetrics.reporting.outputs import discovery_files
 from fsmetrics.reporting.views.discovery import best_feature_sentence, fit_view, held_out_view, pareto_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.workflows import discover

@@ -8,8 +8,8 @@ import pandas as pd
 
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError, listed
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.tables.reading import Table, table_from_frame
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import DATA_FRAME, Source

@@ -12,13 +12,14 @@ from fsmetrics.api.frames import Frames, GivenTables, roles_of, several
 from fsmetrics.api.options import sorted_by_spec, taking
 from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
 from fsmetrics.api.viewed import Viewed
-from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.deployment.evaluation import Checked
+from fsmetrics.deployment.saved import SavedModel
+from fsmetrics.discovery.features.new_timing import Retiming
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import LogTables
-from fsmetrics.engine.flagging import Flagging
-from fsmetrics.engine.options import make_settings
 from fsmetrics.engine.settings import SELECTION, Settings
 from fsmetrics.errors import InputError
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.folder import write_file, write_files
 from fsmetrics.reporting.model_documents import card_html, check_files, check_html
 from fsmetrics.reporting.views.model_card import (
@@ -31,9 +32,8 @@ from fsmetrics.reporting.views.model_card import (
 )
 from fsmetrics.reporting.views.model_check import check_view
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.models.checked import Checked
-from fsmetrics.results.models.saved import SavedModel
 from fsmetrics.results.run import Run
+from fsmetrics.scoring.decision_rule import Flagging
 from fsmetrics.spec import settings_of
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.tables.labels import value_text

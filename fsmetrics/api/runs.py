@@ -5,9 +5,10 @@ from pathlib import Path
 
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.errors import require_known
+from fsmetrics.reporting.folder import write_file, write_files
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.reporting.model_documents import notebook_html
-from fsmetrics.reporting.outputs import run_files, write_file, write_files
+from fsmetrics.reporting.outputs import run_files
 from fsmetrics.reporting.report import run_views
 from fsmetrics.reporting.views.choice import usual_choice
 from fsmetrics.reporting.views.features import truth_view
@@ -19,9 +20,9 @@ from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.views.what_if import threshold_curves_view, threshold_scores_view
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.decided import DecidedRun
+from fsmetrics.results.recommendation.sentences import verdict_sentence
 from fsmetrics.results.run import Run
-from fsmetrics.results.sentences import verdict_sentence
-from fsmetrics.results.threshold import Thresholded
+from fsmetrics.results.thresholds import Thresholded
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.workflows import compare
 

@@ -13,15 +13,16 @@ from fsmetrics.api.options import sorted_by_spec, taking
 from fsmetrics.api.runs import FinishedRun
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.engine.options import make_settings
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.settings import make_settings
+from fsmetrics.reporting.folder import check_writable, write_files
 from fsmetrics.reporting.model_documents import notebook_html
-from fsmetrics.reporting.outputs import by_day_files, check_writable, write_files
+from fsmetrics.reporting.outputs import by_day_files
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.by_day import ByDay
+from fsmetrics.results.comparison.by_day import ByDay
 from fsmetrics.tables.labels import value_texts
 from fsmetrics.workflows.by_day import studies_by_day
 from fsmetrics.workflows.estimate import Estimate

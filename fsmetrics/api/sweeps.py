@@ -8,9 +8,9 @@ from fsmetrics.api.options import sorted_by_spec, taking
 from fsmetrics.api.runs import FinishedRun
 from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
 from fsmetrics.api.viewed import Viewed
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.model_documents import notebook_html
 from fsmetrics.reporting.views.features import truth_view
 from fsmetrics.reporting.views.quantities import QUANTITIES

@@ -11,13 +11,13 @@ from fsmetrics.cli.groups import option
 from fsmetrics.cli.options import ComputingOptions
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
 from fsmetrics.errors import InputError, counted, listed
+from fsmetrics.recipe.plans import read_plan
 from fsmetrics.results.run import Run
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows.batch import run_batch
 from fsmetrics.workflows.estimate import Estimate
-from fsmetrics.workflows.plans import read_plan
 from fsmetrics.workflows.resources import on_this_machine
 
 

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from fsmetrics.cli.terminal import print_notes, print_table
-from fsmetrics.reporting.outputs import comparison_files, write_files
+from fsmetrics.reporting.folder import write_files
+from fsmetrics.reporting.outputs import comparison_files
 from fsmetrics.reporting.views.atlas import atlas_views
 from fsmetrics.workflows.compare import compare_runs
 

@@ -15,9 +15,9 @@ from fsmetrics.cli.options import (
 )
 from fsmetrics.discovery.settings import TABLES
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.sources import Load
 

@@ -11,7 +11,8 @@ from fsmetrics.cli.terminal import print_notes, print_table, progress_display
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import counted
 from fsmetrics.execution.executors import available_cores
-from fsmetrics.reporting.outputs import check_writable, discovery_files, write_files
+from fsmetrics.reporting.folder import check_writable, write_files
+from fsmetrics.reporting.outputs import discovery_files
 from fsmetrics.storage.discovery_file import discovery_bytes
 from fsmetrics.workflows.discover import discover_features
 from fsmetrics.workflows.resources import Resources

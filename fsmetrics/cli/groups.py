@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 
 import typer
 
-from fsmetrics.flags import from_flags
+from fsmetrics.recipe.flags import from_flags
 from fsmetrics.spec import Setting, settings_of
 
 

@@ -11,15 +11,15 @@ from fsmetrics.cli.data_options import DataOptions
 from fsmetrics.cli.groups import FlagGroup, option
 from fsmetrics.cli.options import ComputingOptions, File, ReadingOptions, RetimingOptions, TableOptions
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
+from fsmetrics.deployment.scored_rows import MOST_NAMED
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.engine.flagging import Flagging
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
 from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
 from fsmetrics.reporting.model_documents import card_html, check_files
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.model_card import expected_sentence, warnings_about
-from fsmetrics.results.models.scored import MOST_NAMED
+from fsmetrics.scoring.decision_rule import Flagging
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows.compare import load_run

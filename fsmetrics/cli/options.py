@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 from fsmetrics.cli.groups import FlagGroup, option
-from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.discovery.features.new_timing import Retiming
 from fsmetrics.discovery.settings import TABLES, WHEN, DiscoverySettings
 from fsmetrics.discovery.spec import LogSources
 from fsmetrics.engine.settings import SELECTION, STUDY, Settings
 from fsmetrics.errors import InputError, require_known
-from fsmetrics.flags import from_flags
+from fsmetrics.recipe.flags import from_flags
 from fsmetrics.tables.examples import EXAMPLES
 from fsmetrics.tables.reading import ReadOptions
 from fsmetrics.tables.roles import Roles

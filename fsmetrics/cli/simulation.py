@@ -7,7 +7,7 @@ from typer import Option
 
 from fsmetrics.cli.groups import FlagGroup
 from fsmetrics.errors import counted
-from fsmetrics.reporting.outputs import write_file
+from fsmetrics.reporting.folder import write_file
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.tables import simulation
 from fsmetrics.tables.simulation import SimulatedClass

@@ -10,13 +10,14 @@ from fsmetrics.cli.options import ReadingOptions
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
-from fsmetrics.flags import from_flags
-from fsmetrics.reporting.outputs import check_writable, run_files, write_files
+from fsmetrics.recipe.flags import from_flags
+from fsmetrics.reporting.folder import check_writable, write_files
+from fsmetrics.reporting.outputs import run_files
 from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.groups import figures_table
-from fsmetrics.results.fairness import use_as_feature
 from fsmetrics.results.gains import gains, usual_count
 from fsmetrics.results.groups.finding import gap_finding
+from fsmetrics.results.recommendation.fairness import use_as_feature
 from fsmetrics.results.run import Run
 from fsmetrics.service.manager import RunManager
 from fsmetrics.spec import settings_of

@@ -11,25 +11,18 @@ from fsmetrics.cli.options import ComputingOptions, StudyOptions
 from fsmetrics.cli.slicing import print_whom_it_helps
 from fsmetrics.cli.stored import stored_first
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
-from fsmetrics.reporting.outputs import (
-    by_day_files,
-    check_writable,
-    check_writable_file,
-    day_folder,
-    run_files,
-    write_file,
-    write_files,
-)
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
+from fsmetrics.reporting.outputs import by_day_files, day_folder, run_files
 from fsmetrics.reporting.report import further_views, load_report_tools
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.wording import data_in_brief
-from fsmetrics.results.by_day import ByDay
+from fsmetrics.results.comparison.by_day import ByDay
 from fsmetrics.results.decided import DecidedRun
-from fsmetrics.results.effects import effects_of
+from fsmetrics.results.features import effects_of
+from fsmetrics.results.recommendation.sentences import verdict_sentence
 from fsmetrics.results.run import CHOICE
-from fsmetrics.results.sentences import verdict_sentence
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.workflows.by_day import studies_by_day
 from fsmetrics.workflows.estimate import Estimate

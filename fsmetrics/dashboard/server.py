@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from fsmetrics import paths
-from fsmetrics.dashboard.messages import show_failure
+from fsmetrics.dashboard.shell.messages import show_failure
 from fsmetrics.service.runner_control import wake_runner
 
-SHELL = Path(__file__).with_name("shell.py")
+SHELL = Path(__file__).with_name("page_view.py")
 
 
 @asynccontextmanager
@@ -23,7 +23,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 
 def _get_ready() -> None:
     """Import what pages need while the browser is still opening."""
-    importlib.import_module("fsmetrics.dashboard.results")
+    importlib.import_module("fsmetrics.dashboard.widgets.results")
 
 
 def show_error(error: Exception) -> bool:

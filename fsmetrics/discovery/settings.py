@@ -7,7 +7,6 @@ from numbers import Integral, Real
 from typing import Any
 
 from fsmetrics.discovery.calculators import CALCULATORS
-from fsmetrics.discovery.timing import Timing
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.spec import check_numbers, setting
 from fsmetrics.tables.labels import value_text, value_texts
@@ -110,10 +109,6 @@ class DiscoverySettings:
             object.__setattr__(self, name, value)
         self._check_names()
         self._check_timing()
-
-    @property
-    def timing(self) -> Timing:
-        return Timing(self.as_of, self.start, self.until, self.keep_inactive or self.as_of is not None)
 
     def calculator_weight(self, name: str) -> float:
         return self.calculator_weights.get(name, CALCULATORS[name].weight)

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from fsmetrics.discovery.fitted import FittedFeatures
-from fsmetrics.discovery.joined import Joined
-from fsmetrics.discovery.joining import join_tables
-from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.discovery.features.fitted import FittedFeatures
+from fsmetrics.discovery.features.new_timing import Retiming
+from fsmetrics.discovery.logs.joined import Joined
+from fsmetrics.discovery.logs.joining import join_tables
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 from fsmetrics.tables.reading import Table

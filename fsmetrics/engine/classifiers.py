@@ -1,20 +1,27 @@
 """The registry of classifiers: each one's name, grids and scikit-learn model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from pkgutil import resolve_name
-from typing import Any, TypeAlias
+from typing import Any
 
-from fsmetrics.engine import paces
-from fsmetrics.engine.portable import FOREST, LINEAR, LINEAR_VALUES, NAIVE_BAYES, SUPPORT_VECTORS, Portable
-from fsmetrics.engine.portable_extras import BOOSTING, NEIGHBOURS, NETWORK
+from fsmetrics.engine.models import speeds
+from fsmetrics.engine.models.portable import (
+    BOOSTING,
+    FOREST,
+    LINEAR,
+    LINEAR_VALUES,
+    NAIVE_BAYES,
+    NEIGHBOURS,
+    NETWORK,
+    SUPPORT_VECTORS,
+    Portable,
+)
 from fsmetrics.errors import InputError
-
-GridPoint: TypeAlias = Mapping[str, Any]
+from fsmetrics.kernels.protocol import TREES, GridPoint
 
 GRIDS = {"quick": "Quick: one setting each", "paper": "Paper: up to 25 settings each"}
-TREES = 50
 _STRENGTHS = (0.001, 0.01, 0.1, 1.0, 10.0)
 
 
@@ -32,7 +39,7 @@ class Classifier:
     """Grid points that differ in this value share little work, so tasks are divided along it first."""
     portable: Portable | None = None
     """How a fitted model is saved as plain arrays, and predicts from them."""
-    pace: paces.Pace = paces.UNKNOWN
+    speed: speeds.Speed = speeds.UNKNOWN
 
     def grid(self, size: str) -> tuple[GridPoint, ...]:
         return self.paper_grid if size == "paper" else self.quick_grid
@@ -61,7 +68,7 @@ BUILT_IN_CLASSIFIERS = {
             "Naive Bayes",
             imported("sklearn.naive_bayes:GaussianNB"),
             portable=NAIVE_BAYES,
-            pace=paces.NAIVE_BAYES,
+            speed=speeds.NAIVE_BAYES,
         ),
         Classifier(
             "logreg",
@@ -72,7 +79,7 @@ BUILT_IN_CLASSIFIERS = {
             grid_of(C=_STRENGTHS),
             grid_of(C=[1.0]),
             portable=LINEAR,
-            pace=paces.LOGISTIC,
+            speed=speeds.LOGISTIC,
         ),
         Classifier(
             "svm",
@@ -83,7 +90,7 @@ BUILT_IN_CLASSIFIERS = {
             needs_sigmoid=True,
             divides_by="gamma",
             portable=SUPPORT_VECTORS,
-            pace=paces.SUPPORT_VECTORS,
+            speed=speeds.SUPPORT_VECTORS,
         ),
         Classifier(
             "rf",
@@ -93,7 +100,7 @@ BUILT_IN_CLASSIFIERS = {
             grid_of(min_samples_split=[8], max_features=["sqrt"]),
             divides_by="max_features",
             portable=FOREST,
-            pace=paces.FOREST,
+            speed=speeds.FOREST,
         ),
         Classifier(
             "tree",
@@ -103,7 +110,7 @@ BUILT_IN_CLASSIFIERS = {
             grid_of(max_depth=[4], min_samples_leaf=[5]),
             divides_by="min_samples_leaf",
             portable=FOREST,
-            pace=paces.TREE,
+            speed=speeds.TREE,
         ),
         Classifier(
             "linear-svm",
@@ -113,7 +120,7 @@ BUILT_IN_CLASSIFIERS = {
             grid_of(C=[1.0]),
             needs_sigmoid=True,
             portable=LINEAR_VALUES,
-            pace=paces.LINEAR_SUPPORT_VECTORS,
+            speed=speeds.LINEAR_SUPPORT_VECTORS,
         ),
         Classifier(
             "boosting",
@@ -122,7 +129,7 @@ BUILT_IN_CLASSIFIERS = {
             grid_of(max_depth=[1, 2, 3], learning_rate=[0.05, 0.2]),
             grid_of(max_depth=[2], learning_rate=[0.1]),
             portable=BOOSTING,
-            pace=paces.BOOSTING,
+            speed=speeds.BOOSTING,
         ),
         Classifier(
             "mlp",
@@ -137,16 +144,16 @@ BUILT_IN_CLASSIFIERS = {
             grid_of(alpha=[0.1, 1.0, 10.0]),
             grid_of(alpha=[3.0]),
             portable=NETWORK,
-            pace=paces.NETWORK,
+            speed=speeds.NETWORK,
         ),
         Classifier(
             "knn",
             "Nearest neighbours",
-            imported("fsmetrics.engine.voting:VotingNeighbours"),
+            imported("fsmetrics.engine.models.estimators:VotingNeighbours"),
             grid_of(n_neighbors=[5, 15, 45]),
             grid_of(n_neighbors=[15]),
             portable=NEIGHBOURS,
-            pace=paces.NEIGHBOURS,
+            speed=speeds.NEIGHBOURS,
         ),
     )
 }

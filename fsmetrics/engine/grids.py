@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fsmetrics.engine.classifiers import Classifier, GridPoint, grid_of
+from fsmetrics.engine.classifiers import Classifier, grid_of
 from fsmetrics.errors import InputError, listed, require_known
+from fsmetrics.kernels.protocol import GridPoint
 
 Tuning: TypeAlias = Mapping[str, tuple[str, ...]]
 """From 'logreg.C' to its values, each written as in JSON, or as a bare word."""

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from fsmetrics.engine.backends import BACKENDS
-from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRIDS, Classifier, GridPoint
+from fsmetrics.engine.baselines import RIVALS, registered
+from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRIDS, Classifier
 from fsmetrics.engine.grids import check_tuning, tuned_grid
-from fsmetrics.engine.rivals import RIVALS, registered
-from fsmetrics.engine.search import STRATEGIES
-from fsmetrics.engine.search.stopping import STOPS
-from fsmetrics.engine.splits import IMBALANCE
+from fsmetrics.engine.search.protocol import STOPS
+from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.errors import InputError
+from fsmetrics.kernels.protocol import GridPoint
+from fsmetrics.kernels.split import IMBALANCE
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.calibration import WINDOW
 from fsmetrics.scoring.capacity import capacity_share, check_capacity

@@ -12,20 +12,26 @@ import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends import make_fitter, predictions_type
-from fsmetrics.engine.backends.protocol import PROBABILITY_DECIMALS, Fitter
-from fsmetrics.engine.classifiers import Classifier, GridPoint
-from fsmetrics.engine.correction import corrected, correction_odds
-from fsmetrics.engine.effects import EffectProbe
-from fsmetrics.engine.inner import InnerValidation, TrainingSet
-from fsmetrics.engine.oversampling import FEW_ROWS
-from fsmetrics.engine.rivals import RIVAL_MODELS, TUNED_BY, registered
-from fsmetrics.engine.screen import screened
-from fsmetrics.engine.search import STRATEGIES
-from fsmetrics.engine.search.protocol import Batch, Proposals, SearchPath, SearchSpace, Step, Subset
+from fsmetrics.engine.baselines import RIVAL_MODELS, TUNED_BY, registered
+from fsmetrics.engine.classifiers import Classifier
+from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
+from fsmetrics.engine.models.calibration import corrected, correction_odds
+from fsmetrics.engine.models.effects import EffectProbe
+from fsmetrics.engine.search.candidates import screened
+from fsmetrics.engine.search.protocol import (
+    Batch,
+    Proposals,
+    SearchPath,
+    SearchSpace,
+    Step,
+    Subset,
+    keep_within_one_error,
+)
 from fsmetrics.engine.search.scorer import run_searches
-from fsmetrics.engine.search.stopping import keep_within_one_error
+from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.splits import Split
+from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, Fitter, GridPoint
+from fsmetrics.kernels.split import FEW_ROWS, Split
 from fsmetrics.scoring.capacity import capacity_share
 from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
 from fsmetrics.scoring.predictions import decide
@@ -160,7 +166,7 @@ def warm_up(name: str, backend: str, is_tall: bool) -> None:
 @cache
 def _warm_up_removals() -> None:
     """SMOTE has a kernel of its own for a step that removes features."""
-    from fsmetrics.engine.backends.compiled.sampling import Sampler
+    from fsmetrics.kernels.smote.sampling import Sampler
 
     rows = np.random.default_rng(0).normal(size=(12, 3))
     split = Split.prepare(rows, np.arange(12) < 4, rows, "smote", seed=0)
@@ -175,7 +181,7 @@ def warm_up_task(name: str, is_tall: bool) -> Task:
     return Task(training, rows, name, registered(name).quick_grid, (), Settings(imbalance="none"))
 
 
-def _every_feature(path: SearchPath, space: SearchSpace, settings: Settings) -> Proposals:
+def _every_feature(path: SearchPath, space: SearchSpace, patience: int) -> Proposals:
     path.take((yield Batch(space.every_column)))
 
 
@@ -211,7 +217,8 @@ class Selection:
             for search in self.task.searches
         }
         strategy = STRATEGIES[self.task.settings.search]
-        space = screened(self.task.training, self.task.settings.screen)
+        training = self.task.training
+        space = screened(training.space, training.matrix, training.labels, self.task.settings.screen)
         self._run([path for search, path in paths.items() if search.selects], strategy.propose, space)
         self.search_fits = self.inner.fits
         for search, path in paths.items():
@@ -224,7 +231,7 @@ class Selection:
     def _run(
         self,
         paths: list[SearchPath],
-        propose: Callable[[SearchPath, SearchSpace, Settings], Proposals],
+        propose: Callable[[SearchPath, SearchSpace, int], Proposals],
         space: SearchSpace,
     ) -> None:
         task, before = self.task, self._done
@@ -240,7 +247,12 @@ class Selection:
             )
 
         run_searches(
-            paths, lambda path: propose(path, space, task.settings), score, space, len(task.grid), announce
+            paths,
+            lambda path: propose(path, space, task.settings.patience),
+            score,
+            space,
+            len(task.grid),
+            announce,
         )
 
     def _share_after_step(self, paths: list[SearchPath], advancing: int) -> float:
@@ -262,14 +274,14 @@ class Selection:
             tuple(path.steps),
             path.kept,
             path.candidates_scored * len(self.inner.fitters) if search.selects else 0,
-            corrected(fitted, correction_odds(self.classifier, self.split)),
+            corrected(fitted, correction_odds(self.split, self.classifier.needs_sigmoid)),
             fitted,
             effects,
             self._features_used(path.point) if self.classifier.name in RIVAL_MODELS else None,
         )
 
     def _count_features(self, point: int) -> int:
-        from fsmetrics.engine.backends.reference import fit_model, fitted_rows  # slow to import
+        from fsmetrics.engine.sklearn_fitter import fit_model, fitted_rows  # slow to import
 
         every = np.arange(self.split.train.shape[1])
         model = fit_model(
@@ -291,7 +303,8 @@ class Selection:
 
         def probe(rows: Floats) -> Floats:
             return corrected(
-                predict(self.fitter.tested_on(rows)), correction_odds(self.classifier, self.split)
+                predict(self.fitter.tested_on(rows)),
+                correction_odds(self.split, self.classifier.needs_sigmoid),
             )
 
         return predict(self.fitter), self._probe.effects(columns, probe) if with_effects else ()

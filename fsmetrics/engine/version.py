@@ -18,9 +18,9 @@ def library_versions() -> dict[str, str]:
 def engine_version() -> str:
     """Taken from the source itself, so that no one has to remember to raise a number."""
     digest = hashlib.sha256(repr(library_versions()).encode())
-    for folder in ("engine", "scoring", "discovery"):
+    for folder in ("engine", "kernels", "scoring", "discovery"):
         for path in sorted((paths.PACKAGE / folder).rglob("*.py"), key=lambda path: path.parts):
-            if path.name != "paces.py":  # tuning an estimate must not empty the cache
+            if path.name != "speeds.py":  # tuning an estimate must not empty the cache
                 digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:16]
 

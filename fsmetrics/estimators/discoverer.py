@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from fsmetrics.discovery import DiscoverySettings, FittedFeatures, discover_in_fold, join_tables
-from fsmetrics.discovery.joining import OutcomeTables, listed_tables
+from fsmetrics.discovery.logs.joining import OutcomeTables, listed_tables
 from fsmetrics.errors import InputError
 from fsmetrics.files import json_bytes, write_whole
 from fsmetrics.tables.labels import value_text

@@ -13,12 +13,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fsmetrics.arrays import Flags, Ints
-from fsmetrics.engine.choosing import winner
-from fsmetrics.engine.options import make_settings
+from fsmetrics.engine.cv.study import whole_fold
+from fsmetrics.engine.selection import winner
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.study import whole_fold
 from fsmetrics.engine.tasks import make_task, run_task, searches_of
 from fsmetrics.errors import InputError, require_known
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.tables.dataset import Dataset
 from fsmetrics.tables.roles import Roles
 

@@ -12,7 +12,7 @@ from fsmetrics.execution.children import available_cores
 def get_ready(turn: str, classifiers: str) -> None:
     """Workers take the named classifiers in turn, so that each compiles a different one."""
     named = classifiers.split(",") if classifiers else Settings().classifiers
-    names = [name for name in CLASSIFIERS if name in named and CLASSIFIERS[name].pace.is_compiled]
+    names = [name for name in CLASSIFIERS if name in named and CLASSIFIERS[name].speed.is_compiled]
     if names:
         warm_up(names[int(turn) % len(names)], "compiled", False)
 

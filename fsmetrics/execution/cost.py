@@ -10,11 +10,11 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends import has_kernels
-from fsmetrics.engine.classifiers import GridPoint
-from fsmetrics.engine.paces import Pace, Shape
-from fsmetrics.engine.search import STRATEGIES
+from fsmetrics.engine.models.speeds import Shape, Speed
+from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search
+from fsmetrics.kernels.protocol import GridPoint
 
 _DISTINCT_VALUES_POWER = 0.2
 _SKLEARN_SLOWDOWN = 8
@@ -30,7 +30,7 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     """CPU seconds for these searches of one outer fold."""
     if not searches:
         return 0.0
-    pace, points = settings.classifier(classifier).pace, len({search.point for search in searches})
+    pace, points = settings.classifier(classifier).speed, len({search.point for search in searches})
     sizes = np.arange(1, max(1, min(shape.candidates, settings.screen or shape.candidates)) + 1)
     stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** pace.path_power
     grid = settings.grid_of(classifier)
@@ -69,7 +69,7 @@ def _distinct_paths(live: Floats, sizes: Ints, rows: int) -> Floats:
     return np.minimum(live, 1 + (live - 1) * parted)
 
 
-def _usual_size(metric: str, candidates: int, pace: Pace, point: GridPoint) -> float:
+def _usual_size(metric: str, candidates: int, pace: Speed, point: GridPoint) -> float:
     """Every feature nudges a smooth metric, while one that counts decisions soon stalls."""
     if pace.penalty and metric in _LOSSES:
         is_timid = point.get(pace.penalty, 1) < 1

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.inner import TrainingSet
+from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.study import OuterFold
 from fsmetrics.engine.tasks import Search, Task, make_task, searches_of
 from fsmetrics.execution.cost import expected_seconds
 

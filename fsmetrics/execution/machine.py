@@ -12,11 +12,11 @@ import numpy as np
 
 from fsmetrics import paths
 from fsmetrics.engine.backends import has_kernels
-from fsmetrics.engine.oversampling import FEW_ROWS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Task
 from fsmetrics.engine.version import engine_version
 from fsmetrics.files import json_bytes, private_folder, write_whole
+from fsmetrics.kernels.split import FEW_ROWS
 
 _PROBE_SECONDS = 0.00092
 """What the probe takes on a machine whose searches take what the cost model says."""

@@ -10,9 +10,9 @@ from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from fsmetrics.engine.rivals import RIVAL_MODELS
+from fsmetrics.engine.baselines import RIVAL_MODELS
+from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.study import OuterFold
 from fsmetrics.engine.tasks import Search, SearchResult, searches_of
 from fsmetrics.execution.cached_searches import Cache, result_bytes, result_from, search_keys
 from fsmetrics.execution.executors.protocol import POLL_SECONDS, Cancelled, Executor

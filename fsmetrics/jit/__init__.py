@@ -17,7 +17,7 @@ class CompilerSwitchedOff(InputError):
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
-    """Compile a serial function that releases the GIL. It may call kernels of its own folder only."""
+    """Compile a serial function that releases the GIL. It may call kernels of its own package only."""
 
     def declare(function: Function) -> Function:
         return cast(Function, internals.declare(function, options))

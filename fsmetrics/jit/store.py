@@ -18,6 +18,7 @@ import platformdirs
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _LONGEST_WAIT = 60
 """In seconds. After that, the process whose turn it is may be stuck."""
+_OURS = Path(__file__).parents[1]
 _waits = ContextVar("waits", default=True)
 
 
@@ -28,15 +29,16 @@ class BeingCompiled(Exception):
 @cache
 def _digest_of_sources(folder: Path) -> str:
     digest = hashlib.sha256()
-    for path in [*sorted(Path(__file__).parent.glob("*.py")), *sorted(folder.glob("*.py"))]:
+    for path in [*sorted(Path(__file__).parent.glob("*.py")), *sorted(folder.rglob("*.py"))]:
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 
 def folder_for(source: Path) -> Path:
-    """It changes with any file beside the kernel's own, since a kernel may call into those."""
+    """It changes with any file of the kernel's package, such as `kernels`, since a kernel may call into those."""
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("fsmetrics") / "kernels"
-    return Path(root) / _digest_of_sources(source.parent)
+    package = next((folder for folder in source.parents if folder.parent == _OURS), source.parent)
+    return Path(root) / _digest_of_sources(package)
 
 
 def read(path: Path) -> bytes | None:

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import joined
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, compared
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.charts.bars import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.by_metric import metric_lines
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.leaderboard import Leaderboard
-from fsmetrics.results.recommendation import expected_of_choice
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.recommendation.rule import expected_of_choice
 from fsmetrics.results.run import Run
-from fsmetrics.results.spread import measured
+from fsmetrics.results.uncertainty.spread import measured
 from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.tables.simulation import SimulatedClass
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, base_rate_control, compared
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.charts.bars import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.calibration import Panel, calibration_panels
 from fsmetrics.reporting.charts.style import ACCENT

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.lessons.lesson import Lesson, LessonAnswer, base_rate_control
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run

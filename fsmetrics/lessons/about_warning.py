@@ -8,8 +8,8 @@ import pandas as pd
 from fsmetrics.discovery import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, compared
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run

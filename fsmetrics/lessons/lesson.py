@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from fsmetrics.engine.spec import StudySpec
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 

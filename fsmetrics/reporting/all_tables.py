@@ -13,7 +13,7 @@ from fsmetrics.reporting.views.what_if import CURVES
 from fsmetrics.results.baselines import baseline_table
 from fsmetrics.results.gains import usual_count
 from fsmetrics.results.run import Run
-from fsmetrics.results.threshold import Thresholded
+from fsmetrics.results.thresholds import Thresholded
 from fsmetrics.storage.run_file import RUN_FILE, run_bytes
 
 

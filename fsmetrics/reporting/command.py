@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fsmetrics.flags import to_flags
+from fsmetrics.recipe.flags import to_flags
 from fsmetrics.reporting.quoting import command_line
 from fsmetrics.results.run import Run
 from fsmetrics.tables.examples import find_example

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fsmetrics.discovery import DiscoverySettings
-from fsmetrics.engine.classifiers import TREES
-from fsmetrics.engine.search import STRATEGIES
+from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
+from fsmetrics.kernels.protocol import TREES
 from fsmetrics.reporting.group_methods import ABROCA_CITATION, group_sentences
-from fsmetrics.results.aims import aim_of
-from fsmetrics.results.differences import setting_text
+from fsmetrics.results.comparison.differences import setting_text
+from fsmetrics.results.recommendation.aims import aim_of
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.averaging import AVERAGINGS
@@ -73,7 +73,7 @@ def methods_paragraph(run: Run) -> str:
         f"The classifiers were: {'; '.join(classifiers)}.",
         *_probability_sentences(run),
         *([_screen_sentence(settings)] if settings.screen else []),
-        f"For each grid point, {STRATEGIES[settings.search].method(settings)}.",
+        f"For each grid point, {STRATEGIES[settings.search].method(settings.candidate, settings.patience)}.",
         *([f"Every subset started from {joined(settings.force)}."] if settings.force else []),
         *(
             [f"No subset of more than {settings.max_features} features was kept."]

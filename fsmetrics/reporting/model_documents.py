@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from fsmetrics.deployment.evaluation import Checked
+from fsmetrics.deployment.saved import SavedModel
 from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.model_card import Section, card_notes, card_sections, warnings_about
 from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.models.checked import Checked
-from fsmetrics.results.models.saved import SavedModel
 
 
 def card_html(saved: SavedModel, whole: bool = True) -> str:

@@ -19,11 +19,11 @@ from fsmetrics.reporting.report import by_day_report, comparison_report, run_rep
 from fsmetrics.reporting.spreadsheet import csv_bytes, csv_pieces
 from fsmetrics.reporting.views.atlas import atlas_views
 from fsmetrics.reporting.views.ranks import ranks_view
-from fsmetrics.results.across import Comparison
-from fsmetrics.results.by_day import ByDay
-from fsmetrics.results.decision import decision_of
-from fsmetrics.results.effects import effects_table
-from fsmetrics.results.leaderboard import Leaderboard
+from fsmetrics.results.comparison.across import Comparison
+from fsmetrics.results.comparison.by_day import ByDay
+from fsmetrics.results.features import effects_table
+from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import TABLES, Run
 from fsmetrics.storage.run_file import RUN, RUN_FILE, run_bytes
 

@@ -37,14 +37,14 @@ from fsmetrics.reporting.views.rivals import rivals_view
 from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import data_in_brief
-from fsmetrics.results.across import Comparison
-from fsmetrics.results.aims import AIMS
-from fsmetrics.results.bootstrap import with_bootstrap
-from fsmetrics.results.by_day import ByDay
-from fsmetrics.results.decision import Decision, decision_of
+from fsmetrics.results.comparison.across import Comparison
+from fsmetrics.results.comparison.by_day import ByDay
+from fsmetrics.results.recommendation.aims import AIMS
+from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.spread import SPREAD_EXPLAINED
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
+from fsmetrics.results.uncertainty.spread import SPREAD_EXPLAINED
 from fsmetrics.scoring.metrics import FORMULA_TERMS
 from fsmetrics.special import stdtrit
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from fsmetrics.errors import counted, joined
-from fsmetrics.results.extremes import Extremes
+from fsmetrics.results.recommendation.sentences import named
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.sentences import named
+from fsmetrics.results.uncertainty.extremes import Extremes
 
 
 def data_in_brief(run: Run) -> str:

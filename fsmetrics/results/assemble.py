@@ -10,14 +10,14 @@ import pandas as pd
 
 from fsmetrics import __version__
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.choosing import winner
-from fsmetrics.engine.rivals import RIVALS, TUNED_BY
-from fsmetrics.engine.spec import StudySpec
-from fsmetrics.engine.study import OuterFold, Study
+from fsmetrics.engine.baselines import RIVALS, TUNED_BY
+from fsmetrics.engine.cv.study import OuterFold, Study
+from fsmetrics.engine.selection import winner
 from fsmetrics.engine.tasks import Search, SearchResult
 from fsmetrics.engine.version import library_versions
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.results.decided import DecidedRun
-from fsmetrics.results.judging import judged
+from fsmetrics.results.outer_scores import judged
 from fsmetrics.results.record import ClassifierRecord, MetricRecord, RivalRecord, RunRecord
 from fsmetrics.results.run import RunArrays
 from fsmetrics.scoring.capacity import capacity_share

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fsmetrics.results.evidence import ROUNDING
-from fsmetrics.results.extremes import Extremes, extremes
 from fsmetrics.results.run import Run
-from fsmetrics.results.spread import measured_score
+from fsmetrics.results.uncertainty.evidence import ROUNDING
+from fsmetrics.results.uncertainty.extremes import Extremes, extremes
+from fsmetrics.results.uncertainty.spread import measured_score
 from fsmetrics.scoring.calibration import CalOfMany, cal_of_each
 from fsmetrics.scoring.predictions import decide
 

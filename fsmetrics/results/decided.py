@@ -5,9 +5,9 @@ from functools import cached_property
 import pandas as pd
 
 from fsmetrics.records import Document
-from fsmetrics.results.decision import Decision, decision_of
-from fsmetrics.results.effects import effects_table
-from fsmetrics.results.leaderboard import Leaderboard
+from fsmetrics.results.features import effects_table
+from fsmetrics.results.recommendation.decision import Decision, decision_of
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import Run
 
 

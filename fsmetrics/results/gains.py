@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Floats
-from fsmetrics.results.bootstrap import FEWEST_DRAWS, drawn_copies
-from fsmetrics.results.judging import judged
+from fsmetrics.results.outer_scores import judged
 from fsmetrics.results.run import Run
-from fsmetrics.results.spread import Measured
+from fsmetrics.results.uncertainty.bootstrap import FEWEST_DRAWS, drawn_copies
+from fsmetrics.results.uncertainty.spread import Measured
 from fsmetrics.scoring.capacity import positives_reached
 from fsmetrics.scoring.metrics import AT_CAPACITY, BUILT_IN_METRICS, at_capacity
 

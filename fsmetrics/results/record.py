@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.engine.spec import StudySpec
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.records import plain_json
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.tables.reading import ReadOptions

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.engine.choosing import Selected
-from fsmetrics.engine.spec import StudySpec
+from fsmetrics.engine.selection import Selected
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
-from fsmetrics.results.judging import ranked
+from fsmetrics.results.outer_scores import ranked
 from fsmetrics.results.record import RunRecord, Titles, flat_settings
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.capacity import capacity_share
@@ -299,3 +299,11 @@ SomeRun = TypeVar("SomeRun", bound=Run)
 
 def _unscored(batch: Predictions) -> Floats:
     return np.full(len(batch.probabilities), np.nan)
+
+
+def with_sliced(run: SomeRun, sliced: Sequence[Sliced]) -> SomeRun:
+    """With just these columns' groups, which the run's command then names too."""
+    spec = run.spec.with_settings(groups=tuple(column.record.by for column in sliced))
+    if not sliced and spec.settings.aim == "fair":
+        spec = spec.with_settings(aim="all-round")
+    return replace(run, record=replace(run.record, spec=spec), sliced=tuple(sliced))

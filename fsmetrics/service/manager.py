@@ -7,11 +7,11 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from fsmetrics.discovery.spec import DiscoverySpec
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.engine.version import cache_key
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress
 from fsmetrics.files import remove_stray_drafts, write_whole
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.service.limits import Limits
 from fsmetrics.service.queue import ACTIVE, Job, Queue
 from fsmetrics.service.runner_control import ensure_runner

@@ -13,10 +13,11 @@ from filelock import Timeout
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import warm_up_task
+from fsmetrics.errors import RunFailed
 from fsmetrics.execution.children import give_way
 from fsmetrics.execution.executors import make_executor
 from fsmetrics.execution.executors.processes import Processes
-from fsmetrics.execution.executors.protocol import Cancelled, Executor, RunFailed
+from fsmetrics.execution.executors.protocol import Cancelled, Executor
 from fsmetrics.files import is_alive, remove_stray_drafts
 from fsmetrics.service.fair_share import FairExecutor, FairShare
 from fsmetrics.service.jobs import Attempt
@@ -107,7 +108,7 @@ class Runner:
             share.run(warm_up_task(name, is_tall=name not in Settings().classifiers), lambda done: None, 0)
 
         with ThreadPoolExecutor(share.slots) as threads, suppress(Cancelled, RunFailed):
-            list(threads.map(warm_up, (name for name, item in CLASSIFIERS.items() if item.pace.is_compiled)))
+            list(threads.map(warm_up, (name for name, item in CLASSIFIERS.items() if item.speed.is_compiled)))
 
 
 def main(home: Path) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import read_run, run_bytes, run_within, shared_data, shared_title
 from fsmetrics.workflows.study_data import StudyData

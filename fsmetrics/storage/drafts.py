@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Generic
 
 from fsmetrics.discovery.spec import DiscoverySpec
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
 from fsmetrics.files import private_folder, remove_file
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.records import Format, Record
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.workspace import Workspace, read_record, write_record

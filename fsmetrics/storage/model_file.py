@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from fsmetrics.deployment.fitted import FinalModel
+from fsmetrics.deployment.saved import ModelRecord, SavedModel
 from fsmetrics.discovery import FittedFeatures
-from fsmetrics.engine.model import FinalModel
-from fsmetrics.engine.sigmoid import Sigmoid
-from fsmetrics.engine.splits import Scaling
+from fsmetrics.engine.models.calibration import Sigmoid
+from fsmetrics.kernels.split import Scaling
 from fsmetrics.records import Document, Format
-from fsmetrics.results.models.saved import ModelRecord, SavedModel
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import opened, pack
 from fsmetrics.storage.members import Needs

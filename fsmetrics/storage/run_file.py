@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsmetrics.engine.choosing import Selected
+from fsmetrics.engine.selection import Selected
 from fsmetrics.records import Format, naming, plain_json, typed
-from fsmetrics.results.bootstrap import DRAWS, with_bootstrap
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.groups.sliced import GroupsRecord, Sliced, SlicedArrays
 from fsmetrics.results.record import RunRecord
-from fsmetrics.results.rescoring import with_every_score
 from fsmetrics.results.run import Resamples, Run, RunArrays
+from fsmetrics.results.uncertainty.bootstrap import DRAWS, with_bootstrap
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import Bundle, opened, pack
 from fsmetrics.storage.members import Needs
+from fsmetrics.storage.rescoring import with_every_score
 
 RUN = Format("run", "run", RunRecord, (upgrades.run_from_1,))
 RUN_FILE = "run.zip"

@@ -14,7 +14,6 @@ from typing import Literal, TypeAlias, TypeVar
 
 from fsmetrics import paths
 from fsmetrics.discovery.spec import DiscoverySpec
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
 from fsmetrics.files import (
     discard_folder,
@@ -22,6 +21,7 @@ from fsmetrics.files import (
     whole_folder,
     write_whole,
 )
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.records import Format, Record, naming
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.damage import Remains, bytes_left, damage_to, has_digest, kind_of_result

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.engine.version import cache_key
-from fsmetrics.errors import InputError
-from fsmetrics.execution.executors.protocol import RunFailed
-from fsmetrics.reporting.outputs import check_writable, comparison_files, run_files, write_files
+from fsmetrics.errors import InputError, RunFailed
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.reporting.folder import check_writable, write_files
+from fsmetrics.reporting.outputs import comparison_files, run_files
 from fsmetrics.reporting.spreadsheet import csv_bytes
-from fsmetrics.results.across import Comparison, comparison_of
+from fsmetrics.results.comparison.across import Comparison, comparison_of
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.storage.workspace import Workspace

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
-from fsmetrics.results.by_day import on_day
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.results.comparison.by_day import on_day
 from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.study import prepare_study
 from fsmetrics.workflows.study_data import read_data

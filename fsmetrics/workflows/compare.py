@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fsmetrics.errors import InputError
-from fsmetrics.results.across import Comparison, beside_the_atlas, comparison_of
+from fsmetrics.results.comparison.across import Comparison, beside_the_atlas, comparison_of
 from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import RUN_FILE, read_run

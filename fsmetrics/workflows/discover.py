@@ -6,8 +6,8 @@ from dataclasses import replace
 from fsmetrics.discovery import Discovery, discover, search_size
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.execution.progress import Progress, seconds_left
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.workflows.resources import Resources
 
 _MANY_ROWS = 5000

@@ -7,9 +7,9 @@ import pandas as pd
 
 from fsmetrics.arrays import Flags
 from fsmetrics.discovery import Joined
-from fsmetrics.discovery.columns import level_codes
-from fsmetrics.engine.folds import assign_folds, check_folds, derived_seed
-from fsmetrics.engine.splitters import ByStudent, OuterSplit
+from fsmetrics.discovery.logs.columns import level_codes
+from fsmetrics.engine.cv.folds import assign_folds, check_folds, derived_seed
+from fsmetrics.engine.cv.splitters import ByStudent, OuterSplit
 from fsmetrics.tables.labels import binary_label
 
 

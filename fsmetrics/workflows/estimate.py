@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from fsmetrics.engine.candidates import Candidates
-from fsmetrics.engine.paces import SAMPLED_FEATURES, SAMPLED_ROWS, Shape
+from fsmetrics.engine.models.speeds import SAMPLED_FEATURES, SAMPLED_ROWS, Shape
+from fsmetrics.engine.search.candidates import Candidates
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import searches_of
 from fsmetrics.errors import joined
 from fsmetrics.execution.cost import expected_seconds
 from fsmetrics.execution.machine import compiling_seconds, search_slowness, slowness
 from fsmetrics.execution.progress import duration_text
-from fsmetrics.results.bootstrap import draw_count
+from fsmetrics.results.uncertainty.bootstrap import draw_count
 from fsmetrics.tables.features import feature_matrix
 from fsmetrics.workflows.memory import Memory, column_to_blame, expected_memory, prediction_count
 from fsmetrics.workflows.study_data import StudyData
@@ -86,7 +86,7 @@ def _ways_to_hurry(settings: Settings, slowest: str, folds: int, shape: Shape) -
     """Only those that aren't already taken."""
     classifier = settings.classifier(slowest)
     is_open = {
-        "the compiled back end": settings.backend != "compiled" and classifier.pace.is_compiled,
+        "the compiled back end": settings.backend != "compiled" and classifier.speed.is_compiled,
         "the quick grid": len(settings.grid_of(slowest)) > len(classifier.quick_grid),
         "fewer repeats": settings.repeats > 1 and folds > 1,
         "fewer metrics": len(settings.metrics) > 1,

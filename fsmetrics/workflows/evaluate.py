@@ -6,14 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.deployment.evaluation import Checked
+from fsmetrics.deployment.expected import Tested, sliced_by
+from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
+from fsmetrics.deployment.scored_rows import unscored_warnings
+from fsmetrics.discovery.features.new_timing import Retiming
 from fsmetrics.discovery.spec import LogTables
 from fsmetrics.errors import InputError, counted
-from fsmetrics.results.models.by_group import sliced_by
-from fsmetrics.results.models.checked import Checked
-from fsmetrics.results.models.saved import NEEDS_REFIT, SavedModel
-from fsmetrics.results.models.scored import unscored_warnings
-from fsmetrics.results.models.scores import Tested
 from fsmetrics.scoring.calibration import WINDOW
 from fsmetrics.tables.grouping import column_of, cut_into_groups
 from fsmetrics.workflows.new_rows import AsWritten, new_rows

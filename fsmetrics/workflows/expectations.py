@@ -5,15 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from fsmetrics.engine.choosing import Winner
+from fsmetrics.deployment.expected import GroupReport, Tested, corrected_scores, sliced_by
+from fsmetrics.deployment.saved import Expected
+from fsmetrics.engine.cv.study import OuterFold
+from fsmetrics.engine.selection import Winner
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
-from fsmetrics.engine.study import OuterFold
 from fsmetrics.errors import joined
-from fsmetrics.results.models.by_group import GroupReport, sliced_by
-from fsmetrics.results.models.correcting import corrected_scores
-from fsmetrics.results.models.saved import Expected
-from fsmetrics.results.models.scores import Tested
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.workflows.study import PreparedStudy
 
 

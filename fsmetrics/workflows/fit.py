@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics import __version__
-from fsmetrics.engine.choosing import winner
+from fsmetrics.deployment.effects import effects_of
+from fsmetrics.deployment.fitted import FinalModel, fit_final_model, portable_form
+from fsmetrics.deployment.label_rule import LabelRule
+from fsmetrics.deployment.saved import Expected, ModelRecord, SavedModel, Training
+from fsmetrics.deployment.summaries import summarise
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.engine.model import FinalModel, fit_final_model, portable_form
+from fsmetrics.engine.cv.study import OuterFold, Study, whole_fold
+from fsmetrics.engine.selection import winner
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.spec import StudySpec
-from fsmetrics.engine.study import OuterFold, Study, whole_fold
 from fsmetrics.errors import InputError, counted
 from fsmetrics.execution.searching import Execution
-from fsmetrics.results.models.effects import effects_of
-from fsmetrics.results.models.outcome import LabelRule
-from fsmetrics.results.models.saved import Expected, ModelRecord, SavedModel, Training
-from fsmetrics.results.models.summaries import summarise
-from fsmetrics.tables.checks import data_warnings
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.expectations import expected_of
 from fsmetrics.workflows.fold_discovery import FoldDiscoverer

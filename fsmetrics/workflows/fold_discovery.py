@@ -9,7 +9,7 @@ import pandas as pd
 
 from fsmetrics.arrays import Ints
 from fsmetrics.discovery import DiscoverySettings, FittedFeatures, Joined, discover_in_fold, search_size
-from fsmetrics.discovery.definitions import Column
+from fsmetrics.discovery.features.definitions import Column
 from fsmetrics.engine.version import cache_key
 from fsmetrics.execution.progress import Progress, Watch, seconds_left
 from fsmetrics.records import Document, Format

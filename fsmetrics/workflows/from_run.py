@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsmetrics.engine.spec import ChosenFrom, StudySpec
 from fsmetrics.errors import InputError, require_known
-from fsmetrics.results.decision import Decision, decision_of
-from fsmetrics.results.leaderboard import Entrant
-from fsmetrics.results.recommendation import ExpectedScore, expected_of_choice
+from fsmetrics.recipe.record import ChosenFrom, StudySpec
+from fsmetrics.results.baseline_models import ALL_FEATURES, tuning_metric
+from fsmetrics.results.recommendation.decision import Decision, decision_of
+from fsmetrics.results.recommendation.leaderboard import Entrant
+from fsmetrics.results.recommendation.rule import ExpectedScore, expected_of_choice
 from fsmetrics.results.run import Run
-from fsmetrics.results.yardsticks import ALL_FEATURES, tuning_metric
 
 
 class ModelChoice(NamedTuple):

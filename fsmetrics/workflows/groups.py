@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Ints
-from fsmetrics.engine.study import Study
+from fsmetrics.engine.cv.study import Study
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress, Watch
-from fsmetrics.results.bootstrap import with_bootstrap
-from fsmetrics.results.fairness import slice_run, with_sliced
-from fsmetrics.results.run import Run, SomeRun
+from fsmetrics.results.recommendation.fairness import slice_run
+from fsmetrics.results.run import Run, SomeRun, with_sliced
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.tables.grouping import Grouping, column_of, cut_into_groups
 from fsmetrics.tables.labels import value_text
 from fsmetrics.tables.roles import Roles

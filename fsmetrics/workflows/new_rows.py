@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Ints
+from fsmetrics.deployment.doubts import Doubt
+from fsmetrics.deployment.saved import SavedModel
 from fsmetrics.discovery import FittedFeatures, Joined
-from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.discovery.features.new_timing import Retiming
 from fsmetrics.discovery.spec import LogSources, LogTables
 from fsmetrics.errors import InputError, counted, require_known
-from fsmetrics.results.models.doubts import Doubt
-from fsmetrics.results.models.saved import SavedModel
 from fsmetrics.tables.labels import value_text
 from fsmetrics.tables.sources import Load, Source
 

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats
-from fsmetrics.discovery.retiming import Retiming
+from fsmetrics.deployment.doubts import Doubt, doubts_about, marks_of, without_values
+from fsmetrics.deployment.drift import drift_table, drift_warnings
+from fsmetrics.deployment.reasons import reasons_for
+from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
+from fsmetrics.deployment.scored_rows import ScoredRows
+from fsmetrics.deployment.summaries import effective_students
+from fsmetrics.discovery.features.new_timing import Retiming
 from fsmetrics.discovery.spec import LogTables
-from fsmetrics.engine.flagging import Flagging, ranks_of
 from fsmetrics.errors import InputError, counted, listed
-from fsmetrics.results.models.doubts import Doubt, doubts_about, marks_of, without_values
-from fsmetrics.results.models.drift import drift_table, drift_warnings
-from fsmetrics.results.models.reasons import reasons_for
-from fsmetrics.results.models.saved import NEEDS_REFIT, SavedModel
-from fsmetrics.results.models.scored import ScoredRows
-from fsmetrics.results.models.summaries import effective_students
+from fsmetrics.scoring.decision_rule import Flagging, ranks_of
 from fsmetrics.tables.aligning import aligned_columns
 from fsmetrics.tables.features import feature_matrix
 from fsmetrics.workflows.new_rows import AsWritten, NewRows, new_rows

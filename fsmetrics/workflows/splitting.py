@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fsmetrics.engine.column_splitters import EachLevel, HeldBack, rows_with
+from fsmetrics.engine.cv.splitters import ByStudent, EachLevel, HeldBack, Splitter, rows_with
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.splitters import ByStudent, Splitter
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.workflows.enrolled_folds import ByEnrolledStudent

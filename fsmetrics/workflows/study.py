@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fsmetrics.engine.spec import StudySpec
-from fsmetrics.engine.study import Study
+from fsmetrics.engine.cv.study import Study
 from fsmetrics.execution.progress import Progress
 from fsmetrics.execution.searching import Execution
-from fsmetrics.results.aims import check_aim
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.results.assemble import Searched, assemble
-from fsmetrics.results.bootstrap import is_quick, with_bootstrap
 from fsmetrics.results.decided import DecidedRun
+from fsmetrics.results.recommendation.aims import check_aim
+from fsmetrics.results.uncertainty.bootstrap import is_quick, with_bootstrap
 from fsmetrics.storage.run_file import run_bytes
-from fsmetrics.tables.checks import data_warnings
+from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.grouping import Grouping
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer

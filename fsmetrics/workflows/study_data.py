@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from fsmetrics.discovery import DiscoverySettings, Joined
 from fsmetrics.discovery.spec import DiscoverySpec, LogTables
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import listed
-from fsmetrics.tables.checks import data_warnings
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.dataset import Dataset, make_dataset
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.roles import Roles

@@ -16,7 +16,7 @@ import psutil
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
-from fsmetrics.dashboard.navigation import PAGES, pages_of
+from fsmetrics.dashboard.shell.navigation import PAGES, pages_of
 from fsmetrics.service.runner_control import stop_runner
 
 PATIENCE_SECONDS = 400

@@ -1,5 +1,5 @@
 from fsmetrics import load_run
-from fsmetrics.results.decision import decision_of
+from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.storage.example_run import EXAMPLE_PATH
 from fsmetrics.storage.workspace import Workspace
 

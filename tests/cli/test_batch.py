@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from fsmetrics import InputError, load_run
-from fsmetrics.workflows.plans import read_plan
+from fsmetrics.recipe.plans import read_plan
 from tests.samples import assert_same_results, quick_run, small_class
 
 SETTINGS = """

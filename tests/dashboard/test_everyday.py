@@ -3,10 +3,10 @@ import zipfile
 
 import pytest
 
-from fsmetrics.dashboard.page_wording import for_a_page
+from fsmetrics.dashboard.shell.page_wording import for_a_page
 from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.charts.style import distinct_labels
-from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.service.manager import RunManager
 from fsmetrics.service.queue import Queue
 from fsmetrics.service.sharing import import_run

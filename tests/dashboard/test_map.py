@@ -7,11 +7,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from fsmetrics.dashboard import server
-from fsmetrics.dashboard.navigation import PAGES, Offer, pages_of
+from fsmetrics.dashboard.shell.navigation import PAGES, Offer, pages_of
 from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import latex_table
-from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.storage.workspace import Workspace

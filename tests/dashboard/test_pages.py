@@ -3,9 +3,9 @@ from streamlit.testing.v1 import AppTest
 
 from fsmetrics import paths
 from fsmetrics.dashboard import server
-from fsmetrics.dashboard.messages import as_text
-from fsmetrics.dashboard.navigation import PAGES
-from fsmetrics.results.bootstrap import with_bootstrap
+from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.navigation import PAGES
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.service import runner_control
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import run_bytes

@@ -1,6 +1,6 @@
 import threading
 
-from fsmetrics.dashboard import turns
+from fsmetrics.dashboard.shell import turns
 
 
 def drawing(queue, log, name, may_end):

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.discovery import DiscoverySettings, FittedFeatures, discover, join_tables
-from fsmetrics.discovery.computing import Computer
-from fsmetrics.discovery.sentences import Wording
+from fsmetrics.discovery.features.computing import Computer
+from fsmetrics.discovery.features.sentences import Wording
 
 
 def class_log(students=120, rows_each=12, seed=0):

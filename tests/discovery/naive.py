@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fsmetrics.discovery.definitions import Aggregate, Column, Difference, Relative
+from fsmetrics.discovery.features.definitions import Aggregate, Column, Difference, Relative
 
 REDUCERS = {
     "mean": lambda values: values.mean(),

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from fsmetrics.discovery import DiscoverySettings, FittedFeatures, discover, discover_in_fold, join_tables
-from fsmetrics.discovery.computing import Computer
-from fsmetrics.discovery.definitions import Aggregate, Column, Relative
+from fsmetrics.discovery.features.computing import Computer
+from fsmetrics.discovery.features.definitions import Aggregate, Column, Relative
 from fsmetrics.errors import InputError
 from tests.discovery.logs import course
 

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from fsmetrics.discovery import DiscoverySettings, discover, guess_roles, join_tables, search, suggest_pairs
-from fsmetrics.discovery.computing import Computer
-from fsmetrics.discovery.definitions import Aggregate, Column, Difference, Filter, Relative
-from fsmetrics.discovery.sentences import Wording
+from fsmetrics.discovery import DiscoverySettings, discover, guess_roles, join_tables, suggest_pairs
+from fsmetrics.discovery.features.computing import Computer
+from fsmetrics.discovery.features.definitions import Aggregate, Column, Difference, Filter, Relative
+from fsmetrics.discovery.features.sentences import Wording
+from fsmetrics.discovery.search import rounds as search
 from fsmetrics.errors import InputError
 from tests.discovery.logs import class_log, definitions_of, discovered, with_outcome
 

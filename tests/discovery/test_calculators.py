@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from fsmetrics.discovery import CALCULATORS, Calculator, DiscoverySettings, join_tables
-from fsmetrics.discovery.computing import Computer
-from fsmetrics.discovery.definitions import Aggregate, Column, Difference, Filter, Relative
+from fsmetrics.discovery.features.computing import Computer
+from fsmetrics.discovery.features.definitions import Aggregate, Column, Difference, Filter, Relative
 from fsmetrics.discovery.running import running_max, running_min
 from tests.discovery import naive
 from tests.discovery.logs import class_log, discovered, with_outcome

@@ -5,10 +5,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import d2_log_loss_score
 
 from fsmetrics.discovery import DiscoverySettings
-from fsmetrics.discovery.definitions import Aggregate, Column, Filter
-from fsmetrics.discovery.evaluation import on_pareto_front, rmse_decreases
-from fsmetrics.discovery.scoring import fit_line, interpretability, standardise
-from fsmetrics.discovery.targets import Target
+from fsmetrics.discovery.features.definitions import Aggregate, Column, Filter
+from fsmetrics.discovery.search.scoring import (
+    Target,
+    fit_line,
+    interpretability,
+    on_pareto_front,
+    rmse_decreases,
+    standardise,
+)
 
 
 def logistic_line(x, y):

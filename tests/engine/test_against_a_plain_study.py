@@ -12,8 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import matthews_corrcoef, root_mean_squared_error
 from sklearn.preprocessing import StandardScaler
 
-from fsmetrics.engine.backends.reference import OrderedNeighbours
-from fsmetrics.engine.folds import derived_seed
+from fsmetrics.engine.cv.folds import derived_seed
+from fsmetrics.engine.sklearn_fitter import OrderedNeighbours
 from tests.samples import quick_run, small_class
 
 MERIT = {

@@ -12,7 +12,7 @@ from fsmetrics import InputError, load_run
 from fsmetrics.engine.backends import has_kernels
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
-from fsmetrics.engine.options import make_settings
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.command import repeat_command
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.workflows.fit import fit_model

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fsmetrics.engine.folds import assign_folds, check_folds
+from fsmetrics.engine.cv.folds import assign_folds, check_folds
 from fsmetrics.errors import InputError
 
 

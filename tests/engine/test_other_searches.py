@@ -12,11 +12,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from fsmetrics import ForwardSelector, InputError
-from fsmetrics.engine.folds import assign_folds, derived_seed
-from fsmetrics.engine.search import STRATEGIES
+from fsmetrics.engine.cv.folds import assign_folds, derived_seed
 from fsmetrics.engine.search.protocol import SearchPath, SearchSpace
 from fsmetrics.engine.search.scorer import run_searches
-from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.reporting.views.path import path_view
 from tests.samples import quick_run
@@ -108,7 +107,7 @@ def test_backward_elimination_drops_what_changes_nothing():
     space, path = SearchSpace(tuple((column,) for column in range(8))), SearchPath(0, 0, 1)
 
     def propose(path):
-        return STRATEGIES["backward"].propose(path, space, Settings())
+        return STRATEGIES["backward"].propose(path, space, 3)
 
     run_searches([path], propose, lambda subsets, _: np.array([[5 in s] for s in subsets], float), space)
     assert path.kept_columns == (5,)

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from fsmetrics.reporting.views.rivals import rivals_view
-from fsmetrics.results.narrowing import narrowed
+from fsmetrics.results.subsets import narrowed
 from fsmetrics.storage.run_file import read_run, run_bytes
 from tests.samples import quick_run
 

@@ -1,16 +1,22 @@
 import numpy as np
 import pytest
 
-from fsmetrics.engine.choosing import best_point
-from fsmetrics.engine.search.forward import FORWARD
 from fsmetrics.engine.search.protocol import Batch, SearchPath, SearchSpace
 from fsmetrics.engine.search.scorer import run_searches
+from fsmetrics.engine.search.strategies import STRATEGIES
+from fsmetrics.engine.selection import best_point
 from fsmetrics.engine.settings import Settings
 
 
 def forward(paths, score, space, patience=3, points=1):
     settings = Settings(patience=patience)
-    run_searches(paths, lambda path: FORWARD.propose(path, space, settings), score, space, points)
+    run_searches(
+        paths,
+        lambda path: STRATEGIES["forward"].propose(path, space, settings.patience),
+        score,
+        space,
+        points,
+    )
 
 
 def searched(score_of, features, sign=1, patience=3, blocks=None, forced=()):

@@ -7,7 +7,7 @@ from scipy.special import logit
 from scipy.stats import rankdata
 from sklearn.metrics import roc_auc_score
 
-from fsmetrics.engine.splitters import ByStudent, OuterSplit
+from fsmetrics.engine.cv.splitters import ByStudent, OuterSplit
 from fsmetrics.errors import InputError
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.tables.simulation import SimulatedClass, simulate

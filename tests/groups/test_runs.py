@@ -10,9 +10,9 @@ from fairlearn.metrics import MetricFrame, false_positive_rate, true_positive_ra
 from fsmetrics import InputError, add_groups
 from fsmetrics.reporting.report import run_report
 from fsmetrics.reporting.views.groups import group_views
-from fsmetrics.results.fairness import use_as_feature
-from fsmetrics.results.narrowing import narrowed
+from fsmetrics.results.recommendation.fairness import use_as_feature
 from fsmetrics.results.run import CHOICE, KEY
+from fsmetrics.results.subsets import narrowed
 from fsmetrics.storage.run_file import read_run, run_bytes
 from tests.samples import assert_same_results, quick_run, small_class
 

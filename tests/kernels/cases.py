@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from fsmetrics.engine.backends.compiled import FITTERS
-from fsmetrics.engine.backends.reference import ReferenceFitter
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.engine.splits import Split
+from fsmetrics.engine.sklearn_fitter import ReferenceFitter
+from fsmetrics.kernels.registry import FITTERS
+from fsmetrics.kernels.split import Split
 
 IMBALANCES = ("smote", "weights", "none")
 

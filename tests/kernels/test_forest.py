@@ -6,11 +6,13 @@ from numpy.testing import assert_allclose
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from fsmetrics.engine.backends.compiled import FITTERS, forest, tree
-from fsmetrics.engine.backends.reference import fitted_rows
-from fsmetrics.engine.classifiers import CLASSIFIERS, TREES
-from fsmetrics.engine.splits import Split
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.sklearn_fitter import fitted_rows
 from fsmetrics.errors import InputError
+from fsmetrics.kernels.protocol import TREES
+from fsmetrics.kernels.registry import FITTERS
+from fsmetrics.kernels.split import Split
+from fsmetrics.kernels.trees import forest, tree
 from tests.kernels.cases import (
     IMBALANCES,
     constant_split,

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from fsmetrics.engine.backends.compiled import FITTERS
 from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.kernels.registry import FITTERS
 from tests.kernels.cases import predict_all, random_split, removals, siblings, some_subsets
 
 pytestmark = pytest.mark.parametrize("name", FITTERS)

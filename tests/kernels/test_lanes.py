@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from fsmetrics.engine.backends.compiled import words
-from fsmetrics.engine.backends.compiled.lanes import load, mirror
+from fsmetrics.kernels.simd import words
+from fsmetrics.kernels.simd.lanes import load, mirror
 
 
 @pytest.mark.parametrize("has_instruction", [True, False])

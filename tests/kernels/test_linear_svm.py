@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fsmetrics.engine.backends.reference import fitted_rows
-from fsmetrics.engine.splits import Split
+from fsmetrics.engine.sklearn_fitter import fitted_rows
+from fsmetrics.kernels.split import Split
 from tests.kernels.cases import (
     IMBALANCES,
     both_fitters,

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fsmetrics.engine.splits import Split
+from fsmetrics.kernels.split import Split
 from tests.kernels.cases import (
     IMBALANCES,
     both_fitters,

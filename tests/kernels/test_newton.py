@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from fsmetrics.engine.backends.compiled import logistic
-from fsmetrics.engine.backends.compiled.logistic import LogisticFitter
-from fsmetrics.engine.splits import Split
+from fsmetrics.kernels.linear import logistic
+from fsmetrics.kernels.linear.logistic import LogisticFitter
+from fsmetrics.kernels.split import Split
 from tests.kernels.cases import predict_all
 
 MATRICES = {

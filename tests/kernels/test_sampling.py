@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from fsmetrics.engine.backends.compiled import neighbours
-from fsmetrics.engine.backends.compiled.sampling import Sampler, take_up_from_python
-from fsmetrics.engine.backends.compiled.siblings import MOST_SIBLINGS
-from fsmetrics.engine.backends.reference import fitted_rows
-from fsmetrics.engine.oversampling import FEW_ROWS
-from fsmetrics.engine.splits import Split
+from fsmetrics.engine.sklearn_fitter import fitted_rows
 from fsmetrics.errors import InputError
+from fsmetrics.kernels.smote import neighbours
+from fsmetrics.kernels.smote.sampling import Sampler, take_up_from_python
+from fsmetrics.kernels.smote.siblings import MOST_SIBLINGS
+from fsmetrics.kernels.split import FEW_ROWS, Split
 from tests.kernels.cases import rare_split, removals, siblings, some_subsets, split_of
 
 COLUMNS = {

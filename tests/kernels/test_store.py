@@ -12,8 +12,10 @@ from filelock import FileLock
 
 from fsmetrics import jit
 from fsmetrics.engine import tasks
-from fsmetrics.engine.backends.compiled import FITTERS, naive_bayes, neighbours
 from fsmetrics.jit import store
+from fsmetrics.kernels.linear import naive_bayes
+from fsmetrics.kernels.registry import FITTERS
+from fsmetrics.kernels.smote import neighbours
 from tests.kernels.cases import predict_all, random_split
 
 
@@ -140,7 +142,7 @@ def test_the_kernel_for_removals_is_ready_before_a_search_is_timed(search, loade
     code = f"""
 from dataclasses import replace
 from fsmetrics.engine import tasks
-from fsmetrics.engine.backends.compiled.removals import find_removals_partners
+from fsmetrics.kernels.smote.removals import find_removals_partners
 tasks.warm_up_for(replace(tasks.warm_up_task("nb", False), settings=tasks.Settings(search="{search}")))
 print(len(find_removals_partners.signatures))
 """

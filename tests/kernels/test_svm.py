@@ -5,10 +5,10 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.svm import SVC
 
-from fsmetrics.engine.backends.compiled import rbf
-from fsmetrics.engine.backends.reference import fitted_rows
-from fsmetrics.engine.sigmoid import fit_sigmoid
-from fsmetrics.engine.splits import balanced_weights
+from fsmetrics.engine.models.calibration import fit_sigmoid
+from fsmetrics.engine.sklearn_fitter import fitted_rows
+from fsmetrics.kernels.split import balanced_weights
+from fsmetrics.kernels.svm import rbf
 from tests.kernels.cases import (
     IMBALANCES,
     both_fitters,

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
-from fsmetrics.engine.backends.compiled.tallies import CompiledPredictions
+from fsmetrics.kernels.metrics.tallies import CompiledPredictions
 from fsmetrics.scoring.formulas import auc, rmse
 from fsmetrics.scoring.predictions import Predictions, decide
 

@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.tree import DecisionTreeClassifier
 
-from fsmetrics.engine.backends.compiled import FITTERS
-from fsmetrics.engine.backends.reference import fitted_rows
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.engine.splits import IMBALANCE, Split
+from fsmetrics.engine.sklearn_fitter import fitted_rows
+from fsmetrics.kernels.registry import FITTERS
+from fsmetrics.kernels.split import IMBALANCE, Split
 from tests.kernels.cases import constant_split, predict_all, random_split, rare_split, some_subsets
 
 GRID = (*CLASSIFIERS["tree"].paper_grid, {"max_depth": 100, "min_samples_leaf": 2})

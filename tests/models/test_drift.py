@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fsmetrics.results.models.drift import drift_table
-from fsmetrics.results.models.summaries import effective_students, summarise
+from fsmetrics.deployment.drift import drift_table
+from fsmetrics.deployment.summaries import effective_students, summarise
 from tests.models.classes import year_group
 
 KINDS = {"mark": "number", "absences": "number", "support": "level", "track": "level"}

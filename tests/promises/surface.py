@@ -8,7 +8,7 @@ from typer.main import get_command
 
 import fsmetrics
 from fsmetrics.cli import app
-from fsmetrics.dashboard.navigation import PAGES
+from fsmetrics.dashboard.shell.navigation import PAGES
 
 DOCUMENTED_IMPORTS = {
     "fsmetrics.discovery": ["CALCULATORS", "Calculator"],

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from fsmetrics.tables.reading import delimited
+from fsmetrics.tables.reading.formats import delimited
 from tests.reading.samples import columns, noted, zipped
 
 CLEAN = "name,score,passed\nAnn,3.5,yes\nBo,4,no\nCy,5.25,yes\n"

@@ -8,7 +8,7 @@ from scipy import stats
 
 from benchmarks.atlas.regret import LEANING, OWN_LEADER, OtherRun, regrets
 from fsmetrics import compare_runs, paths
-from fsmetrics.results.atlas import PROPERTIES, Atlas, load_atlas, properties_of, regret_table
+from fsmetrics.results.comparison.atlas import PROPERTIES, Atlas, load_atlas, properties_of, regret_table
 from tests.cli.conftest import fsmetrics  # noqa: F401
 from tests.samples import quick_run
 

@@ -10,16 +10,16 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from benchmarks.decisions import Trial, coverage_facts, decision_facts
 from fsmetrics import InputError, load_run
-from fsmetrics.engine.effects import low_and_high
+from fsmetrics.engine.models.effects import low_and_high
 from fsmetrics.reporting.outputs import decision_files
 from fsmetrics.reporting.views.leaderboard import effects_view
-from fsmetrics.results.bootstrap import drawn_copies, with_bootstrap
-from fsmetrics.results.brier import brier_parts
-from fsmetrics.results.decision import decision_of
-from fsmetrics.results.judging import judged
-from fsmetrics.results.recommendation import expected_of_choice
+from fsmetrics.results.features import stability
+from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.recommendation.leaderboard import brier_parts
+from fsmetrics.results.recommendation.rule import expected_of_choice
 from fsmetrics.results.run import CHOICE, KEY
-from fsmetrics.results.selections import stability
+from fsmetrics.results.uncertainty.bootstrap import drawn_copies, with_bootstrap
 from fsmetrics.storage.example_run import EXAMPLE_PATH
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from tests.promises.conftest import RELEASE

@@ -3,15 +3,15 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from fsmetrics.results import bootstrap
 from fsmetrics.results.baselines import baseline_table, perfect_cal
-from fsmetrics.results.bootstrap import with_bootstrap
-from fsmetrics.results.judging import judged, ranked
-from fsmetrics.results.narrowing import narrowed
-from fsmetrics.results.selections import feature_frequencies, nogueira_index, optimism
-from fsmetrics.results.spread import measured
-from fsmetrics.results.threshold import Thresholded
-from fsmetrics.results.verdict import verdict
+from fsmetrics.results.features import feature_frequencies, nogueira_index, optimism
+from fsmetrics.results.outer_scores import judged, ranked
+from fsmetrics.results.recommendation.verdict import verdict
+from fsmetrics.results.subsets import narrowed
+from fsmetrics.results.thresholds import Thresholded
+from fsmetrics.results.uncertainty import bootstrap
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
+from fsmetrics.results.uncertainty.spread import measured
 from fsmetrics.scoring.calibration import CalOfMany, cal
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.scoring.predictions import decide

@@ -10,9 +10,9 @@ from functools import cache
 
 import psutil
 
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.execution.executors.in_process import InProcess
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.bundle import pack
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.tables.roles import Roles

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 from fsmetrics.cli import app
 from fsmetrics.discovery import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import InputError
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.service.runner_control import ensure_runner
 from fsmetrics.storage.discovery_file import read_discovery
 from fsmetrics.storage.model_file import model_bytes
@@ -102,7 +102,7 @@ def test_list_rename_and_delete(manager):
 
 def test_discoveries_models_lessons_and_bad_input_go_through_the_queue(manager, faults, monkeypatch):
     for name in ("DRAWS", "FEWEST_DRAWS"):  # as in the runner that a test starts
-        monkeypatch.setattr(f"fsmetrics.results.models.scores.{name}", 5)
+        monkeypatch.setattr(f"fsmetrics.deployment.expected.{name}", 5)
     manager.queue.note_server()
     log = class_log(students=40, rows_each=6)
     log = with_outcome(log, log.groupby("student")["hints"].transform("mean"))

@@ -9,10 +9,10 @@ from contextlib import closing, suppress
 
 import pytest
 
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, RunFailed
 from fsmetrics.execution.executors import cluster as cluster_module
 from fsmetrics.execution.executors import make_executor
-from fsmetrics.execution.executors.protocol import Cancelled, RunFailed
+from fsmetrics.execution.executors.protocol import Cancelled
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.storage.workspace import Workspace

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.study import whole_fold
+from fsmetrics.engine.cv.study import whole_fold
 from fsmetrics.engine.tasks import warm_up_task
 from fsmetrics.execution import machine
 from fsmetrics.execution.executors.in_process import InProcess
 from fsmetrics.execution.grouping import plan_tasks
 from fsmetrics.execution.machine import slowness
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.task_cache import TaskCache
 from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from fsmetrics import paths
-from fsmetrics.engine.options import make_settings
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.bundle import opened, pack
 from fsmetrics.storage.members import Needs
 from fsmetrics.storage.run_file import RUN

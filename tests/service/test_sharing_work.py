@@ -9,8 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from fsmetrics.engine.options import make_settings
-from fsmetrics.engine.study import Study
+from fsmetrics.engine.cv.study import Study
 from fsmetrics.engine.tasks import searches_of
 from fsmetrics.errors import InputError
 from fsmetrics.execution import grouping
@@ -18,6 +17,7 @@ from fsmetrics.execution.executors import make_executor
 from fsmetrics.execution.executors.in_process import InProcess
 from fsmetrics.execution.executors.protocol import Cancelled
 from fsmetrics.execution.progress import seconds_left
+from fsmetrics.recipe.settings import make_settings
 from fsmetrics.service import fair_share
 from fsmetrics.service.fair_share import FairExecutor, FairShare
 from fsmetrics.storage.task_cache import TaskCache

@@ -13,8 +13,8 @@ import pytest
 from fsmetrics import InputError, compare_metrics, load_run, read_table
 from fsmetrics.discovery.spec import LogTables
 from fsmetrics.reporting.report import run_report
-from fsmetrics.results.narrowing import narrowed
 from fsmetrics.results.run import TABLES
+from fsmetrics.results.subsets import narrowed
 from fsmetrics.service.manager import RunManager
 from fsmetrics.service.sharing import import_run, shared_table
 from fsmetrics.storage.discovery_file import read_discovery

@@ -6,7 +6,7 @@ import pytest
 
 from fsmetrics.errors import InputError
 from fsmetrics.tables.aligning import aligned_columns
-from fsmetrics.tables.checks import data_warnings
+from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import ReadOptions, load_table, table_from_frame
 from fsmetrics.tables.roles import Roles

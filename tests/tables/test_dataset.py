@@ -4,7 +4,7 @@ import pytest
 
 from fsmetrics import read_table
 from fsmetrics.errors import InputError
-from fsmetrics.tables.checks import data_warnings
+from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.features import feature_matrix, learn_features
 from fsmetrics.tables.labels import binary_label

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from itertools import filterfalse
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from fsmetrics.arrays import Floats
 from fsmetrics.scoring.ranks import TIE
-
-if TYPE_CHECKING:
-    from fsmetrics.engine.settings import Settings
 
 Subset: TypeAlias = tuple[int, ...]
 """Column numbers, ascending."""
@@ -118,11 +116,22 @@ Proposals: TypeAlias = Generator[Batch, Step, None]
 @dataclass(frozen=True)
 class Strategy:
     title: str
-    propose: Callable[[SearchPath, SearchSpace, "Settings"], Proposals]
-    """Yields a batch, is sent its best step, and takes that or not. It never fits or scores."""
-    method: Callable[["Settings"], str]
-    """What it did for each grid point, as a clause of the methods paragraph."""
+    propose: Callable[[SearchPath, SearchSpace, int], Proposals]
+    """Given the patience, it yields a batch, is sent its best step, and takes that or not. It never fits or scores."""
+    method: Callable[[str, int], str]
+    """From what a candidate is called and the patience: its clause of the methods paragraph."""
     starts_full: bool = False
     effort: float = 1.0
     """Its fits for each of forward selection's, for the estimate."""
     citation: str = ""
+
+
+STOPS = {"best": "The best inner score", "one-se": "The fewest features within one standard error"}
+
+
+def keep_within_one_error(path: SearchPath, fold_scores: Floats) -> None:
+    """`fold_scores` are the best subset's, one for each inner fold; NaN where the metric is undefined."""
+    known = fold_scores[~np.isnan(fold_scores)]
+    error = known.std(ddof=1) / np.sqrt(len(known)) if len(known) > 1 else 0
+    near = [n for n, step in enumerate(path.steps) if path.merit(step) >= path.best - error - TIE]
+    path.kept = 1 + min(near, key=lambda n: (len(path.steps[n].columns), -path.merit(path.steps[n])))

@@ -12,10 +12,10 @@ from fsmetrics.reporting.views.atlas import atlas_views
 from fsmetrics.reporting.views.ranks import rank_by_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
-from fsmetrics.results.across import Comparison
-from fsmetrics.results.extremes import Extremes, extremes
-from fsmetrics.results.friedman import Friedman
-from fsmetrics.results.sentences import agreeing, in_turn, named
+from fsmetrics.results.comparison.across import Comparison
+from fsmetrics.results.comparison.friedman import Friedman
+from fsmetrics.results.recommendation.sentences import agreeing, in_turn, named
+from fsmetrics.results.uncertainty.extremes import Extremes, extremes
 
 _TABLES = {
     "mean_rank": ("Mean rank", Ends("mean rank", ".3f", "has", "the best mean rank", "the worst")),

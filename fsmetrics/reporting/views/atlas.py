@@ -10,7 +10,7 @@ from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.charts.heatmaps import heatmap
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, plain, scatter
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.atlas import (
+from fsmetrics.results.comparison.atlas import (
     COUNTS,
     PROPERTIES,
     Atlas,

@@ -4,7 +4,7 @@ import pandas as pd
 
 from fsmetrics.reporting.charts.style import axis, figure, metric_colour, plain, scatter
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.by_day import ByDay
+from fsmetrics.results.comparison.by_day import ByDay
 
 
 def by_day_view(days: ByDay, judge: str) -> View:

@@ -4,9 +4,9 @@ from fsmetrics.reporting.charts.by_metric import add_reference, metric_chart
 from fsmetrics.reporting.charts.style import ACCENT, axis, figure, scatter
 from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.contrast import Contrast, contrast
 from fsmetrics.results.gains import count_text, gains, gains_curve, recall_by_metric, usual_count
 from fsmetrics.results.run import Run
+from fsmetrics.results.uncertainty.extremes import Contrast, contrast
 from fsmetrics.scoring.metrics import AT_CAPACITY
 
 

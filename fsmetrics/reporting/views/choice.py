@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fsmetrics.results.decision import decision_of
-from fsmetrics.results.leaderboard import Leaderboard
+from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import Run
-from fsmetrics.results.sentences import row_title
 
 
 def usual_choice(run: Run) -> tuple[int, ...]:

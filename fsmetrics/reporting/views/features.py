@@ -7,10 +7,7 @@ from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_a
 from fsmetrics.reporting.views.verdict import competing_ends
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
-from fsmetrics.results.evidence import ROUNDING
-from fsmetrics.results.extremes import Extremes, extremes, extremes_over_classifiers
-from fsmetrics.results.run import Run
-from fsmetrics.results.selections import (
+from fsmetrics.results.features import (
     feature_frequencies,
     forced_features,
     found_truth,
@@ -18,8 +15,11 @@ from fsmetrics.results.selections import (
     stability,
     stability_by_classifier,
 )
-from fsmetrics.results.sentences import named
-from fsmetrics.results.spread import by_key, measured
+from fsmetrics.results.recommendation.sentences import named
+from fsmetrics.results.run import Run
+from fsmetrics.results.uncertainty.evidence import ROUNDING
+from fsmetrics.results.uncertainty.extremes import Extremes, extremes, extremes_over_classifiers
+from fsmetrics.results.uncertainty.spread import by_key, measured
 
 _FEATURES_DRAWN = 20
 

@@ -10,13 +10,13 @@ from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.charts.groups import group_panels, roc_chart
 from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.contrast import Contrast, contrast
-from fsmetrics.results.fairness import chance_gap, mean_gap, use_as_feature
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import GAPS, Sliced, gaps_table, groups_table
+from fsmetrics.results.recommendation.fairness import chance_gap, mean_gap, use_as_feature
+from fsmetrics.results.recommendation.verdict import Jury, jury_of
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.verdict import Jury, jury_of
+from fsmetrics.results.uncertainty.extremes import Contrast, contrast
 
 GAP_TITLES = {"recall": "Gap in recall", "false_alarm_rate": "Gap in false alarms", "abroca": "ABROCA"}
 _PANELS = {

@@ -6,12 +6,12 @@ import pandas as pd
 from fsmetrics.errors import counted, joined
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, distinct_labels, figure, label_axis
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.decision import Decision
-from fsmetrics.results.effects import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
-from fsmetrics.results.leaderboard import Entrant, Leaderboard
+from fsmetrics.results.baseline_models import ALL_FEATURES, BASE_RATE, NO_METRIC
+from fsmetrics.results.features import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
+from fsmetrics.results.recommendation.decision import Decision
+from fsmetrics.results.recommendation.leaderboard import Entrant, Leaderboard
+from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import CHOICE, Run
-from fsmetrics.results.sentences import row_title
-from fsmetrics.results.yardsticks import ALL_FEATURES, BASE_RATE, NO_METRIC
 
 BRIER_EXPLAINED = (
     "Reliability (lower is better) and resolution (higher is better) are parts of the Brier score. A model "

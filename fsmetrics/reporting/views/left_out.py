@@ -6,9 +6,9 @@ from fsmetrics.errors import counted, listed
 from fsmetrics.reporting.charts.style import ACCENT, axis, figure, label_axis, plain, scatter
 from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.extremes import extremes
-from fsmetrics.results.left_out import left_out_table
 from fsmetrics.results.run import Run
+from fsmetrics.results.thresholds import left_out_table
+from fsmetrics.results.uncertainty.extremes import extremes
 
 
 def left_out_view(run: Run) -> View:

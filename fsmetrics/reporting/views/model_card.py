@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from fsmetrics.engine.splits import IMBALANCE
+from fsmetrics.deployment.expected import GroupReport
+from fsmetrics.deployment.saved import NEEDS_REFIT, Expected, SavedModel
 from fsmetrics.errors import counted, joined
+from fsmetrics.kernels.split import IMBALANCE
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.groups.sliced import FIGURES
-from fsmetrics.results.models.by_group import GroupReport
-from fsmetrics.results.models.saved import NEEDS_REFIT, Expected, SavedModel
 
 _FEW_STUDENTS = 200
 

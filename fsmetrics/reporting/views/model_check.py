@@ -1,10 +1,10 @@
 """What a check of a saved model found."""
 
+from fsmetrics.deployment.evaluation import Checked
+from fsmetrics.deployment.expected import JUDGES
 from fsmetrics.reporting.charts.models import check_chart
 from fsmetrics.reporting.views.model_card import group_report_views
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.models.checked import Checked
-from fsmetrics.results.models.scores import JUDGES
 
 
 def check_view(checked: Checked) -> View:

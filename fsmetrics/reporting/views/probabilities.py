@@ -8,10 +8,10 @@ from fsmetrics.reporting.views.verdict import competing_ends
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
 from fsmetrics.results.baselines import baseline_cals
-from fsmetrics.results.brier import brier_parts
-from fsmetrics.results.extremes import metric_extremes
+from fsmetrics.results.recommendation.leaderboard import brier_parts
 from fsmetrics.results.run import Run
-from fsmetrics.results.spread import by_key, measured, measured_cal, measured_score
+from fsmetrics.results.uncertainty.extremes import metric_extremes
+from fsmetrics.results.uncertainty.spread import by_key, measured, measured_cal, measured_score
 
 _CAL_ENDS = Ends("calibration error (CAL)", ".3f", "has", "the lowest calibration error", "the highest")
 

@@ -12,14 +12,14 @@ from fsmetrics.reporting.charts.style import plain
 from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
-from fsmetrics.results.aims import ALL_ROUND
 from fsmetrics.results.baselines import BaselineFacts, baseline_facts, baseline_table, gains_over_all_features
-from fsmetrics.results.extremes import extremes, metric_extremes
+from fsmetrics.results.recommendation.aims import ALL_ROUND
+from fsmetrics.results.recommendation.sentences import in_turn, luck_of_lead, named
+from fsmetrics.results.recommendation.verdict import Verdict, verdict
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.sentences import in_turn, luck_of_lead, named
-from fsmetrics.results.spread import by_key, measured, measured_score
-from fsmetrics.results.verdict import Verdict, verdict
+from fsmetrics.results.uncertainty.extremes import extremes, metric_extremes
+from fsmetrics.results.uncertainty.spread import by_key, measured, measured_score
 
 _RANK_ENDS = Ends("mean rank", ".2f", "has", "the best mean rank", "the worst")
 

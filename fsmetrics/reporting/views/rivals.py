@@ -2,8 +2,8 @@
 
 from fsmetrics.errors import joined
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.leaderboard import Leaderboard
-from fsmetrics.results.rivals import rival_table
+from fsmetrics.results.recommendation.baselines import rival_table
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import Run
 
 _OUTCOMES = {

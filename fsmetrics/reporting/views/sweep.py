@@ -10,9 +10,9 @@ from fsmetrics.errors import joined
 from fsmetrics.reporting.charts.by_metric import add_reference, metric_lines
 from fsmetrics.reporting.views.quantities import QUANTITIES, Quantity
 from fsmetrics.reporting.views.view import View
+from fsmetrics.results.features import found_truth
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.selections import found_truth
 
 SWEPT_RATES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7)
 SWEEP_SETTINGS: dict[str, Any] = {"averaging": ("macro",), "repeats": 2}

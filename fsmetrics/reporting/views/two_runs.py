@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsmetrics.engine.spec import StudySpec
 from fsmetrics.errors import joined
+from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.views.quantities import OF_ANY_RUN
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.differences import on_shared_metrics
+from fsmetrics.results.comparison.differences import on_shared_metrics
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.spread import measured
+from fsmetrics.results.uncertainty.spread import measured
 from fsmetrics.spec import Setting, settings_of
 
 

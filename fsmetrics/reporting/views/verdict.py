@@ -6,12 +6,12 @@ from fsmetrics.arrays import Floats
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
-from fsmetrics.results.decision import Decision
-from fsmetrics.results.extremes import Extremes, metric_extremes
+from fsmetrics.results.recommendation.decision import Decision
+from fsmetrics.results.recommendation.sentences import RULE, in_turn, ruled_out_sentence, verdict_sentence
+from fsmetrics.results.recommendation.verdict import Verdict, verdict
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.sentences import RULE, in_turn, ruled_out_sentence, verdict_sentence
-from fsmetrics.results.verdict import Verdict, verdict
+from fsmetrics.results.uncertainty.extremes import Extremes, metric_extremes
 
 _SHOWN_STANDINGS = ("ruled out", "clearly behind")
 

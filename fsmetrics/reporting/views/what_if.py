@@ -3,7 +3,7 @@
 from fsmetrics.reporting.charts.by_metric import add_reference, metric_chart, metric_lines
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.record import current_titles
-from fsmetrics.results.threshold import Thresholded
+from fsmetrics.results.thresholds import Thresholded
 
 CURVES = ("precision", "recall", "f1", "mcc")
 

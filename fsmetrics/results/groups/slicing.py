@@ -8,9 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.results.groups.measuring import GroupRates, Measurer, largest
-from fsmetrics.results.groups.permuting import gap_summaries, joint_test, p_values, shuffled_groups
 from fsmetrics.results.groups.sliced import FIGURES, GAPS, LEVEL, GroupsRecord, Sliced, SlicedArrays
+from fsmetrics.results.groups.statistics import (
+    GroupRates,
+    Measurer,
+    gap_summaries,
+    joint_test,
+    largest,
+    p_values,
+    shuffled_groups,
+)
 from fsmetrics.scoring.calibration import WINDOW, CalOfMany
 from fsmetrics.tables.grouping import Grouping, students_in
 

@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from fsmetrics.errors import InputError
 from fsmetrics.tables.reading.cells import RawColumn, RawTable, TextColumn
-from fsmetrics.tables.reading.inference import infer_table
+from fsmetrics.tables.reading.layout.names import note_renames, unique_names
 from fsmetrics.tables.reading.limits import check_shape
-from fsmetrics.tables.reading.names import note_renames, unique_names
 from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.table import Table
-from fsmetrics.tables.reading.typed import as_cells, as_unambiguous_text, typed_column
+from fsmetrics.tables.reading.types.inference import infer_table
+from fsmetrics.tables.reading.types.typed import as_cells, as_unambiguous_text, typed_column
 
 
 def table_from_frame(frame: pd.DataFrame, legacy_reading: bool = False) -> Table:

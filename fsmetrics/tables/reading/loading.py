@@ -12,23 +12,21 @@ import pandas as pd
 import pyarrow as pa
 
 from fsmetrics.errors import InputError, require_known
-from fsmetrics.tables.reading.arff import is_arff, read_arff
 from fsmetrics.tables.reading.cells import RawTable
-from fsmetrics.tables.reading.decoding import decode
-from fsmetrics.tables.reading.delimited import split_delimited
 from fsmetrics.tables.reading.doubts import doubts_about_layout
-from fsmetrics.tables.reading.formats import FileBytes, open_file
-from fsmetrics.tables.reading.inference import infer_table
-from fsmetrics.tables.reading.layout import NO_ROWS, arrange
-from fsmetrics.tables.reading.names import tidy_columns
+from fsmetrics.tables.reading.formats.arff import is_arff, read_arff
+from fsmetrics.tables.reading.formats.delimited import split_delimited
+from fsmetrics.tables.reading.formats.files import FileBytes, decode, open_file
+from fsmetrics.tables.reading.formats.labelled import read_spss, read_stata
+from fsmetrics.tables.reading.formats.parquet import read_parquet
+from fsmetrics.tables.reading.formats.workbook import read_workbook, worksheet_names
+from fsmetrics.tables.reading.layout.columns import NO_ROWS, arrange
+from fsmetrics.tables.reading.layout.names import tidy_columns
 from fsmetrics.tables.reading.options import ReadOptions
-from fsmetrics.tables.reading.parquet import read_parquet
 from fsmetrics.tables.reading.remedies import explained_by
-from fsmetrics.tables.reading.spss import read_spss
-from fsmetrics.tables.reading.stata import read_stata
 from fsmetrics.tables.reading.table import Table
-from fsmetrics.tables.reading.trimming import without_rows
-from fsmetrics.tables.reading.workbook import read_workbook, worksheet_names
+from fsmetrics.tables.reading.types.inference import infer_table
+from fsmetrics.tables.reading.types.trimming import without_rows
 
 DETECT = ReadOptions()
 

@@ -92,7 +92,7 @@ PATCHES = {
     "fsmetrics.engine.tasks": watch_tasks,
     "fsmetrics.engine.version": change_version,
     "fsmetrics.files": watch_writes,
-    "fsmetrics.results.bootstrap": watch_intervals,
+    "fsmetrics.results.uncertainty.bootstrap": watch_intervals,
     "fsmetrics.execution.grouping": make_patience_nine_long,
 }
 

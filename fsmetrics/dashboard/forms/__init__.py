@@ -1,0 +1,1 @@
+"""The forms that fill in a recipe."""

@@ -1,0 +1,71 @@
+"""A detour to another file loses no choices, and leaves no unreadable file behind."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from fsmetrics.dashboard.shell.drafts import draft, keep_draft
+from fsmetrics.dashboard.shell.state import manager, workspace
+from fsmetrics.engine.settings import Settings
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.storage.drafts import HISTORY_DRAFT, DataHistory
+from fsmetrics.storage.workspace import upload_digest
+from fsmetrics.tables.sources import Source
+
+_MOST_STUDIES = 20
+
+
+def _history() -> DataHistory:
+    """Without what has been deleted, so that saving it brings none of that back."""
+    history, here = draft(HISTORY_DRAFT) or DataHistory(), workspace()
+    return DataHistory(
+        tuple(spec for spec in history.studies if here.holds(spec.source)),
+        tuple(filter(here.has_upload, history.unreadable)),
+    )
+
+
+def _change(**changes: Any) -> None:
+    keep_draft(HISTORY_DRAFT, replace(_history(), **changes))
+
+
+def set_aside(spec: StudySpec | None) -> None:
+    if spec is not None and spec.discovery is None:
+        others = (other for other in _history().studies if other.source.address != spec.source.address)
+        _change(studies=(spec, *others)[:_MOST_STUDIES])
+
+
+def earlier_study(source: Source) -> StudySpec | None:
+    return next((spec for spec in _history().studies if spec.source.address == source.address), None)
+
+
+def latest_settings() -> Settings:
+    return next((spec.settings for spec in _history().studies), Settings())
+
+
+def upload_on_trial(name: str, content: bytes) -> str:
+    """The upload's digest. One that was here before is never on trial, since work may rest on it."""
+    is_new = not workspace().has_upload(upload_digest(content))
+    digest = manager().upload(name, content).digest
+    if is_new:
+        st.session_state[f"on-trial-{digest}"] = True
+    return digest
+
+
+def note_reading(source: Source, succeeded: bool) -> None:
+    is_new = st.session_state.pop(f"on-trial-{source.address}", False)
+    if succeeded and is_unreadable(source.address):
+        _change(unreadable=tuple(digest for digest in _history().unreadable if digest != source.address))
+    elif is_new and not succeeded:
+        _change(unreadable=(*_history().unreadable, source.address))
+
+
+def is_unreadable(address: str) -> bool:
+    return address in _history().unreadable
+
+
+def drop_if_unreadable(address: str) -> None:
+    """It was kept only while it was shown, in case a reading option would mend it."""
+    if is_unreadable(address):
+        manager().delete_upload(address)
+        _change()

@@ -1,0 +1,133 @@
+"""Choose one of a run's models and whom it flags, and fit it."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from fsmetrics.dashboard.forms.settings import button_with_estimate
+from fsmetrics.dashboard.shell.loading import data_of, kept
+from fsmetrics.dashboard.shell.navigation import go
+from fsmetrics.dashboard.shell.state import manager, remember, server_settings, workspace
+from fsmetrics.dashboard.widgets.controls import metric_choice
+from fsmetrics.dashboard.widgets.filters import choice, number, set_choice, several
+from fsmetrics.dashboard.widgets.results import ShownRun
+from fsmetrics.errors import counted
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.results.recommendation.decision import Decision, decision_of
+from fsmetrics.results.thresholds import Thresholded
+from fsmetrics.scoring.decision_rule import USUAL_THRESHOLD, Flagging
+from fsmetrics.workflows.estimate import Estimate
+from fsmetrics.workflows.fit import prepare_fit
+from fsmetrics.workflows.from_run import ModelChoice, chosen_model
+from fsmetrics.workflows.splitting import splittable_columns
+
+_WAYS = {"threshold": "Above a threshold", "count": "A number of rows", "share": "A share of the rows"}
+_MOST_PLACES = 1_000_000_000
+
+
+def flagging_controls(usual: Flagging, key: str) -> Flagging:
+    capacity = usual.capacity or 0
+    way = choice("Flag", list(_WAYS), _WAYS.__getitem__, f"{key}-way", _way(usual))
+    if way == "threshold":
+        return Flagging(number("Threshold", 0.0, 1.0, usual.cut, 0.05, f"{key}-threshold", True, width=150))
+    if way == "count":
+        places = int(capacity) or 50
+        return Flagging(capacity=number("Rows", 1, _MOST_PLACES, places, 5, f"{key}-count", True, width=150))
+    percent = 100 * capacity if 0 < capacity < 1 else 10.0
+    percent = number("Percent", 0.0001, 99.9999, percent, 5.0, f"{key}-share", True, width=150, format="%g")
+    return Flagging(capacity=round(percent / 100, 10))
+
+
+def fit_form(shown: ShownRun, spec: StudySpec) -> None:
+    run, decision = shown.run, _decision(shown)
+    found = decision.recommended
+    best = found and (found.row if found.row.kind == "search" else found.leader)
+    usual = ModelChoice(*best[:3]) if best else ModelChoice("logreg", "macro", "mcc")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        classifier = choice(
+            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", usual.classifier
+        )
+        metric = metric_choice(run, usual=usual.metric)
+        averaging = choice("Averaging", run.averagings, key="model-averaging", usual=usual.averaging)
+        flagging = flagging_controls(Flagging(capacity=spec.settings.capacity), "flag")
+    offered, own = _groups_on_offer(shown, spec)
+    groups = several(
+        "Groups to compare on its card", offered, key="card-groups", usual=own, placeholder="None"
+    )
+    one = chosen_model(spec, decision, ModelChoice(classifier, averaging, metric)).with_settings(
+        groups=tuple(groups)
+    )
+    expected = _estimate(one)
+    if button_with_estimate("Fit the model", expected):
+        _submit(replace(one, flagging=flagging), expected)
+        st.rerun()  # the links above must carry the new model
+
+
+def fit_at_once(shown: ShownRun, one: StudySpec, flagging: Flagging | None = None) -> None:
+    """Fit a model of `workflows.from_run`, and go to its card. For a hopeless one, that page asks first."""
+    settings, flagging = one.settings, flagging or Flagging(capacity=one.settings.capacity)
+    set_choice("model-classifier", settings.classifiers[0])
+    set_choice("model-averaging", settings.averaging[0])
+    set_choice("Features selected by", settings.metrics[0])
+    set_choice("flag-way", way := _way(flagging))
+    if way != "share":
+        set_choice(f"flag-{way}", int(flagging.capacity) if flagging.capacity else flagging.cut)
+    one = replace(one.with_settings(groups=tuple(_groups_on_offer(shown, one)[1])), flagging=flagging)
+    if not (expected := _estimate(one)).is_hopeless:
+        _submit(one, expected)
+    go("model")
+
+
+def _decision(shown: ShownRun) -> Decision:
+    return kept(lambda: decision_of(shown.run), "decision", workspace().name, shown.id, shown.run.spec)
+
+
+def _groups_on_offer(shown: ShownRun, spec: StudySpec) -> tuple[list[str], list[str]]:
+    """Those that the data allow, and among them the run's own, which may have come from another table."""
+    columns = [name for name in splittable_columns(data_of(spec)) if name != spec.roles.student]
+    named = [*spec.settings.groups, *(sliced.record.by for sliced in shown.run.sliced)]
+    own = [by for by in dict.fromkeys(named) if by in columns or by.partition(":")[0] in columns]
+    return list(dict.fromkeys([*columns, *own])), own
+
+
+def _estimate(one: StudySpec) -> Estimate:
+    prepared = kept(lambda: prepare_fit(one, data_of(one)), "fit", one, sources=one.sources)
+    return prepared.estimate(server_settings().workers)
+
+
+def _submit(one: StudySpec, expected: Estimate) -> None:
+    settings = one.settings
+    name = f"{one.default_name}, {settings.classifiers[0]} by {settings.metrics[0]}{_in_brief(one.flagging)}"
+    remember(model=manager().submit(one, name, expected.cpu_seconds, "model"))
+
+
+def _way(flagging: Flagging) -> str:
+    return "threshold" if flagging.capacity is None else "share" if flagging.capacity < 1 else "count"
+
+
+def _in_brief(flagging: Flagging) -> str:
+    if (capacity := flagging.capacity) is not None:
+        return f", top {100 * capacity:g}%" if capacity < 1 else f", top {capacity:,.0f}"
+    return "" if flagging.cut == USUAL_THRESHOLD else f", above {flagging.cut:g}"
+
+
+def offer_to_keep(shown: ShownRun, model: Thresholded, threshold: float) -> None:
+    """Buttons that fit a model with this threshold, or with as many places as it flags."""
+    tp, fp, *_ = (int(cell[0]) for cell in model.confusion(threshold))
+    picked = ModelChoice(model.classifier, model.averaging, model.metric)
+    with st.container(horizontal=True):
+        save_button(shown, picked, Flagging(threshold))
+        if tp + fp:
+            save_button(shown, picked, Flagging(capacity=tp + fp))
+
+
+def save_button(shown: ShownRun, picked: ModelChoice, flagging: Flagging) -> None:
+    """For a threshold or a count."""
+    if (spec := shown.spec) is None or not shown.is_finished:
+        return
+    places = int(flagging.capacity or 0)
+    whom = f"the highest {counted(places, 'row')}" if places else f"above {flagging.cut:g}"
+    if st.button(
+        f"Save a model that flags {whom}", icon=":material/model_training:", key=f"keep-{_way(flagging)}"
+    ):
+        fit_at_once(shown, chosen_model(spec, _decision(shown), picked), flagging)

@@ -1,0 +1,72 @@
+"""Choose the groups and the capacity of a study, or add groups to one that has finished."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from fsmetrics.dashboard.shell.loading import data_of, kept
+from fsmetrics.dashboard.widgets.setting_controls import setting_control
+from fsmetrics.errors import InputError
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.results.recommendation.aims import ALL_ROUND
+from fsmetrics.tables.grouping import EACH, MOST_VALUES_UNBANDED
+from fsmetrics.workflows.groups import group_columns
+
+_EVEN, _GIVEN, _VALUES = "Bands of equal size", "Bands that I choose", "A group for each value"
+
+
+def columns_of(spec: StudySpec) -> pd.DataFrame:
+    data = spec.source, spec.roles, spec.discovery
+    return kept(lambda: group_columns(data_of(spec)), "group columns", *data, sources=spec.sources)
+
+
+def _offered(spec: StudySpec) -> list[str]:
+    return [name for name in columns_of(spec) if name not in (spec.roles.label, spec.roles.student)]
+
+
+def groups_form(spec: StudySpec, key: str) -> dict[str, Any]:
+    """The settings `groups` and `capacity`."""
+    settings, (left, right) = spec.settings, st.columns([2, 1])
+    groups = left.multiselect(
+        "Groups to compare",
+        list(dict.fromkeys([*_offered(spec), *settings.groups])),
+        settings.groups,
+        key=f"{key}-groups",
+        placeholder="None, or columns such as gender",
+        help="They change no model. You can add more, and choose a number's bands, once the run has finished.",
+        wrap=True,
+    )
+    with right:
+        capacity = setting_control(settings, "capacity", key)
+    aim = ALL_ROUND if settings.aim == "fair" and not groups else settings.aim
+    return {"groups": tuple(groups), "capacity": capacity, "aim": aim}
+
+
+def new_groups(spec: StudySpec) -> str | None:
+    """Controls for one more column. Once the button is pressed, what to group by."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Column", _offered(spec), None, key="groups-column", width=260)
+        column, way, starts = columns_of(spec).get(name), _EVEN, ""
+        if pd.api.types.is_numeric_dtype(column) and column.nunique() > 2:
+            ways = [_VALUES, _GIVEN] if column.nunique() <= MOST_VALUES_UNBANDED else [_EVEN, _GIVEN, _VALUES]
+            way = st.selectbox("Groups", ways, key=f"groups-way-{name}", width=240)
+        if way == _GIVEN:
+            hint = "With spaces between them."
+            starts = st.text_input(
+                "Bands start at", placeholder="18 21 25", help=hint, key="groups-starts", width=200
+            )
+        if not st.button("Add these groups", type="primary", disabled=name is None):
+            return None
+    if way == _GIVEN:
+        return ":".join([str(name), *_numbers(starts)])
+    return f"{name}:{EACH}" if way == _VALUES and column.nunique() > MOST_VALUES_UNBANDED else name
+
+
+def _numbers(text: str) -> list[str]:
+    words = [word.rstrip(",;") for word in text.split()]
+    if not words or pd.to_numeric(pd.Series(words), errors="coerce").isna().any():
+        raise InputError(
+            "Type the numbers at which bands start, with spaces between them, such as 18 21.5 25."
+        )
+    return words

@@ -1,0 +1,113 @@
+"""Choose a study's settings, see what they will cost, and start it."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from fsmetrics.dashboard.forms.groups import groups_form
+from fsmetrics.dashboard.shell.loading import data_of, kept, prepared
+from fsmetrics.dashboard.shell.messages import as_text, show_warnings
+from fsmetrics.dashboard.shell.page_wording import for_a_page
+from fsmetrics.dashboard.shell.state import manager, server_settings
+from fsmetrics.dashboard.widgets.glossary import show_glossary
+from fsmetrics.dashboard.widgets.setting_controls import controls_in_rows
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.cv.splitters import MOST_LEVELS
+from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
+from fsmetrics.engine.settings import Settings
+from fsmetrics.errors import InputError
+from fsmetrics.execution.progress import duration_text
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.results.recommendation.aims import aim_names
+from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.spec import settings_of
+from fsmetrics.tables.labels import label_values
+from fsmetrics.workflows.estimate import Estimate
+from fsmetrics.workflows.splitting import splittable_columns
+
+_RANDOM, _HELD_BACK, _EACH = "Students at random", "A later year or class", "Each school or course in turn"
+
+
+def split_form(spec: StudySpec, key: str) -> dict[str, Any]:
+    """The settings `test_on` and `leave_out`."""
+    now, ways = spec.settings, [_RANDOM, _HELD_BACK, _EACH]
+    levels = kept(
+        lambda: _levels(spec), "levels", spec.source, spec.roles, spec.discovery, sources=spec.sources
+    )
+    first, second, third = st.columns(3)
+    usual = _HELD_BACK if now.test_on else _EACH if now.leave_out else _RANDOM
+    hint = "Testing on a later year or on another school shows whether a result carries over."
+    way = first.selectbox("Test on", ways, ways.index(usual), key=f"{key}-way", help=hint)
+    if way == _RANDOM:
+        return {"test_on": {}, "leave_out": None}
+    if not levels:
+        raise InputError(f"No column has 2 to {MOST_LEVELS} values. Test on students at random.")
+    index = list(levels).index(now.split_column) if now.split_column in levels else None
+    name = second.selectbox("Column that tells them apart", levels, index, key=f"{key}-column")
+    if name is None:
+        st.info("Choose the column, such as the year or the school. It will be no feature.")
+        st.stop()
+    if way == _EACH:
+        return {"test_on": {}, "leave_out": name}
+    start = [value for value in now.test_on.get(name, ()) if value in levels[name]] or levels[name][-1:]
+    values = third.multiselect("Values to test on", levels[name], start, key=f"{key}-{name}", wrap=True)
+    return {"test_on": {name: tuple(values)}, "leave_out": None}
+
+
+def _levels(spec: StudySpec) -> dict[str, list[str]]:
+    columns = splittable_columns(data_of(spec)).items()
+    return {name: label_values(column) for name, column in columns if 2 <= column.nunique() <= MOST_LEVELS}
+
+
+_FIRST_SCREEN = ("classifiers", "metrics")
+_ON_THE_ANSWER = ("aim", "margin")
+
+
+def settings_form(spec: StudySpec, key: str, advanced_open: bool = False) -> Settings:
+    values = controls_in_rows(spec.settings, _FIRST_SCREEN, key, across=1)
+    values |= split_form(spec, f"{key}-split")
+    values |= groups_form(spec, key)
+    show_glossary(list(METRICS))
+    with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
+        others = [name for name in settings_of(Settings) if name not in (*values, "tune", *_ON_THE_ANSWER)]
+        values |= controls_in_rows(spec.settings, others, key, 3, list(data_of(spec).dataset.columns))
+        own = st.text_area(
+            "Your own grid",
+            tuning_as_text(spec.settings.tune),
+            key=f"{key}-tune",
+            placeholder="logreg.C = [0.1, 1, 10]",
+            help=f"A line for each hyperparameter, by scikit-learn's name, after one of {', '.join(CLASSIFIERS)}.",
+        )
+    settings = replace(spec.settings, **values, tune=tuning_from_text(own))
+    is_on_offer = settings.aim in aim_names(replace(spec, settings=settings))
+    return settings if is_on_offer else replace(settings, aim=Settings.aim)
+
+
+def start_button(spec: StudySpec, label: str, name: str = "") -> str | None:
+    """Check the study and say how long it will take. Once the button is pressed, the new run's id."""
+    study = prepared(spec)
+    expected = study.estimate(server_settings().workers)
+    show_warnings(study.study.notes)
+    return (
+        manager().submit(spec, name, expected.cpu_seconds) if button_with_estimate(label, expected) else None
+    )
+
+
+def button_with_estimate(label: str, expected: Estimate) -> bool:
+    server = server_settings()
+    allowed = True
+    if expected.memory.is_heavy and not server.scheduler:
+        show_warnings([expected.memory.warning])
+    if expected.is_hopeless:
+        st.error(as_text(for_a_page(expected.warning)), icon=":material/hourglass_disabled:")
+        allowed = st.checkbox("Start it anyway")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button(label, type="primary", icon=":material/play_arrow:", disabled=not allowed)
+        where = "of processor time, to be shared by the cluster" if server.scheduler else "on this machine"
+        st.markdown(
+            f"About **{duration_text(expected.cpu_seconds if server.scheduler else expected.seconds)}** "
+            f"{where}, less what is cached."
+            + ("" if server.scheduler else f" Memory: about {expected.memory.text}.")
+        )
+    return pressed

@@ -1,0 +1,1 @@
+"""What every page has: the address, the navigation, stored state and messages."""

@@ -1,0 +1,66 @@
+"""Words on a page. Most of Streamlit's labels are Markdown, so users' text passes through here."""
+
+import logging
+import re
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import streamlit as st
+
+from fsmetrics.dashboard.shell.page_wording import for_a_page
+from fsmetrics.errors import OUT_OF_MEMORY, InputError
+from fsmetrics.files import disk_problem
+
+UNEXPECTED = "Something went wrong in fsmetrics"
+_WORD_JOINER = "\u2060"
+
+
+def as_text(text: object) -> str:
+    """Markdown that shows exactly this text: no image, link, formula, icon or emoji comes of it."""
+    # Links, emoji and arrows are found after escapes are undone, so an invisible character breaks them up.
+    broken = re.sub(
+        r"(:(?=[^\s\d])|@|www(?=\.)|[-=](?=>)|[<>~](?=[-=]))",
+        rf"\1{_WORD_JOINER}",
+        " ".join(str(text).split()),
+    )
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
+
+
+def show_notes(notes: Sequence[str], title: str = "Notes", expanded: bool = False) -> None:
+    if notes:
+        with st.expander(f"{title} ({len(notes)})", expanded=expanded, icon=":material/info:"):
+            st.markdown("\n".join(f"- {as_text(for_a_page(note))}" for note in notes))
+
+
+def show_warnings(warnings: Sequence[str], most: int = 4) -> None:
+    for warning in warnings[:most]:
+        st.warning(as_text(for_a_page(warning)), icon=":material/warning:")
+    show_notes(warnings[most:], "More warnings")
+
+
+def show_failure(error: Exception) -> None:
+    if isinstance(error, MemoryError):
+        error = InputError(OUT_OF_MEMORY)
+    if isinstance(error, InputError | OSError):
+        st.error(
+            as_text(disk_problem(error) if isinstance(error, OSError) else for_a_page(error)),
+            icon=":material/error:",
+        )
+        return
+    # The error's own text might quote student data, so only its kind and place are logged.
+    logging.getLogger("fsmetrics").error(
+        "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+    )
+    st.error(
+        f"{UNEXPECTED} ({type(error).__name__}). Your data and runs are safe. Reload the page, or try another."
+    )
+
+
+@contextmanager
+def failures_shown() -> Iterator[None]:
+    """A failure ends the block with a message, and the page goes on after it."""
+    try:
+        yield
+    except Exception as error:
+        show_failure(error)

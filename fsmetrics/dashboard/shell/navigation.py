@@ -1,0 +1,131 @@
+"""The pages, and the ways between them. The sidebar lists the sections, and a section's views stand in a row."""
+
+from collections.abc import Callable
+from copy import copy
+from functools import cache
+from typing import Any, NamedTuple, NoReturn
+
+import streamlit as st
+
+from fsmetrics import paths
+from fsmetrics.dashboard.shell.state import address, remember
+from fsmetrics.results.comparison.by_day import as_of
+from fsmetrics.results.run import Run
+
+
+class Offer(NamedTuple):
+    """For a view that only some runs have."""
+
+    applies: Callable[[Run], bool]
+    otherwise: str
+    """What its page says of any other run: why there is nothing to see, and how to get it."""
+
+
+class Place(NamedTuple):
+    section: str
+    title: str
+    offer: Offer | None = None
+
+
+SECTION_ICONS = {
+    "Start": "home",
+    "Data": "table",
+    "Run": "play_arrow",
+    "Results": "flag",
+    "Model": "model_training",
+    "Compare": "compare_arrows",
+    "Learn": "school",
+    "Stored": "folder_open",
+}
+
+# A page's name is its address, and its script in `pages` with underscores. A section opens on its first page.
+PAGES = {
+    "start": Place("Start", "Start"),
+    "data": Place("Data", "Data"),
+    "discover": Place("Data", "Discover features"),
+    "discovered": Place("Data", "Features found"),
+    "run": Place("Run", "Run"),
+    "summary": Place("Results", "Which metric?"),
+    "leaderboard": Place("Results", "Leaderboard"),
+    "ranks": Place("Results", "Ranks"),
+    "calibration": Place("Results", "Calibration"),
+    "predicted-rate": Place("Results", "Predicted rate"),
+    "feature-paths": Place("Results", "Feature paths"),
+    "groups": Place("Results", "Groups"),
+    "capacity": Place("Results", "Capacity"),
+    "by-day": Place(
+        "Results",
+        "By day",
+        Offer(
+            lambda run: as_of(run.spec) is not None,
+            "This run was not made as of a day. Start from a log under Discover features, and fill in Predict as of.",
+        ),
+    ),
+    "threshold": Place("Results", "Threshold"),
+    "two-paths": Place("Results", "Two paths"),
+    "export": Place("Results", "Report and export"),
+    "model": Place("Model", "Fit a model"),
+    "predict": Place("Model", "List to act on"),
+    "evaluate": Place("Model", "Check on new data"),
+    "two-runs": Place("Compare", "Change one thing"),
+    "across": Place("Compare", "Across data sets"),
+    "atlas": Place("Compare", "Atlas"),
+    "lessons": Place("Learn", "Lessons"),
+    "simulate": Place("Learn", "Simulated class"),
+    "runs": Place("Stored", "Stored runs"),
+}
+
+
+def pages_of(section: str) -> list[str]:
+    return [name for name, place in PAGES.items() if place.section == section]
+
+
+def streamlit_page(name: str) -> Any:
+    """A copy, since Streamlit marks the page that it runs. A new one would look at the disk for each link."""
+    return copy(_page(name))
+
+
+@cache
+def _page(name: str) -> Any:
+    place, script = PAGES[name], paths.ROOT / "pages" / f"{name.replace('-', '_')}.py"
+    # No icon here: the browser would fetch it from Google, for its tab.
+    return st.Page(script, title=place.title, url_path=name, default=name == "start")
+
+
+def link(name: str, label: str | None = None, with_icon: bool = True, **more: Any) -> None:
+    """Streamlit's own links would drop the run and the workspace from the address."""
+    icon = f":material/{SECTION_ICONS[PAGES[name].section]}:" if with_icon else None
+    st.page_link(streamlit_page(name), label=label, icon=icon, query_params=address(), **more)
+
+
+def go(name: str, **values: str | None) -> NoReturn:
+    remember(**values)
+    st.switch_page(streamlit_page(name), query_params=address())
+
+
+def next_step(name: str, label: str) -> None:
+    if st.button(
+        label, type="primary", icon=":material/arrow_forward:", icon_position="right", key=f"next-{name}"
+    ):
+        go(name)
+
+
+def show_sidebar(current: str) -> None:
+    with st.sidebar:
+        for section in SECTION_ICONS:
+            # Streamlit marks a link to the page that is open.
+            names = pages_of(section)
+            link(current if current in names else names[0], section, width="stretch")
+
+
+def show_view_row(current: str, run: Run | None) -> None:
+    """The views of the current page's section, without those that this run doesn't have."""
+    names = [
+        name
+        for name in pages_of(PAGES[current].section)
+        if name == current or (offer := PAGES[name].offer) is None or (run and offer.applies(run))
+    ]
+    if len(names) > 1:
+        with st.container(horizontal=True, gap=None, key="view-row"):
+            for name in names:
+                link(name, with_icon=False)

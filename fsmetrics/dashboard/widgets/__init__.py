@@ -1,0 +1,1 @@
+"""The controls and views that pages share."""

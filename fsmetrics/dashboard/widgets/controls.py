@@ -1,0 +1,76 @@
+"""The controls and footnotes that result pages share."""
+
+from typing import Any
+
+import streamlit as st
+
+from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.shell.messages import show_notes
+from fsmetrics.dashboard.shell.state import workspace
+from fsmetrics.dashboard.widgets.filters import choice
+from fsmetrics.dashboard.widgets.glossary import METHOD_TERMS, show_glossary
+from fsmetrics.dashboard.widgets.results import ShownRun
+from fsmetrics.reporting.views.choice import usual_choice
+from fsmetrics.results.run import Run
+from fsmetrics.results.subsets import narrowed
+from fsmetrics.results.uncertainty.spread import SPREAD_EXPLAINED
+
+
+def scoped(run: Run) -> Run:
+    """Controls for one classifier or averaging, and that part of the run."""
+    classifier = choice(
+        "Classifier",
+        ["", *run.classifiers],
+        lambda name: run.titles[name] or "All classifiers",
+        "scope-classifier",
+    )
+    averaging = choice(
+        "Averaging",
+        ["", *run.averagings],
+        lambda name: name or "All averagings",
+        "scope-averaging",
+        hint=METHOD_TERMS["averaging"],
+    )
+    return narrowed(run, [classifier] if classifier else None, [averaging] if averaging else None)
+
+
+def model_choice(run: Run, with_fold: bool = False) -> dict[str, Any]:
+    """Controls for one repeat, classifier and averaging, and perhaps one outer fold."""
+    chosen = {
+        "classifier": choice(
+            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", "logreg"
+        ),
+        "averaging": choice(
+            "Averaging", run.averagings, key="model-averaging", hint=METHOD_TERMS["averaging"]
+        ),
+        "repeat": choice("Repeat", range(run.spec.settings.repeats), hint=METHOD_TERMS["repeats"]),
+    }
+    if with_fold:
+        chosen["fold"] = choice("Outer fold", range(run.fold_count), hint=METHOD_TERMS["outer_folds"])
+    return chosen
+
+
+def metric_choice(run: Run, label: str = "Features selected by", usual: str = "mcc") -> str:
+    return choice(label, run.metrics, run.titles.__getitem__, usual=usual)
+
+
+def show_footnotes(run: Run) -> None:
+    st.divider()
+    with st.expander("What the whiskers and ticks cover", icon=":material/straighten:"):
+        st.write(SPREAD_EXPLAINED)
+    show_glossary(run.metrics)
+    show_notes(run.notes, "Notes on this run")
+
+
+def choice_of_model(shown: ShownRun) -> tuple[int, ...]:
+    """Its place along the run's classifiers, averagings and metrics."""
+    run = shown.run
+    axes = run.classifiers, run.averagings, run.metrics
+    usual = kept(lambda: usual_choice(run), "usual choice", workspace().name, shown.id, run.spec)
+    classifier, averaging, metric = (names[place] for names, place in zip(axes, usual, strict=True))
+    metric = metric_choice(run, usual=metric)
+    classifier = choice("Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", classifier)
+    averaging = choice(
+        "Averaging", run.averagings, str, "model-averaging", averaging, METHOD_TERMS["averaging"]
+    )
+    return tuple(names.index(name) for names, name in zip(axes, (classifier, averaging, metric), strict=True))

@@ -1,0 +1,64 @@
+"""Show what a discovery found."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from fsmetrics.dashboard.shell.messages import as_text, show_notes, show_warnings
+from fsmetrics.dashboard.widgets.views import download, show_lead, show_view
+from fsmetrics.discovery import Discovery
+from fsmetrics.files import json_bytes
+from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.reporting.views.discovery import best_feature_sentence, fit_view, numbered_warnings
+
+
+def show_features(found: Discovery) -> None:
+    show_lead(best_feature_sentence(found))
+    show_warnings(numbered_warnings(found))
+    shares = found.features.get("filled_share", pd.Series(np.nan, found.features.index))
+    rows = (
+        f"| {number} | {as_text(row.description)} | {row.score:.3f} | {'positive' if row.slope > 0 else 'negative'} "
+        f"| {_percent(share)} |"
+        for number, (row, share) in enumerate(zip(found.features.itertuples(), shares, strict=True), 1)
+    )
+    st.markdown("\n".join(["| | Feature | Score | Direction | Filled in |", "|--:|---|--:|---|--:|", *rows]))
+    st.caption("Filled in: the share of rows that have no value of their own, and get the median.")
+
+
+def _percent(share: float) -> str:
+    return "not recorded" if np.isnan(share) else "under 1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
+def show_downloads(found: Discovery, discovery_id: str) -> None:
+    with st.container(horizontal=True):
+        download("The enlarged table", "table.csv", lambda: csv_bytes(found.table), discovery_id)
+        if (filled := found.filled) is not None:
+            download("Its filled-in cells", "filled.csv", lambda: csv_bytes(filled.astype(int)), discovery_id)
+        download(
+            "The definitions", "definitions.json", lambda: json_bytes(found.fitted.to_json()), discovery_id
+        )
+        download("This list", "features.csv", csv_bytes(found.features))
+
+
+def show_one_feature(found: Discovery, discovery_id: str) -> None:
+    features = found.features
+    st.subheader("One feature against the outcome", anchor=False)
+    position = st.selectbox(
+        "Feature",
+        range(len(features)),
+        format_func=lambda n: f"{n + 1}. {features['description'].iloc[n]}",
+        key=f"feature-{discovery_id}",
+    )
+    show_view(fit_view(found, position), titled=False)
+    st.subheader("How it is computed", anchor=False)
+    name = features["name"].iloc[position]
+    example = found.examples[name]
+    st.dataframe(example.rename(columns={name: "the feature"}), hide_index=True, placeholder="")
+    st.caption(
+        f"{len(example)} of one group's {example.attrs.get('rows_in_group', len(example)):,} log rows. "
+        "The last column is the feature's value."
+    )
+    st.markdown("\n".join(f"1. {as_text(step)}" for step in example.attrs.get("steps", ())))
+    show_notes(json.loads(features["aliases"].iloc[position]), "Look-alikes of this feature")

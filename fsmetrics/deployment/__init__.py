@@ -1,0 +1,1 @@
+"""A saved model: fitting, scoring, reasons, drift and its card's figures."""

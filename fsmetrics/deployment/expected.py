@@ -1,0 +1,142 @@
+"""What to expect of one model: its scores with their intervals, and its results by group."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.recipe.record import ChosenFrom
+from fsmetrics.results.groups.finding import gap_finding
+from fsmetrics.results.groups.sliced import Sliced, groups_table
+from fsmetrics.results.groups.slicing import slice_predictions
+from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.uncertainty.bootstrap import DRAWS, FEWEST_DRAWS
+from fsmetrics.results.uncertainty.spread import NORMAL_95
+from fsmetrics.scoring.metrics import BUILT_IN_METRICS, PAPER_METRICS
+from fsmetrics.tables.grouping import Grouping
+
+JUDGES = {name: BUILT_IN_METRICS[name] for name in (*PAPER_METRICS, "auprc", "logloss", "markedness")}
+_SIGNED = ("kappa", "mcc", "markedness")
+_PREDICTIONS_IN_ALL, _PREDICTIONS_AT_ONCE = 10_000_000, 4_000_000
+
+
+@dataclass(frozen=True)
+class Score:
+    """With its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, judge: str, value: float, margin: float) -> "Score":
+        """Kept within what the judge can give."""
+        least, most = -1 if judge in _SIGNED else 0, np.inf if judge == "logloss" else 1
+        return cls(*np.clip([value, value - margin, value + margin], least, most).tolist())
+
+    @property
+    def margin(self) -> float:
+        return max(self.high - self.value, self.value - self.low)
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
+
+
+@dataclass(frozen=True)
+class Tested:
+    """Predictions for rows that the model was not fitted to. Those of two axes are repeats by rows."""
+
+    labels: Flags
+    students: Ints
+    probabilities: Floats
+    predicted: Flags
+    folds: Ints
+    averaging: str = "micro"
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        """Without the judges that these labels leave undefined."""
+        values, draws, scores = self._judged(None), self._draws(), {}
+        for name, value, drawn in zip(JUDGES, values, draws, strict=True):
+            if np.isfinite(value) and len(defined := drawn[np.isfinite(drawn)]) > 1:
+                scores[name] = Score.around(name, value, NORMAL_95 * defined.std(ddof=1))
+        return scores
+
+    def _draws(self) -> Floats:
+        """Judges by draws."""
+        random, students = np.random.default_rng(0), int(self.students.max()) + 1
+        count = int(np.clip(_PREDICTIONS_IN_ALL // self.predicted.size, FEWEST_DRAWS, DRAWS))
+        at_once, batches = max(1, _PREDICTIONS_AT_ONCE // self.predicted.size), []
+        for done in range(0, count, at_once):
+            drawn = random.integers(students, size=(min(at_once, count - done), students))
+            copies = [np.bincount(draw, minlength=students)[self.students] for draw in drawn]
+            batches.append(self._judged(np.stack(copies, axis=1, dtype=np.float64)))
+        return np.concatenate(batches, axis=1)
+
+    def _judged(self, copies: Floats | None) -> Floats:
+        key = np.s_[:, None, None, None]
+        models = self.probabilities[key], self.predicted[key]
+        scores = judged(self.labels, *models, self.folds, [self.averaging], list(JUDGES.values()), copies)
+        return scores.mean(axis=0)[0, 0, 0]
+
+
+_OF_PROBABILITIES = ("auc", "auprc", "rmse", "logloss")
+
+
+def corrected_scores(
+    scores: Mapping[str, Score],
+    chosen: ChosenFrom,
+    flags_as_run: bool,
+    base_rate: float,
+    predicted_rate: float,
+) -> dict[str, Score]:
+    """The run's own correction holds where it judged the same thing.
+
+    Any other score loses the same share of its lead over chance as AUC does.
+    """
+    lead = scores["auc"].value - 0.5 if "auc" in scores else 0
+    kept = np.clip(1 - chosen.optimism.get("auc", 0) / lead, 0, 1) if lead > 0 else 0
+    corrected = {}
+    for name, score in scores.items():
+        judge, value, margin = JUDGES[name], score.value, score.margin
+        if name in chosen.optimism and (flags_as_run or name in _OF_PROBABILITIES):
+            value, margin = value - chosen.optimism[name], max(margin, chosen.margins[name])
+        elif judge.chance and judge.sign * (value - (chance := judge.chance(base_rate, predicted_rate))) > 0:
+            value = chance + kept * (value - chance)
+        corrected[name] = Score.around(name, value, margin)
+    return corrected
+
+
+@dataclass(frozen=True)
+class GroupReport:
+    by: str
+    sentence: str
+    remarks: tuple[str, ...]
+    has_gap: bool
+    figures: dict[str, list[Any]]
+    """The columns of groups.csv from `group` on, as means over any repeats."""
+
+    @classmethod
+    def of(cls, sliced: Sliced) -> "GroupReport":
+        finding, repeats = gap_finding(sliced), pd.DataFrame({"repeat": range(len(sliced.arrays.figures))})
+        table = groups_table([sliced], repeats).drop(columns=["repeat", "by"])
+        means = table.groupby("group", sort=False).mean().reset_index().astype({"rows": int, "students": int})
+        figures = {str(name): column.tolist() for name, column in means.items()}
+        return cls(
+            sliced.record.by, finding.sentence(), tuple(finding.remarks()), bool(finding.found), figures
+        )
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A stored figure that is undefined comes back as None."""
+        table = pd.DataFrame(self.figures)
+        return table.astype(dict.fromkeys(table.columns.drop(["group", "rows", "students"]), float))
+
+
+def sliced_by(tested: Tested, groupings: Sequence[Grouping], window: int, seed: int) -> list[Sliced]:
+    predictions = tested.labels, tested.probabilities, tested.predicted, tested.students
+    return [slice_predictions(*predictions, grouping, window, seed) for grouping in groupings]

@@ -1,0 +1,89 @@
+"""A model of all the data, with the preparation that new rows need."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from fsmetrics.arrays import Floats
+from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier
+from fsmetrics.engine.cv.inner import InnerValidation
+from fsmetrics.engine.cv.study import OuterFold
+from fsmetrics.engine.models.calibration import Sigmoid, corrected, correction_odds
+from fsmetrics.engine.models.portable import Parameters, Portable
+from fsmetrics.errors import InputError, listed
+from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, GridPoint
+from fsmetrics.kernels.split import Scaling, Split
+from fsmetrics.tables.features import Feature
+
+
+@dataclass(frozen=True)
+class FinalModel:
+    classifier: str
+    features: tuple[Feature, ...]
+    scaling: Scaling
+    parameters: Parameters
+    sigmoid: Sigmoid | None
+    odds: float
+    """The correction back to the base rate; 1 for none."""
+
+    def unrounded(self, matrix: Floats) -> Floats:
+        """The probabilities before any correction, from rows by features."""
+        outputs = portable_form(self.classifier).predict(self.parameters, self.scaling.apply(matrix))
+        return outputs if self.sigmoid is None else self.sigmoid(outputs)
+
+    def predict(self, matrix: Floats) -> tuple[Floats, Floats]:
+        """The probabilities, and those before any correction, which decide who is flagged."""
+        fitted = self.unrounded(matrix).round(PROBABILITY_DECIMALS)
+        return corrected(fitted, self.odds), fitted
+
+
+def portable_form(classifier: str) -> Portable:
+    if classifier not in CLASSIFIERS or (form := CLASSIFIERS[classifier].portable) is None:
+        raise InputError(
+            f"This fsmetrics can't save or open a model of '{classifier}'. Choose another classifier."
+        )
+    return form
+
+
+def fit_final_model(
+    fold: OuterFold, name: str, point: GridPoint, columns: Sequence[int], imbalance: str
+) -> FinalModel:
+    """Fit these features to the fold's training rows, with scikit-learn."""
+    from fsmetrics.engine.sklearn_fitter import fit_model, fitted_rows  # slow, and not needed to predict
+
+    classifier, columns = CLASSIFIERS[name], sorted(columns)
+    training = fold.arrays()[0]
+    training, subset = replace(training, matrix=training.matrix[:, columns]), np.arange(len(columns))
+    split = Split.prepare(training.matrix, training.labels, training.matrix[:1], imbalance, training.seed)
+    rows = fitted_rows(split, subset)
+    model, sigmoid = fit_model(classifier, point, split, subset, rows), None
+    if classifier.needs_sigmoid:
+        inner = InnerValidation(training, classifier, [point], [], imbalance, "sklearn")
+        sigmoid = inner.final_sigmoid(subset, 0, model.decision_function(rows), split.fitted_labels)
+    features = tuple(fold.candidates.features[column] for column in columns)
+    return FinalModel(
+        name,
+        features,
+        Scaling.learn(training.matrix),
+        _exported(classifier, model, rows),
+        sigmoid,
+        correction_odds(split, classifier.needs_sigmoid),
+    )
+
+
+def _exported(classifier: Classifier, model: Any, rows: Floats) -> Parameters:
+    """A user's own grid may set a hyperparameter, such as another kernel, that the plain arrays can't express."""
+    form, sample = portable_form(classifier.name), rows[:: len(rows) // 200 + 1]
+    expected = (
+        model.decision_function(sample) if classifier.needs_sigmoid else model.predict_proba(sample)[:, 1]
+    )
+    with suppress(AttributeError, TypeError):
+        if np.allclose(form.predict(parameters := form.export(model), sample), expected, rtol=0, atol=1e-6):
+            return parameters
+    raise InputError(
+        f"This model of '{classifier.name}' can't be saved with your own hyperparameters. "
+        f"Tune only {listed(classifier.paper_grid[0]) or 'other classifiers'}, with numbers."
+    )

@@ -1,0 +1,168 @@
+"""A model that a user takes away."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.deployment.effects import Effect
+from fsmetrics.deployment.expected import GroupReport, Score
+from fsmetrics.deployment.fitted import FinalModel
+from fsmetrics.deployment.label_rule import LabelRule
+from fsmetrics.deployment.summaries import ColumnSummary
+from fsmetrics.discovery import FittedFeatures
+from fsmetrics.discovery.features.definitions import aggregates_in
+from fsmetrics.engine.models.calibration import corrected
+from fsmetrics.errors import counted
+from fsmetrics.results.record import Titles
+from fsmetrics.scoring.decision_rule import Flagging
+
+NEEDS_REFIT = (
+    "This model was saved by an earlier release. It gives the same probabilities, and can rank and be checked. "
+    "Refit it to get reasons, the check for drift, expected scores, effects and results by group, and to have it "
+    "remember its student column, threshold or capacity."
+)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """From a nested cross-validation of the model's own choice, flagging as the model does."""
+
+    scores: dict[str, Score]
+    predicted_rate: float
+    rows: int
+    """Those tested."""
+    held_out: str
+    """What was held out, in words."""
+    chosen_among: int | None = None
+    """How many models of a run it was chosen from. The scores are then corrected for that."""
+    groups: tuple[GroupReport, ...] = ()
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a model keeps of its training data: summaries, and no row."""
+
+    source: str
+    student: str | None
+    students: int
+    label: LabelRule
+    summaries: dict[str, ColumnSummary]
+    """Of the columns that the model reads."""
+    effects: dict[str, Effect]
+    expected: Expected | None
+    """None if there were too few students to hold any out."""
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """How the model came about."""
+
+    label_rule: str
+    rows: int
+    base_rate: float
+    classifier_title: str
+    metric: str
+    metric_title: str
+    averaging: str
+    imbalance: str
+    hyperparameters: dict[str, Any]
+    chosen: tuple[str, ...]
+    """The features, in the order chosen."""
+    inner_score: float | None
+    notes: tuple[str, ...]
+    fsmetrics: str
+    """The version that fitted it."""
+    legacy_reading: bool = False
+    flagging: Flagging = field(default_factory=Flagging)
+    training: Training | None = None
+    """None in a model of the first format."""
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    model: FinalModel
+    record: ModelRecord
+    discovered: FittedFeatures | None
+    """The discovered features that the model uses, and how the log's tables join. None without discovery."""
+    levels: dict[str, list[str]]
+    """Every training level of the categories that it uses, to tell which are new."""
+
+    @classmethod
+    def of(
+        cls, model: FinalModel, record: ModelRecord, discovered: FittedFeatures | None, columns: pd.DataFrame
+    ) -> "SavedModel":
+        read = {feature.column for feature in model.features}
+        if discovered is not None:
+            used = tuple(item for item in discovered.features if item.name in read)
+            needed = {level for item in used for level in aggregates_in(item.definition)}
+            look_ups = {level: look_up for level, look_up in discovered.look_ups.items() if level in needed}
+            discovered = replace(discovered, features=used, look_ups=look_ups)
+        categories = [feature.column for feature in model.features if feature.kind == "level"]
+        levels = {name: sorted(columns[name].dropna().unique()) for name in categories}
+        return cls(model, record, discovered, levels)
+
+    @property
+    def sentence(self) -> str:
+        record = self.record
+        return (
+            f"{record.classifier_title}, fitted to {counted(record.rows, 'row')}, with "
+            f"{counted(len(record.chosen), 'feature')} selected by {record.metric_title}. "
+            f"Positive: {record.label_rule}."
+        )
+
+    @property
+    def summaries(self) -> dict[str, ColumnSummary]:
+        return self.record.training.summaries if self.record.training else {}
+
+    @property
+    def expected(self) -> Expected | None:
+        return self.record.training.expected if self.record.training else None
+
+    @property
+    def student(self) -> str | None:
+        if self.discovered is not None:
+            return self.discovered.student
+        return self.record.training.student if self.record.training else None
+
+    @property
+    def label(self) -> LabelRule:
+        record = self.record
+        return record.training.label if record.training else LabelRule.from_words(record.label_rule)
+
+    @cached_property
+    def titles(self) -> Titles:
+        """A discovered feature is known by its sentence."""
+        features = self.discovered.features if self.discovered else ()
+        return Titles({item.name: item.description.removesuffix(".") for item in features})
+
+    @property
+    def feature_texts(self) -> list[str]:
+        """In the order chosen."""
+        return self.titles.of(self.record.chosen)
+
+    @property
+    def chance_warnings(self) -> list[str]:
+        auc = self.expected.scores.get("auc") if self.expected else None
+        if auc is None or auc.low > 0.5:
+            return []
+        return [
+            f"This model is not clearly better than chance: its expected AUC is {auc}. Don't rely on its list."
+        ]
+
+    def flagging_sentence(self, flagging: Flagging | None = None) -> str:
+        """For its own way of flagging, or another."""
+        flagging = flagging or self.record.flagging
+        if (capacity := flagging.capacity) is not None:
+            many = f"{100 * capacity:g}% of the rows" if capacity < 1 else counted(int(capacity), "row")
+            return f"The model flags the {many} with the highest probability."
+        if self.model.odds == 1:
+            return f"The model flags a row whose probability is above {flagging.cut:g}."
+        shown = corrected(np.array([flagging.cut]), self.model.odds)[0]
+        return (
+            f"The model flags a row whose probability is above {shown:.3f}, not {flagging.cut:g}. It was trained "
+            f"on equal classes and decides at {flagging.cut:g} on that scale; the probabilities shown are then "
+            f"corrected back to the base rate of {self.record.base_rate:.0%}."
+        )

@@ -1,0 +1,1 @@
+"""What a discovered feature is, and how it is computed."""

@@ -1,0 +1,1 @@
+"""A log, its lookups and its gradebooks become one set of rows."""

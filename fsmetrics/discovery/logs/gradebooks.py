@@ -1,0 +1,60 @@
+"""Several outcome tables with the same keys become one."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.arrays import Ints
+from fsmetrics.discovery.logs.columns import shared_codes
+from fsmetrics.errors import InputError, listed
+
+
+def side_by_side(
+    tables: Sequence[pd.DataFrame], key_names: Collection[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The first table's rows with the others' columns, then the rows that only a later table has; and notes.
+
+    Tables meet on the names that they share, or on those of them among `key_names` if that is enough.
+    """
+    whole, notes = tables[0], []
+    for number, table in enumerate(tables[1:], 2):
+        shared = [name for name in table if name in whole]
+        if not shared:
+            raise InputError(
+                f"Outcome table {number} shares no column name with the first. Name their keys alike."
+            )
+        keys = [name for name in shared if name in key_names]
+        if not keys or whole.duplicated(keys).any() or table.duplicated(keys).any():
+            keys = shared
+        own, other = shared_codes(whole, table, [(key, key) for key in keys])
+        if pd.Index(other[other >= 0]).has_duplicates:
+            raise InputError(
+                f"The keys {listed(keys)} repeat in outcome table {number}. Outcome tables must have the same "
+                "keys, and one row for each. A table with fewer keys can be a lookup."
+            )
+        row_of_code = np.full(len(whole) + len(table) + 1, -1)
+        row_of_code[other[other >= 0]] = np.flatnonzero(other >= 0)
+        rows = row_of_code[own]
+        if (rows < 0).all():
+            raise InputError(
+                f"No row of outcome table {number} matches the first on {listed(keys)}. Check the keys."
+            )
+        extra = table[~np.isin(np.arange(len(table)), rows)]
+        whole = whole.join(rows_of(table.drop(columns=shared), rows))
+        if len(extra):
+            whole = pd.concat([whole, extra], ignore_index=True)
+        notes.append(
+            f"Joined outcome table {number} to the first on {listed(keys)}. Rows without a match: "
+            f"{(rows < 0).sum():,} of the first, and {len(extra):,} of table {number}."
+        )
+    return whole, notes
+
+
+def rows_of(table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    """These rows of a table that is indexed from 0; -1 gives an empty row."""
+    if (rows < 0).any():
+        # As floats, long ids would lose digits.
+        table = table.astype(dict.fromkeys(table.select_dtypes("integer"), "Int64"))
+        table = table.astype(dict.fromkeys(table.select_dtypes("bool"), "boolean"))
+    return table.reindex(rows).reset_index(drop=True)

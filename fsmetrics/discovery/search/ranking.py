@@ -1,0 +1,119 @@
+"""Score candidates, and keep the best that are not near-copies of each other."""
+
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from fsmetrics.arrays import Floats
+from fsmetrics.discovery.features.computing import Computer, filled
+from fsmetrics.discovery.features.definitions import Definition
+from fsmetrics.discovery.search.scoring import (
+    Line,
+    Standardised,
+    Target,
+    dot,
+    fit_line,
+    interpretability,
+    standardise,
+)
+from fsmetrics.discovery.settings import DiscoverySettings
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_NEAR_COPY = 0.999
+# Sketches only say which pairs to compare in full. To miss a near-copy, one would have to
+# overstate a squared distance 20 times, which 64 random sums practically never do.
+_SKETCH_LENGTH = 64
+_ALIKE_SKETCHES = 0.98
+
+
+@dataclass(eq=False, slots=True)
+class RatedFeature:
+    definition: Definition
+    line: Line
+    interpretability: float
+    score: float
+    sketch: Floats
+    aliases: list[Definition] = field(default_factory=list)
+
+
+class Ranker:
+    def __init__(
+        self, computer: Computer, target: Target, settings: DiscoverySettings, threads: int = 1
+    ) -> None:
+        self._computer, self._target, self._settings, self._threads = computer, target, settings, threads
+        random, rows = np.random.default_rng(0), len(target.values)
+        self._sketch_slots = random.permutation(rows) % _SKETCH_LENGTH
+        self._sketch_signs = random.choice([-1.0, 1.0], rows)
+
+    def in_batches(
+        self, work: Callable[["Ranker", Item], Result], items: Sequence[Item], size: int
+    ) -> Generator[list[Result], None, None]:
+        """Each batch's results, in order. Neighbours share their groups, so a batch stays on one thread."""
+
+        def do_batch(start: int) -> list[Result]:
+            twin = copy(self)
+            twin._computer = self._computer.for_a_thread()
+            return [work(twin, item) for item in items[start : start + size]]
+
+        pool = ThreadPoolExecutor(self._threads)
+        try:
+            yield from (pool.map if self._threads > 1 else map)(do_batch, range(0, len(items), size))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def score(self, definition: Definition) -> RatedFeature | None:
+        """None for a constant."""
+        feature = self._standardised(definition)
+        if feature is None:
+            return None
+        line = fit_line(feature, self._target)
+        ease = interpretability(definition, self._settings, self._computer.data.outcome_keys)
+        sketch = np.bincount(self._sketch_slots, feature.values * self._sketch_signs, _SKETCH_LENGTH)
+        score = line.predictiveness * ease**self._settings.interpretability_power
+        return RatedFeature(definition, line, ease, score, sketch / (np.linalg.norm(sketch) or 1.0))
+
+    def best(
+        self, scored: Sequence[RatedFeature], keep: int, earlier: Sequence[RatedFeature] = ()
+    ) -> list[RatedFeature]:
+        """The `keep` best. A near-copy of a better one, or of a better earlier winner, becomes its alias."""
+        kept: list[RatedFeature] = []
+        originals: list[tuple[RatedFeature, Floats]] = []
+        for item in sorted([*earlier, *scored], key=best_first):
+            if item in earlier:
+                originals.append((item, self.values(item)))
+            elif original := self._original_of(item, originals):
+                original.aliases += [item.definition, *item.aliases]
+            elif len(kept) < keep:
+                kept.append(item)
+                originals.append((item, self.values(item)))
+        return kept
+
+    def _original_of(
+        self, item: RatedFeature, originals: Sequence[tuple[RatedFeature, Floats]]
+    ) -> RatedFeature | None:
+        alike = [pair for pair in originals if not 0 < abs(pair[0].sketch @ item.sketch) < _ALIKE_SKETCHES]
+        if not alike:
+            return None
+        own = self.values(item)
+        return next((other for other, values in alike if abs(dot(own, values)) > _NEAR_COPY * len(own)), None)
+
+    def values(self, item: RatedFeature) -> Floats:
+        """Standardised."""
+        feature = self._standardised(item.definition)
+        assert feature is not None
+        return feature.values
+
+    def _standardised(self, definition: Definition) -> Standardised | None:
+        values = self._computer.per_outcome(definition)
+        return standardise(filled(values)[0] if np.isnan(values).any() else values)
+
+
+def best_first(item: RatedFeature) -> tuple[float, float]:
+    # Rounding leaves exact copies tied, so that the plainer or the earlier one wins.
+    return -round(item.score, 10), -item.interpretability

@@ -1,0 +1,1 @@
+"""Nested cross-validation: the folds, their checks, and the inner scores."""

@@ -1,0 +1,136 @@
+"""The nested study: its folds, checked before any fit."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from itertools import product
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.cv.checks import class_counts, fold_notes, macro_notes
+from fsmetrics.engine.cv.folds import derived_seed
+from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.engine.cv.splitters import ByStudent, Splitter
+from fsmetrics.engine.models.speeds import Shape
+from fsmetrics.engine.search.candidates import Candidates, check_forced
+from fsmetrics.engine.search.protocol import SearchSpace
+from fsmetrics.engine.settings import Settings
+from fsmetrics.tables.dataset import Dataset
+from fsmetrics.tables.features import Feature, feature_matrix, learn_features
+
+Discover: TypeAlias = Callable[[Ints], pd.DataFrame]
+"""From the positions of an outer fold's training rows, to more columns for all rows, learnt on those alone."""
+
+
+@dataclass(frozen=True)
+class OuterFold:
+    """One outer fold of one repeat. Its features are its own, since they come from its training rows."""
+
+    repeat: int
+    number: int
+    train: Ints
+    test: Ints
+    inner_folds: Ints
+    """Of the training rows."""
+    matrix_of: Callable[[tuple[Feature, ...]], Floats]
+    """These features of every row."""
+    labels: Flags
+    candidates: Candidates
+    seed: int
+
+    def arrays(self) -> tuple[TrainingSet, np.ndarray]:
+        """Built on demand, so that a study of many folds holds few matrices at once."""
+        matrix, train = self.matrix_of(self.candidates.features), self.train
+        space = SearchSpace(self.candidates.blocks, self.candidates.forced)
+        training = TrainingSet(matrix[train], self.labels[train], self.inner_folds, space, self.seed)
+        return training, matrix[self.test]
+
+    @cached_property
+    def shape(self) -> Shape:
+        matrix = self.matrix_of(self.candidates.features)
+        return Shape.of(self.labels[self.train], matrix, len(self.candidates.blocks))
+
+    @cached_property
+    def digest(self) -> str:
+        """Stands for everything in this fold that a search's result can depend on."""
+        training, test = self.arrays()
+        shape = (training.matrix.shape, test.shape, training.space, training.seed)
+        digest = hashlib.sha256(repr(shape).encode())
+        for array in (training.matrix, training.labels, training.inner_folds, test):
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+
+class Study:
+    def __init__(self, dataset: Dataset, settings: Settings, splitter: Splitter | None = None) -> None:
+        """Fix and check the folds."""
+        settings.check()
+        check_forced(dataset.features, settings.force)
+        self.dataset, self.settings = dataset, settings
+        self.splitter = splitter = splitter or ByStudent(dataset, settings)
+        splits = [splitter.outer(repeat) for repeat in range(settings.repeats)]
+        self.outer_folds = np.full((settings.repeats, len(dataset.labels)), -1)
+        """Repeats by rows. -1 marks a row that is never tested."""
+        self.inner_folds = np.full((settings.repeats, len(splits[0]), len(dataset.labels)), -1)
+        """Repeats by outer folds by rows. -1 marks a row outside the fold's training set."""
+        for repeat, fold in self.places:
+            train, test = splits[repeat][fold]
+            self.outer_folds[repeat, test] = fold
+            self.inner_folds[repeat, fold, train] = splitter.inner(train, repeat, fold)
+        self.tested = np.flatnonzero(self.outer_folds[0] >= 0)
+        self.notes = [
+            *splitter.notes,
+            *fold_notes(dataset.labels, self.outer_folds, self.inner_folds, settings),
+        ]
+
+    @property
+    def places(self) -> list[tuple[int, int]]:
+        """Each repeat and outer fold."""
+        return list(product(range(self.settings.repeats), range(self.inner_folds.shape[1])))
+
+    def folds(self, discover: Discover | None = None) -> Iterator[OuterFold]:
+        # Without discovery, folds nearly always have the same features, and so share one matrix.
+        shared = lru_cache(1)(partial(feature_matrix, self.dataset.columns))
+        for repeat, fold in self.places:
+            inner = self.inner_folds[repeat, fold]
+            train, test = np.flatnonzero(inner >= 0), np.flatnonzero(self.outer_folds[repeat] == fold)
+            made = _fold(self.dataset, self.settings, (repeat, fold), train, test, inner[train], discover)
+            yield made if discover else replace(made, matrix_of=shared)
+
+
+def whole_fold(dataset: Dataset, settings: Settings, discover: Discover | None = None) -> OuterFold:
+    """Every row as training data, for a final model. The first row stands in for the test rows."""
+    settings.check()
+    check_forced(dataset.features, settings.force)
+    rows = np.arange(len(dataset.labels))
+    inner = ByStudent(dataset, settings).inner(rows)
+    macro_notes(class_counts(dataset.labels, inner)[None], "inner", settings)
+    return _fold(dataset, settings, (0, 0), rows, rows[:1], inner, discover)
+
+
+def _fold(
+    dataset: Dataset,
+    settings: Settings,
+    place: tuple[int, int],
+    train: Ints,
+    test: Ints,
+    inner: Ints,
+    discover: Discover | None,
+) -> OuterFold:
+    columns = dataset.columns if discover is None else pd.concat([dataset.columns, discover(train)], axis=1)
+    candidates = Candidates.among(learn_features(columns.iloc[train]), settings.force, settings.blocks)
+    candidates.check_cap(settings.max_features)
+    return OuterFold(
+        *place,
+        train,
+        test,
+        inner,
+        partial(feature_matrix, columns),
+        dataset.labels,
+        candidates,
+        derived_seed(settings.seed, *place, 0),
+    )

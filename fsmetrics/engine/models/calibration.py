@@ -1,0 +1,62 @@
+"""From a model's outputs to probabilities: Platt's sigmoid, and the shift back from equal classes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsmetrics.arrays import Flags, Floats
+from fsmetrics.kernels.protocol import FLAT_SPREAD, PROBABILITY_DECIMALS
+from fsmetrics.kernels.split import Split, balanced_weights
+from fsmetrics.special import expit, logit
+
+
+@dataclass(frozen=True)
+class Sigmoid:
+    slope: float
+    intercept: float
+
+    def __call__(self, values: Floats) -> Floats:
+        return expit(self.slope * values + self.intercept)
+
+
+def fit_sigmoid(values: Floats, labels: Flags, balanced: bool) -> Sigmoid:
+    """Minimise the cross-entropy to Platt's smoothed targets by Newton's method."""
+    positives, negatives = labels.sum(), (~labels).sum()
+    targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    weights = (balanced_weights(labels) if balanced else np.ones(len(labels))) / len(labels)
+    line = np.array([0.0, logit(weights @ targets)])
+    centre, spread = values.mean(), values.std()
+    if spread < FLAT_SPREAD:
+        return Sigmoid(0.0, float(line[1]))
+    design = np.column_stack([(values - centre) / spread, np.ones(len(values))])
+
+    def loss(line: Floats) -> float:
+        margins = design @ line
+        return float(weights @ (np.logaddexp(0, margins) - targets * margins))
+
+    for _ in range(100):
+        fitted = expit(design @ line)
+        hessian = (design.T * (weights * fitted * (1 - fitted))) @ design + 1e-14 * np.eye(2)
+        step = np.linalg.solve(hessian, design.T @ (weights * (fitted - targets)))
+        before = loss(line)
+        while loss(line - step) > before + 1e-14:
+            step /= 2
+        line -= step
+        if np.abs(step).max() < 1e-10:
+            break
+    return Sigmoid(float(line[0] / spread), float(line[1] - line[0] * centre / spread))
+
+
+def correction_odds(split: Split, needs_sigmoid: bool) -> float:
+    """What to multiply a model's odds by: the training odds under `smote-corrected`, and otherwise 1."""
+    saw_equal_classes = split.smote is not None or needs_sigmoid
+    if split.imbalance == "smote-corrected" and saw_equal_classes:
+        return float(split.labels.sum() / (~split.labels).sum())
+    return 1.0
+
+
+def corrected(probabilities: Floats, odds: float) -> Floats:
+    if odds == 1:
+        return probabilities
+    shifted = probabilities * odds
+    return (shifted / (shifted + 1 - probabilities)).round(PROBABILITY_DECIMALS)

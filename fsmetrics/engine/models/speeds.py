@@ -1,0 +1,65 @@
+"""What each classifier's searches cost, fitted to `benchmarks/estimates.py`. No result depends on this file."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fsmetrics.arrays import Flags, Floats
+
+SAMPLED_ROWS, SAMPLED_FEATURES = 400, 60
+_FEW_VALUES = 30
+
+
+class Shape(NamedTuple):
+    """Of one outer fold's training rows."""
+
+    rows: int
+    commoner_class_rows: int
+    candidates: int
+    continuous: float
+    """The share of features with many distinct values. Equal rows are quicker to fit."""
+
+    @classmethod
+    def of(cls, labels: Flags, matrix: Floats, candidates: int) -> "Shape":
+        """`matrix` may be a sample of the rows and features."""
+        sample = matrix[:: len(matrix) // SAMPLED_ROWS + 1, :: matrix.shape[1] // SAMPLED_FEATURES + 1]
+        distinct = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0) + 1
+        continuous = float((distinct > _FEW_VALUES).mean()) if len(distinct) else 1.0
+        return cls(len(labels), int(np.bincount(labels).max()), candidates, continuous)
+
+
+class Speed(NamedTuple):
+    """Microseconds are for one fit to 260 rows, with its scoring."""
+
+    fixed: float
+    if_continuous: float
+    for_eight_features: float
+    feature_power: float
+    row_power: float
+    grid_power: float
+    """The points of a grid share work: a fit costs this power of their number."""
+    sklearn_microseconds: float
+    """What scikit-learn takes on top."""
+    path_power: float = 0.1
+    """More rows let weaker features show, and paths grow by this power of their number."""
+    stalls_early: bool = False
+    """One more weak feature doesn't reliably help, even by a smooth metric."""
+    penalty: str | None = None
+    """The hyperparameter that, below 1, leaves probabilities timid: nearly any feature then lowers a loss."""
+    is_compiled: bool = True
+    small_share: float = 1.0
+    """Of the time, on a table of few rows and few distinct values, which has kernels of its own."""
+
+
+NAIVE_BAYES = Speed(5.5, 0, 1.6, 1, 1.2, 0, 4_000, path_power=-0.04)
+LOGISTIC = Speed(8, 0, 6.2, 1.4, 1.19, -0.15, 6_000, penalty="C")
+SUPPORT_VECTORS = Speed(5, 10, 100, 0.85, 2.15, -0.25, 5_000, stalls_early=True)
+FOREST = Speed(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early=True, small_share=0.6)
+TREE = Speed(12, 60, 55, 1, 1, -0.5, 4_000, path_power=0.03, stalls_early=True)
+LINEAR_SUPPORT_VECTORS = Speed(14, 0, 7, 1.5, 1.1, -0.1, 5_000)
+BOOSTING = Speed(0, 0, 2_500, 0.9, 1.1, 0, 40_000, stalls_early=True, is_compiled=False)
+NETWORK = Speed(2_200, 0, 550, 0.7, 0.9, 0, 22_000, stalls_early=True, is_compiled=False)
+NEIGHBOURS = Speed(20, 0, 100, 1, 1.5, 0, 5_000, stalls_early=True, is_compiled=False)
+LASSO = Speed(0, 0, 40, 1.3, 1.1, 0, 4_000, is_compiled=False)
+FILTER = Speed(0, 0, 450, 1, 1.1, 0, 5_000, is_compiled=False)
+UNKNOWN = Speed(0, 0, 2_000, 0.8, 1.2, 0, 10_000, is_compiled=False)

@@ -1,0 +1,1 @@
+"""Logistic regression, the linear SVM and naive Bayes."""

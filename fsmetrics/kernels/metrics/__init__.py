@@ -1,0 +1,1 @@
+"""The tallies behind the metrics and the groups' ROC curves."""

@@ -1,0 +1,101 @@
+"""Lanes of 64-bit words, for sets that hold a bit for each member."""
+
+import operator
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from fsmetrics.jit import instruction
+from fsmetrics.jit.internals import processor_has
+from fsmetrics.kernels.simd.vectors import (
+    INT32,
+    WIDTH,
+    LanesType,
+    call,
+    define_operator,
+    lanewise,
+    vector_of,
+)
+
+BITS = 64
+
+define_operator(operator.and_, ir.IRBuilder.and_)
+define_operator(operator.or_, ir.IRBuilder.or_)
+define_operator(operator.xor, ir.IRBuilder.xor)
+define_operator(operator.lshift, ir.IRBuilder.shl)
+define_operator(operator.rshift, ir.IRBuilder.lshr)
+
+
+@instruction
+def as_doubles(typing: Any, words: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.sitofp(values[0], vector_of(types.float64))
+
+    return LanesType(types.float64)(words), generate
+
+
+@instruction
+def bits_of(typing: Any, double: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(values[0], ir.IntType(BITS))
+
+    return types.int64(types.float64), generate
+
+
+@instruction
+def count_bits(typing: Any, words: Any) -> Any:
+    """Of each lane, or of a single word."""
+    if isinstance(words, LanesType):
+        return lanewise(lambda builder, vector: call(builder, "llvm.ctpop", vector), words)
+    return words(words), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+@instruction
+def lowest_bits(typing: Any, words: Any) -> Any:
+    """The position of each lane's lowest bit that is set."""
+
+    def emit(builder: Any, vector: Any) -> Any:
+        return call(builder, "llvm.cttz", vector, ir.IntType(1)(0))
+
+    return lanewise(emit, words)
+
+
+@instruction
+def lane_numbers(typing: Any) -> Any:
+    return LanesType(types.int64)(), lambda *unused: vector_of(types.int64)(list(range(WIDTH)))
+
+
+def _set_in(builder: Any, bits: Any) -> Any:
+    return builder.bitcast(builder.trunc(bits, ir.IntType(WIDTH)), vector_of(types.boolean))
+
+
+@instruction
+def store_kept(typing: Any, array: Any, start: Any, lanes: Any, kept: Any) -> Any:
+    """Store the lanes whose bits are set, side by side. The rest of the eight places may be overwritten."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector, bits = values[2:]
+        first = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        if processor_has("avx512f"):
+            packed = call(
+                builder, "llvm.experimental.vector.compress", vector, _set_in(builder, bits), vector
+            )
+            builder.store(packed, builder.bitcast(first, vector.type.as_pointer()), align=1)
+            return
+        for lane in range(WIDTH):  # LLVM's own way round the missing instruction is far slower
+            before = builder.ctpop(builder.and_(bits, bits.type(2**lane - 1)))
+            builder.store(builder.extract_element(vector, INT32(lane)), builder.gep(first, [before]))
+
+    fits = array.layout == "C" and array.dtype == lanes.dtype
+    return (types.void(array, types.int64, lanes, types.int64), generate) if fits else None
+
+
+@instruction
+def lanes_set_in(typing: Any, bits: Any) -> Any:
+    """The reverse of `true_lanes`, from the lowest eight bits."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _set_in(builder, values[0])
+
+    return LanesType(types.boolean)(bits), generate

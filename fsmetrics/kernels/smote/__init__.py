@@ -1,0 +1,1 @@
+"""SMOTE's rows for many subsets at once."""

@@ -1,0 +1,57 @@
+"""One of a forest's trees.
+
+A node's random draws are keyed by its path from the root. A larger `min_samples_split` therefore gives the same
+tree cut shorter, and those values are its levels.
+"""
+
+from fsmetrics.arrays import Ints
+from fsmetrics.jit import inlined, routine
+from fsmetrics.kernels.simd.integers import Indices, signed, unsigned
+from fsmetrics.kernels.trees.gini import NO_CUT, Cut, distinct_rows, draws, positive_draws
+from fsmetrics.kernels.trees.histograms import best_cut, bit_of
+from fsmetrics.kernels.trees.randomness import below, derive
+from fsmetrics.kernels.trees.tree import Node, Tree, may_split, node_at, split_node, vote
+
+
+@inlined
+def _choose_cut(tree: Tree, node: Node, features: Indices, tries: int) -> tuple[Cut, int]:
+    """The cut, and the known constants.
+
+    As in scikit-learn, a constant feature uses up a try, but drawing goes on until one isn't constant.
+    """
+    members = tree.members[unsigned(node.side), node.start : node.end]
+    for feature in range(len(features)):
+        features[feature] = feature
+    cut, constants, start, end = NO_CUT, node.constants, 0, tries
+    while cut.gain < 0 and start < len(features):
+        count = 0
+        for drawn in range(start, end):
+            pick = unsigned(drawn) + below(derive(unsigned(node.path), 2 + drawn), len(features) - drawn)
+            feature, features[pick] = features[pick], features[unsigned(drawn)]
+            tree.histograms.tried[unsigned(count)] = feature
+            count += (constants & bit_of(feature)) == 0
+        cut, found = best_cut(tree.histograms, members, count, node.tally, None)
+        constants, start, end = constants | found, end, end + 1
+    return cut, constants
+
+
+@routine
+def grow(tree: Tree, waiting: int, features: Indices, tries: int, least_rows: Ints) -> None:
+    """Add a planted tree's predictions to its votes. `features` is for work.
+
+    `least_rows` are the `min_samples_split` values, descending. They count distinct rows, as in scikit-learn.
+    """
+    fewest = least_rows[len(least_rows) - 1]
+    while waiting:
+        waiting -= 1
+        node, level = node_at(tree, waiting), 0
+        for least in least_rows:
+            level += distinct_rows(node.tally) < least
+        cut, constants = NO_CUT, 0
+        if may_split(node.tally, fewest) & (node.end - node.start > 1):
+            cut, constants = _choose_cut(tree, node, features, tries)
+        end_level = len(least_rows) if cut.gain < 0 else level
+        vote(tree, node, end_level, positive_draws(node.tally) / draws(node.tally))
+        if cut.gain >= 0:
+            keys = signed(derive(unsigned(node.path), 0)), signed(derive(unsigned(node.path), 1))
+            waiting = split_node(tree, waiting, node, cut, level, constants, keys, fewest)

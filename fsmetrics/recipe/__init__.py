@@ -1,0 +1,1 @@
+"""The recipe: its record, its checks, its flags and its TOML form."""

@@ -1,0 +1,48 @@
+"""One study on several as-of days."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+
+import pandas as pd
+
+from fsmetrics.discovery.logs.timing import as_point
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.run import Run
+from fsmetrics.results.uncertainty.spread import measured_score
+
+
+def as_of(spec: StudySpec) -> str | None:
+    return spec.discovery.settings.as_of if spec.discovery else None
+
+
+def on_day(spec: StudySpec, time: str) -> StudySpec:
+    return replace(spec, discovery=spec.discovery and spec.discovery.as_of(time))
+
+
+class ByDay:
+    """Runs that differ only in their as-of time."""
+
+    def __init__(self, runs: Iterable[Run]) -> None:
+        by_time = {str(as_of(run.spec)): run for run in runs}
+        self.runs: dict[str, Run] = {time: by_time[time] for time in sorted(by_time, key=as_point)}
+        """By as-of time, the earliest first."""
+
+    @property
+    def points(self) -> list[float | datetime]:
+        return list(map(as_point, self.runs))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each day's leaderboard."""
+        return self._stacked(Leaderboard(run).table for run in self.runs.values())
+
+    def scores(self, judge: str) -> pd.DataFrame:
+        """Each selection metric's score on each day, averaged over classifiers and averagings."""
+        return self._stacked(measured_score(run, judge).table(judge) for run in self.runs.values())
+
+    def _stacked(self, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+        days = [(time, run.record.rows) for time, run in self.runs.items()]
+        stacked = pd.concat(list(tables), keys=days, names=["as_of", "rows"])
+        return stacked.reset_index(["as_of", "rows"]).reset_index(drop=True)

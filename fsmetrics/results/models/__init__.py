@@ -1,1 +1,0 @@
-"""A saved model, and what is said of the new rows that it scores."""

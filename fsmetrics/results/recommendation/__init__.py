@@ -1,0 +1,1 @@
+"""Which metric, and which model."""

@@ -1,0 +1,116 @@
+"""What a user may want of a model. One entry here makes an aim appear everywhere."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fsmetrics.errors import InputError, require_known
+from fsmetrics.recipe.record import StudySpec
+from fsmetrics.results.recommendation.fairness import mean_gap
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.run import Run
+from fsmetrics.results.uncertainty.spread import Measured, measured
+
+ALL_ROUND = "all-round"
+
+
+@dataclass(frozen=True)
+class Aim:
+    title: str
+    quantity: str
+    """What is compared, as it stands in a sentence."""
+    number_format: str
+    meaning: str
+    """The quantity, for a reader who has not met it."""
+    of_rows: Callable[[Leaderboard], Measured]
+    is_offered: Callable[[StudySpec], bool] = lambda spec: True
+    lower_is_better: bool = True
+    of_metrics: Callable[[Run], Measured] | None = None
+    """Default: the mean of each metric's rows."""
+    scores: Callable[[Run], list[str]] = lambda run: []
+    """If it names any, a lead counts only where one of these scores, or AUC, differs by more than the margin."""
+
+    def measure(self, board: Leaderboard) -> Measured:
+        """For each selection metric."""
+        return self.of_metrics(board.run) if self.of_metrics else board.by_metric(self.of_rows(board))
+
+    @property
+    def sign(self) -> int:
+        """Multiplying by this makes lower better."""
+        return 1 if self.lower_is_better else -1
+
+    @property
+    def best(self) -> str:
+        return f"the {'lowest' if self.lower_is_better else 'highest'} {self.quantity}"
+
+
+AIMS = {
+    ALL_ROUND: Aim(
+        "All-round",
+        "mean rank",
+        ".2f",
+        "Mean rank is the average place that the judging metrics give, from 0 for first.",
+        lambda board: board.overall_rank,
+        of_metrics=lambda run: measured(run, "mean_rank"),
+        scores=lambda run: run.judges,
+    ),
+    "calibrated": Aim(
+        "Calibrated",
+        "CAL",
+        ".3f",
+        "CAL is the usual gap between a predicted probability and what happened.",
+        lambda board: board.cal,
+    ),
+    "base-rate": Aim(
+        "True to the base rate",
+        "gap to the base rate",
+        ".1%",
+        "The gap lies between the share that a model flags and the share that is positive.",
+        lambda board: board.rate_gap,
+    ),
+    "few-features": Aim(
+        "Few features",
+        "number of features",
+        ".1f",
+        "The number of features is a mean over the folds.",
+        lambda board: board.n_features,
+    ),
+    "fair": Aim(
+        "Fair",
+        "mean gap between groups",
+        ".3f",
+        "The mean gap averages the groups' gaps in recall and in false alarms, and the area between their ROC curves.",
+        mean_gap,
+        is_offered=lambda spec: bool(spec.settings.groups),
+    ),
+}
+
+
+def aim_names(spec: StudySpec) -> list[str]:
+    """The registry's aims that are on offer, and then the judges."""
+    settings = spec.settings
+    asked = [settings.aim] if settings.aim in settings.scored else []
+    offered = [name for name, aim in AIMS.items() if aim.is_offered(spec)]
+    return list(dict.fromkeys([*offered, *(settings.judges or settings.metrics), *asked]))
+
+
+def check_aim(spec: StudySpec) -> None:
+    if spec.settings.aim == "fair" and not spec.settings.groups:
+        raise InputError(
+            "The aim 'fair' compares groups of students, and none is named. Name their column too."
+        )
+    require_known(spec.settings.aim, aim_names(spec), "aim")
+
+
+def aim_of(run: Run, name: str) -> Aim:
+    if name in AIMS:
+        return AIMS[name]
+    judge = run.metric(name)
+    return Aim(
+        judge.title,
+        f"{judge.title} score",
+        ".3f",
+        f"{judge.title}: {judge.explanation}",
+        lambda board: board.score(name),
+        lower_is_better=judge.lower_is_better,
+        scores=lambda run: [name],
+    )

@@ -1,0 +1,74 @@
+"""A run's groups: adding them, and each choice's gaps as one quantity."""
+
+import warnings
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from fsmetrics.arrays import Floats
+from fsmetrics.errors import counted
+from fsmetrics.results.groups.sliced import GAPS, Sliced
+from fsmetrics.results.groups.slicing import slice_predictions
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.run import Run
+from fsmetrics.results.uncertainty.spread import Measured
+from fsmetrics.scoring.predictions import decide
+from fsmetrics.tables.grouping import Grouping
+
+
+def slice_run(run: Run, grouping: Grouping, report: Callable[[float], None]) -> Sliced:
+    """The run must have its bootstrap: the gaps are taken on the same draws, so that an aim can weigh both."""
+    assert run.resamples is not None
+    arrays, settings = run.arrays, run.spec.settings
+    return slice_predictions(
+        arrays.labels,
+        arrays.probabilities,
+        decide(arrays.uncorrected),
+        arrays.students,
+        grouping,
+        settings.window,
+        settings.seed,
+        draws=len(run.resamples.score),
+        report=report,
+    )
+
+
+def mean_gap(
+    board: Leaderboard, columns: Sequence[Sliced] | None = None, measures: Sequence[str] = GAPS
+) -> Measured:
+    """Each choice's mean over those of the gaps that are defined. By default, of all the run's columns."""
+    columns = board.run.sliced if columns is None else columns
+    if not columns:
+        return board.of_choices(np.full(board.run.arrays.scores.shape[:4], np.nan))
+    wanted = [GAPS.index(name) for name in measures]
+    gaps, draws = (
+        np.concatenate([getattr(column.arrays, name)[..., wanted] for column in columns], axis=-1)
+        for name in ("gaps", "gap_draws")
+    )
+    # A draw that misses a small class says nothing of that gap, which then keeps its value.
+    return board.of_choices(_mean(gaps), _mean(np.where(np.isnan(draws), gaps.mean(axis=0), draws)))
+
+
+def chance_gap(column: Sliced, measures: Sequence[str] = GAPS) -> Floats:
+    """For each selection metric: its mean gap when students are dealt to the groups at random."""
+    return _mean(column.arrays.gap_tests[..., [GAPS.index(name) for name in measures], 1]).mean(axis=(0, 1))
+
+
+def use_as_feature(run: Run, by: str, choice: tuple[int, ...]) -> list[str]:
+    """A remark, if this choice's models read the column. They can then treat even random groups differently."""
+    names = {by, by.partition(":")[0]}
+    uses = np.array(
+        [any(name.partition("=")[0] in names for name in model.features) for model in run.selected]
+    )
+    own = np.moveaxis(uses.reshape(run.sizes.shape), 0, -2)[choice]
+    if not own.any():
+        return []
+    return [
+        f"This column is a feature in {own.sum()} of this choice's {counted(own.size, 'fitted model')}, which can "
+        "make a gap by itself. Leave it out of the features to see what remains."
+    ]
+
+
+def _mean(gaps: Floats) -> Floats:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # where none is defined
+        return np.nanmean(gaps, axis=-1)

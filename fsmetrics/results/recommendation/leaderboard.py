@@ -1,0 +1,203 @@
+"""A row for each selected model, and then for each baseline. Nothing is averaged over classifiers here."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.arrays import Flags, Floats
+from fsmetrics.results.baseline_models import Yardstick, stacked, yardsticks
+from fsmetrics.results.run import CHOICE, Run
+from fsmetrics.results.uncertainty.evidence import chance_limits
+from fsmetrics.results.uncertainty.spread import Measured, by_key, score_bounds
+from fsmetrics.scoring.calibration import cal_of_each
+from fsmetrics.scoring.predictions import decide
+
+BINS = 10
+
+
+def brier_parts(labels: Flags, probabilities: Floats) -> tuple[Floats, Floats]:
+    """The reliability (lower is better) and resolution (higher) of models whose rows lie along the last axis."""
+
+    def parts(model: Floats) -> Floats:
+        bins = np.minimum(model * BINS, BINS - 1).astype(np.int64)
+        counts = np.bincount(bins)
+        said, seen = (np.bincount(bins, values) / counts.clip(min=1) for values in (model, labels))
+        return np.square([said - seen, seen - labels.mean()]) @ counts / len(labels)
+
+    both = np.apply_along_axis(parts, -1, probabilities)
+    return both[..., 0], both[..., 1]
+
+
+class Entrant(NamedTuple):
+    classifier: str
+    averaging: str
+    metric: str
+    kind: str
+    title: str
+
+    @classmethod
+    def searched(cls, run: Run, classifier: str, averaging: str, metric: str) -> "Entrant":
+        title = f"{run.titles[classifier]}, selected by {run.titles[metric]}"
+        return cls(classifier, averaging, metric, "search", title)
+
+
+@dataclass(frozen=True)
+class Leaderboard:
+    """Each quantity comes with its spread, if the run has its bootstrap."""
+
+    run: Run
+
+    @cached_property
+    def yardsticks(self) -> list[Yardstick]:
+        return yardsticks(self.run)
+
+    @cached_property
+    def rows(self) -> list[Entrant]:
+        run = self.run
+        choices = [
+            Entrant.searched(run, *names) for names in product(run.classifiers, run.averagings, run.metrics)
+        ]
+        return choices + [
+            Entrant(item.classifier, averaging, item.metric, item.kind, item.title)
+            for item, averaging in product(self.yardsticks, run.averagings)
+        ]
+
+    @cached_property
+    def is_choice(self) -> Flags:
+        return np.array([row.kind == "search" for row in self.rows])
+
+    def of_choices(self, values: Floats, draws: Floats | None = None) -> Measured:
+        """A quantity that the yardsticks lack. `values` has KEY's axes, and `draws` the draw in the repeat's place."""
+
+        def padded(array: Floats) -> Floats:
+            return _side_by_side(array, np.full((len(array), (~self.is_choice).sum()), np.nan))
+
+        return self._measured(padded(values), None if draws is None else padded(draws))
+
+    def score(self, judge: str) -> Measured:
+        position = self.run.scored.index(judge)
+        draws = None if self._score_draws is None else self._score_draws[..., position]
+        return self._measured(self._scores[..., position], draws, score_bounds(judge))
+
+    def left_out_scores(self, judge: str) -> Floats:
+        """Draws by rows, on the students that each draw left out."""
+        draws = self._draws("left_out_score")
+        assert draws is not None
+        return draws[..., self.run.scored.index(judge)]
+
+    @cached_property
+    def auc(self) -> Measured:
+        return self.score("auc")
+
+    @cached_property
+    def cal(self) -> Measured:
+        run, probabilities = self.run, stacked(self.yardsticks, "probabilities")
+        others = cal_of_each(run.arrays.labels, probabilities, run.spec.settings.window)
+        return self._measured(_side_by_side(by_key(run, "cal"), others), self._draws("cal"))
+
+    @cached_property
+    def rate_gap(self) -> Measured:
+        """Taken for each model before any mean, so that opposite errors don't cancel."""
+        return self._measured(np.abs(self._rates - self.run.base_rate), self._draws("rate_gap"))
+
+    @cached_property
+    def n_features(self) -> Measured:
+        sizes = np.moveaxis(self.run.sizes, -1, 1)
+        others = np.repeat([item.n_features for item in self.yardsticks], len(self.run.averagings))
+        shape = sizes.shape[:2]
+        folds = np.concatenate([sizes.reshape(*shape, -1), np.tile(others, (*shape, 1))], axis=-1)
+        return replace(self._measured(folds.mean(axis=1), None, (0, np.inf)), folds=folds)
+
+    @cached_property
+    def overall_rank(self) -> Measured:
+        """The mean over the judges of a row's rank among all the rows, by its mean score."""
+        scores = self._scores.mean(axis=0, keepdims=True)
+        repeats, draws = self._ranked(self._scores), self._score_draws
+        if draws is not None:  # a judge that a draw leaves undefined keeps its verdict
+            draws = self._ranked(np.where(np.isnan(draws), scores, draws))
+        centred = repeats - repeats.mean(axis=0) + self._ranked(scores)
+        return self._measured(centred, draws, (0, len(self.rows) - 1))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Best all-round first. The index is each row's position in `rows`."""
+        run = self.run
+        both = run.arrays.probabilities, stacked(self.yardsticks, "probabilities")
+        parts = zip(*(brier_parts(run.arrays.labels, models) for models in both), strict=True)
+        reliability, resolution = (_side_by_side(*part).mean(axis=0) for part in parts)
+        columns = {name: self.score(name).values for name in run.reported} | {
+            "cal": self.cal.values,
+            "predicted_rate": self._rates.mean(axis=0),
+            "rate_gap": self.rate_gap.values,
+            "n_features": self.n_features.values,
+            "reliability": reliability,
+            "resolution": resolution,
+            "overall_rank": self.overall_rank.values.round(12),
+        }
+        table = pd.DataFrame(self.rows)[[*CHOICE, "kind"]]
+        return table.assign(**columns).sort_values("overall_rank", kind="stable")
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return _side_by_side(self.run.arrays.scores, stacked(self.yardsticks, "scores"))
+
+    @cached_property
+    def _score_draws(self) -> Floats | None:
+        return self._draws("score")
+
+    @cached_property
+    def _rates(self) -> Floats:
+        both = self.run.arrays.uncorrected, stacked(self.yardsticks, "uncorrected")
+        return _side_by_side(*(decide(models).mean(axis=-1) for models in both))
+
+    def _draws(self, name: str) -> Floats | None:
+        if (resamples := self.run.resamples) is None:
+            return None
+        return _side_by_side(getattr(resamples, name), getattr(resamples, f"yardstick_{name}"))
+
+    def _ranked(self, scores: Floats) -> Floats:
+        merits = (self.run.by_judges(scores) * self.run.signs).swapaxes(1, 2).round(12)
+        table = pd.DataFrame(merits.reshape(-1, len(self.rows)))
+        ranks = table.rank(axis=1, ascending=False, na_option="bottom").to_numpy() - 1
+        return ranks.reshape(merits.shape).mean(axis=1)
+
+    def _measured(
+        self, repeats: Floats, draws: Floats | None, bounds: tuple[float, float] = (0, 1)
+    ) -> Measured:
+        return Measured([row.metric for row in self.rows], repeats, draws, bounds)
+
+    def by_metric(self, measure: Measured) -> Measured:
+        """A quantity of the rows, averaged over classifiers and averagings."""
+
+        def averaged(array: Floats) -> Floats:
+            choices = array[..., self.is_choice]
+            return choices.reshape(*array.shape[:-1], -1, len(self.run.metrics)).mean(axis=-2)
+
+        draws, folds = (
+            None if array is None else averaged(array) for array in (measure.draws, measure.folds)
+        )
+        return Measured(self.run.metrics, averaged(measure.repeats), draws, measure.bounds, folds)
+
+
+def _side_by_side(*arrays: Floats) -> Floats:
+    """The classifier, averaging and metric become one axis of rows."""
+    return np.concatenate([array.reshape(len(array), -1, *array.shape[4:]) for array in arrays], axis=1)
+
+
+def left_out_of_best(board: Leaderboard, judge: str) -> Floats:
+    """For each draw: the row that this judge likes best on the drawn students, scored on those left out."""
+    merits = np.nan_to_num(board.score(judge).draws * board.run.metric(judge).sign, nan=-np.inf)  # type: ignore[operator]
+    scores = board.left_out_scores(judge)[np.arange(len(merits)), merits.argmax(axis=1)]
+    return scores[np.isfinite(scores)]
+
+
+def beats_chance(board: Leaderboard) -> bool:
+    """Whether the best row is above chance, once the luck of picking it is taken off."""
+    scores = left_out_of_best(board, "auc")
+    if not len(scores) or np.isnan(board.auc.values).all():
+        return False
+    return bool(scores.mean() > chance_limits(board.run, board.auc)[np.nanargmax(board.auc.values)])

@@ -1,0 +1,169 @@
+"""One row of the leaderboard for the user's aim, and how well it can be expected to do."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.results.baseline_models import BASE_RATE
+from fsmetrics.results.recommendation.aims import ALL_ROUND, Aim, aim_of
+from fsmetrics.results.recommendation.leaderboard import Entrant, Leaderboard, left_out_of_best
+from fsmetrics.results.recommendation.verdict import Jury, Verdict
+from fsmetrics.results.run import Run
+from fsmetrics.results.uncertainty.evidence import ROUNDING, chance_limits, critical_value, noise_between
+from fsmetrics.results.uncertainty.spread import score_bounds
+
+Ground = Literal["leads", "fewest-features", "beats-the-searches"]
+
+
+class ExpectedScore(NamedTuple):
+    """On new students like these, with a 95% interval. NaN for a metric of the user's own."""
+
+    score: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """The facts that its reason is made from."""
+
+    aim: Aim
+    row: Entrant
+    ground: Ground
+    leader: Entrant
+    """The best of the searched models that compete."""
+    value: float
+    leader_value: float
+    n_features: float
+    leader_features: float
+    tied: int
+    """How many other competing choices have exactly the leader's value."""
+    competing: int
+    choices: int
+    most_lost: float | None
+    """The upper 95% limit of the AUC that it loses to any contender; None if there is no contender."""
+    margin: float
+    runs_ahead: Entrant | None
+    """The best baseline or rival, if it is ahead of the leader by the aim but not clearly."""
+
+
+class _Pick(NamedTuple):
+    row: int
+    ground: Ground
+    leader: int
+    competing: Ints
+    contenders: Ints
+    ahead: Ints
+    """The baselines and rivals that are better than the leader, best first."""
+
+
+class _Rule:
+    """The rule of recommending. The bootstrap applies it again to each draw, with the whole run's noise."""
+
+    def __init__(self, jury: Jury, name: str, found: Verdict) -> None:
+        run, board = jury.run, jury.board
+        self.aim, self.margin, self.needs_auc = aim_of(run, name), jury.margin, name != ALL_ROUND
+        self.measure, self.auc = self.aim.of_rows(board), board.auc
+        if np.isnan(self.measure.values[board.is_choice]).any():
+            self.aim, self.measure = aim_of(run, ALL_ROUND), board.overall_rank
+        self.noise, self.auc_noise = noise_between(run, self.measure), noise_between(run, self.auc)
+        self.limits, self.sizes = chance_limits(run, self.auc), board.n_features.values
+        self.choices = _preferring(board.is_choice, _in_good_standing(board, found))
+        self.others = ~board.is_choice & np.array([row.classifier != BASE_RATE for row in board.rows])
+
+    def pick(self, values: Floats, aucs: Floats) -> _Pick:
+        losses, above = (self.aim.sign * values).round(12), aucs > self.limits
+        choices, others = _preferring(self.choices, above), self.others & above
+        if self.needs_auc:
+            best = int(np.where(choices, aucs, -np.inf).argmax())
+            sound = ~(aucs[best] - aucs > np.maximum(self.auc_noise[best], self.margin))
+            choices, others = _preferring(choices, sound), others & sound
+        order = np.lexsort((-aucs, self.sizes, losses))
+        competing, rivals = order[choices[order]], order[others[order]]
+        leader = competing[0]
+        contenders = competing[~(losses - losses[leader] > self.noise[leader])[competing]]
+        sharper = aucs - aucs[leader] > np.maximum(self.auc_noise[leader], self.margin)
+        better = losses[leader] - losses > np.where(sharper, 0, self.noise[leader])
+        facts = leader, competing, contenders, rivals[losses[rivals] < losses[leader]]
+        if len(clear := rivals[better[rivals] | ~above[leader]]):
+            return _Pick(clear[0], "beats-the-searches", *facts)
+        is_equal = aucs[leader] - aucs + self.auc_noise[leader] <= self.margin + 2 * ROUNDING
+        equals = np.append(leader, contenders[is_equal[contenders]])
+        row = equals[self.sizes[equals].argmin()]
+        return _Pick(row, "leads" if row == leader else "fewest-features", *facts)
+
+    def picks_of_draws(self) -> Ints:
+        assert self.auc.draws is not None
+        values = np.broadcast_to(self.measure.values, self.auc.draws.shape)
+        if self.measure.draws is not None:
+            values = np.where(np.isnan(self.measure.draws), values, self.measure.draws)
+        return np.array([self.pick(*draw).row for draw in zip(values, self.auc.draws, strict=True)])
+
+
+def _preferring(rows: Flags, wanted: Flags) -> Flags:
+    return rows & wanted if (rows & wanted).any() else rows
+
+
+def _in_good_standing(board: Leaderboard, found: Verdict) -> Flags:
+    """A recommendation must not contradict its own classifier's verdict."""
+    standings = (found.parts.get(row.classifier, found).standing(row.metric) for row in board.rows)
+    return np.array([standing not in ("ruled out", "clearly behind") for standing in standings])
+
+
+def recommend(jury: Jury, aim: str) -> tuple[Recommendation | None, dict[str, ExpectedScore], Ints]:
+    """None if nothing beats chance. The scores are then what picking a model anyway would bring.
+
+    The last part holds the row that each of the bootstrap's draws would recommend.
+    """
+    rule, board = _Rule(jury, aim, jury.verdict(aim)), jury.board
+    values, aucs = rule.measure.values, rule.auc.values
+    pick, picks = rule.pick(values, aucs), rule.picks_of_draws()
+    expected = {
+        judge: _expected(board, judge, pick.row, board.left_out_scores(judge)[np.arange(len(picks)), picks])
+        for judge in jury.run.reported
+    }
+    if not jury.beats_chance:
+        return None, expected, picks
+    others = pick.contenders[pick.contenders != pick.row]
+    lost = (aucs - aucs[pick.row] + rule.auc_noise[pick.row])[others]
+    recommended = Recommendation(
+        aim=rule.aim,
+        row=board.rows[pick.row],
+        ground=pick.ground,
+        leader=board.rows[pick.leader],
+        value=float(values[pick.row]),
+        leader_value=float(values[pick.leader]),
+        n_features=float(rule.sizes[pick.row]),
+        leader_features=float(rule.sizes[pick.leader]),
+        tied=int((np.abs(values[pick.competing] - values[pick.leader]) <= ROUNDING).sum()) - 1,
+        competing=len(pick.competing),
+        choices=int(board.is_choice.sum()),
+        most_lost=max(0.0, float(lost.max())) if len(lost) and np.isfinite(lost).all() else None,
+        margin=jury.margin,
+        runs_ahead=board.rows[pick.ahead[0]] if len(pick.ahead) and board.is_choice[pick.row] else None,
+    )
+    return recommended, expected, picks
+
+
+def expected_of_choice(run: Run, classifier: str, averaging: str, metric: str) -> dict[str, ExpectedScore]:
+    """For a row that the user picked: its own scores, but none better than picking the best row really brings."""
+    board = Leaderboard(run)
+    row = [row[:3] for row in board.rows].index((classifier, averaging, metric))
+    expected = {}
+    for judge in run.reported:
+        sign, own = run.metric(judge).sign, _expected(board, judge, row, board.left_out_scores(judge)[:, row])
+        best = _expected(board, judge, row, left_out_of_best(board, judge))
+        expected[judge] = best if sign * best.score < sign * own.score else own
+    return expected
+
+
+def _expected(board: Leaderboard, judge: str, row: int, left_out: Floats) -> ExpectedScore:
+    """The mean on left-out students. It corrects for flattery, so it is never better than the row's own score."""
+    scores, sign = left_out[np.isfinite(left_out)].astype(np.float64), board.run.metric(judge).sign
+    if len(scores) < 2:
+        return ExpectedScore(np.nan, np.nan, np.nan)
+    score = sign * min(sign * scores.mean(), sign * board.score(judge).values[row])
+    reach = critical_value(board.run) * scores.std(ddof=1)
+    return ExpectedScore(*np.clip([score, score - reach, score + reach], *score_bounds(judge)).tolist())

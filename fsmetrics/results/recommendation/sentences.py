@@ -1,0 +1,206 @@
+"""Verdicts and recommendations in words. Nothing is computed here."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from fsmetrics.errors import counted, joined
+from fsmetrics.results.recommendation.aims import AIMS, ALL_ROUND
+from fsmetrics.results.recommendation.leaderboard import Entrant
+from fsmetrics.results.recommendation.rule import ExpectedScore, Recommendation
+from fsmetrics.results.recommendation.verdict import Flaw, Verdict
+from fsmetrics.results.record import Titles
+from fsmetrics.results.run import Run
+
+RULE = (
+    "A metric wins only if it leads every other by more than the luck of students and folds. It is clearly behind "
+    "if it trails the better half by more than luck, allowing for the many comparisons. Except all-round, it is "
+    "ruled out if its AUC is clearly behind, or not clearly above chance."
+)
+NOTHING_BEATS_CHANCE = (
+    "No model clearly beats chance on these data, so none is recommended. "
+    "More students or better features may help."
+)
+_MOST_NAMED = 4
+_FLAWS = {"chance": "not clearly above chance", "behind": "clearly behind"}
+
+
+def agreeing(names: Collection[object], one: str, several: str) -> str:
+    return one if len(names) == 1 else several
+
+
+def named(titles: Titles, names: Collection[str], noun: str = "metric") -> str:
+    """A long list becomes a count."""
+    return joined(titles.of(names)) if len(names) <= _MOST_NAMED else counted(len(names), noun)
+
+
+def in_turn(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def verdict_sentence(found: Verdict) -> str:
+    return in_turn(headline(found), qualifications(found))
+
+
+def qualifications(found: Verdict) -> str:
+    flaws = "" if found.case == "chance" else ruled_out_sentence(found)
+    return in_turn(_auc_caution(found), _behind(found), flaws, dissent(found))
+
+
+def headline(found: Verdict) -> str:
+    aim, titles = found.aim, found.titles
+    if found.case == "undefined":
+        return f"No clear winner: the {aim.quantity} is undefined for this run."
+    if found.case == "one-metric":
+        return "This run has one metric, so there is nothing to choose between."
+    if found.leader is None:
+        return "No winner: no metric's models are clearly above chance."
+    leaders = (found.leader, *found.tied)
+    lead = f"{aim.best} ({found.value(found.leader):{aim.number_format}})"
+    lead += " of those not ruled out" if found.ruled_out else ""
+    if found.case == "winner":
+        if len(found.ruled_out) == len(found.aucs) - 1:
+            return f"{titles[found.leader]} wins, as the only metric that is not ruled out."
+        return f"{titles[found.leader]} is the clear winner: it has {lead}, by more than luck."
+    opening = f"No clear winner: {named(titles, leaders)} {agreeing(leaders, 'has', 'tie for')} {lead}"
+    if found.case == "chance":
+        return f"{opening}, but {agreeing(leaders, 'its', 'their')} models are not clearly above chance."
+    return f"{opening}. {_contenders(found, titles[found.leader])}"
+
+
+def _contenders(found: Verdict, leader: str) -> str:
+    within = f"within {found.margin:g} of AUC"
+    if found.case == "equal":
+        group = named(found.titles, found.contenders, "other")
+        group = f"{leader}{' and' if len(found.contenders) not in range(2, _MOST_NAMED + 1) else ','} {group}"
+        return f"{group} are as good as each other, {within}."
+    unsure = [name for name in found.contenders if name not in found.equals]
+    who = f"{named(found.titles, unsure, 'other')} {agreeing(unsure, 'is', 'are')}"
+    text = f"There are too few students to tell whether {who} as good as {leader}"
+    if found.case == "unmeasured":
+        text = f"This run can't measure the luck in that, so it can't tell whether {who} as good as {leader}"
+    if found.equals:
+        text += (
+            f"; {named(found.titles, found.equals, 'other')} {agreeing(found.equals, 'is', 'are')}, {within}"
+        )
+    return f"{text}."
+
+
+def _auc_caution(found: Verdict) -> str:
+    if found.leader is None or found.case == "chance" or found.aim is AIMS[ALL_ROUND]:
+        return ""
+    own, best = found.aucs[found.leader], max(found.aucs.values())
+    if not best - own > max(found.margin, 0.01):
+        return ""
+    return (
+        f"Mind that {found.titles[found.leader]}'s models have an AUC of {own:.2f}, and the best {best:.2f}."
+    )
+
+
+def _behind(found: Verdict) -> str:
+    if not found.behind:
+        return ""
+    return f"{joined(found.titles.of(found.behind))} {agreeing(found.behind, 'is', 'are')} clearly behind."
+
+
+def flaw_text(flaw: Flaw, auc: float) -> str:
+    return f"Its AUC of {auc:.2f} is {_FLAWS[flaw]}."
+
+
+def ruled_out_sentence(found: Verdict) -> str:
+    sentences = []
+    for flaw, words in _FLAWS.items():
+        if names := [name for name, own in found.ruled_out.items() if own == flaw]:
+            aucs = [found.aucs[name] for name in names]
+            span = " to ".join(dict.fromkeys(f"{end:.2f}" for end in (min(aucs), max(aucs))))
+            sentences.append(
+                f"{named(found.titles, names)} {agreeing(names, 'is', 'are')} ruled out: "
+                f"{agreeing(names, 'its', 'their')} AUC ({span}) is {words}."
+            )
+    return " ".join(sentences)
+
+
+def dissent(found: Verdict) -> str:
+    groups: dict[str, list[str]] = {}
+    for classifier, part in found.dissenting.items():
+        groups.setdefault(in_brief(part), []).append(classifier)
+    clauses = [f"for {joined(found.titles.of(names))}, {words}" for words, names in groups.items()]
+    spared: dict[str, list[str]] = {}
+    for metric, classifiers in found.spared.items():
+        spared.setdefault(joined(found.titles.of(classifiers)), []).append(metric)
+    clauses += [
+        f"{named(found.titles, metrics)} still {agreeing(metrics, 'contends', 'contend')} for {classifiers}"
+        for classifiers, metrics in spared.items()
+    ]
+    return f"That is an average over classifiers: {'; '.join(clauses)}." if clauses else ""
+
+
+def luck_of_lead(found: Verdict) -> str:
+    """Follows any sentence that names the leader."""
+    if found.case == "winner":
+        return f"{found.titles[found.leader or '']} is ahead of every other metric by more than luck."
+    if found.case == "chance":
+        return "But no leading model is clearly above chance, so there is no winner."
+    if not found.contenders:
+        return ""
+    others = named(found.titles, found.contenders, "other")
+    return f"But there is no clear winner: {others} could be as good as {found.titles[found.leader or '']}."
+
+
+def in_brief(found: Verdict) -> str:
+    if found.leader is None:
+        return "no metric competes"
+    if found.winner:
+        return f"{found.titles[found.winner]} wins"
+    leaders = (found.leader, *found.tied)
+    return f"{named(found.titles, leaders)} {agreeing(leaders, 'leads', 'tie')}"
+
+
+def row_title(run: Run, row: Entrant) -> str:
+    return row.title + (f" ({row.averaging})" if len(run.averagings) > 1 else "")
+
+
+def reason(run: Run, found: Recommendation) -> str:
+    aim, leader = found.aim, row_title(run, found.leader)
+    value, leader_value = (f" ({number:{aim.number_format}})" for number in (found.value, found.leader_value))
+    best = f"{aim.best}{leader_value}"
+    if aim is AIMS[ALL_ROUND]:
+        best, value = "the best average place over the judges", ""
+    pool = f"the {found.choices} choices"
+    if found.competing < found.choices:
+        pool = f"the {found.competing} choices still in the running, of {found.choices}"
+    if found.ground == "beats-the-searches":
+        return f"Selecting features did not pay: it does clearly better{value} than the best selection, {leader}."
+    if found.ground == "fewest-features":
+        form = ".1f" if found.leader_features - found.n_features >= 0.1 else ".2f"
+        text = (
+            f"It is as good as the leading choice, {leader}, within {found.margin:g} of AUC, and keeps fewer features "
+            f"({found.n_features:{form}} against {found.leader_features:{form}})."
+        )
+    elif found.competing == 1:
+        text = f"It is the only choice{'' if found.choices == 1 else f' still in the running, of {found.choices}'}."
+    elif found.tied:
+        text = f"It ties with {counted(found.tied, 'other')} for {best}, among {pool}."
+    else:
+        text = f"It has {best}, among {pool}."
+    if found.most_lost is not None and found.most_lost < 5e-4:
+        text += " It loses no AUC to another contender."
+    elif found.most_lost is not None:
+        text += f" It may lose up to {found.most_lost:.3f} of AUC to another contender."
+    if found.runs_ahead is not None:
+        text += f" {found.runs_ahead.title} is ahead for this aim, but not clearly."
+    return text
+
+
+def expected_sentence(expected: Mapping[str, ExpectedScore], aim: str, titles: Titles) -> str:
+    """Of AUC, and of the aim if that is another judge."""
+
+    def figures(item: ExpectedScore) -> str:
+        return f"{item.score:.2f} (95% interval {item.low:.2f} to {item.high:.2f})"
+
+    if np.isnan(expected["auc"].score):
+        return "There are too few students of one class to say what AUC to expect."
+    text = f"On new students like these, expect an AUC of {figures(expected['auc'])}"
+    if aim != "auc" and aim in expected and np.isfinite(expected[aim].score):
+        text += f", and for {titles[aim]} {figures(expected[aim])}"
+    return f"{text}."

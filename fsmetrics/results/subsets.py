@@ -1,0 +1,74 @@
+"""A part of a run, as a run of its own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fsmetrics.results.baseline_models import yardsticks
+from fsmetrics.results.run import Resamples, Run, SomeRun
+
+
+def narrowed(
+    run: SomeRun,
+    classifiers: Sequence[str] | None = None,
+    averaging: Sequence[str] | None = None,
+    metrics: Sequence[str] | None = None,
+    judges: Sequence[str] | None = None,
+) -> SomeRun:
+    """With other metrics or judges, ranks are among those alone, and the bootstrap no longer applies."""
+    whole = {"classifiers": run.classifiers, "averaging": run.averagings, "metrics": run.metrics}
+    given = zip(whole.items(), (classifiers, averaging, metrics), strict=True)
+    chosen = {axis: list(names or every) for (axis, every), names in given}
+    same_judges = judges is None or tuple(judges) == run.spec.settings.judges
+    if chosen == whole and same_judges:
+        return run
+    kept = [[whole[axis].index(name) for name in names] for axis, names in chosen.items()]
+    spec = run.spec.with_settings(**{axis: tuple(names) for axis, names in chosen.items()})
+    spec = spec if judges is None else spec.with_settings(judges=tuple(judges))
+    scored = [run.scored.index(name) for name in spec.settings.scored]
+
+    arrays = run.arrays
+    keyed = {name: _part(array, kept) for name, array in vars(arrays).items() if array.ndim == 5}
+    for name in ("scores", "all_features_scores"):
+        keyed[name] = keyed[name][..., scored]
+    if run.record.rivals:
+        keyed |= {
+            name: array[:, :, kept[1]] for name, array in vars(arrays).items() if name.startswith("rival")
+        }
+        keyed["rival_scores"] = keyed["rival_scores"][..., scored]
+    base_rate_scores = arrays.base_rate_scores[:, kept[1]][..., scored]
+    numbers = _part(np.arange(len(run.selected)).reshape(*arrays.scores.shape[:4], -1), kept).ravel()
+    part = replace(
+        run,
+        record=replace(run.record, spec=spec),
+        arrays=replace(arrays, **keyed, base_rate_scores=base_rate_scores),
+        selected=[run.selected[number] for number in numbers],
+        resamples=None,
+        sliced=tuple(column.of_choices(kept) for column in run.sliced),
+    )
+    if chosen["metrics"] != run.metrics or not same_judges:
+        return part
+    return replace(part, resamples=_resamples_of(part, run, kept))
+
+
+def by_classifier(run: SomeRun) -> dict[str, SomeRun]:
+    return {name: narrowed(run, [name]) for name in run.classifiers}
+
+
+def _part(array: np.ndarray, kept: list[list[int]]) -> Any:
+    return array[np.ix_(range(len(array)), *kept)]
+
+
+def _resamples_of(part: Run, whole: Run, kept: list[list[int]]) -> Resamples | None:
+    if whole.resamples is None:
+        return None
+    names = [item.name for item in yardsticks(whole)]
+    others = [[names.index(item.name) for item in yardsticks(part)], kept[1]]
+    return Resamples(
+        **{
+            name: _part(draws, others if name.startswith("yardstick") else kept)
+            for name, draws in vars(whole.resamples).items()
+        }
+    )

@@ -1,0 +1,1 @@
+"""Confidence intervals, and when a difference is significant."""

@@ -1,0 +1,1 @@
+"""Doubts about a data set, before a run."""

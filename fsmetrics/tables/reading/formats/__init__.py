@@ -1,0 +1,1 @@
+"""Each file format's bytes become columns of cells."""

@@ -1,0 +1,1 @@
+"""Which kind each column is, and its values."""
