@@ -27,7 +27,10 @@ from sklearn.preprocessing import StandardScaler
 
 from fsmetrics import read_table
 from fsmetrics.arrays import Flags, Ints
-from fsmetrics.discovery import DiscoverySettings, Joined, discover_in_fold, join_tables
+from fsmetrics.discovery.logs.joined import Joined
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.search.discover import discover_in_fold
+from fsmetrics.discovery.settings import DiscoverySettings
 
 DAYS = (30, 60, 90)
 

@@ -25,7 +25,7 @@ from fsmetrics.recipe.record import StudySpec
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.storage.workspace import Workspace
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from tests.browser.driving import Server
 

@@ -32,8 +32,8 @@ from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.dataset import Dataset, make_dataset
 from fsmetrics.tables.features import feature_matrix
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from fsmetrics.tables.sources import DATA_FRAME
 from fsmetrics.workflows.resources import Resources

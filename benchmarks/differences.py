@@ -20,7 +20,7 @@ from fsmetrics.engine.search import protocol, scorer
 from fsmetrics.engine.sklearn_fitter import fitted_rows
 from fsmetrics.kernels.split import Split
 from fsmetrics.scoring.ranks import TIE
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import run_study
 from tests.samples import MATH_ROLES, loading, math_table, spec_of

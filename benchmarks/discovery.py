@@ -22,11 +22,14 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from fsmetrics.discovery import DiscoverySettings, Joined, discover, join_tables
 from fsmetrics.discovery.features.definitions import Column, Definition
+from fsmetrics.discovery.logs.joined import Joined
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.search.discover import discover
 from fsmetrics.discovery.search.ranking import Ranker
 from fsmetrics.discovery.search.rounds import search
 from fsmetrics.discovery.search.scoring import Target, target_of
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.execution.children import available_cores
 
 SETTINGS = DiscoverySettings("final_result", "id_student", positive=["Pass", "Distinction"])

@@ -45,7 +45,7 @@ CASES = [
 def data_of(table: str):
     # Workers import this module, and would count pandas in their memory.
     from fsmetrics import read_table
-    from fsmetrics.tables.roles import Roles
+    from fsmetrics.tables.options import Roles
     from fsmetrics.tables.simulation import SimulatedClass, simulate
     from tests.samples import MATH_ROLES, math_table, study_data
 

@@ -25,8 +25,8 @@ from fsmetrics.results.outer_scores import judged
 from fsmetrics.results.uncertainty.bootstrap import DRAWS
 from fsmetrics.scoring.metrics import AT_CAPACITY, METRICS
 from fsmetrics.tables.dataset import make_dataset
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.roles import Roles
 
 TRIES = 3
 

@@ -15,7 +15,7 @@ from benchmarks import peer
 from benchmarks.speed import math_study, run
 from fsmetrics import simulate_class
 from fsmetrics.engine.tasks import Task, TaskResult, make_task, searches_of
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import run_study
 from tests.samples import MATH_ROLES, loading, math_table, spec_of

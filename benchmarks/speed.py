@@ -17,8 +17,8 @@ from fsmetrics.engine.cv.study import Study
 from fsmetrics.engine.tasks import Search, Task, TaskResult, make_task, run_task, searches_of
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.tables.dataset import make_dataset
-from fsmetrics.tables.reading import ReadOptions, load_table
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import ReadOptions, Roles
+from fsmetrics.tables.reading import load_table
 
 FOLDS = {"nb": 4, "logreg": 4, "svm": 1, "rf": 1}
 """The outer folds to run, of four, for a benchmark of a few minutes."""

@@ -12,8 +12,9 @@ from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import go
 from fsmetrics.dashboard.shell.state import manager
 from fsmetrics.dashboard.widgets.views import show_preview
-from fsmetrics.discovery import DiscoverySettings, search_size
 from fsmetrics.discovery.search.scoring import target_of
+from fsmetrics.discovery.search.size import search_size
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.errors import counted
 from fsmetrics.execution.progress import duration_text

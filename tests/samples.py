@@ -6,8 +6,8 @@ import pandas as pd
 from fsmetrics import compare_metrics, read_table
 from fsmetrics.recipe.record import StudySpec
 from fsmetrics.recipe.settings import make_settings
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import DATA_FRAME
 from fsmetrics.workflows.study_data import read_data
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics import paths, read_table
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 
 MOST_ROWS = 600

@@ -9,7 +9,8 @@ import pandas as pd
 from fsmetrics.api.frames import Frames, GivenTables, roles_of
 from fsmetrics.api.options import sorted_by_spec, taking
 from fsmetrics.api.viewed import Viewed
-from fsmetrics.discovery import Discovery, DiscoverySettings
+from fsmetrics.discovery.search.discover import Discovery
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import require_known
 from fsmetrics.reporting.folder import write_files

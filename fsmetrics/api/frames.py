@@ -10,8 +10,8 @@ from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, listed
 from fsmetrics.recipe.record import StudySpec
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table, table_from_frame
-from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import DATA_FRAME, Source
 
 Frames: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame]

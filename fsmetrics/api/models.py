@@ -36,7 +36,7 @@ from fsmetrics.results.run import Run
 from fsmetrics.scoring.decision_rule import Flagging
 from fsmetrics.spec import settings_of
 from fsmetrics.storage.model_file import model_bytes, read_model
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.options import value_text
 from fsmetrics.tables.reading import table_from_frame
 from fsmetrics.workflows import fit
 from fsmetrics.workflows.evaluate import evaluate_model

@@ -23,7 +23,7 @@ from fsmetrics.reporting.outputs import by_day_files
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.comparison.by_day import ByDay
-from fsmetrics.tables.labels import value_texts
+from fsmetrics.tables.options import value_texts
 from fsmetrics.workflows.by_day import studies_by_day
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.resources import on_this_machine

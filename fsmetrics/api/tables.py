@@ -8,10 +8,11 @@ import pandas as pd
 from fsmetrics.api.options import sorted_by_spec, taking
 from fsmetrics.tables import reading
 from fsmetrics.tables.examples import example_path, find_example
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 
 
-@taking(reading.ReadOptions)
+@taking(ReadOptions)
 def read_table(file: str | Path, **options: Any) -> pd.DataFrame:
     """Read a table as the commands do. The result's `attrs["notes"]` say what was assumed.
 

@@ -14,8 +14,7 @@ from fsmetrics.engine.settings import SELECTION, STUDY, Settings
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.recipe.flags import from_flags
 from fsmetrics.tables.examples import EXAMPLES
-from fsmetrics.tables.reading import ReadOptions
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import ReadOptions, Roles
 from fsmetrics.tables.sources import Source
 
 File = Annotated[str, typer.Argument(metavar="FILE", help="A table, or example:NAME.", show_default=False)]

@@ -11,7 +11,7 @@ from fsmetrics.deployment.saved import SavedModel
 from fsmetrics.deployment.summaries import measure_text, measures
 from fsmetrics.errors import counted, joined, listed
 from fsmetrics.tables.aligning import Aligned
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.options import value_text
 
 
 @dataclass(frozen=True)

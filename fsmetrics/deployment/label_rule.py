@@ -11,7 +11,8 @@ from fsmetrics.deployment.summaries import ColumnSummary, measures, summarise
 from fsmetrics.errors import InputError, counted, joined, listed
 from fsmetrics.tables.aligning import respelled
 from fsmetrics.tables.dataset import Dataset
-from fsmetrics.tables.labels import label_values, value_text
+from fsmetrics.tables.labels import label_values
+from fsmetrics.tables.options import value_text
 
 
 @dataclass(frozen=True)

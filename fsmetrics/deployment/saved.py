@@ -12,8 +12,8 @@ from fsmetrics.deployment.expected import GroupReport, Score
 from fsmetrics.deployment.fitted import FinalModel
 from fsmetrics.deployment.label_rule import LabelRule
 from fsmetrics.deployment.summaries import ColumnSummary
-from fsmetrics.discovery import FittedFeatures
 from fsmetrics.discovery.features.definitions import aggregates_in
+from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.models.calibration import corrected
 from fsmetrics.errors import counted
 from fsmetrics.results.record import Titles
@@ -75,7 +75,6 @@ class ModelRecord:
     notes: tuple[str, ...]
     fsmetrics: str
     """The version that fitted it."""
-    legacy_reading: bool = False
     flagging: Flagging = field(default_factory=Flagging)
     training: Training | None = None
     """None in a model of the first format."""

@@ -9,7 +9,7 @@ from typing import Any
 from fsmetrics.discovery.calculators import CALCULATORS
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.spec import check_numbers, setting
-from fsmetrics.tables.labels import value_text, value_texts
+from fsmetrics.tables.options import value_text, value_texts
 
 TABLES, _SEARCH, _SCORE = "Discovery: tables", "Discovery: search", "Discovery: interpretability"
 WHEN, _WORDS = "Discovery: when the prediction is made", "Discovery: wording"

@@ -12,8 +12,8 @@ from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.logs.joining import join_tables
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
-from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import Load, Source
 
 
@@ -36,12 +36,6 @@ class LogTables:
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(name for table in self.all for name in table.kinds))
-
-    def as_legacy(self) -> "LogTables":
-        lookups, others = (
-            tuple(map(Table.as_legacy, tables)) for tables in (self.lookups, self.more_outcomes)
-        )
-        return LogTables(self.log.as_legacy(), lookups, self.outcomes and self.outcomes.as_legacy(), others)
 
     def join(self, settings: DiscoverySettings) -> Joined:
         return join_tables(self.log.frame, settings, _frames(self.lookups), _frames(self.gradebooks))

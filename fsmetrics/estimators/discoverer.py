@@ -13,11 +13,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from fsmetrics.discovery import DiscoverySettings, FittedFeatures, discover_in_fold, join_tables
-from fsmetrics.discovery.logs.joining import OutcomeTables, listed_tables
+from fsmetrics.discovery.features.fitted import FittedFeatures
+from fsmetrics.discovery.logs.joining import OutcomeTables, join_tables, listed_tables
+from fsmetrics.discovery.search.discover import discover_in_fold
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 from fsmetrics.files import json_bytes, write_whole
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.options import value_text
 
 
 @dataclass(eq=False, repr=False)

@@ -20,7 +20,7 @@ from fsmetrics.engine.tasks import make_task, run_task, searches_of
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.tables.dataset import Dataset
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 
 
 @dataclass(eq=False, repr=False)

@@ -14,7 +14,7 @@ from fsmetrics.reporting.charts.calibration import Panel, calibration_panels
 from fsmetrics.reporting.charts.style import ACCENT
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass
 
 _BY_AUC = Settings(("logreg",), ("auc",), ("micro",), repeats=1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from fsmetrics.discovery import DiscoverySettings
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, compared
@@ -14,7 +14,7 @@ from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.predictions import decide
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.scenarios import GROUP_SIZE, ON_CAMPUS_RATE, WEEKS
 from fsmetrics.tables.sources import Source
 

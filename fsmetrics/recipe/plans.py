@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from fsmetrics.discovery import DiscoverySettings
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.classifiers import GRIDS
 from fsmetrics.engine.settings import Settings
@@ -15,8 +15,7 @@ from fsmetrics.recipe.record import StudySpec
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.examples import PREFIX, find_example
-from fsmetrics.tables.reading import ReadOptions
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import ReadOptions, Roles
 from fsmetrics.tables.sources import Source
 
 _SHAPE = "A plan has [settings] for all, and a [[datasets]] section for each file."

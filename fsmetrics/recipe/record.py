@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.engine.settings import Settings
 from fsmetrics.scoring.decision_rule import Flagging
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass
 from fsmetrics.tables.sources import Source
 

@@ -12,7 +12,7 @@ from fsmetrics.errors import InputError, require_known
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import Metric, make_metric
 from fsmetrics.spec import settings_of
-from fsmetrics.tables.labels import value_texts
+from fsmetrics.tables.options import value_texts
 
 
 def make_settings(*, paper: bool = False, **options: Any) -> Settings:

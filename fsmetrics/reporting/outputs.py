@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Mapping
 
-from fsmetrics.discovery import Discovery
+from fsmetrics.discovery.search.discover import Discovery
 from fsmetrics.execution.progress import Progress, Watch
 from fsmetrics.files import Content, json_bytes, pieces_of
 from fsmetrics.records import Document

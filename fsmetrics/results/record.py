@@ -1,14 +1,14 @@
 """What a run says of itself, so that it reads the same whatever this program's registries hold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.recipe.record import StudySpec
 from fsmetrics.records import plain_json
 from fsmetrics.scoring.metrics import METRICS
-from fsmetrics.tables.reading import ReadOptions
+from fsmetrics.tables.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def flat_settings(spec: StudySpec) -> dict[str, Any]:
     """The spec in one level, under the names of `compare_metrics`' options."""
     detect, reading = (
         plain_json(ReadOptions()),
-        plain_json(replace(spec.source.reading, legacy_reading=False)),
+        plain_json(spec.source.reading),
     )
     flat = plain_json(spec.roles) | plain_json(spec.settings)
     flat["reading"] = {name: value for name, value in reading.items() if value != detect[name]}

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsmetrics.discovery import Discovery, DiscoverySettings, FittedFeatures
+from fsmetrics.discovery.features.fitted import FittedFeatures
+from fsmetrics.discovery.search.discover import Discovery
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.records import Format
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import opened, pack

@@ -7,7 +7,7 @@ import numpy as np
 
 from fsmetrics.deployment.fitted import FinalModel
 from fsmetrics.deployment.saved import ModelRecord, SavedModel
-from fsmetrics.discovery import FittedFeatures
+from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.models.calibration import Sigmoid
 from fsmetrics.kernels.split import Scaling
 from fsmetrics.records import Document, Format

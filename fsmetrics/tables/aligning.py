@@ -7,7 +7,7 @@ import pandas as pd
 
 from fsmetrics.errors import InputError, listed
 from fsmetrics.tables.features import POOLED_LEVEL, Feature
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.options import value_text
 
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "f", "0"), False

@@ -11,10 +11,11 @@ from fsmetrics.arrays import Flags, Ints
 from fsmetrics.errors import InputError, counted, listed, require_known
 from fsmetrics.tables.features import POOLED_LEVEL, Feature, learn_features
 from fsmetrics.tables.ids import identifies_groups
-from fsmetrics.tables.labels import binary_label, value_text
+from fsmetrics.tables.labels import binary_label
+from fsmetrics.tables.options import Roles, value_text
 from fsmetrics.tables.reading import Table, explained_by
 from fsmetrics.tables.reading.cells import shortened
-from fsmetrics.tables.roles import Roles, unfit_columns
+from fsmetrics.tables.roles import unfit_columns
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from fsmetrics import paths
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.files import private_folder, write_whole
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 
 PREFIX = "example:"
 STUDENT_PERFORMANCE_URL = "https://archive.ics.uci.edu/static/public/320/student+performance.zip"

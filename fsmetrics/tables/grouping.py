@@ -10,7 +10,7 @@ import pandas as pd
 
 from fsmetrics.arrays import Ints
 from fsmetrics.errors import InputError, counted, require_known
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.options import value_text
 
 FEWEST_STUDENTS = 10
 MOST_GROUPS = 30

@@ -32,17 +32,17 @@ def words_in(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+\d*", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-def _names_a_person(table: Table, name: str) -> bool:
+def _names_a_person(name: str) -> bool:
     words = words_in(name)
-    if not table.is_legacy and set(words[-2:-1]) & _PERSON_WORDS and words[-1] in _KEY_WORDS:
+    if set(words[-2:-1]) & _PERSON_WORDS and words[-1] in _KEY_WORDS:
         return True
     people = {word.removesuffix("id") for word in words} & _PERSON_WORDS
     return bool(people) and set(words) <= _PERSON_WORDS | _ID_WORDS | _GLUED_IDS | _ID_SUFFIXES
 
 
-def _is_named_as_id(table: Table, name: str) -> bool:
+def _is_named_as_id(name: str) -> bool:
     words = words_in(name)
-    return _names_a_person(table, name) or bool({*words[:1], *words[-1:]} & (_ID_WORDS | _GLUED_IDS))
+    return _names_a_person(name) or bool({*words[:1], *words[-1:]} & (_ID_WORDS | _GLUED_IDS))
 
 
 def _may_hold_ids(column: pd.Series) -> bool:
@@ -52,7 +52,7 @@ def _may_hold_ids(column: pd.Series) -> bool:
 
 def identifies_groups(table: Table, name: str) -> bool:
     """Named like an id, but of a few large groups, such as grades or schools. That makes it a category."""
-    if table.is_legacy or not _is_named_as_id(table, name):
+    if not _is_named_as_id(name):
         return False
     column, subjects = (
         table.frame[name],
@@ -68,17 +68,17 @@ def identifies_groups(table: Table, name: str) -> bool:
 def looks_like_id(table: Table, name: str) -> bool:
     """By its name, or because it numbers the rows."""
     column = table.frame[name]
-    if _is_named_as_id(table, name):
+    if _is_named_as_id(name):
         return _may_hold_ids(column) and not identifies_groups(table, name)
     if not pd.api.types.is_integer_dtype(column) or len(column) < _FEWEST_COUNTED_ROWS:
         return False
-    if not table.is_legacy and set(words_in(name)[-1:]) & _KEY_WORDS and column.is_unique:
+    if set(words_in(name)[-1:]) & _KEY_WORDS and column.is_unique:
         return True
     return bool(column.max() - column.min() + 1 == len(column) and column.is_unique)
 
 
 def guess_student(table: Table) -> str | None:
     ids = [name for name in table.frame if looks_like_id(table, name)]
-    people = [name for name in ids if _names_a_person(table, name)]
+    people = [name for name in ids if _names_a_person(name)]
     likely = people or [name for name in ids if set(words_in(name)) <= _ID_WORDS]
     return likely[0] if likely else None

@@ -1,26 +1,15 @@
 """Turn a column into a binary label."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags
 from fsmetrics.errors import InputError, listed
+from fsmetrics.tables.options import value_text
 
 _OBVIOUS_PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
-
-
-def value_text(value: object) -> str:
-    """A value as people write it: 3, not 3.0."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-def value_texts(given: Any) -> tuple[str, ...]:
-    """Of None, one value or several."""
-    several = given if pd.api.types.is_list_like(given) else [] if given is None else [given]
-    return tuple(dict.fromkeys(map(value_text, several)))
 
 
 def label_values(column: pd.Series) -> list[str]:

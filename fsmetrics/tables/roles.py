@@ -1,41 +1,16 @@
 """Which column is the label, which names the student, and which are no features."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
-from fsmetrics.spec import check_numbers, setting
 from fsmetrics.tables.ids import guess_student, identifies_groups, looks_like_id, words_in
-from fsmetrics.tables.labels import label_values, obvious_positive, value_text, value_texts
+from fsmetrics.tables.labels import label_values, obvious_positive
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
 
 _LABEL_WORDS = (
     "label", "target", "outcome", "passed", "pass", "dropout", "result", "success",
     "retained", "final", "g3", "grade", "score",
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Roles:
-    label: str = setting("", "Columns", "The column to predict.", flags=("--label", "--outcome"))
-    student: str | None = setting(None, "Columns", "The student's id. Without it, each row is a student.")
-    positive: tuple[str, ...] = setting((), "Columns", "A positive value of the label.", form="VALUE")
-    split: str | None = setting(None, "Columns", "Positive means above this: median, or a number.")
-    exclude: tuple[str, ...] = setting((), "Columns", "Columns to leave out.", form="A,B")
-    include: tuple[str, ...] = setting((), "Columns", "Id-like or text columns to keep.", form="A,B")
-    pool_levels: int | None = setting(
-        None,
-        "Columns",
-        "Pool the rarest levels of each category, so that it has at most this many.",
-        bounds=(2, 10**6),
-    )
-
-    def __post_init__(self) -> None:
-        for name in ("positive", "exclude", "include"):
-            object.__setattr__(self, name, value_texts(getattr(self, name)))
-        if self.split is not None:
-            object.__setattr__(self, "split", value_text(self.split))
-        check_numbers(self)
 
 
 def unfit_columns(table: Table) -> dict[str, str]:

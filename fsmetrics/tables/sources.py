@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from fsmetrics.tables.examples import PREFIX, find_example
-from fsmetrics.tables.reading import ReadOptions, Table, table_from_frame
+from fsmetrics.tables.options import ReadOptions
+from fsmetrics.tables.reading import Table, table_from_frame
 from fsmetrics.tables.scenarios import SCENARIOS
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 

@@ -3,7 +3,8 @@
 import time
 from dataclasses import replace
 
-from fsmetrics.discovery import Discovery, discover, search_size
+from fsmetrics.discovery.search.discover import Discovery, discover
+from fsmetrics.discovery.search.size import search_size
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.engine.settings import Settings
 from fsmetrics.execution.progress import Progress, seconds_left

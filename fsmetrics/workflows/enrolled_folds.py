@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags
-from fsmetrics.discovery import Joined
 from fsmetrics.discovery.logs.columns import level_codes
+from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.engine.cv.folds import assign_folds, check_folds, derived_seed
 from fsmetrics.engine.cv.splitters import ByStudent, OuterSplit
 from fsmetrics.tables.labels import binary_label

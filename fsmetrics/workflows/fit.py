@@ -120,7 +120,6 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
         inner_score=selected.inner_score,
         notes=(*dataset.notes, *prepared.warnings, *(discoverer.warnings if discoverer else ())),
         fsmetrics=__version__,
-        legacy_reading=data.table.is_legacy,
         flagging=spec.flagging,
         training=_training(spec, data, model, whole, expected),
     )

@@ -8,8 +8,12 @@ from functools import cached_property
 import pandas as pd
 
 from fsmetrics.arrays import Ints
-from fsmetrics.discovery import DiscoverySettings, FittedFeatures, Joined, discover_in_fold, search_size
 from fsmetrics.discovery.features.definitions import Column
+from fsmetrics.discovery.features.fitted import FittedFeatures
+from fsmetrics.discovery.logs.joined import Joined
+from fsmetrics.discovery.search.discover import discover_in_fold
+from fsmetrics.discovery.search.size import search_size
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.engine.version import cache_key
 from fsmetrics.execution.progress import Progress, Watch, seconds_left
 from fsmetrics.records import Document, Format

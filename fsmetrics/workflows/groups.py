@@ -13,8 +13,7 @@ from fsmetrics.results.recommendation.fairness import slice_run
 from fsmetrics.results.run import Run, SomeRun, with_sliced
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.tables.grouping import Grouping, column_of, cut_into_groups
-from fsmetrics.tables.labels import value_text
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles, value_text
 from fsmetrics.workflows.splitting import splittable_columns
 from fsmetrics.workflows.study_data import StudyData
 

@@ -12,11 +12,12 @@ import pandas as pd
 from fsmetrics.arrays import Ints
 from fsmetrics.deployment.doubts import Doubt
 from fsmetrics.deployment.saved import SavedModel
-from fsmetrics.discovery import FittedFeatures, Joined
+from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.discovery.features.new_timing import Retiming
+from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.spec import LogSources, LogTables
 from fsmetrics.errors import InputError, counted, require_known
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.options import value_text
 from fsmetrics.tables.sources import Load, Source
 
 AsWritten: TypeAlias = Callable[[str], pd.Series]
@@ -63,7 +64,6 @@ def new_rows(
     as_written: AsWritten | None,
 ) -> NewRows:
     """`student` takes the place of the model's own column of ids."""
-    tables = tables.as_legacy() if saved.record.legacy_reading else tables
     notes = [note for table in tables.all for note in table.notes]
     if saved.discovered is not None:
         rows = _outcome_rows(saved.discovered, tables, retiming, notes)

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from fsmetrics.discovery import DiscoverySettings, Joined
+from fsmetrics.discovery.logs.joined import Joined
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogTables
 from fsmetrics.errors import listed
 from fsmetrics.recipe.record import StudySpec
 from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.dataset import Dataset, make_dataset
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
-from fsmetrics.tables.roles import Roles
 from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.fold_discovery import LinkedLog
 
@@ -44,7 +45,7 @@ def _outcome_rows(tables: LogTables, roles: Roles, discovery: DiscoverySpec) -> 
     for reason in dict.fromkeys(barred.values()):
         names = [name for name, why in barred.items() if why == reason]
         notes.append(f"{listed(names)}: left out of the features, because {reason}.")
-    table = Table(frame, tuple(notes), {name: kinds[name] for name in frame}, is_legacy=tables.log.is_legacy)
+    table = Table(frame, tuple(notes), {name: kinds[name] for name in frame})
     # The other names are the log's columns, which discovery leaves out for itself.
     exclude = tuple(name for name in (*roles.exclude, *barred) if name in frame)
     dataset = make_dataset(table, replace(roles, exclude=exclude))

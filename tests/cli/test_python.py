@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import pytest
 
 import fsmetrics as api
-from fsmetrics.discovery import DiscoverySettings
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.engine.settings import Settings
 from fsmetrics.spec import settings_of
 from tests.promises.conftest import RELEASE

@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from fsmetrics.discovery import DiscoverySettings, FittedFeatures, discover, join_tables
 from fsmetrics.discovery.features.computing import Computer
+from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.discovery.features.sentences import Wording
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.search.discover import discover
+from fsmetrics.discovery.settings import DiscoverySettings
 
 
 def class_log(students=120, rows_each=12, seed=0):

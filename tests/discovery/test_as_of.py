@@ -5,9 +5,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from fsmetrics.discovery import DiscoverySettings, FittedFeatures, discover, discover_in_fold, join_tables
 from fsmetrics.discovery.features.computing import Computer
 from fsmetrics.discovery.features.definitions import Aggregate, Column, Relative
+from fsmetrics.discovery.features.fitted import FittedFeatures
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.search.discover import discover, discover_in_fold
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 from tests.discovery.logs import course
 

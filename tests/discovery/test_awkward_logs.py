@@ -5,11 +5,15 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from fsmetrics.discovery import DiscoverySettings, discover, guess_roles, join_tables, suggest_pairs
 from fsmetrics.discovery.features.computing import Computer
 from fsmetrics.discovery.features.definitions import Aggregate, Column, Difference, Filter, Relative
 from fsmetrics.discovery.features.sentences import Wording
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.logs.matching import suggest_pairs
 from fsmetrics.discovery.search import rounds as search
+from fsmetrics.discovery.search.discover import discover
+from fsmetrics.discovery.search.roles import guess_roles
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 from tests.discovery.logs import class_log, definitions_of, discovered, with_outcome
 

@@ -5,10 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fsmetrics.discovery import CALCULATORS, Calculator, DiscoverySettings, join_tables
+from fsmetrics.discovery import CALCULATORS, Calculator
 from fsmetrics.discovery.features.computing import Computer
 from fsmetrics.discovery.features.definitions import Aggregate, Column, Difference, Filter, Relative
+from fsmetrics.discovery.logs.joining import join_tables
 from fsmetrics.discovery.running import running_max, running_min
+from fsmetrics.discovery.settings import DiscoverySettings
 from tests.discovery import naive
 from tests.discovery.logs import class_log, discovered, with_outcome
 

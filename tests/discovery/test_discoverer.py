@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from fsmetrics.discovery import DiscoverySettings
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 from fsmetrics.estimators.discoverer import FeatureDiscoverer, load_features
 from tests.discovery.logs import class_log, course, with_outcome

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from fsmetrics.discovery import FittedFeatures
 from fsmetrics.discovery.features.definitions import Aggregate, Column, Filter, name_of
+from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.errors import InputError
 from tests.discovery import naive
 from tests.discovery.logs import applied, class_log, fitted_to

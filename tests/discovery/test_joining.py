@@ -3,7 +3,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from fsmetrics.discovery import DiscoverySettings, discover, guess_roles, join_tables, suggest_pairs
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.logs.matching import suggest_pairs
+from fsmetrics.discovery.search.discover import discover
+from fsmetrics.discovery.search.roles import guess_roles
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 
 LOG = pd.DataFrame({"student": [7, 7, 8, 9, 7], "task": ["a", "b", "a", "a", "z"], "x": [1, 2, 3, 4, 5]})

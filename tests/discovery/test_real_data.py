@@ -6,7 +6,10 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from fsmetrics.discovery import DiscoverySettings, discover, discover_in_fold, join_tables, suggest_pairs
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.logs.matching import suggest_pairs
+from fsmetrics.discovery.search.discover import discover, discover_in_fold
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 
 

@@ -4,7 +4,6 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import d2_log_loss_score
 
-from fsmetrics.discovery import DiscoverySettings
 from fsmetrics.discovery.features.definitions import Aggregate, Column, Filter
 from fsmetrics.discovery.search.scoring import (
     Target,
@@ -14,6 +13,7 @@ from fsmetrics.discovery.search.scoring import (
     rmse_decreases,
     standardise,
 )
+from fsmetrics.discovery.settings import DiscoverySettings
 
 
 def logistic_line(x, y):

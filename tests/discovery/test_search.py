@@ -7,8 +7,11 @@ from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.metrics import roc_auc_score, root_mean_squared_error
 
-from fsmetrics.discovery import DiscoverySettings, discover, discover_in_fold, join_tables, search_size
 from fsmetrics.discovery.features.definitions import Aggregate, Column, Filter, aggregates_in, base_column
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.search.discover import discover, discover_in_fold
+from fsmetrics.discovery.search.size import search_size
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 from tests.discovery import naive
 from tests.discovery.logs import class_log, definitions_of, discovered, with_outcome

@@ -2,7 +2,9 @@ import msgspec
 import pandas as pd
 import pytest
 
-from fsmetrics.discovery import DiscoverySettings, guess_roles, join_tables
+from fsmetrics.discovery.logs.joining import join_tables
+from fsmetrics.discovery.search.roles import guess_roles
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 from fsmetrics.records import plain_json
 from tests.discovery.logs import class_log

@@ -1,7 +1,8 @@
 import pytest
 
 from fsmetrics.errors import InputError
-from fsmetrics.tables.reading import ReadOptions, load_table
+from fsmetrics.tables.options import ReadOptions
+from fsmetrics.tables.reading import load_table
 
 
 @pytest.fixture

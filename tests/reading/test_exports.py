@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from fsmetrics.errors import InputError
-from fsmetrics.tables.reading import ReadOptions, load_table
+from fsmetrics.tables.options import ReadOptions
+from fsmetrics.tables.reading import load_table
 from tests.reading.samples import EXPORTS, column_file, columns, noted, workbook
 
 
@@ -158,15 +159,8 @@ def test_a_refusal_carries_the_notes_so_far(read):
 def test_a_last_full_stop_makes_no_new_level(read):
     content = column_file(["Agree", "Agree.", "Agree"])
     assert columns(read(content))["x"] == ["Agree"] * 3
-    assert read(content, legacy_reading=True).frame["x"].nunique() == 2
 
 
 def test_day_numbers_of_a_few_recent_years_get_a_note_under_any_name(read):
     assert noted(read(column_file(range(45300, 45400, 4))), "'x'", "datetime")
     assert read(column_file(range(30000, 60000, 1000))).notes == ()
-
-
-def test_legacy_reading_gives_the_first_releases_kinds():
-    marks = export("quiz-marks.csv", legacy_reading=True).frame
-    pd.testing.assert_frame_equal(marks, pd.read_csv(EXPORTS / "quiz-marks.csv"))
-    assert export("addresses.csv", legacy_reading=True).frame["IP address"][0] == 192168184136

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from fsmetrics.errors import InputError
-from fsmetrics.tables.reading import ReadOptions, load_table, read_table
+from fsmetrics.tables.options import ReadOptions
+from fsmetrics.tables.reading import load_table, read_table
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from fsmetrics.recipe.record import StudySpec
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.bundle import pack
 from fsmetrics.storage.run_file import read_run
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import run_study
 from tests.samples import assert_same_results, loading, small_class, spec_of

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from fsmetrics.cli import app
-from fsmetrics.discovery import DiscoverySettings
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import StudySpec
@@ -12,7 +12,7 @@ from fsmetrics.service.runner_control import ensure_runner
 from fsmetrics.storage.discovery_file import read_discovery
 from fsmetrics.storage.model_file import model_bytes
 from fsmetrics.storage.run_file import read_run
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.workflows.discover import discover_features
 from fsmetrics.workflows.fit import fit_model
 from fsmetrics.workflows.resources import Resources

@@ -12,7 +12,7 @@ from fsmetrics.execution.grouping import plan_tasks
 from fsmetrics.execution.machine import slowness
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.task_cache import TaskCache
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass, simulate
 from fsmetrics.workflows.fit import prepare_fit
 from fsmetrics.workflows.study import prepare_study

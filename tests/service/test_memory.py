@@ -16,7 +16,7 @@ from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.bundle import opened, pack
 from fsmetrics.storage.members import Needs
 from fsmetrics.storage.run_file import RUN
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from tests.samples import study_data
 from tests.service.test_estimate import estimate
 

@@ -22,7 +22,7 @@ from fsmetrics.storage.example_run import EXAMPLE_PATH
 from fsmetrics.storage.model_file import read_model
 from fsmetrics.storage.run_file import read_run, run_bytes
 from fsmetrics.storage.workspace import Workspace
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
 from fsmetrics.workflows.predict import predict_rows
 from fsmetrics.workflows.study import prepare_study
 from fsmetrics.workflows.study_data import read_data

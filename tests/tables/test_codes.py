@@ -8,8 +8,8 @@ from fsmetrics.errors import InputError
 from fsmetrics.tables.aligning import aligned_columns
 from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.dataset import make_dataset
-from fsmetrics.tables.reading import ReadOptions, load_table, table_from_frame
-from fsmetrics.tables.roles import Roles
+from fsmetrics.tables.options import Roles
+from fsmetrics.tables.reading import load_table, table_from_frame
 from tests.reading.samples import EXPORTS
 
 ROWS = 240
@@ -29,16 +29,6 @@ def test_each_coded_column_gets_its_role_or_its_warning():
     assert "'Bb_UserPK': left out" in left_out and "include it" in left_out
     assert "'birth_year' holds -1" in unknown and "missing value" in unknown
     assert "'Course'" in codes and "kind to category" in codes
-
-
-def test_legacy_reading_gives_the_first_releases_columns():
-    table = load_table(EXPORTS / "coded-columns.csv", ReadOptions(legacy_reading=True))
-    assert list(make_dataset(table, Roles("passed")).columns) == [
-        "Bb_UserPK",
-        "Course",
-        "birth_year",
-        "visits",
-    ]
 
 
 def test_numbered_groups_are_levels_unless_included():

@@ -8,8 +8,9 @@ from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.features import feature_matrix, learn_features
 from fsmetrics.tables.labels import binary_label
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.roles import Roles, guess_roles
+from fsmetrics.tables.roles import guess_roles
 from tests.samples import MATH_ROLES, math_table, small_class
 
 

@@ -11,9 +11,11 @@ from fsmetrics.dashboard.forms.weights import levers_form, wording_form
 from fsmetrics.dashboard.shell.loading import kept
 from fsmetrics.dashboard.shell.messages import show_warnings
 from fsmetrics.dashboard.widgets.setting_controls import setting_control
-from fsmetrics.discovery import DiscoverySettings, Joined, guess_roles
+from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.logs.rows import LogRows
 from fsmetrics.discovery.search.leaks import repeated_attempts
+from fsmetrics.discovery.search.roles import guess_roles
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import LogTables
 from fsmetrics.errors import InputError
 from fsmetrics.tables.ids import guess_student

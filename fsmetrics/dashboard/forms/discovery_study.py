@@ -10,7 +10,7 @@ from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.shell.messages import as_text, show_warnings
 from fsmetrics.dashboard.shell.navigation import go
 from fsmetrics.dashboard.shell.state import workspace
-from fsmetrics.discovery import Discovery
+from fsmetrics.discovery.search.discover import Discovery
 from fsmetrics.errors import listed
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.workflows.discover import study_of

@@ -10,9 +10,10 @@ import streamlit as st
 from fsmetrics.dashboard.shell.loading import kept
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.widgets.views import show_preview
-from fsmetrics.discovery import DiscoverySettings, Joined, suggest_pairs
+from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.logs.joining import JoinPlan, with_lookups
-from fsmetrics.discovery.logs.matching import UnjoinedError
+from fsmetrics.discovery.logs.matching import UnjoinedError, suggest_pairs
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import LogSources, LogTables
 from fsmetrics.errors import InputError, counted
 from fsmetrics.tables.reading import Table

@@ -11,8 +11,8 @@ from fsmetrics.dashboard.shell.state import workspace
 from fsmetrics.dashboard.widgets.setting_controls import setting_control
 from fsmetrics.errors import InputError
 from fsmetrics.spec import settings_of
-from fsmetrics.tables.reading import KINDS, ReadOptions, sheet_names
-from fsmetrics.tables.reading.options import SEPARATORS
+from fsmetrics.tables.options import KINDS, SEPARATORS, ReadOptions
+from fsmetrics.tables.reading import sheet_names
 from fsmetrics.tables.sources import Source
 
 _ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "gbk", "shift_jis"]

@@ -8,8 +8,9 @@ import streamlit as st
 from fsmetrics.dashboard.widgets.setting_controls import setting_control
 from fsmetrics.tables.ids import identifies_groups
 from fsmetrics.tables.labels import label_values, obvious_positive
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
-from fsmetrics.tables.roles import Roles, is_for_splitting, unfit_columns
+from fsmetrics.tables.roles import is_for_splitting, unfit_columns
 
 NUMBER, MEDIAN, CUT, VALUES = "As a number", "Above the median", "Above a number", "Chosen values"
 _MOST_VALUES_OFFERED = 500

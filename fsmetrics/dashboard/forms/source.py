@@ -17,7 +17,8 @@ from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_fai
 from fsmetrics.dashboard.shell.state import workspace
 from fsmetrics.errors import InputError
 from fsmetrics.tables.examples import EXAMPLES, PREFIX, download
-from fsmetrics.tables.reading import MendableError, ReadOptions, Remedy, Table
+from fsmetrics.tables.options import ReadOptions
+from fsmetrics.tables.reading import MendableError, Remedy, Table
 from fsmetrics.tables.sources import Source
 
 FORMATS = "CSV or tab text, Excel, Parquet, ARFF, SPSS or Stata; also gzipped."
@@ -98,9 +99,7 @@ def read_source(source: Source, key: str) -> tuple[Source, Table | None]:
             notes = getattr(error, "__notes__", ())
             remedies = error.remedies if isinstance(error, MendableError) else ()
         note_reading(source, succeeded=table is not None)
-        if source.reading.legacy_reading:
-            st.caption("This table is read by the first release's rules, as the work stored with it was.")
-            remedies = (*remedies, Remedy("Read it by today's rules", "legacy_reading", False))
+
         show_notes(notes, title, expanded=len(notes) < 4 or bool(remedies))
         _offer(remedies, source.reading, key)
     return source, table

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from fsmetrics.dashboard.forms.roles import column_choice
-from fsmetrics.discovery import DiscoverySettings
 from fsmetrics.discovery.logs.columns import is_date, is_number
 from fsmetrics.discovery.logs.timing import span_of
+from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import LogTables
 from fsmetrics.tables.reading import Table
 

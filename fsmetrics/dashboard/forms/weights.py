@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from fsmetrics.dashboard.widgets.setting_controls import controls_in_rows, setting_control
-from fsmetrics.discovery import CALCULATORS, DiscoverySettings
+from fsmetrics.discovery import CALCULATORS
+from fsmetrics.discovery.settings import DiscoverySettings
 
 _NUMBERS = ("keep", "rounds", "nesting_weight", "interpretability_power")
 

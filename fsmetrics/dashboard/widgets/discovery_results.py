@@ -8,7 +8,7 @@ import streamlit as st
 
 from fsmetrics.dashboard.shell.messages import as_text, show_notes, show_warnings
 from fsmetrics.dashboard.widgets.views import download, show_lead, show_view
-from fsmetrics.discovery import Discovery
+from fsmetrics.discovery.search.discover import Discovery
 from fsmetrics.files import json_bytes
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.discovery import best_feature_sentence, fit_view, numbered_warnings

@@ -9,7 +9,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timed
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.errors import InputError
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.options import value_text
 
 SECONDS_PER_DAY = 86_400.0
 

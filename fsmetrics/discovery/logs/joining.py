@@ -16,7 +16,7 @@ from fsmetrics.discovery.logs.matching import Match, Pairs, match
 from fsmetrics.discovery.logs.timing import Attrition, Timing, cut, time_column
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError, counted, require_known
-from fsmetrics.tables.labels import value_text
+from fsmetrics.tables.options import value_text
 
 OutcomeTables: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame] | None
 

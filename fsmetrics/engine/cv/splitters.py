@@ -13,7 +13,8 @@ from fsmetrics.engine.cv.folds import assign_folds, check_folds, derived_seed
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, counted, joined, listed
 from fsmetrics.tables.dataset import Dataset
-from fsmetrics.tables.labels import label_values, value_text
+from fsmetrics.tables.labels import label_values
+from fsmetrics.tables.options import value_text
 
 
 class OuterSplit(NamedTuple):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from fsmetrics.discovery import Discovery
+from fsmetrics.discovery.search.discover import Discovery
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain, scatter, wrapped
 from fsmetrics.reporting.views.view import View
 from fsmetrics.special import expit

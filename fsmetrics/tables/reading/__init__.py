@@ -2,6 +2,5 @@
 
 from fsmetrics.tables.reading.frames import table_from_frame
 from fsmetrics.tables.reading.loading import load_table, read_table, sheet_names
-from fsmetrics.tables.reading.options import KINDS, ReadOptions
 from fsmetrics.tables.reading.remedies import MendableError, Remedy, explained_by
 from fsmetrics.tables.reading.table import Table, describe_columns

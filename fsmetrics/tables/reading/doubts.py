@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import matching
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.table import Table
 
 _FEWEST_ROWS_TO_SUM = 4

@@ -1,23 +1,21 @@
 """A user's own DataFrame becomes a table."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 import pyarrow as pa
 
 from fsmetrics.errors import InputError
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import RawColumn, RawTable, TextColumn
 from fsmetrics.tables.reading.layout.names import note_renames, unique_names
 from fsmetrics.tables.reading.limits import check_shape
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.reading.types.inference import infer_table
 from fsmetrics.tables.reading.types.typed import as_cells, as_unambiguous_text, typed_column
 
 
-def table_from_frame(frame: pd.DataFrame, legacy_reading: bool = False) -> Table:
+def table_from_frame(frame: pd.DataFrame, options: ReadOptions | None = None) -> Table:
     """Check a DataFrame as a file would be checked. The frame is not changed, and its index is ignored."""
     if not isinstance(frame, pd.DataFrame):
         raise InputError(
@@ -37,12 +35,11 @@ def table_from_frame(frame: pd.DataFrame, legacy_reading: bool = False) -> Table
         _column(name, values, kinds.get(name), notes)
         for name, (_, values) in zip(names, pd.DataFrame(frame).items(), strict=True)
     ]
-    options = ReadOptions(legacy_reading=legacy_reading or bool(frame.attrs.get("legacy_reading")))
+    options = options or ReadOptions()
     try:
-        table = infer_table(RawTable(columns, lambda row: f"the row at position {row:,}"), options, notes)
+        return infer_table(RawTable(columns, lambda row: f"the row at position {row:,}"), options, notes)
     except InputError as error:
         raise InputError(f"{error} In a DataFrame, do so by converting the column with pandas.") from None
-    return replace(table, reread_as_legacy=partial(table_from_frame, frame, legacy_reading=True))
 
 
 def _name(label: object) -> str:

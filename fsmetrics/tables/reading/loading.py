@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
-from functools import partial
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 
 from fsmetrics.errors import InputError, require_known
+from fsmetrics.spec import settings_of
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import RawTable
 from fsmetrics.tables.reading.doubts import doubts_about_layout
 from fsmetrics.tables.reading.formats.arff import is_arff, read_arff
@@ -22,7 +23,6 @@ from fsmetrics.tables.reading.formats.parquet import read_parquet
 from fsmetrics.tables.reading.formats.workbook import read_workbook, worksheet_names
 from fsmetrics.tables.reading.layout.columns import NO_ROWS, arrange
 from fsmetrics.tables.reading.layout.names import tidy_columns
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.remedies import explained_by
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.reading.types.inference import infer_table
@@ -47,11 +47,9 @@ def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Tabl
         table = infer_table(raw, options, notes)
     # Arrow would keep the cells' text, several times the file's size, for as long as a server runs.
     pa.default_memory_pool().release_unused()
-    reread = partial(load_table, path, replace(options, legacy_reading=True))
     return replace(
         table,
         notes=(*table.notes, *doubts_about_layout(table, options)),
-        reread_as_legacy=reread,
         lines=raw.lines,
     )
 
@@ -69,11 +67,9 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
     assumed, and its `attrs["kinds"]` gives each column's kind.
     """
     for name in options:
-        require_known(name, [field.name for field in fields(ReadOptions)], "reading option")
+        require_known(name, settings_of(ReadOptions), "reading option")
     table = load_table(path, ReadOptions(**options))
     table.frame.attrs.update(notes=list(table.notes), kinds=dict(table.kinds))
-    if table.is_legacy:
-        table.frame.attrs["legacy_reading"] = True
     return table.frame
 
 

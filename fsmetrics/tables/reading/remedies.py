@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fsmetrics.errors import InputError
-from fsmetrics.tables.reading.options import ReadOptions
+from fsmetrics.tables.options import ReadOptions
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """What the reader returns."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.remedies import Remedy
 
 
@@ -18,14 +19,10 @@ class Table:
     notes: tuple[str, ...]
     kinds: Mapping[str, str]
     remedies: tuple[Remedy, ...] = ()
-    is_legacy: bool = False
-    """Whether kinds and ids go by the first release's rules, on which its runs and models rest."""
-    reread_as_legacy: Callable[[], "Table"] | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    """The options that it was read with, and what was worked out from it."""
     lines: np.ndarray | None = None
     """Each row's line in a text file, or its row in a sheet, counting from 1."""
-
-    def as_legacy(self) -> "Table":
-        return self if self.is_legacy or self.reread_as_legacy is None else self.reread_as_legacy()
 
 
 def describe_columns(table: Table) -> list[dict[str, Any]]:

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from fsmetrics.errors import InputError, counted
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.layout.grid import Grid
 from fsmetrics.tables.reading.limits import MAX_LINE_LENGTH, MEGABYTE, check_shape
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.types.numbers import looks_numeric
 
 # A tie goes to the earlier mark, because commas are the likeliest to occur inside cells.

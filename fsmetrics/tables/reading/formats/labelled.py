@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fsmetrics.errors import InputError, listed
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import RawColumn, RawTable
 from fsmetrics.tables.reading.formats.files import FileBytes, parsing
 from fsmetrics.tables.reading.limits import (
@@ -18,7 +19,6 @@ from fsmetrics.tables.reading.limits import (
     check_expanded_size,
     check_shape,
 )
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.types.typed import as_cells, as_text, typed_column
 
 

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from fsmetrics.errors import InputError, listed, require_known
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import RawTable
 from fsmetrics.tables.reading.formats.files import FileBytes
 from fsmetrics.tables.reading.layout.columns import arrange
 from fsmetrics.tables.reading.layout.grid import Grid, to_columns
 from fsmetrics.tables.reading.limits import MAX_WORKBOOK_MEMORY, check_sheet_area
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.types.typed import as_unambiguous_text
 
 # -P keeps the script's folder off the path, where numbers.py would hide the standard module.

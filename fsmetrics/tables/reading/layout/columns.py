@@ -4,11 +4,11 @@ import numpy as np
 import pyarrow as pa
 
 from fsmetrics.errors import InputError, counted
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import RawColumn, RawTable, TextColumn, shortened
 from fsmetrics.tables.reading.layout import margins
 from fsmetrics.tables.reading.layout.grid import Grid, Row
 from fsmetrics.tables.reading.limits import check_shape
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.types.dates import iso_moments
 
 NO_ROWS = "The table has no rows of data. Check that this is the right file or sheet, and the header row."

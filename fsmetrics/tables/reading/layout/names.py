@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.errors import counted, listed
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import PADDING, RawColumn, TextColumn, matching
-from fsmetrics.tables.reading.options import ReadOptions
 
 # What pandas, R and spreadsheets call a column of row numbers.
 _INDEX_NAME = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.\d+")

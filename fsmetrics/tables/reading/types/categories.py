@@ -35,11 +35,10 @@ class Merge:
     kept_apart: list[tuple[str, str]]
 
 
-def merge_spellings(cells: TextColumn, without_stops: bool) -> Merge:
+def merge_spellings(cells: TextColumn) -> Merge:
     spellings = cells.values.to_pylist() if len(cells.values) <= _MOST_SPELLINGS else []
     keys = [" ".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in spellings]
-    if without_stops:
-        keys = [re.sub(r"(?<=[^\W\d]{2})\.$", "", key) for key in keys]
+    keys = [re.sub(r"(?<=[^\W\d]{2})\.$", "", key) for key in keys]
     levels = len(set(keys))
     if levels == len(keys):
         return Merge(cells, [], [])

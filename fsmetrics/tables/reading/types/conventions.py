@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from fsmetrics.errors import listed
+from fsmetrics.tables.options import DATE_ORDERS, DECIMALS, ReadOptions
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import RawTable, TextColumn
 from fsmetrics.tables.reading.doubts import doubts_about_numbers
-from fsmetrics.tables.reading.options import DATE_ORDERS, DECIMALS, ReadOptions
 from fsmetrics.tables.reading.remedies import MendableError, Remedy
 from fsmetrics.tables.reading.types.dates import CENTURY_TURN, Moments
 from fsmetrics.tables.reading.types.numbers import Numerals

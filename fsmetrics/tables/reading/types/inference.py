@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.errors import InputError, require_known
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import RawColumn, RawTable, TextColumn, shortened
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.reading.types.categories import kind_of_words, merge_spellings
 from fsmetrics.tables.reading.types.conventions import Conventions
@@ -54,7 +54,7 @@ def infer_table(raw: RawTable, options: ReadOptions, notes: list[str]) -> Table:
         kinds[name], values[name] = inference.convert(column) if isinstance(column, _Pending) else column
     assumed = inference.assumptions
     frame = pd.DataFrame(values, copy=False)
-    return Table(frame, (*notes, *assumed.notes()), kinds, tuple(assumed.remedies), options.legacy_reading)
+    return Table(frame, (*notes, *assumed.notes()), kinds, tuple(assumed.remedies), options)
 
 
 class _Inference:
@@ -76,12 +76,7 @@ class _Inference:
             return self._words(name, cells, kind)
         absent = self.missing.among_numbers(cells.values)
         present = cells.without(absent)
-        if (
-            not kind
-            and not self.options.legacy_reading
-            and len(present.values)
-            and are_addresses(present.values)
-        ):
+        if not kind and len(present.values) and are_addresses(present.values):
             what = "Network addresses were read as ids"
             self.assumptions.add_retyped(name, what, "To change this, set the kind to category or number.")
             return self._words(name, cells, "text")
@@ -125,7 +120,7 @@ class _Inference:
         return kind or kind_of_words(cells), cells.strings()
 
     def _merged(self, name: str, cells: TextColumn, kind: str | None) -> TextColumn:
-        merge = merge_spellings(cells, without_stops=not self.options.legacy_reading)
+        merge = merge_spellings(cells)
         if not (merge.changed or merge.kept_apart) or (kind or kind_of_words(merge.cells)) == "text":
             return cells
         if merge.changed:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fsmetrics.tables.reading.options import ReadOptions
+from fsmetrics.tables.options import ReadOptions
 
 _SPREADSHEET_ERRORS = "#N/A #NA #NV #NULL! #DIV/0! #VALUE! #REF! #NUM! #NAME?"
 # Spelled out, not case-folded, because 'Nan', 'Na' and 'Null' are people's names.

@@ -3,8 +3,8 @@
 import numpy as np
 
 from fsmetrics.errors import InputError
+from fsmetrics.tables.options import CLOCKS
 from fsmetrics.tables.reading.cells import TextColumn, matching
-from fsmetrics.tables.reading.options import CLOCKS
 from fsmetrics.tables.reading.remedies import Remedy
 from fsmetrics.tables.reading.types.conventions import Conventions
 from fsmetrics.tables.reading.types.dates import Moments, find_moments
@@ -32,10 +32,7 @@ class Recogniser:
         self, name: str, cells: TextColumn, kind: str | None
     ) -> Numerals | Moments | np.ndarray | None:
         """How the values read as numbers, dates or seconds; None if they are words."""
-        has_new_rules = bool(kind) or not self.options.legacy_reading
         moments = None if kind == "number" else find_moments(cells.values)
-        if moments and moments.zone_names and not has_new_rules:
-            moments = None
         if moments and moments.recognised.all():
             return moments
         if moments and (kind or are_slips(cells, moments.recognised)):
@@ -49,7 +46,7 @@ class Recogniser:
         if recognised.all():
             return numerals
         partly = {"Numbers": recognised} | ({"Dates": moments.recognised} if moments else {})
-        may_measure = has_new_rules and kind != "datetime" and may_be_measures(cells.values)
+        may_measure = kind != "datetime" and may_be_measures(cells.values)
         if may_measure and (measured := self._measured(name, cells, kind, partly)) is not None:
             return measured
         infinite = recognised.any() and (recognised | matching(cells.values, INFINITY)).all()

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.errors import InputError, counted, listed
+from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import PADDING, RawColumn, RawTable, TextColumn, matching, shortened
-from fsmetrics.tables.reading.options import ReadOptions
 from fsmetrics.tables.reading.remedies import Remedy
 
 _FAKE, _PERSON = "(?:test|demo|dummy|preview|sample|fake)", "(?:student|user|learner|account)"

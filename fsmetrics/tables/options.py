@@ -1,13 +1,12 @@
-"""The overrides for everything that the reader would otherwise detect."""
+"""What a user says of a table: how to read it, and its columns' roles. `--help` imports this, so no pandas."""
 
 import codecs
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
 import msgspec
-from pandas.api.types import is_list_like
 
 from fsmetrics.errors import InputError, listed
 from fsmetrics.spec import Setting, check_choices, check_numbers, setting, settings_of
@@ -20,6 +19,20 @@ _COUNT = (0, inf)
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 _MARKS = {"\\t": "\t"} | {name: mark for mark, name in SEPARATORS.items()}
 _READING = "Reading the file (detected unless given)"
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """What the reader worked out from a training file, so that a later file gives values of the same meaning."""
+
+    date_order: str | None = None
+    decimal: str | None = None
+    """Like `date_order`, it settles only what the later file leaves ambiguous."""
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    """By column: what its numbers count, such as 'min'."""
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By column: the spellings that a model knows. No two of them are merged."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +73,8 @@ class ReadOptions:
     skip_rows_with: tuple[str, ...] = setting(
         (), _READING, "Skip rows with this text as a cell, such as a test student's name.", form="VALUE"
     )
-    legacy_reading: bool = setting(
-        False, _READING, "Tell kinds and ids as the first release did, to repeat a run that it stored."
-    )
+    learnt: Learnt | None = None
+    """For a saved model's new rows: what was worked out from its training file."""
 
     def __post_init__(self) -> None:
         check_numbers(self)
@@ -86,7 +98,6 @@ class ReadOptions:
             keep_case=self.keep_case,
             clock=self.clock,
             keep_first=self.keep_first,
-            legacy_reading=self.legacy_reading,
         )
 
 
@@ -95,7 +106,7 @@ def _typed(item: Setting, value: Any) -> Any:
     if value is None or (value == "" and not item.holds_several):
         return item.default
     if item.form == "VALUE" and not isinstance(value, Mapping):
-        return tuple(str(one).strip() for one in (value if is_list_like(value) else [value]))
+        return tuple(str(one).strip() for one in (value if _is_several(value) else [value]))
     try:
         return msgspec.convert(value, item.kind, str_keys=True)
     except msgspec.ValidationError:
@@ -121,3 +132,41 @@ def _separator(value: object) -> str | None:
             "or comma, semicolon, tab, pipe or space."
         )
     return mark
+
+
+@dataclass(frozen=True)
+class Roles:
+    label: str = setting("", "Columns", "The column to predict.", flags=("--label", "--outcome"))
+    student: str | None = setting(None, "Columns", "The student's id. Without it, each row is a student.")
+    positive: tuple[str, ...] = setting((), "Columns", "A positive value of the label.", form="VALUE")
+    split: str | None = setting(None, "Columns", "Positive means above this: median, or a number.")
+    exclude: tuple[str, ...] = setting((), "Columns", "Columns to leave out.", form="A,B")
+    include: tuple[str, ...] = setting((), "Columns", "Id-like or text columns to keep.", form="A,B")
+    pool_levels: int | None = setting(
+        None,
+        "Columns",
+        "Pool the rarest levels of each category, so that it has at most this many.",
+        bounds=(2, 10**6),
+    )
+
+    def __post_init__(self) -> None:
+        for name in ("positive", "exclude", "include"):
+            object.__setattr__(self, name, value_texts(getattr(self, name)))
+        if self.split is not None:
+            object.__setattr__(self, "split", value_text(self.split))
+        check_numbers(self)
+
+
+def value_text(value: object) -> str:
+    """A value as people write it: 3, not 3.0."""
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def value_texts(given: Any) -> tuple[str, ...]:
+    """Of None, one value or several."""
+    several = given if _is_several(given) else [] if given is None else [given]
+    return tuple(dict.fromkeys(map(value_text, several)))
+
+
+def _is_several(given: Any) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str | bytes)
