@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
 
@@ -30,7 +30,7 @@ class Learnt:
     """Like `date_order`, it settles only what the later file leaves ambiguous."""
     kinds: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
-    """By column: what its numbers count, such as 'min'."""
+    """By column: what its numbers count, such as 'min'; '' for bare numbers. Others are read as they come."""
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By column: the spellings that a model knows. No two of them are merged."""
 
@@ -88,6 +88,15 @@ class ReadOptions:
                 )
         _check_encoding(self.encoding)
         object.__setattr__(self, "separator", _separator(self.separator))
+
+    def adding(self, **options: Any) -> "ReadOptions":
+        """Spellings and kinds are added to those held; any other value replaces the one held."""
+        for name, value in options.items():
+            if isinstance(held := getattr(self, name), tuple):
+                options[name] = tuple(dict.fromkeys([*held, *value]))
+            elif isinstance(held, Mapping):
+                options[name] = {**held, **value}
+        return replace(self, **options)
 
     def for_other_tables(self) -> "ReadOptions":
         """The overrides that describe how values are written, rather than one file's layout."""

@@ -88,6 +88,8 @@ class RawColumn:
     data: TextColumn | np.ndarray
     kind: str | None = None
     verbatim: bool = False
+    """Whether its spellings, or its codes for a missing value, have been settled already."""
+    unit: str = ""
 
 
 def data_row(row: int) -> str:
@@ -102,6 +104,7 @@ class RawTable:
     place: Callable[[int], str] = data_row
     separator: str | None = None
     lines: np.ndarray | None = None
+    positions: np.ndarray | None = None
 
     @property
     def row_count(self) -> int:

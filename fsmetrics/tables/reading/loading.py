@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pandas as pd
 import pyarrow as pa
 
@@ -38,7 +39,7 @@ def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Tabl
         raw = _read(file, options, notes)
         if not raw.row_count:
             raise InputError(NO_ROWS)
-        raw = without_rows(raw, options.skip_rows_with, notes)
+        raw = without_rows(raw, options, notes)
         raw = replace(raw, columns=tidy_columns(raw.columns, options, notes))
         if not raw.columns:
             raise InputError(
@@ -47,11 +48,7 @@ def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Tabl
         table = infer_table(raw, options, notes)
     # Arrow would keep the cells' text, several times the file's size, for as long as a server runs.
     pa.default_memory_pool().release_unused()
-    return replace(
-        table,
-        notes=(*table.notes, *doubts_about_layout(table, options)),
-        lines=raw.lines,
-    )
+    return replace(table, notes=(*table.notes, *doubts_about_layout(table, options)))
 
 
 def sheet_names(path: str | PathLike[str]) -> list[str]:
@@ -64,12 +61,14 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
     """Read a CSV, Excel, Parquet, ARFF, SPSS or Stata file as people save it.
 
     The keywords are the fields of `ReadOptions`. The result's `attrs["notes"]` lists what was
-    assumed, and its `attrs["kinds"]` gives each column's kind.
+    assumed, `attrs["kinds"]` gives each column's kind, and `attrs["reading"]` is what a model remembers.
     """
     for name in options:
         require_known(name, settings_of(ReadOptions), "reading option")
     table = load_table(path, ReadOptions(**options))
-    table.frame.attrs.update(notes=list(table.notes), kinds=dict(table.kinds))
+    table.frame.attrs.update(
+        notes=list(table.notes), kinds=dict(table.kinds), reading=msgspec.to_builtins(table.reading)
+    )
     return table.frame
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from fsmetrics.errors import InputError
@@ -18,10 +18,7 @@ class Remedy:
     value: Any
 
     def applied_to(self, options: ReadOptions) -> ReadOptions:
-        value = self.value
-        if isinstance(value, tuple):
-            value = tuple(dict.fromkeys([*getattr(options, self.option), *value]))
-        return replace(options, **{self.option: value})
+        return options.adding(**{self.option: self.value})
 
 
 class MendableError(InputError):

@@ -23,6 +23,8 @@ class Table:
     """The options that it was read with, and what was worked out from it."""
     lines: np.ndarray | None = None
     """Each row's line in a text file, or its row in a sheet, counting from 1."""
+    positions: np.ndarray | None = None
+    """Each row's position among the rows given, if `skip_rows_with` left any out."""
 
 
 def describe_columns(table: Table) -> list[dict[str, Any]]:

@@ -37,14 +37,15 @@ def arrange(grid: Grid, separator: str | None, options: ReadOptions, notes: list
     lines = grid.lines[grid.kept]
     check_shape(len(lines), width)
     names = (names + [""] * width)[:width] if header else [f"column_{n + 1}" for n in range(width)]
-    columns = [RawColumn(name, _data(grid.pop_column(), options)) for name in names]
+    columns = [RawColumn(name, _data(name, grid.pop_column(), options)) for name in names]
     return RawTable(columns, lambda row: f"{unit} {lines[row]:,}", separator, lines)
 
 
-def _data(texts: pa.Array, options: ReadOptions) -> TextColumn | np.ndarray:
+def _data(name: str, texts: pa.Array, options: ReadOptions) -> TextColumn | np.ndarray:
     """A log's times are nearly all distinct, so it is much quicker to parse them than to list their values."""
     needs_text = options.kinds or options.missing or options.skip_rows_with or options.keep_first
-    moments = None if needs_text else iso_moments(texts)
+    may_be_dates = not options.learnt or options.learnt.kinds.get(name) == "datetime"
+    moments = None if needs_text or not may_be_dates else iso_moments(texts)
     return TextColumn.of(texts) if moments is None else moments
 
 

@@ -21,11 +21,11 @@ def tidy_columns(columns: list[RawColumn], options: ReadOptions, notes: list[str
     """For a file: clean the names, and drop row numbers and unnamed blank columns."""
     given = [" ".join(unicodedata.normalize("NFC", column.name).strip(PADDING).split()) for column in columns]
     kept: list[tuple[str, RawColumn]] = []
-    blank = []
+    blank, wanted = [], {*options.kinds, *(options.learnt.kinds if options.learnt else ())}
     for old, new, column in zip(given, unique_names(given), columns, strict=True):
-        if new not in options.kinds and _INDEX_NAME.fullmatch(old) and _is_blank(column.data):
+        if new not in wanted and _INDEX_NAME.fullmatch(old) and _is_blank(column.data):
             blank.append(new)
-        elif new not in options.kinds and not kept and len(columns) > 1 and _numbers_rows(old, column.data):
+        elif new not in wanted and not kept and len(columns) > 1 and _numbers_rows(old, column.data):
             notes.append(f"Left out column '{new}', which only numbers the rows. To keep it, set its kind.")
         else:
             kept.append((old, replace(column, name=new)))

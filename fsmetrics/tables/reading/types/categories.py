@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,19 +36,27 @@ class Merge:
     kept_apart: list[tuple[str, str]]
 
 
-def merge_spellings(cells: TextColumn) -> Merge:
+def _key(text: str) -> str:
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"(?<=[^\W\d]{2})\.$", "", folded)
+
+
+def merge_spellings(cells: TextColumn, known: Sequence[str] = ()) -> Merge:
+    """A `known` spelling stays as it is, and counts as the commonest."""
     spellings = cells.values.to_pylist() if len(cells.values) <= _MOST_SPELLINGS else []
-    keys = [" ".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in spellings]
-    keys = [re.sub(r"(?<=[^\W\d]{2})\.$", "", key) for key in keys]
-    levels = len(set(keys))
-    if levels == len(keys):
+    keys = list(map(_key, spellings))
+    commonest = {_key(level): level for level in known}
+    nearest = {level.casefold(): level for level in known} | {level: level for level in known}
+    levels = len({*keys, *commonest})
+    if not keys or (levels == len(keys) and not known):
         return Merge(cells, [], [])
-    commonest: dict[str, str] = {}
     changed: list[tuple[str, str]] = []
     kept_apart: list[tuple[str, str]] = []
     for position in np.argsort(-cells.counts(), kind="stable"):
         key, spelling = keys[position], spellings[position]
-        usual = commonest.setdefault(key, spelling)
+        usual = (
+            nearest.get(spelling) or nearest.get(spelling.casefold()) or commonest.setdefault(key, spelling)
+        )
         if usual != spelling and levels > _MOST_CODED_LEVELS and any(map(str.isdigit, key)):
             kept_apart.append((spelling, usual))
         elif usual != spelling:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fsmetrics.errors import listed
-from fsmetrics.tables.options import DATE_ORDERS, DECIMALS, ReadOptions
+from fsmetrics.tables.options import DATE_ORDERS, DECIMALS, Learnt, ReadOptions
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import RawTable, TextColumn
 from fsmetrics.tables.reading.doubts import doubts_about_numbers
@@ -21,6 +21,7 @@ class Conventions:
     def __init__(self, raw: RawTable, options: ReadOptions, assumptions: Assumptions) -> None:
         self.place, self.separator = raw.place, raw.separator
         self.options, self.assumptions = options, assumptions
+        self.learnt = options.learnt or Learnt()
         self.marks: set[str] = set()
         self.orders: set[str] = set()
 
@@ -29,6 +30,16 @@ class Conventions:
             self.marks |= reading.evident_marks
         else:
             self.orders |= reading.evident_orders
+
+    @property
+    def file_mark(self) -> str | None:
+        """The decimal mark that the file shows or, if it shows none or both, the training file did."""
+        return next(iter(self.marks)) if len(self.marks) == 1 else self.learnt.decimal
+
+    @property
+    def file_order(self) -> str | None:
+        """Likewise for the order of day and month."""
+        return next(iter(self.orders)) if len(self.orders) == 1 else self.learnt.date_order
 
     def fault(
         self, name: str, cells: TextColumn, marked: np.ndarray, problem: str, remedies: Sequence[Remedy] = ()
@@ -70,8 +81,8 @@ class Conventions:
         ambiguous = numerals.ambiguous()
         if not ambiguous.any():
             return "."
-        if len(self.marks) == 1:
-            return next(iter(self.marks))
+        if self.file_mark:
+            return self.file_mark
         written = {mark for mark in ".," if numerals.has(mark)}
         if written == {"."} and self.separator != ";":
             return "."
@@ -112,11 +123,11 @@ class Conventions:
         own, ambiguous = moments.evident_orders, moments.ambiguous()
         if not own and not ambiguous.any():
             return "day-first"  # Either order gives the same dates.
-        if not own and len(self.orders) != 1:
+        order = max(sorted(own), key=lambda order: moments.fits(order).sum(), default=self.file_order)
+        if order is None:
             problem = (
                 "where either number could be the month. Set the date order to day-first or month-first."
             )
             raise self.fault(name, cells, ambiguous, problem, _ORDER_REMEDIES)
-        order = max(sorted(own or self.orders), key=lambda order: moments.fits(order).sum())
         self.assumptions.add(name, f"Dates were read {order}", "To change this, set the date order.")
         return order

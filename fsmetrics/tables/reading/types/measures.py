@@ -8,12 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.tables.reading.cells import matching
+from fsmetrics.tables.reading.types.units import MOST_EXTRA_CREDIT, TIME_UNITS
 
 # A padded first number or a year belongs to a month, as in 09/24 and 9/2024.
 _POINTS = r"^(?P<points>-?(?:0|[1-9]\d*)(?:[.,]\d+)?)(?: ?/ ?| out of | of )(?P<total>[1-9]\d{0,2}(?:[.,]\d+)?|1000)$"
-_MOST_EXTRA_CREDIT = 1.5
-_UNITS = {"D": "days?|d", "h": "hours?|hrs?|h", "min": "minutes?|mins?|m", "s": "seconds?|secs?|s"}
-_PART = rf"\d{{1,6}}(?:\.\d{{1,6}})? ?(?:{'|'.join(_UNITS.values())})"
+_PART = rf"\d{{1,6}}(?:\.\d{{1,6}})? ?(?:{'|'.join(TIME_UNITS.values())})"
 _IN_WORDS = rf"(?i:{_PART}(?:,? ?{_PART}){{0,3}})"
 _ONE_LETTER = r"(?i:[\d.]+ ?[dhms])"  # A class may be called 7d, and 5 m may be metres.
 _ISO = r"P(?:\d{1,4}D)?T(?:\d{1,4}H)?(?:\d{1,4}M)?(?:\d{1,6}(?:\.\d{1,6})?S)?"
@@ -27,13 +26,13 @@ def may_be_measures(values: pa.Array) -> bool:
     return any(re.match(r"(-|PT?)?\d[\d., ]*+[A-Za-z:/]", value) for value in sample)
 
 
-def find_points(values: pa.Array) -> tuple[pa.Array, list[float]]:
-    """The 7.25 of each '7.25 / 10', null for other values; and the distinct totals."""
+def find_points(values: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The 7.25 of each '7.25 / 10', null for other values; and each total."""
     parts = pc.extract_regex(values, _POINTS)
     points, totals = (pc.struct_field(parts, name) for name in ("points", "total"))
     scored, out_of = (pc.replace_substring(texts, ",", ".").cast(pa.float64()) for texts in (points, totals))
-    plausible = pc.less_equal(scored, pc.multiply(out_of, _MOST_EXTRA_CREDIT))
-    return pc.if_else(plausible, points, None), pc.unique(out_of.filter(plausible)).to_pylist()
+    plausible = pc.less_equal(scored, pc.multiply(out_of, MOST_EXTRA_CREDIT))
+    return pc.if_else(plausible, points, None), out_of.to_numpy(zero_copy_only=False)
 
 
 def have_two_parts(values: pa.Array) -> np.ndarray:
@@ -41,18 +40,21 @@ def have_two_parts(values: pa.Array) -> np.ndarray:
     return matching(values, _TWO_PARTS)
 
 
-def find_seconds(values: pa.Array, clock: str | None) -> np.ndarray:
-    """Lengths of time in seconds; NaN for other values. `clock` says how to read 12:30."""
+def find_seconds(values: pa.Array, clock: str | None, expected: bool) -> np.ndarray:
+    """Lengths of time in seconds; NaN for other values. `clock` says how to read 12:30.
+
+    Values such as 5m and 7d count only where a time is `expected`.
+    """
     if clock:
         completed = r"\0:00" if clock == "h:mm" else r"0:\0"
         values = pc.replace_substring_regex(values, f"^{_TWO_PARTS}$", completed)
     recognised = matching(values, f"{_IN_WORDS}|{_ISO}|{_THREE_PARTS}")
     seconds = np.full(len(values), np.nan)
-    if matching(values.filter(recognised), _ONE_LETTER).all():
+    if not recognised.any() or (not expected and matching(values.filter(recognised), _ONE_LETTER).all()):
         return seconds
     texts = pd.Series(values.filter(recognised).to_pylist(), dtype=object)
     in_words = matching(values.filter(recognised), _IN_WORDS)
-    for unit, spellings in _UNITS.items():
+    for unit, spellings in TIME_UNITS.items():
         texts[in_words] = texts[in_words].str.replace(
             rf"(?i)(?<=\d) ?(?:{spellings})(?![a-z])", unit, regex=True
         )

@@ -1,5 +1,7 @@
 """How people and programs write a missing value."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,17 +30,21 @@ class MissingValues:
 
         self._anywhere = spellings(MISSING_ANYWHERE)
         self._among_numbers = spellings(MISSING_AMONG_NUMBERS)
-        self._dash_is_stated = "-" in options.missing
+        self._stated = options.missing
         self.codes = [code for code in map(_as_number, options.missing) if code is not None]
 
     def among_numbers(self, values: pa.Array) -> np.ndarray:
         return _among(values, self._among_numbers)
 
-    def among_words(self, values: pa.Array) -> np.ndarray:
+    def among_words(self, values: pa.Array, levels: Sequence[str] = ()) -> np.ndarray:
+        """A model's `levels` are values, unless the user says otherwise."""
         found = _among(values, self._anywhere)
-        if found.any() and not self._dash_is_stated and _among(values, pa.array(["+"])).any():
-            return found & ~_among(values, pa.array(["-", "--"]))  # A scale of plus and minus
-        return found
+        if found.any() and _among(values, pa.array(["+"])).any():
+            levels = [*levels, "-", "--"]  # A scale of plus and minus
+        return found & ~_among(values, pa.array(set(levels) - set(self._stated), pa.string()))
+
+    def stated(self, values: pa.Array) -> np.ndarray:
+        return _among(values, pa.array(self._stated, pa.string()))
 
 
 def _among(values: pa.Array, spellings: pa.Array) -> np.ndarray:

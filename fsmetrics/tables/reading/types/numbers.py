@@ -47,6 +47,8 @@ class Numerals:
     plain: bool = False
     unit: str = ""
     has_unit: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    totals: np.ndarray | None = None
+    """For marks, what each is out of."""
 
     @property
     def recognised(self) -> np.ndarray:
@@ -93,7 +95,7 @@ def other_mark(mark: str) -> str:
     return "," if mark == "." else "."
 
 
-def find_numerals(values: pa.Array) -> Numerals:
+def find_numerals(values: pa.Array, expected_unit: str = "") -> Numerals:
     digits = _are_digits(values)
     if digits.all():
         return Numerals(values, {".": digits, ",": digits}, plain=True)
@@ -105,7 +107,7 @@ def find_numerals(values: pa.Array) -> Numerals:
     # Only digits and spaces are normalised: NFKC would turn 5² into 52.
     widened = matching(values, ".*[²³¹⁰-₉¼-¾①-⑳].*")
     texts = pc.if_else(widened, values, pc.utf8_normalize(values, "NFKC"))
-    unit, has_unit = _common_unit(texts)
+    unit, has_unit = _common_unit(texts, expected_unit)
     if unit:
         texts = pc.replace_substring_regex(texts, f" ?{re.escape(unit)} ?", "", max_replacements=1)
     for pattern, replacement in _SIGNS:
@@ -114,8 +116,8 @@ def find_numerals(values: pa.Array) -> Numerals:
     return Numerals(texts, fits, unit=unit, has_unit=has_unit)
 
 
-def _common_unit(texts: pa.Array) -> tuple[str, np.ndarray]:
-    """The one unit at the start or end of the values. A word counts only if most of them carry it."""
+def _common_unit(texts: pa.Array, expected: str) -> tuple[str, np.ndarray]:
+    """The one unit at the start or end of the values. A word counts only if expected, or if most carry it."""
     found = pc.struct_field(pc.extract_regex(texts, rf"^[^A-Za-z]*?(?P<unit>{_UNIT})(?:[^A-Za-z]*)$"), "unit")
     units = pc.unique(found.drop_null())
     has_unit = found.is_valid().to_numpy(zero_copy_only=False)
@@ -123,7 +125,9 @@ def _common_unit(texts: pa.Array) -> tuple[str, np.ndarray]:
         return "", has_unit
     unit = units[0].as_py().strip()
     inside = matching(texts, rf".*\d.*{re.escape(unit)}.*\d.*").any()
-    return ("" if inside or (unit[0].isalpha() and has_unit.mean() <= 0.5) else unit), has_unit
+    return (
+        "" if inside or (unit[0].isalpha() and unit != expected and has_unit.mean() <= 0.5) else unit
+    ), has_unit
 
 
 def are_addresses(values: pa.Array) -> bool:

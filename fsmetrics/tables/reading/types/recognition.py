@@ -1,5 +1,7 @@
 """Whether a column of text holds dates, numbers, points or durations, or just words."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fsmetrics.errors import InputError
@@ -11,6 +13,7 @@ from fsmetrics.tables.reading.types.dates import Moments, find_moments
 from fsmetrics.tables.reading.types.measures import find_points, find_seconds, have_two_parts, may_be_measures
 from fsmetrics.tables.reading.types.numbers import INFINITY, Numerals, find_numerals, looks_like_ids
 from fsmetrics.tables.reading.types.strays import Strays, are_slips
+from fsmetrics.tables.reading.types.units import VARIOUS_TOTALS, marks_out_of, quantity
 
 _UNDO = "To keep them as written, set the kind to category."
 _CLOCK_ADVICE = "To read them as seconds, set the clock to h:mm or m:ss."
@@ -27,6 +30,7 @@ class Recogniser:
             conventions.options,
             conventions.assumptions,
         )
+        self.units = conventions.learnt.units
 
     def reading(
         self, name: str, cells: TextColumn, kind: str | None
@@ -37,7 +41,7 @@ class Recogniser:
             return moments
         if moments and (kind or are_slips(cells, moments.recognised)):
             raise self._refusal(name, cells, moments.recognised, "date")
-        numerals = find_numerals(cells.values)
+        numerals = find_numerals(cells.values, self.units.get(name, ""))
         recognised = numerals.recognised
         if not kind and recognised.any() and looks_like_ids(cells.values.filter(recognised)):
             what = "Digits with leading zeros or over 15 places were kept as ids"
@@ -66,17 +70,19 @@ class Recogniser:
     ) -> Numerals | np.ndarray | None:
         """Points or seconds, if all the values are. Otherwise `partly` learns which of them are."""
         points, totals = find_points(cells.values)
-        if not points.null_count and (kind or len(totals) == 1):
-            out_of = f"{totals[0]:g}" if len(totals) == 1 else "various totals"
-            self.assumptions.add_retyped(name, f"Marks out of {out_of} were read as their points", _UNDO)
-            return find_numerals(points)
+        if not points.null_count and (kind or marks_out_of(totals) != VARIOUS_TOTALS):
+            what = f"{marks_out_of(totals).capitalize()} were read as their points"
+            self.assumptions.add_retyped(name, what, _UNDO)
+            return replace(find_numerals(points), totals=totals)
         if not points.null_count:
             what = "Values such as 7/10 have different totals, so they were read as words,"
             self.assumptions.add(
                 name, what, "If they are marks, set the kind to number to take their points."
             )
             return None
-        seconds = find_seconds(cells.values, self.options.clock)
+        seconds = find_seconds(
+            cells.values, self.options.clock, quantity(self.units.get(name, ""))[0] == "time"
+        )
         is_time, two_parts = ~np.isnan(seconds), have_two_parts(cells.values)
         if is_time.all():
             self.assumptions.add_retyped(name, "Durations and times of day were read as seconds", _UNDO)

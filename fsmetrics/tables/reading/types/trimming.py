@@ -11,24 +11,29 @@ from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import PADDING, RawColumn, RawTable, TextColumn, matching, shortened
 from fsmetrics.tables.reading.remedies import Remedy
+from fsmetrics.tables.reading.types.typed import as_cells
 
 _FAKE, _PERSON = "(?:test|demo|dummy|preview|sample|fake)", "(?:student|user|learner|account)"
 _TEST_ACCOUNT = rf"(?i:(?:.*[ _])?{_FAKE}[ ._,-]*{_PERSON}|{_PERSON}, ?{_FAKE})[ _]?\d*(?:@.*)?"
 
 
-def without_rows(raw: RawTable, unwanted: tuple[str, ...], notes: list[str]) -> RawTable:
-    """Leave out the rows in which a cell holds one of these texts."""
-    if not unwanted:
+def without_rows(raw: RawTable, options: ReadOptions, notes: list[str]) -> RawTable:
+    """Leave out the rows in which a cell holds one of the texts of `skip_rows_with`."""
+    if not (unwanted := options.skip_rows_with):
         return raw
     dropped = np.zeros(raw.row_count, bool)
-    for cells in (column.data for column in raw.columns if isinstance(column.data, TextColumn)):
+    for data in (column.data for column in raw.columns):
+        cells = data if isinstance(data, TextColumn) else as_cells(pa.array(data, from_pandas=True))
         dropped |= cells.rows_with(pc.is_in(cells.values, pa.array(unwanted)).to_numpy(zero_copy_only=False))
     if dropped.all():
         raise InputError(f"Every row holds {listed(unwanted)}, so none is left. Skip fewer rows.")
+    if options.learnt and not dropped.any():
+        return raw
     notes.append(f"Skipped {counted(int(dropped.sum()), 'row')} with {listed(unwanted)} in a cell.")
     kept, place = np.flatnonzero(~dropped), raw.place
     columns = [replace(column, data=column.data.take(kept)) for column in raw.columns]
-    return RawTable(columns, lambda row: place(kept[row]), raw.separator)
+    lines = None if raw.lines is None else raw.lines[kept]
+    return RawTable(columns, lambda row: place(kept[row]), raw.separator, lines, kept)
 
 
 def first_values(column: RawColumn, options: ReadOptions, assumptions: Assumptions) -> RawColumn:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from fsmetrics.errors import InputError
 from fsmetrics.tables.reading.cells import PADDING, RawColumn, TextColumn
 from fsmetrics.tables.reading.types.numbers import reads_either_way
+from fsmetrics.tables.reading.types.units import DURATIONS
 
 # From 16 digits on, a float64 can't tell all whole numbers apart.
 _LONGEST_NUMBER = 10**15
@@ -24,7 +25,9 @@ def typed_column(
     stored = values.type
     if pa.types.is_duration(stored):
         notes.append(f"Durations were read as seconds in column '{name}'.")
-        return RawColumn(name, values.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"), kind)
+        return RawColumn(
+            name, values.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"), kind, unit=DURATIONS
+        )
     if pa.types.is_timestamp(stored) or pa.types.is_date(stored):
         if getattr(stored, "tz", None):
             notes.append(f"Times with a time zone were converted to UTC in column '{name}'.")
