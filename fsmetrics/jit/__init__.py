@@ -12,10 +12,6 @@ from fsmetrics.jit import internals
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class CompilerSwitchedOff(InputError):
-    """Kernels that are written in LLVM's terms can't run as Python."""
-
-
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile a serial function that releases the GIL. It may call kernels of its own package only."""
 
@@ -52,7 +48,7 @@ def plain(array: Any, dtype: Any) -> Any:
 
 
 def _refuse(*arguments: Any) -> None:
-    raise CompilerSwitchedOff(
+    raise InputError(
         "The compiled back end can't run while the environment variable NUMBA_DISABLE_JIT is set. "
         "Unset it, or choose the back end 'sklearn'."
     )

@@ -11,7 +11,7 @@ from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.jit import inlined, plain
 from fsmetrics.jit.store import BeingCompiled, without_waiting
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, GridPoint
-from fsmetrics.kernels.simd.lanes import padded
+from fsmetrics.kernels.simd.vectors import padded
 from fsmetrics.kernels.smote.sampling import SampledBatch, Sampler
 from fsmetrics.kernels.split import Split
 
@@ -44,6 +44,11 @@ class CompiledFitter(ABC):
 
     def decision_values(self, subset: Ints, point: int) -> tuple[Floats, Floats]:
         raise NotImplementedError("This classifier gives probabilities without a sigmoid")
+
+    def _alone(self, subset: Ints, point: int) -> tuple[SampledBatch, Flags, Floats]:
+        """What `_predict` takes for a single fit."""
+        batch = self.sampler.batch(subset[np.newaxis])
+        return batch, np.arange(len(self.grid))[np.newaxis] == point, np.empty((1, batch.test.shape[1]))
 
     @abstractmethod
     def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:

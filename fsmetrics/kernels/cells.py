@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import inlined, routine
 from fsmetrics.kernels.simd.integers import Indices, signed, unsigned
-from fsmetrics.kernels.simd.lanes import Singles
+from fsmetrics.kernels.simd.vectors import Singles
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 

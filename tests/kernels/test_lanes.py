@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fsmetrics.kernels.simd import words
-from fsmetrics.kernels.simd.lanes import load, mirror
+from fsmetrics.kernels.simd.memory import load, mirror
 
 
 @pytest.mark.parametrize("has_instruction", [True, False])

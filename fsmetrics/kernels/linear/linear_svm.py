@@ -11,20 +11,21 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.jit import entry, inlined, routine
 from fsmetrics.kernels.base import CompiledFitter
-from fsmetrics.kernels.linear.algebra import eliminate, substitute
 from fsmetrics.kernels.linear.newton import (
     Newton,
     Problem,
+    eliminate,
     find_gradient,
     find_hessian,
     margins_at,
     plan_moves,
+    substitute,
 )
 from fsmetrics.kernels.linear.platt import Platt, fit_sigmoid, weigh_cells
 from fsmetrics.kernels.protocol import GridPoint
-from fsmetrics.kernels.simd.exponential import expit
 from fsmetrics.kernels.simd.integers import Indices
-from fsmetrics.kernels.simd.lanes import choose, load, magnitude, multiply_add, spread, store, total
+from fsmetrics.kernels.simd.lanes import choose, expit, magnitude, multiply_add, total
+from fsmetrics.kernels.simd.memory import load, spread, store
 from fsmetrics.kernels.simd.vectors import WIDTH
 from fsmetrics.kernels.smote.sampling import SampledBatch, pad, take_up
 from fsmetrics.kernels.split import Split
@@ -56,10 +57,9 @@ class LinearSvmFitter(CompiledFitter):
         )
 
     def decision_values(self, subset: Ints, point: int) -> tuple[Floats, Floats]:
-        batch = self.sampler.batch(subset[np.newaxis])
+        batch, wanted, answers = self._alone(subset, point)
         work = Newton.allocate(*batch.fitted.shape)
-        wanted = np.arange(len(self.grid))[np.newaxis] == point
-        _fit_and_predict(batch, wanted, self._setting, work, np.empty((1, batch.test.shape[1])))
+        _fit_and_predict(batch, wanted, self._setting, work, answers)
         fitted, test = (work.line[:-1] @ rows + work.line[-1] for rows in (batch.fitted, batch.test))
         return fitted[: len(self.split.fitted_labels)], test[: len(self.split.test)]
 

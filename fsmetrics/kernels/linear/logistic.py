@@ -9,18 +9,12 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.jit import entry, inlined
 from fsmetrics.kernels.base import CompiledFitter
-from fsmetrics.kernels.linear.newton import (
-    Newton,
-    Problem,
-    margins_at,
-    minimise,
-    minimise_by_way_of,
-)
+from fsmetrics.kernels.linear.newton import Newton, Problem, margins_at, minimise, minimise_by_way_of
 from fsmetrics.kernels.protocol import GridPoint
-from fsmetrics.kernels.simd.exponential import expit
 from fsmetrics.kernels.simd.integers import unsigned
-from fsmetrics.kernels.simd.lanes import WIDE, Singles, aligned_zeros, load, narrow, padded, store
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.lanes import expit
+from fsmetrics.kernels.simd.memory import load, narrow, store
+from fsmetrics.kernels.simd.vectors import WIDE, WIDTH, Singles, aligned_zeros, padded
 from fsmetrics.kernels.smote.sampling import SampledBatch, pad, take_up, take_up_from_python
 from fsmetrics.kernels.split import Split
 
@@ -70,16 +64,13 @@ class LogisticFitter(CompiledFitter):
         if not (is_most and columns <= min(width, _MOST_GUIDE_COLUMNS) and len(batch.subsets)):
             return _NO_GUIDE
         if self._guide is _NO_GUIDE:
-            self._guide = _Guide(
-                *map(np.array, zip(*map(self._whole_model, range(len(self.grid))), strict=True))
-            )
+            lines, hessians = zip(*map(self._whole_model, range(len(self.grid))), strict=True)
+            self._guide = _Guide(np.array(lines), np.array(hessians))
         return self._guide
 
     def _whole_model(self, point: int) -> tuple[Floats, Floats]:
-        batch = self.sampler.batch(np.arange(self.split.train.shape[1])[np.newaxis])
-        self._predict(
-            batch, np.arange(len(self.grid))[np.newaxis] == point, np.empty((1, batch.test.shape[1]))
-        )
+        batch, wanted, answers = self._alone(np.arange(self.split.train.shape[1]), point)
+        self._predict(batch, wanted, answers)
         exact = self._room(*batch.fitted.shape)[0]
         rows, line = np.vstack([batch.fitted, np.ones(len(exact.weights))]), exact.work.line.copy()
         curvatures = exact.weights * (1 - np.tanh(line @ rows / 2) ** 2) / 4

@@ -13,9 +13,9 @@ from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.jit import entry, inlined
 from fsmetrics.kernels.base import CompiledFitter
 from fsmetrics.kernels.protocol import GridPoint
-from fsmetrics.kernels.simd.exponential import expit
 from fsmetrics.kernels.simd.integers import most, unsigned
-from fsmetrics.kernels.simd.lanes import load, multiply_add, spread, store, totals
+from fsmetrics.kernels.simd.lanes import expit, multiply_add, totals
+from fsmetrics.kernels.simd.memory import load, spread, store
 from fsmetrics.kernels.simd.vectors import WIDTH
 from fsmetrics.kernels.smote.draws import Draws
 from fsmetrics.kernels.smote.sampling import SampledBatch, synthetic_value, synthetic_values

@@ -10,7 +10,8 @@ from fsmetrics.jit import inlined, routine
 from fsmetrics.kernels.linear.newton import Newton, Problem, minimise
 from fsmetrics.kernels.protocol import FLAT_SPREAD
 from fsmetrics.kernels.simd.integers import Indices
-from fsmetrics.kernels.simd.lanes import load, multiply_add, spread, store, total
+from fsmetrics.kernels.simd.lanes import multiply_add, total
+from fsmetrics.kernels.simd.memory import load, spread, store
 from fsmetrics.kernels.simd.vectors import WIDTH
 from fsmetrics.kernels.split import balanced_weights
 

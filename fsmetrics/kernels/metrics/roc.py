@@ -5,11 +5,12 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.jit import entry, inlined, plain
 from fsmetrics.kernels.simd.integers import unsigned
-from fsmetrics.kernels.simd.lanes import load, magnitude, spread, total
+from fsmetrics.kernels.simd.lanes import magnitude, total
+from fsmetrics.kernels.simd.memory import load, spread
 from fsmetrics.kernels.simd.vectors import WIDTH
 
 STRIPS = 200
-"""A curve is its exact mean height in each of this many equal strips of the false-alarm rate: whole lanes."""
+"""A curve is its exact mean height in each of this many equal strips of the false positive rate: whole lanes."""
 _X, _Y, _WAITING_X, _WAITING_Y, _AREA = range(5)
 _EDGE = 1e-7
 """A sum of shares may just miss the edge of a strip."""
@@ -66,7 +67,10 @@ def _sum_areas(curves: Floats, areas: Floats) -> None:
 def _trace(
     order: Ints, ends_tie: Flags, groups: Ints, across: Floats, up: Floats, pens: Floats, curves: Floats
 ) -> None:
-    """One pen for each group. Tied rows move it together, along a slope."""
+    """One pen for each group. Tied rows move it together, along a slope.
+
+    Invariant: the strips left of a pen are final, and `_AREA` is the area under the curve in its own strip so far.
+    """
     for model in range(len(order)):
         for group in range(len(pens)):
             for part in range(pens.shape[1]):

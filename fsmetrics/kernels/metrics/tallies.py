@@ -67,7 +67,11 @@ def _tally(
 
 @entry
 def _count_wins_twice(keys: Ints, wins: Ints) -> None:
-    """Of the positive rows over the negative ones. A tie counts once."""
+    """Of the positive rows over the negative ones. A tie counts once.
+
+    A key is a probability's bits and then its label, so of tied rows the negative ones sort first. Invariant: at a
+    positive row, `negatives` counts the negative rows that are no higher, and `beaten` those that are lower.
+    """
     for model in range(len(keys)):
         won, negatives, beaten, tied_up_to = 0, 0, 0, -1
         for row in range(keys.shape[1]):

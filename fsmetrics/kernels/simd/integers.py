@@ -4,37 +4,32 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
 from fsmetrics.jit import instruction
+from fsmetrics.kernels.simd.vectors import emitted
 
 Indices: TypeAlias = NDArray[np.uint32]
 
 unsigned: Callable[[Any], Any] = np.uint64
 """An unsigned index spares numba its check for one that counts from the end, which shows in a hot loop."""
 signed: Callable[[Any], Any] = np.int64
+_NEVER_ZERO = ir.IntType(1)(1)
 
 
 @instruction
 def lowest_bit(typing: Any, bits: Any) -> Any:
     """The position of the lowest bit that is set. There must be one."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], context.get_constant(types.boolean, True))
-
-    return bits(bits), generate
+    return emitted(bits(bits), lambda builder, word: builder.cttz(word, _NEVER_ZERO))
 
 
 @instruction
 def highest_bit(typing: Any, bits: Any) -> Any:
     """The position of the highest bit that is set. There must be one."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        zeros_above = builder.ctlz(values[0], context.get_constant(types.boolean, True))
-        return builder.xor(zeros_above, zeros_above.type(bits.bitwidth - 1))
-
-    return bits(bits), generate
+    last = ir.IntType(bits.bitwidth)(bits.bitwidth - 1)
+    return emitted(bits(bits), lambda builder, word: builder.xor(builder.ctlz(word, _NEVER_ZERO), last))
 
 
 @instruction

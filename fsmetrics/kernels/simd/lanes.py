@@ -1,168 +1,27 @@
-"""Eight floats that are computed at once, with the usual operators.
-
-The compiler won't vectorise a sum, a search for a maximum or an exponential unless it may reorder
-arithmetic. Spelling the lanes out gets that speed with one fixed order of operations. LLVM maps them to
-whatever vector registers the processor has. A number that meets lanes is copied to all eight.
-"""
+"""Arithmetic on lanes, and across them."""
 
 import math
-import operator
 from collections.abc import Callable
 from itertools import zip_longest
-from typing import Any, TypeAlias
+from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
-from numpy.typing import NDArray
 
-from fsmetrics.jit import instruction
+from fsmetrics.jit import inlined, instruction
 from fsmetrics.jit.internals import cgutils
 from fsmetrics.kernels.simd.vectors import (
     INT32,
+    WIDTH,
+    Lanes,
     LanesType,
-    address,
-    as_lanes,
+    arithmetic,
     call,
-    define_operator,
+    comparing,
+    emitted,
     lanewise,
     shuffle,
-    vector_of,
 )
-from fsmetrics.kernels.simd.vectors import WIDTH as WIDTH
-
-WIDE = 2 * WIDTH
-Lanes: TypeAlias = Any
-Singles: TypeAlias = NDArray[np.float32]
-
-_CACHE_LINE = 64
-
-
-def padded(length: int, width: int = WIDTH) -> int:
-    """The next multiple of the width. Loads and stores check no bounds, so their arrays need this length."""
-    return -(-length // width) * width
-
-
-def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64, allocate: Any = np.empty) -> Any:
-    """Starts on a cache line, as a load that straddles two is slower."""
-    memory = allocate(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
-    return aligned_empty(shape, dtype, np.zeros)
-
-
-def _is_whole(vector: Any) -> bool:
-    return isinstance(vector.type.element, ir.IntType)
-
-
-def _comparing(sign: str) -> Callable[..., Any]:
-    return lambda builder, a, b: (builder.icmp_signed if _is_whole(a) else builder.fcmp_ordered)(sign, a, b)
-
-
-def _arithmetic(name: str) -> Callable[..., Any]:
-    return lambda builder, a, b: getattr(builder, name if _is_whole(a) else f"f{name}")(a, b)
-
-
-define_operator(operator.add, _arithmetic("add"))
-define_operator(operator.iadd, _arithmetic("add"))
-define_operator(operator.sub, _arithmetic("sub"))
-define_operator(operator.mul, _arithmetic("mul"))
-define_operator(operator.truediv, ir.IRBuilder.fdiv)
-define_operator(operator.lt, _comparing("<"), compares=True)
-define_operator(operator.gt, _comparing(">"), compares=True)
-define_operator(operator.eq, _comparing("=="), compares=True)
-
-
-def _full_width(array: Any) -> int:
-    return 8 * _CACHE_LINE // array.dtype.bitwidth
-
-
-def _loading(array: Any, index: Any, width: int) -> Any:
-    vector = vector_of(array.dtype, width)
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(address(context, builder, signature.args, values, vector), align=1, typ=vector)
-
-    return (LanesType(array.dtype, width)(array, index), generate) if array.layout == "C" else None
-
-
-@instruction
-def load(typing: Any, array: Any, index: Any) -> Any:
-    """`array[index]` and the seven values after it."""
-    return _loading(array, index, WIDTH)
-
-
-@instruction
-def load_wide(typing: Any, array: Any, index: Any) -> Any:
-    """Sixteen values, for work that never combines one lane with another."""
-    return _loading(array, index, WIDE)
-
-
-@instruction
-def load_full(typing: Any, array: Any, index: Any) -> Any:
-    """A cache line's worth: eight doubles, sixteen singles or 64 bytes."""
-    return _loading(array, index, _full_width(array))
-
-
-@instruction
-def full_width(typing: Any, array: Any) -> Any:
-    """How many values `load_full` takes."""
-    return types.int64(array), lambda *unused: ir.IntType(64)(_full_width(array))
-
-
-@instruction
-def gather(typing: Any, values: Any, places: Any, start: Any, offset: Any) -> Any:
-    """`values[offset + places[start:start + 8]]`, one by one: many processors' own instruction for it is slower."""
-
-    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        source, indices = (
-            context.make_array(signature.args[n])(context, builder, given[n]).data for n in (0, 1)
-        )
-        first, source = builder.gep(indices, [given[2]]), builder.gep(source, [given[3]])
-        lanes = vector_of(values.dtype)(None)
-        for lane in map(INT32, range(WIDTH)):
-            place = builder.load(builder.gep(first, [lane]))
-            lanes = builder.insert_element(lanes, builder.load(builder.gep(source, [place])), lane)
-        return lanes
-
-    fits = values.layout == places.layout == "C" and places.dtype == types.int64
-    return (LanesType(values.dtype)(values, places, types.int64, types.int64), generate) if fits else None
-
-
-@instruction
-def store(typing: Any, array: Any, index: Any, lanes: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], address(context, builder, signature.args, values, values[2].type), align=1)
-
-    fits = array.layout == "C" and array.dtype == lanes.dtype
-    return (types.void(array, index, lanes), generate) if fits else None
-
-
-def _spreading(number: Any, width: int) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return as_lanes(context, builder, values[0], number, signature.return_type)
-
-    return LanesType(number, width)(number), generate
-
-
-@instruction
-def spread(typing: Any, number: Any) -> Any:
-    """Eight copies of a number."""
-    return _spreading(number, WIDTH)
-
-
-@instruction
-def spread_wide(typing: Any, number: Any) -> Any:
-    return _spreading(number, WIDE)
-
-
-@instruction
-def zeros_for(typing: Any, array: Any) -> Any:
-    """Zeros, in the form that `load_full` gives."""
-    width = _full_width(array)
-    return LanesType(array.dtype, width)(array), lambda *unused: vector_of(array.dtype, width)(None)
 
 
 @instruction
@@ -171,32 +30,12 @@ def is_single(typing: Any, lanes: Any) -> Any:
     return types.boolean(lanes), lambda *unused: ir.IntType(1)(lanes.dtype == types.float32)
 
 
-@instruction
-def widen(typing: Any, lanes: Any) -> Any:
-    """From single to double precision."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fpext(values[0], vector_of(types.float64))
-
-    return LanesType(types.float64)(lanes), generate
-
-
-@instruction
-def narrow(typing: Any, lanes: Any) -> Any:
-    """From double to single precision."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fptrunc(values[0], vector_of(types.float32))
-
-    return LanesType(types.float32)(lanes), generate
-
-
 def _lesser(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
 def _greater(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(_comparing(">")(builder, a, b), a, b)
+    return builder.select(comparing(">")(builder, a, b), a, b)
 
 
 @instruction
@@ -245,19 +84,18 @@ def power_of_two(typing: Any, whole: Any) -> Any:
 
 
 def _reduction(combine: Callable[..., Any], lanes: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = values[0]
+    def emit(builder: Any, vector: Any) -> Any:
         while half := vector.type.count // 2:
             low, high = list(range(half)), list(range(half, 2 * half))
             vector = combine(builder, shuffle(builder, vector, low), shuffle(builder, vector, high))
         return builder.extract_element(vector, INT32(0))
 
-    return lanes.dtype(lanes), generate
+    return emitted(lanes.dtype(lanes), emit)
 
 
 @instruction
 def total(typing: Any, lanes: Any) -> Any:
-    return _reduction(_arithmetic("add"), lanes)
+    return _reduction(arithmetic("add"), lanes)
 
 
 @instruction
@@ -291,32 +129,6 @@ def halves(typing: Any, wide: Any) -> Any:
 
 
 @instruction
-def mirror(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Copy the square of sixteen by sixteen that starts there to the other side of the diagonal."""
-    vector = vector_of(matrix.dtype, WIDE)
-    woven = [[lane // 2 + half + lane % 2 * WIDE for lane in range(WIDE)] for half in (0, WIDTH)]
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def places(first: Any, along: Any) -> list[Any]:
-            kind = types.UniTuple(types.int64, 2)
-            pairs = ([builder.add(first, first.type(down)), along] for down in range(WIDE))
-            indices = (context.make_tuple(builder, kind, pair) for pair in pairs)
-            return [
-                address(context, builder, (matrix, kind), (values[0], index), vector) for index in indices
-            ]
-
-        rows = [builder.load(place, align=1, typ=vector) for place in places(values[1], values[2])]
-        for _ in range(4):  # each round moves one bit of the row's number into the lane's
-            rows = [
-                shuffle(builder, rows[n], lanes, rows[n + WIDTH]) for n in range(WIDTH) for lanes in woven
-            ]
-        for turned, place in zip(rows, places(values[2], values[1]), strict=True):
-            builder.store(turned, place, align=1)
-
-    return (types.void(matrix, types.int64, types.int64), generate) if matrix.layout == "C" else None
-
-
-@instruction
 def smallest(typing: Any, lanes: Any) -> Any:
     return _reduction(_lesser, lanes)
 
@@ -329,8 +141,39 @@ def largest(typing: Any, lanes: Any) -> Any:
 @instruction
 def true_lanes(typing: Any, condition: Any) -> Any:
     """An integer with one bit for each lane, set where the condition holds."""
+    bits, word = ir.IntType(condition.width), ir.IntType(64)
+    return emitted(
+        types.int64(condition), lambda builder, flags: builder.zext(builder.bitcast(flags, bits), word)
+    )
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(condition.width)), ir.IntType(64))
 
-    return types.int64(condition), generate
+_LN2 = math.log(2)
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+_EXP2_SERIES = tuple(_LN2**power / math.factorial(power) for power in range(7, -1, -1))
+
+
+@inlined
+def expit(margins: Lanes) -> Lanes:
+    """1 / (1 + exp(-margins)). The exponential is a power of two times a Taylor series in the small remainder."""
+    # The floor keeps later products clear of subnormal numbers, which are slow.
+    floor, first = (-30.0, len(_EXP_SERIES) - 7) if is_single(margins) else (-200.0, 0)
+    exponent = greater(0.0 - magnitude(margins), floor)
+    whole = nearest_whole(exponent * (1 / _LN2))
+    rest = multiply_add(whole, -_LN2, exponent)
+    series = multiply_add(rest, _EXP_SERIES[first], _EXP_SERIES[first + 1])
+    for term in range(first + 2, len(_EXP_SERIES)):
+        series = multiply_add(series, rest, _EXP_SERIES[term])
+    odds = series * power_of_two(whole)
+    return choose(margins < 0.0, odds, 1.0) / (1.0 + odds)
+
+
+@inlined
+def exp2_single(exponent: Lanes) -> Lanes:
+    """2 ** exponent in single precision, for exponents up to 0."""
+    exponent = greater(exponent, -60.0)
+    whole = nearest_whole(exponent)
+    rest = exponent - whole
+    series = multiply_add(rest, _EXP2_SERIES[0], _EXP2_SERIES[1])
+    for term in range(2, len(_EXP2_SERIES)):
+        series = multiply_add(series, rest, _EXP2_SERIES[term])
+    return series * power_of_two(whole)

@@ -1,15 +1,28 @@
-"""The numba type behind `lanes` and `words`, and the pieces of LLVM code that their operations share."""
+"""Eight numbers that are computed at once: their numba type, their operators, and the arrays that hold them.
 
+The compiler won't vectorise a sum, a search for a maximum or an exponential unless it may reorder
+arithmetic. Spelling the lanes out gets that speed with one fixed order of operations. LLVM maps them to
+whatever vector registers the processor has. A number that meets lanes is copied to all eight.
+"""
+
+import math
+import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
+from numpy.typing import NDArray
 
 from fsmetrics.jit.internals import cgutils
 
 WIDTH = 8
+WIDE = 2 * WIDTH
+CACHE_LINE = 64
+Lanes: TypeAlias = Any
+Singles: TypeAlias = NDArray[np.float32]
 INT32 = ir.IntType(32)
 _ELEMENTS = {
     types.float64: ir.DoubleType(),
@@ -18,6 +31,21 @@ _ELEMENTS = {
     types.uint8: ir.IntType(8),
     types.boolean: ir.IntType(1),
 }
+
+
+def padded(length: int, width: int = WIDTH) -> int:
+    """The next multiple of the width. Loads and stores check no bounds, so their arrays need this length."""
+    return -(-length // width) * width
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64, allocate: Any = np.empty) -> Any:
+    """Starts on a cache line, as a load that straddles two is slower."""
+    memory = allocate(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Any:
+    return aligned_empty(shape, dtype, np.zeros)
 
 
 class LanesType(types.Type):
@@ -85,14 +113,34 @@ def define_operator(function: Any, emit: Callable[..., Any], compares: bool = Fa
         lower_builtin(function, *kinds)(generate)
 
 
-def address(context: Any, builder: Any, kinds: Any, values: Any, vector: Any) -> Any:
-    """Of the vector that starts at an index of an array, which are the first two values."""
-    kind, index = kinds[:2]
-    array = context.make_array(kind)(context, builder, values[0])
-    many = isinstance(index, types.BaseTuple)
-    pairs = (
-        zip(cgutils.unpack_tuple(builder, values[1]), index, strict=True) if many else [(values[1], index)]
+def emitted(signature: Any, emit: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
+    """An instruction whose code needs only the builder and the arguments' values."""
+    return signature, lambda context, builder, typed, values: emit(builder, *values)
+
+
+def converted(convert: Callable[..., Any], lanes: LanesType, dtype: Any) -> tuple[Any, Callable[..., Any]]:
+    return emitted(
+        LanesType(dtype)(lanes), lambda builder, vector: convert(builder, vector, vector_of(dtype))
     )
-    indices = [context.cast(builder, *pair, types.intp) for pair in pairs]
-    pointer = cgutils.get_item_pointer(context, builder, kind, array, indices)
-    return builder.bitcast(pointer, vector.as_pointer())
+
+
+def _is_whole(vector: Any) -> bool:
+    return isinstance(vector.type.element, ir.IntType)
+
+
+def comparing(sign: str) -> Callable[..., Any]:
+    return lambda builder, a, b: (builder.icmp_signed if _is_whole(a) else builder.fcmp_ordered)(sign, a, b)
+
+
+def arithmetic(name: str) -> Callable[..., Any]:
+    return lambda builder, a, b: getattr(builder, name if _is_whole(a) else f"f{name}")(a, b)
+
+
+define_operator(operator.add, arithmetic("add"))
+define_operator(operator.iadd, arithmetic("add"))
+define_operator(operator.sub, arithmetic("sub"))
+define_operator(operator.mul, arithmetic("mul"))
+define_operator(operator.truediv, ir.IRBuilder.fdiv)
+define_operator(operator.lt, comparing("<"), compares=True)
+define_operator(operator.gt, comparing(">"), compares=True)
+define_operator(operator.eq, comparing("=="), compares=True)

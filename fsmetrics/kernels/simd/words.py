@@ -13,7 +13,9 @@ from fsmetrics.kernels.simd.vectors import (
     WIDTH,
     LanesType,
     call,
+    converted,
     define_operator,
+    emitted,
     lanewise,
     vector_of,
 )
@@ -29,18 +31,14 @@ define_operator(operator.rshift, ir.IRBuilder.lshr)
 
 @instruction
 def as_doubles(typing: Any, words: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.sitofp(values[0], vector_of(types.float64))
-
-    return LanesType(types.float64)(words), generate
+    return converted(ir.IRBuilder.sitofp, words, types.float64)
 
 
 @instruction
 def bits_of(typing: Any, double: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.bitcast(values[0], ir.IntType(BITS))
-
-    return types.int64(types.float64), generate
+    return emitted(
+        types.int64(types.float64), lambda builder, value: builder.bitcast(value, ir.IntType(BITS))
+    )
 
 
 @instruction
@@ -48,17 +46,13 @@ def count_bits(typing: Any, words: Any) -> Any:
     """Of each lane, or of a single word."""
     if isinstance(words, LanesType):
         return lanewise(lambda builder, vector: call(builder, "llvm.ctpop", vector), words)
-    return words(words), lambda context, builder, signature, values: builder.ctpop(values[0])
+    return emitted(words(words), ir.IRBuilder.ctpop)
 
 
 @instruction
 def lowest_bits(typing: Any, words: Any) -> Any:
     """The position of each lane's lowest bit that is set."""
-
-    def emit(builder: Any, vector: Any) -> Any:
-        return call(builder, "llvm.cttz", vector, ir.IntType(1)(0))
-
-    return lanewise(emit, words)
+    return lanewise(lambda builder, vector: call(builder, "llvm.cttz", vector, ir.IntType(1)(0)), words)
 
 
 @instruction
@@ -94,8 +88,4 @@ def store_kept(typing: Any, array: Any, start: Any, lanes: Any, kept: Any) -> An
 @instruction
 def lanes_set_in(typing: Any, bits: Any) -> Any:
     """The reverse of `true_lanes`, from the lowest eight bits."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _set_in(builder, values[0])
-
-    return LanesType(types.boolean)(bits), generate
+    return emitted(LanesType(types.boolean)(bits), _set_in)

@@ -6,7 +6,7 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import plain, routine
-from fsmetrics.kernels.simd.lanes import padded
+from fsmetrics.kernels.simd.vectors import padded
 from fsmetrics.kernels.split import DISTANCE_DECIMALS, SmoteDraws
 
 SCALE = 10.0**DISTANCE_DECIMALS

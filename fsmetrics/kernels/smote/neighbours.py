@@ -1,4 +1,8 @@
-"""The neighbour that each of SMOTE's draws leads to. A tree finds them for eight rows at a time."""
+"""The neighbour that each of SMOTE's draws leads to. A tree finds them for eight rows at a time.
+
+Invariant: every search gives the row that `neighbour_the_slow_way` would, so it doesn't matter which one runs.
+A subset whose first partner is `UNKNOWN` is still open, and the next search takes it.
+"""
 
 from typing import NamedTuple
 
@@ -7,12 +11,12 @@ import numpy as np
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import entry, inlined, routine
 from fsmetrics.kernels.simd.integers import least, unsigned
-from fsmetrics.kernels.simd.lanes import choose, load, multiply_add, narrow, nearest_whole, spread, store
+from fsmetrics.kernels.simd.lanes import choose, multiply_add, nearest_whole
+from fsmetrics.kernels.simd.memory import load, narrow, spread, store
 from fsmetrics.kernels.simd.vectors import WIDTH
 from fsmetrics.kernels.smote.draws import EXACT_KEYS, SCALE, UNKNOWN, Draws, neighbour_the_slow_way
-from fsmetrics.kernels.smote.kdtree import KdTree, build_tree
+from fsmetrics.kernels.smote.kdtree import KdTree, Nearest, Shortlist, build_tree, fill_shortlist, insert
 from fsmetrics.kernels.smote.removals import FEWEST_SIBLINGS, find_removals_partners
-from fsmetrics.kernels.smote.shortlist import Nearest, Shortlist, fill_shortlist, insert
 from fsmetrics.kernels.smote.siblings import SiblingSearch, find_siblings_partners
 from fsmetrics.kernels.smote.visits import Parent
 from fsmetrics.kernels.split import MOST_NEIGHBOURS
@@ -32,19 +36,15 @@ class Partners:
         return self._latest[1]
 
     def _find(self, subsets: Ints) -> Ints:
-        partners, features = (
-            np.full((len(subsets), len(self.draws.steps)), UNKNOWN, np.int64),
-            subsets.shape[1],
-        )
+        rows, features = len(self.draws.depths), subsets.shape[1]
+        partners = np.full((len(subsets), len(self.draws.steps)), UNKNOWN, np.int64)
         if _has_removals(subsets):
             work = np.empty(features + 1, np.int64), np.empty(self.draws.minority.shape[1])
             find_removals_partners(subsets, self.draws, self._siblings, *work, partners)
-        parent = Parent.allocate(len(self.draws.depths), features - 1)
+        parent = Parent.allocate(rows, features - 1)
         find_siblings_partners(subsets, self.draws, self._siblings, parent, partners)
         if (partners[:, 0] == UNKNOWN).any():
-            _find_the_rest(
-                subsets, self.draws, _TreeSearch.allocate(len(self.draws.depths), features), partners
-            )
+            _find_the_rest(subsets, self.draws, _TreeSearch.allocate(rows, features), partners)
         return partners
 
 

@@ -1,29 +1,24 @@
 """SMOTE's neighbours for many subsets at once, where each is the same parent with one column removed.
 
 A backward step is made of these. Their distances are the parent's less one term, and each has a lane.
+Invariant: `reach` stays just above the distance of the furthest neighbour needed, and a row is skipped only if it is
+beyond that in every lane. `cancelled` bounds the error of the subtraction, so that doubtful ranks are searched again.
 """
 
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.jit import entry, inlined
-from fsmetrics.kernels.simd.lanes import (
-    greater,
-    load,
-    magnitude,
-    multiply_add,
-    nearest_whole,
-    spread,
-    store,
-    true_lanes,
-)
+from fsmetrics.jit import entry, inlined, routine
+from fsmetrics.kernels.simd.integers import least
+from fsmetrics.kernels.simd.lanes import greater, magnitude, multiply_add, nearest_whole, true_lanes
+from fsmetrics.kernels.simd.memory import load, spread, store
 from fsmetrics.kernels.simd.vectors import WIDTH
 from fsmetrics.kernels.smote.draws import SCALE, Draws
-from fsmetrics.kernels.smote.families import find_removals
-from fsmetrics.kernels.smote.shortlist import Nearest, insert
+from fsmetrics.kernels.smote.kdtree import Nearest, insert
 from fsmetrics.kernels.smote.siblings import (
     RANKS,
     SiblingSearch,
+    added_column,
     cycles_by_tree,
     fill_own_values,
     take_partners,
@@ -32,6 +27,26 @@ from fsmetrics.kernels.smote.siblings import (
 FEWEST_SIBLINGS = 3
 """Any two are also one subset with a column added, and are searched as such."""
 _MARGIN = 1e-9
+
+
+@routine
+def find_removals(subsets: Ints, parent: Ints, removed: Ints) -> int:
+    """As `find_family`, for subsets that each lack one of the parent's columns. There may be none."""
+    first, second, size = subsets[0], subsets[1], subsets.shape[1]
+    place = 0
+    while place < size - 1 and first[place] == second[place]:
+        place += 1
+    # Where the two first differ, the lower column is the one that the other subset lacks.
+    lacking, column = subsets[int(first[place] < second[place])], least(first[place], second[place])
+    for own in range(size):
+        parent[own + (own >= place)] = lacking[own]
+    parent[place] = column
+    room = least(len(subsets), len(removed))
+    for count in range(room):
+        removed[count] = added_column(parent, subsets[count])
+        if removed[count] < 0 or first[place] == second[place]:
+            return count
+    return room
 
 
 @inlined

@@ -9,8 +9,8 @@ from fsmetrics.arrays import Floats, Ints
 from fsmetrics.errors import InputError
 from fsmetrics.jit import entry, inlined, plain, routine
 from fsmetrics.kernels.simd.integers import unsigned
-from fsmetrics.kernels.simd.lanes import Lanes, aligned_zeros, gather, load, padded, store
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.memory import gather, load, store
+from fsmetrics.kernels.simd.vectors import WIDTH, Lanes, aligned_zeros, padded
 from fsmetrics.kernels.smote.draws import Draws
 from fsmetrics.kernels.smote.neighbours import Partners
 from fsmetrics.kernels.split import Split
@@ -101,8 +101,8 @@ def synthetic_value(draws: Draws, column: int, partners: Ints, draw: int) -> flo
 @inlined
 def synthetic_values(draws: Draws, column: int, partners: Ints, first: int) -> Lanes:
     """Of eight draws."""
-    origins = gather(draws.minority[column], draws.origins, first, 0)
-    return origins + load(draws.steps, first) * (gather(draws.minority[column], partners, first, 0) - origins)
+    origins = gather(draws.minority[column], draws.origins, first)
+    return origins + load(draws.steps, first) * (gather(draws.minority[column], partners, first) - origins)
 
 
 @routine

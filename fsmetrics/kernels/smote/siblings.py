@@ -2,6 +2,8 @@
 
 A search step is made of such siblings. Their distances are the parent's plus one term, so the rows are
 visited in the parent's order, until the parent's distance alone is too far. Each sibling has a lane.
+Invariant: down to the rank needed, a sibling's keys are the smallest among the rows visited. A column can only add to
+a distance, so no row that is left can displace one. A rank that rounding leaves in doubt goes to the plain search.
 """
 
 from typing import NamedTuple
@@ -12,26 +14,18 @@ from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import entry, inlined, routine
 from fsmetrics.kernels.simd.integers import least, unsigned
 from fsmetrics.kernels.simd.lanes import (
-    WIDE,
-    Lanes,
-    Singles,
-    aligned_zeros,
     greater,
     largest,
     lesser,
-    load,
     magnitude,
     multiply_add,
     nearest_whole,
-    padded,
-    spread,
-    store,
     true_lanes,
 )
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.memory import load, spread, store
+from fsmetrics.kernels.simd.vectors import WIDE, WIDTH, Lanes, Singles, aligned_zeros, padded
 from fsmetrics.kernels.smote.draws import EXACT_KEYS, SCALE, UNKNOWN, Draws, neighbour_the_slow_way
-from fsmetrics.kernels.smote.families import find_family
-from fsmetrics.kernels.smote.shortlist import insert
+from fsmetrics.kernels.smote.kdtree import insert
 from fsmetrics.kernels.smote.visits import (
     ROWS_AT_ONCE,
     VISITS_AT_ONCE,
@@ -90,6 +84,38 @@ class SiblingSearch(NamedTuple):
             closest_calls=aligned_zeros((MOST_SIBLINGS,)),
             cancelled=aligned_zeros((MOST_SIBLINGS,)),
         )
+
+
+@inlined
+def added_column(subset: Ints, parent: Ints) -> int:
+    """-1 unless the subset is the parent and one more column."""
+    place = 0
+    while place < len(parent) and subset[place] == parent[place]:
+        place += 1
+    for later in range(place, len(parent)):
+        if subset[later + 1] != parent[later]:
+            return -1
+    return subset[place]
+
+
+@routine
+def find_family(subsets: Ints, parent: Ints, added: Ints) -> int:
+    """How many of the first subsets are siblings, from 1 to `len(added)`. Fills in their parent and their columns."""
+    first, second, shared = subsets[0], subsets[least(1, len(subsets) - 1)], 0
+    for own in range(len(first)):
+        for other in range(len(second)):
+            if shared < len(parent) and first[own] == second[other]:
+                parent[shared] = first[own]
+                shared += 1
+    if shared < len(parent) or added_column(first, parent) < 0:
+        for place in range(len(parent)):
+            parent[place] = first[place]
+    room = least(len(subsets), len(added))
+    for count in range(room):
+        added[count] = added_column(subsets[count], parent)
+        if added[count] < 0:
+            return count
+    return room
 
 
 @inlined

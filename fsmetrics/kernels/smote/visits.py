@@ -1,6 +1,7 @@
 """The minority rows in rough order of their distance from one of them, in a parent subset's columns.
 
 Single precision picks out the near rows, and double precision then measures those alone.
+Invariant: a row is listed at most once in a search, and every row that is not yet listed is beyond the last reach.
 """
 
 from typing import NamedTuple
@@ -10,24 +11,9 @@ import numpy as np
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import inlined
 from fsmetrics.kernels.simd.integers import least, lowest_bit, most, unsigned
-from fsmetrics.kernels.simd.lanes import (
-    WIDE,
-    Singles,
-    aligned_zeros,
-    largest,
-    lesser,
-    load,
-    load_wide,
-    multiply_add,
-    narrow,
-    padded,
-    spread,
-    spread_wide,
-    store,
-    total,
-    true_lanes,
-)
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.lanes import largest, lesser, multiply_add, total, true_lanes
+from fsmetrics.kernels.simd.memory import load, load_wide, narrow, spread, spread_wide, store
+from fsmetrics.kernels.simd.vectors import WIDE, WIDTH, Singles, aligned_zeros, padded
 
 ROWS_AT_ONCE = 4
 VISITS_AT_ONCE = 4

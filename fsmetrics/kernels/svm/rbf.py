@@ -11,23 +11,10 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import inlined, routine
-from fsmetrics.kernels.simd.exponential import exp2_single
 from fsmetrics.kernels.simd.integers import from_on, unsigned
-from fsmetrics.kernels.simd.lanes import (
-    WIDE,
-    Lanes,
-    Singles,
-    aligned_zeros,
-    load,
-    load_wide,
-    mirror,
-    multiply_add,
-    padded,
-    spread_wide,
-    store,
-    widen,
-)
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.lanes import exp2_single, multiply_add
+from fsmetrics.kernels.simd.memory import load, load_wide, mirror, spread_wide, store, widen
+from fsmetrics.kernels.simd.vectors import WIDE, WIDTH, Lanes, Singles, aligned_zeros, padded
 
 CACHE_BYTES = 200 * 2**20
 _STRIDE = 2 * WIDE
@@ -35,6 +22,8 @@ _STRIDE = 2 * WIDE
 
 
 class RowCache(NamedTuple):
+    """Invariant: a cell that has a slot is its owner, and the slot holds that cell's row for the current gamma."""
+
     points: Singles
     """Features by cells and test rows."""
     rows: Singles

@@ -12,10 +12,10 @@ from fsmetrics.kernels.base import CompiledFitter, count_true
 from fsmetrics.kernels.cells import Cells, group_rows
 from fsmetrics.kernels.linear.platt import Platt, fit_sigmoid, weigh_cells
 from fsmetrics.kernels.protocol import GridPoint
-from fsmetrics.kernels.simd.exponential import expit
 from fsmetrics.kernels.simd.integers import Indices
-from fsmetrics.kernels.simd.lanes import load, multiply_add, padded, store
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.lanes import expit, multiply_add
+from fsmetrics.kernels.simd.memory import load, store
+from fsmetrics.kernels.simd.vectors import WIDTH, padded
 from fsmetrics.kernels.smote.sampling import SampledBatch, take_up
 from fsmetrics.kernels.split import Split
 from fsmetrics.kernels.svm.rbf import Kernel, RowCache, add_rows, compute_all_rows, forget_rows
@@ -61,10 +61,8 @@ class SvmFitter(CompiledFitter):
         )
 
     def decision_values(self, subset: Ints, point: int) -> tuple[Floats, Floats]:
-        batch, work = self.sampler.batch(subset[np.newaxis]), self._allocate(len(subset))
-        wanted = np.zeros((1, len(self.grid)), np.bool_)
-        wanted[0, point] = True
-        _fit_and_predict(batch, wanted, self._setting, work, np.empty((1, batch.test.shape[1])))
+        (batch, wanted, answers), work = self._alone(subset, point), self._allocate(len(subset))
+        _fit_and_predict(batch, wanted, self._setting, work, answers)
         values = work.dual.sums + work.intercept[0]
         first_test = padded(int(work.cells.of_row.max()) + 1)
         return values[work.cells.of_row], values[first_test : first_test + len(self.split.test)]

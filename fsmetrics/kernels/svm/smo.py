@@ -2,6 +2,7 @@
 
 A cell's coefficient is its label's sign times its alpha. Its score is the intercept that would put it
 exactly on the margin. At the optimum no coefficient that may rise scores above one that may fall.
+Invariant: the coefficients stay within their limits and add up to 0, as a step gives to one what it takes from another.
 """
 
 from typing import NamedTuple
@@ -11,23 +12,9 @@ import numpy as np
 from fsmetrics.arrays import Floats
 from fsmetrics.jit import inlined, routine
 from fsmetrics.kernels.simd.integers import least, most
-from fsmetrics.kernels.simd.lanes import (
-    WIDE,
-    Lanes,
-    Singles,
-    aligned_zeros,
-    choose,
-    greater,
-    halves,
-    largest,
-    lesser,
-    load_wide,
-    multiply_add,
-    padded,
-    smallest,
-    spread_wide,
-    store,
-)
+from fsmetrics.kernels.simd.lanes import choose, greater, halves, largest, lesser, multiply_add, smallest
+from fsmetrics.kernels.simd.memory import load_wide, spread_wide, store
+from fsmetrics.kernels.simd.vectors import WIDE, Lanes, Singles, aligned_zeros, padded
 from fsmetrics.kernels.svm.rbf import Kernel, add_rows, slot_of
 
 TOLERANCE = 1e-3
@@ -94,11 +81,8 @@ def _winner(best: Lanes, numbers: Lanes) -> int:
 @inlined
 def _shift_scores(dual: Dual, cells: int, step: float, rose: Singles, fell: Singles) -> tuple[int, float]:
     """Apply a step. Returns the best cell to raise next, and how far the optimum's condition is broken."""
-    highest, lowest, numbers = (
-        spread_wide(np.float32(-np.inf)),
-        spread_wide(np.float32(np.inf)),
-        spread_wide(np.float32(0)),
-    )
+    highest, lowest = spread_wide(np.float32(-np.inf)), spread_wide(np.float32(np.inf))
+    numbers = spread_wide(np.float32(0))
     for cell in range(0, cells, WIDE):
         scores = multiply_add(
             load_wide(fell, cell) - load_wide(rose, cell), step, load_wide(dual.scores, cell)

@@ -2,6 +2,7 @@
 
 One addition counts a row for 64 cuts. A small node's time would go to the ends of its loops, which the processor
 can't predict, so the rows of many nodes are listed together and then counted in one loop.
+Invariant: no byte overflows, since a root has at most 255 draws of a class, and a child no more than its parent.
 """
 
 from typing import NamedTuple
@@ -11,8 +12,9 @@ import numpy as np
 from fsmetrics.arrays import Ints
 from fsmetrics.jit import inlined
 from fsmetrics.kernels.simd.integers import from_on, most, unsigned
-from fsmetrics.kernels.simd.lanes import Lanes, aligned_empty, load, load_full, store, true_lanes, zeros_for
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.lanes import true_lanes
+from fsmetrics.kernels.simd.memory import load, load_full, store, zeros_for
+from fsmetrics.kernels.simd.vectors import WIDTH, Lanes, aligned_empty
 from fsmetrics.kernels.simd.words import BITS, count_bits, lane_numbers, lowest_bits, store_kept
 from fsmetrics.kernels.trees.bitsets import MOST_CUTS, MOST_ROWS, Bitsets, Bytes, bits_from
 

@@ -2,32 +2,19 @@
 
 A node's cuts are a set of bits. Those that may be best are found 64 at a time, and its drawn features then leave a
 handful to try. In a list of such sets, each word has a stretch of `room` nodes.
+Invariant: a drawn feature's cut is passed over only if it leaves a side empty, or if one that is tried gains as much.
 """
 
 from fsmetrics.arrays import Ints
 from fsmetrics.jit import inlined
-from fsmetrics.kernels.simd.integers import (
-    from_on,
-    highest_bit,
-    lowest_bit,
-    most,
-    signed,
-    unsigned,
-)
-from fsmetrics.kernels.simd.lanes import (
-    Lanes,
-    choose,
-    load,
-    load_full,
-    spread,
-    store,
-    true_lanes,
-    zeros_for,
-)
+from fsmetrics.kernels.simd.integers import from_on, highest_bit, lowest_bit, most, signed, unsigned
+from fsmetrics.kernels.simd.lanes import choose, true_lanes
+from fsmetrics.kernels.simd.memory import load, load_full, spread, store, zeros_for
+from fsmetrics.kernels.simd.vectors import Lanes
 from fsmetrics.kernels.simd.words import BITS, bits_of
 from fsmetrics.kernels.trees.bitsets import UNCUT, Bitsets, Bytes
 from fsmetrics.kernels.trees.gini import draws, positive_draws
-from fsmetrics.kernels.trees.randomness import below, derive
+from fsmetrics.kernels.trees.random_tree import below, derive
 
 _IN_ORDER = 0xFEDCBA9876543210 - 2**64
 _TURN, _CUT = 15 << 8, 255

@@ -1,6 +1,7 @@
 """A forest's trees for a small table of few distinct values: the trees of `random_tree`, grown on `bitsets`.
 
 Several grow together, a depth at a time, so that no node waits for the one before it, and eight are listed at once.
+Invariant: depths take the two halves of the slots in turn, so a node's rows and counts last until its children's exist.
 """
 
 from typing import NamedTuple
@@ -10,26 +11,10 @@ import numpy as np
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import inlined, routine
 from fsmetrics.kernels.simd.integers import either, from_on, least, signed, unsigned
-from fsmetrics.kernels.simd.lanes import (
-    WIDE,
-    aligned_empty,
-    choose,
-    load,
-    load_wide,
-    spread,
-    store,
-    total,
-    true_lanes,
-)
-from fsmetrics.kernels.simd.vectors import WIDTH
-from fsmetrics.kernels.simd.words import (
-    BITS,
-    as_doubles,
-    count_bits,
-    lane_numbers,
-    lanes_set_in,
-    store_kept,
-)
+from fsmetrics.kernels.simd.lanes import choose, total, true_lanes
+from fsmetrics.kernels.simd.memory import load, load_wide, spread, store
+from fsmetrics.kernels.simd.vectors import WIDE, WIDTH, aligned_empty
+from fsmetrics.kernels.simd.words import BITS, as_doubles, count_bits, lane_numbers, lanes_set_in, store_kept
 from fsmetrics.kernels.trees.bitset_counts import (
     Counting,
     count_queued,
@@ -38,28 +23,10 @@ from fsmetrics.kernels.trees.bitset_counts import (
     start_of,
     subtract,
 )
-from fsmetrics.kernels.trees.bitset_cuts import (
-    choose_cut,
-    keep_drawn_cuts,
-    list_bins,
-    threshold_of,
-)
-from fsmetrics.kernels.trees.bitsets import (
-    MOST_CUTS,
-    MOST_TEST_CELLS,
-    UNCUT,
-    Bitsets,
-    bits_from,
-    words_in,
-)
-from fsmetrics.kernels.trees.gini import (
-    DISTINCT_ROW,
-    POSITIVE_DRAW,
-    distinct_rows,
-    draws,
-    positive_draws,
-)
-from fsmetrics.kernels.trees.randomness import derive
+from fsmetrics.kernels.trees.bitset_cuts import choose_cut, keep_drawn_cuts, list_bins, threshold_of
+from fsmetrics.kernels.trees.bitsets import MOST_CUTS, MOST_TEST_CELLS, UNCUT, Bitsets, bits_from, words_in
+from fsmetrics.kernels.trees.gini import DISTINCT_ROW, POSITIVE_DRAW, distinct_rows, draws, positive_draws
+from fsmetrics.kernels.trees.random_tree import derive
 from fsmetrics.kernels.trees.tree import Tree
 
 TREES_AT_ONCE = 25
@@ -248,13 +215,7 @@ def _split(
 
 @routine
 def grow_together(
-    sets: Bitsets,
-    growth: Growth,
-    tree: Tree,
-    roots: int,
-    test_cells: int,
-    tries: int,
-    least_rows: Ints,
+    sets: Bitsets, growth: Growth, tree: Tree, roots: int, test_cells: int, tries: int, least_rows: Ints
 ) -> None:
     """Add the planted trees' predictions to `tree.votes`. `least_rows` is as for `random_tree.grow`."""
     children, first_slot, words, has_parents = roots, 0, words_in(sets), False

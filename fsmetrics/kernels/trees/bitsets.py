@@ -1,6 +1,7 @@
 """A small subset's cuts in two tables: the rows on the left of each cut, and the cuts that each row is left of.
 
 A cut lies above each bin but a feature's highest. A set of rows is eight words, with a bit for each, positives first.
+Invariant: both tables say the same, that a row is left of a cut if its bin is the cut's or a lower one.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -11,10 +12,10 @@ from numpy.typing import NDArray
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import inlined
 from fsmetrics.kernels.simd.integers import Indices, least, most, signed, unsigned
-from fsmetrics.kernels.simd.lanes import aligned_empty, load, load_full, spread, store
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.memory import load, load_full, spread, store
+from fsmetrics.kernels.simd.vectors import WIDTH, aligned_empty
 from fsmetrics.kernels.simd.words import BITS
-from fsmetrics.kernels.trees.bins import Bins
+from fsmetrics.kernels.trees.histograms import Bins
 
 Bytes: TypeAlias = NDArray[np.uint8]
 

@@ -15,18 +15,10 @@ from fsmetrics.kernels.protocol import GridPoint
 from fsmetrics.kernels.simd.integers import unsigned
 from fsmetrics.kernels.smote.sampling import SampledBatch, take_up
 from fsmetrics.kernels.split import Split
-from fsmetrics.kernels.trees.gini import (
-    DISTINCT_ROW,
-    DRAW,
-    NO_CUT,
-    POSITIVE_DRAW,
-    Cut,
-    Rule,
-    positive_draws,
-    weight_of,
-)
+from fsmetrics.kernels.trees.gini import NEW_DRAW, NO_CUT, POSITIVE_DRAW, Cut, Rule, positive_draws, weight_of
 from fsmetrics.kernels.trees.histograms import best_cut, bit_of
 from fsmetrics.kernels.trees.tree import (
+    Grid,
     Layout,
     Node,
     Tree,
@@ -36,8 +28,10 @@ from fsmetrics.kernels.trees.tree import (
     may_split,
     node_at,
     plant,
+    select_levels,
     split_node,
     vote,
+    write_answers,
 )
 
 
@@ -45,22 +39,9 @@ class _Setting(NamedTuple):
     row_tallies: Ints
     negative_weight: float
     positive_weight: float
-    depths: Ints
-    """Each grid point's `max_depth`."""
-    ascending: Ints
-    """The grid points in ascending order of that."""
-    leaves: Ints
-    """Each grid point's `min_samples_leaf`."""
+    grid: Grid
     distinct_leaves: Ints
-    """Each needs a tree of its own."""
-
-
-class _Work(NamedTuple):
-    layout: Layout
-    tree: Tree
-    levels: Ints
-    answer_rows: Ints
-    """Where each level's predictions go."""
+    """Each `min_samples_leaf` needs a tree of its own."""
 
 
 class TreeFitter(CompiledFitter):
@@ -73,21 +54,19 @@ class TreeFitter(CompiledFitter):
             np.array([point[name] for point in grid], np.int64) for name in ("max_depth", "min_samples_leaf")
         )
         self._setting = _Setting(
-            row_tallies=DRAW + DISTINCT_ROW + POSITIVE_DRAW * labels.astype(np.int64),
+            row_tallies=NEW_DRAW + POSITIVE_DRAW * labels.astype(np.int64),
             negative_weight=float(weights[0]),
             positive_weight=float(weights[1]),
-            depths=depths,
-            ascending=np.argsort(depths).astype(np.int64),
-            leaves=leaves,
+            grid=Grid(leaves, depths, np.argsort(depths).astype(np.int64)),
             distinct_leaves=np.unique(leaves),
         )
 
     def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
-        shape = len(self.split.fitted_labels), len(self.split.test), len(batch.fitted)
-        levels, answer_rows = np.empty((2, len(self.grid)), np.int64)
-        work = _Work(Layout.allocate(*shape), Tree.allocate(*shape, len(self.grid)), levels, answer_rows)
+        shape = len(self.split.fitted_labels), len(self.split.test), len(batch.fitted), len(self.grid)
         answers[: np.count_nonzero(wanted), len(self.split.test) :] = 0
-        _fit_and_predict(batch, wanted, self._setting, work, answers)
+        _fit_and_predict(
+            batch, wanted, self._setting, Layout.allocate(*shape), Tree.allocate(*shape), answers
+        )
 
 
 @inlined
@@ -120,38 +99,23 @@ def _grow(tree: Tree, waiting: int, depths: Ints, rule: Rule) -> None:
             )
 
 
-@inlined
-def _select_levels(wanted: Flags, leaf: int, done: int, setting: _Setting, work: _Work) -> int:
-    """List the wanted grid points with this `min_samples_leaf`, and count them."""
-    levels = 0
-    for point in setting.ascending:
-        if wanted[point] and setting.leaves[point] == leaf:
-            work.levels[levels] = setting.depths[point]
-            work.answer_rows[levels] = done + count_true(wanted[:point])
-            levels += 1
-    return levels
-
-
 @entry
 def _fit_and_predict(
-    batch: SampledBatch, wanted: Flags, setting: _Setting, work: _Work, answers: Floats
+    batch: SampledBatch, wanted: Flags, setting: _Setting, layout: Layout, tree: Tree, answers: Floats
 ) -> None:
-    done, tree, tallies = 0, work.tree, work.tree.histograms.cell_tallies
+    done, tallies = 0, tree.histograms.cell_tallies
     for subset in range(len(wanted)):
         take_up(batch, subset)
-        cells, test_cells = lay_out(batch.fitted, batch.test, work.layout, tree)
+        cells, test_cells = lay_out(batch.fitted, batch.test, layout, tree)
         for cell in range(cells):
             tallies[cell] = 0
-        for row, cell in enumerate(work.layout.cells.of_row):
+        for row, cell in enumerate(layout.cells.of_row):
             tallies[cell] += setting.row_tallies[row]
         for leaf in setting.distinct_leaves:
-            levels = _select_levels(wanted[subset], leaf, done, setting, work)
-            if not levels:
-                continue
-            rule = Rule(setting.negative_weight, setting.positive_weight, leaf)
-            clear_votes(tree, levels, test_cells)
-            _grow(tree, plant(tree, cells, test_cells, 0), work.levels[:levels], rule)
-            for level in range(levels):
-                for row, cell in enumerate(work.layout.test_cells.of_row):
-                    answers[work.answer_rows[level], row] = tree.votes[level, cell]
+            levels = select_levels(setting.grid, leaf, wanted[subset], done, layout)
+            if levels:
+                rule = Rule(setting.negative_weight, setting.positive_weight, leaf)
+                clear_votes(tree, levels, test_cells)
+                _grow(tree, plant(tree, cells, test_cells, 0), layout.levels[:levels], rule)
+                write_answers(layout, tree, levels, 1, answers)
         done += count_true(wanted[subset])

@@ -1,4 +1,8 @@
-"""The random forest: scikit-learn's method, with random draws of its own."""
+"""The random forest: scikit-learn's method, with random draws of its own.
+
+Invariant: a tree's draws depend on the seed, the subset's columns and the tree's number alone. So they are the same
+for every grid point and batch, and whether the tree grows on bitsets or on histograms.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,17 +15,27 @@ from fsmetrics.jit import entry, inlined
 from fsmetrics.kernels.base import CompiledFitter, count_true
 from fsmetrics.kernels.protocol import TREES, GridPoint
 from fsmetrics.kernels.simd.integers import Indices, signed, unsigned
-from fsmetrics.kernels.simd.lanes import choose, padded, store
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.lanes import choose
+from fsmetrics.kernels.simd.memory import store
+from fsmetrics.kernels.simd.vectors import WIDTH, padded
 from fsmetrics.kernels.simd.words import lane_numbers
 from fsmetrics.kernels.smote.sampling import SampledBatch, take_up
 from fsmetrics.kernels.split import Split
 from fsmetrics.kernels.trees.bitset_trees import TREES_AT_ONCE, Growth, grow_together, plant_root
 from fsmetrics.kernels.trees.bitsets import Bitsets, number_cuts
-from fsmetrics.kernels.trees.gini import DISTINCT_ROW, DRAW, POSITIVE_DRAW
-from fsmetrics.kernels.trees.random_tree import grow
-from fsmetrics.kernels.trees.randomness import STRIDE, Key, below, derive, mix
-from fsmetrics.kernels.trees.tree import Layout, Tree, check_rows, clear_votes, lay_out, plant
+from fsmetrics.kernels.trees.gini import DISTINCT_ROW, NEW_DRAW, POSITIVE_DRAW
+from fsmetrics.kernels.trees.random_tree import STRIDE, Key, below, derive, grow, mix
+from fsmetrics.kernels.trees.tree import (
+    Grid,
+    Layout,
+    Tree,
+    check_rows,
+    clear_votes,
+    lay_out,
+    plant,
+    select_levels,
+    write_answers,
+)
 
 _Small: TypeAlias = tuple[Bitsets, Growth]
 
@@ -33,10 +47,6 @@ class _Setting(NamedTuple):
     positives: int
     positive_chance: int
     """Of a bootstrap draw, out of 2 ** 32. Like scikit-learn, the forest applies weights by drawing."""
-    least_rows: Ints
-    """Each grid point's `min_samples_split`."""
-    descending: Ints
-    """The grid points in descending order of that."""
 
 
 class _Work(NamedTuple):
@@ -48,10 +58,6 @@ class _Work(NamedTuple):
     next_tallies: Ints
     """What the next draw of each of those rows adds."""
     drawn: Ints
-    levels: Ints
-    """The `min_samples_split` values that the forest being grown answers for."""
-    answer_rows: Ints
-    """Where each of those goes."""
 
 
 def features_per_split(max_features: Any, features: int) -> int:
@@ -63,34 +69,31 @@ class ForestFitter(CompiledFitter):
         super().__init__(grid, split)
         labels, weights = split.fitted_labels, split.weights
         check_rows(len(labels))
-        least_rows = np.array([point["min_samples_split"] for point in grid], np.int64)
+        self._least_rows = np.array([point["min_samples_split"] for point in grid], np.int64)
         self._setting = _Setting(
             seed=np.uint64(split.seed),
             by_class=np.argsort(~labels, kind="stable").astype(np.uint32),
             positives=int(labels.sum()),
             positive_chance=round(weights[labels].sum() / weights.sum() * 2**32),
-            least_rows=least_rows,
-            descending=np.argsort(-least_rows).astype(np.int64),
         )
 
     def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         rows, test_rows, features = len(self.split.fitted_labels), len(self.split.test), len(batch.fitted)
-        tries = np.array(
-            [features_per_split(point["max_features"], features) for point in self.grid], np.int64
+        tries = [features_per_split(point["max_features"], features) for point in self.grid]
+        grid = Grid(
+            np.array(tries, np.int64), self._least_rows, np.argsort(-self._least_rows).astype(np.int64)
         )
         work = _Work(
-            layout=Layout.allocate(rows, test_rows, features),
+            layout=Layout.allocate(rows, test_rows, features, len(self.grid)),
             tree=Tree.allocate(rows, test_rows, features, len(self.grid)),
             features=np.empty(features, np.uint32),
             cell_of_place=np.empty(rows, np.uint32),
             next_tallies=np.empty(rows, np.int64),
             drawn=np.empty(padded(rows), np.int64)[:rows],
-            levels=np.empty(len(self.grid), np.int64),
-            answer_rows=np.empty(len(self.grid), np.int64),
         )
         answers[: np.count_nonzero(wanted), test_rows:] = 0
         small = Bitsets.allocate(features, self._setting.positives), Growth.allocate()
-        _fit_and_predict(batch, wanted, tries, self._setting, work, small, answers)
+        _fit_and_predict(batch, wanted, grid, self._setting, work, small, answers)
 
 
 @inlined
@@ -100,18 +103,15 @@ def _draw_bootstrap(key: Key, setting: _Setting, drawn: Ints) -> None:
     for draw in range(0, rows, WIDTH):
         bits, keys = mix(keys), keys + STRIDE * unsigned(WIDTH)
         is_positive = bits & 0xFFFFFFFF < setting.positive_chance
-        store(
-            drawn,
-            draw,
-            choose(is_positive, below(bits, positives), below(bits, rows - positives) + positives),
-        )
+        places = choose(is_positive, below(bits, positives), below(bits, rows - positives) + positives)
+        store(drawn, draw, places)
 
 
 @inlined
 def _tally_bootstrap(cells: int, positives: int, work: _Work) -> None:
     tallies = work.tree.histograms.cell_tallies
     for place in range(len(work.drawn)):
-        work.next_tallies[place] = DRAW + DISTINCT_ROW + POSITIVE_DRAW * (place < positives)
+        work.next_tallies[place] = NEW_DRAW + POSITIVE_DRAW * (place < positives)
     for cell in range(cells):
         tallies[cell] = 0
     for draw in range(len(work.drawn)):
@@ -164,23 +164,11 @@ def _grow_forest(forest: _Forest, setting: _Setting, work: _Work, small: _Small)
             grow(work.tree, waiting, work.features, forest.tries, forest.least_rows)
 
 
-@inlined
-def _select_levels(wanted: Flags, tries: Ints, trying: int, done: int, setting: _Setting, work: _Work) -> int:
-    """List the wanted grid points that try this many features at each split, and count them."""
-    levels = 0
-    for point in setting.descending:
-        if wanted[point] and tries[point] == trying:
-            work.levels[levels] = setting.least_rows[point]
-            work.answer_rows[levels] = done + count_true(wanted[:point])
-            levels += 1
-    return levels
-
-
 @entry
 def _fit_and_predict(
     batch: SampledBatch,
     wanted: Flags,
-    tries: Ints,
+    grid: Grid,
     setting: _Setting,
     work: _Work,
     small: _Small,
@@ -195,13 +183,10 @@ def _fit_and_predict(
         key = setting.seed
         for column in batch.held:
             key = derive(key, column)
-        for trying in range(1, len(batch.fitted) + 1):
-            levels = _select_levels(wanted[subset], tries, trying, done, setting, work)
+        for tries in range(1, len(batch.fitted) + 1):
+            levels = select_levels(grid, tries, wanted[subset], done, work.layout)
             if levels:
-                _grow_forest(
-                    _Forest(key, cells, test_cells, trying, work.levels[:levels]), setting, work, small
-                )
-            for level in range(levels):
-                for row, cell in enumerate(work.layout.test_cells.of_row):
-                    answers[work.answer_rows[level], row] = work.tree.votes[level, cell] / TREES
+                forest = _Forest(key, cells, test_cells, tries, work.layout.levels[:levels])
+                _grow_forest(forest, setting, work, small)
+                write_answers(work.layout, work.tree, levels, TREES, answers)
         done += count_true(wanted[subset])

@@ -11,7 +11,8 @@ from fsmetrics.kernels.simd.integers import either
 
 FIELD = 21
 MOST_ROWS = 2**FIELD - 1
-DRAW, POSITIVE_DRAW, DISTINCT_ROW = 1, 1 << FIELD, 1 << 2 * FIELD
+POSITIVE_DRAW, DISTINCT_ROW = 1 << FIELD, 1 << 2 * FIELD
+NEW_DRAW = 1 + DISTINCT_ROW
 
 
 class Rule(NamedTuple):

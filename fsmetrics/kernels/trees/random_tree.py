@@ -4,13 +4,43 @@ A node's random draws are keyed by its path from the root. A larger `min_samples
 tree cut shorter, and those values are its levels.
 """
 
+from typing import Any, TypeAlias
+
+import numpy as np
+
 from fsmetrics.arrays import Ints
 from fsmetrics.jit import inlined, routine
 from fsmetrics.kernels.simd.integers import Indices, signed, unsigned
 from fsmetrics.kernels.trees.gini import NO_CUT, Cut, distinct_rows, draws, positive_draws
 from fsmetrics.kernels.trees.histograms import best_cut, bit_of
-from fsmetrics.kernels.trees.randomness import below, derive
 from fsmetrics.kernels.trees.tree import Node, Tree, may_split, node_at, split_node, vote
+
+Key: TypeAlias = Any
+"""An unsigned 64-bit integer."""
+
+STRIDE = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def derive(key: Key, number: int) -> Key:
+    """The key's draw of that number: 64 random bits, which can serve as a key in turn.
+
+    This is SplitMix64 (Steele, Lea and Flood), used as a hash: a draw is named by a key, not by its turn.
+    """
+    return mix(key + unsigned(number + 1) * STRIDE)
+
+
+@inlined
+def mix(bits: Key) -> Key:
+    bits = (bits ^ (bits >> unsigned(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> unsigned(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> unsigned(31))
+
+
+@inlined
+def below(bits: Key, limit: int) -> Key:
+    """A uniform number below the limit, from the upper half of the bits."""
+    return ((bits >> unsigned(32)) * (unsigned(limit) & unsigned(0xFFFFFFFF))) >> unsigned(32)
 
 
 @inlined

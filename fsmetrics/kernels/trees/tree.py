@@ -1,22 +1,23 @@
 """The parts of a tree that is grown only where test rows go, and never stored.
 
 Grid points that only cut a tree shorter are its levels, from the shortest up, and one tree answers for them all.
+Invariant: the waiting nodes own separate stretches of the test cells, none empty. So no more nodes wait than there
+are test cells, and each cell gets one vote at each level.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from fsmetrics.arrays import Floats, Ints
+from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.errors import InputError
 from fsmetrics.jit import inlined
+from fsmetrics.kernels.base import count_true
 from fsmetrics.kernels.cells import Cells, group_rows
 from fsmetrics.kernels.simd.integers import Indices, either, unsigned
-from fsmetrics.kernels.simd.lanes import WIDE, padded
-from fsmetrics.kernels.simd.vectors import WIDTH
-from fsmetrics.kernels.trees.bins import bin_cells
+from fsmetrics.kernels.simd.vectors import WIDE, WIDTH, padded
 from fsmetrics.kernels.trees.gini import MOST_ROWS, Cut, distinct_rows, draws, positive_draws
-from fsmetrics.kernels.trees.histograms import Histograms
+from fsmetrics.kernels.trees.histograms import Histograms, bin_cells
 
 
 class Node(NamedTuple):
@@ -37,16 +38,28 @@ class Node(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """A subset's rows as cells."""
+    """A subset's rows as cells, and the grid points that the tree being grown answers for."""
 
     cells: Cells
     test_cells: Cells
     one_kind: Indices
+    levels: Ints
+    answer_rows: Ints
+    """Where each level's predictions go."""
 
     @classmethod
-    def allocate(cls, rows: int, test_rows: int, features: int) -> "Layout":
-        one_kind = np.zeros(max(rows, test_rows), np.uint32)
-        return cls(Cells.allocate(rows, features), Cells.allocate(test_rows, features), one_kind)
+    def allocate(cls, rows: int, test_rows: int, features: int, levels: int) -> "Layout":
+        cells = Cells.allocate(rows, features), Cells.allocate(test_rows, features)
+        return cls(*cells, np.zeros(max(rows, test_rows), np.uint32), *np.empty((2, levels), np.int64))
+
+
+class Grid(NamedTuple):
+    kinds: Ints
+    """Of each grid point. Those of one kind share a tree."""
+    levels: Ints
+    """Each one's hyperparameter that only cuts the tree shorter."""
+    order: Ints
+    """The grid points, from the shortest tree up."""
 
 
 class Tree(NamedTuple):
@@ -87,6 +100,25 @@ def lay_out(fitted: Floats, test: Floats, layout: Layout, tree: Tree) -> tuple[i
             row = layout.test_cells.first_rows[cell]
             tree.test_values[feature, cell] = layout.test_cells.singles[feature, row]
     return cells, test_cells
+
+
+@inlined
+def select_levels(grid: Grid, kind: int, wanted: Flags, done: int, layout: Layout) -> int:
+    """List the wanted grid points of one kind, and count them. `done` answers come before this subset's."""
+    count = 0
+    for point in grid.order:
+        if wanted[point] and grid.kinds[point] == kind:
+            layout.levels[count] = grid.levels[point]
+            layout.answer_rows[count] = done + count_true(wanted[:point])
+            count += 1
+    return count
+
+
+@inlined
+def write_answers(layout: Layout, tree: Tree, levels: int, voters: int, answers: Floats) -> None:
+    for level in range(levels):
+        for row, cell in enumerate(layout.test_cells.of_row):
+            answers[layout.answer_rows[level], row] = tree.votes[level, cell] / voters
 
 
 @inlined
