@@ -30,7 +30,7 @@ from fsmetrics.discovery.search.ranking import Ranker
 from fsmetrics.discovery.search.rounds import search
 from fsmetrics.discovery.search.scoring import Target, target_of
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.execution.children import available_cores
+from fsmetrics.execution.workers import available_cores
 
 SETTINGS = DiscoverySettings("final_result", "id_student", positive=["Pass", "Distinction"])
 # The candidates that groupby-transform can compute.

@@ -10,7 +10,7 @@ from fsmetrics.dashboard.widgets.deleting import delete_control, show_damaged_it
 from fsmetrics.dashboard.widgets.results import created_text
 from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.errors import counted
-from fsmetrics.service.limits import MEGABYTE
+from fsmetrics.service.server_settings import MEGABYTE
 from fsmetrics.service.sharing import import_run
 
 # For each kind of run: the page that shows it, and its name in that page's address.

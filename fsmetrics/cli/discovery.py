@@ -10,7 +10,7 @@ from fsmetrics.cli.stored import stored_first
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import counted
-from fsmetrics.execution.executors import available_cores
+from fsmetrics.execution.workers import available_cores
 from fsmetrics.reporting.folder import check_writable, write_files
 from fsmetrics.reporting.outputs import discovery_files
 from fsmetrics.storage.discovery_file import discovery_bytes

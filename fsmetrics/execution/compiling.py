@@ -6,7 +6,7 @@ from contextlib import closing
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import PAPER, Settings
 from fsmetrics.engine.tasks import warm_up, warm_up_task
-from fsmetrics.execution.children import available_cores
+from fsmetrics.execution.workers import available_cores
 
 
 def get_ready(turn: str, classifiers: str) -> None:
@@ -18,7 +18,7 @@ def get_ready(turn: str, classifiers: str) -> None:
 
 
 def main() -> None:
-    from fsmetrics.execution.executors.processes import Processes  # which workers don't need
+    from fsmetrics.execution.executors import Processes  # which workers don't need
 
     tasks = [warm_up_task(name, is_tall=True) for name in Settings(**PAPER).classifiers]
     with closing(Processes(available_cores())) as workers, ThreadPoolExecutor(workers.slots) as threads:

@@ -3,7 +3,7 @@
 import json
 import platform
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -46,14 +46,13 @@ def search_slowness(settings: Settings) -> dict[str, float]:
     return {name: known.get(_key(settings, name)) or slowness() for name in settings.fitted}
 
 
-def learn(settings: Settings, seconds: Mapping[str, tuple[float, float]]) -> None:
-    """`seconds` holds each classifier's expected and taken time."""
-    known, before = _learnt(), search_slowness(settings)
-    latest = {
-        _key(settings, name): before[name] * (taken / expected / before[name]) ** _WEIGHT_OF_LATEST
-        for name, (expected, taken) in seconds.items()
-        if taken > _LEAST_TO_LEARN_FROM
-    }
+def learn(settings: Settings, timings: Sequence[tuple[str, float, float]]) -> None:
+    """Move each classifier's slowness toward that of these tasks: their classifier, expected time and time taken."""
+    known, latest = _learnt(), {}
+    for name, before in search_slowness(settings).items():
+        expected, taken = (sum(task[part] for task in timings if task[0] == name) for part in (1, 2))
+        if taken > _LEAST_TO_LEARN_FROM:
+            latest[_key(settings, name)] = before * (taken / expected / before) ** _WEIGHT_OF_LATEST
     if latest:
         with suppress(OSError):
             write_whole(private_folder(paths.home()) / "pace.json", json_bytes(known | latest))
@@ -72,6 +71,7 @@ def _learnt() -> dict[str, float]:
 
 
 def note_compiled(task: Task) -> None:
+    """Leave the marks by which `compiling_seconds` knows that this task's kernels are ready."""
     if isinstance(task.classifier, str) and task.settings.backend == "compiled":
         is_tall = np.bincount(task.training.labels).min() > FEW_ROWS
         with suppress(OSError):

@@ -19,9 +19,9 @@ Watch: TypeAlias = Callable[[Progress], None]
 
 
 def seconds_left(expected: float, share: float, elapsed: float) -> float:
-    """The estimate for what remains, corrected by the pace so far."""
-    pace = (elapsed + _TRUST_IN_ESTIMATE_SECONDS) / (expected * share + _TRUST_IN_ESTIMATE_SECONDS)
-    return expected * (1 - share) * pace
+    """The estimate for what remains, corrected by the speed so far."""
+    slowness = (elapsed + _TRUST_IN_ESTIMATE_SECONDS) / (expected * share + _TRUST_IN_ESTIMATE_SECONDS)
+    return expected * (1 - share) * slowness
 
 
 def duration_text(seconds: float) -> str:

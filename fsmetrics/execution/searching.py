@@ -1,5 +1,14 @@
 """Get every search's result that some folds need: take what the cache has, and compute the rest."""
 
+import json
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+import numpy as np
+from fsmetrics.engine.search.protocol import Step
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.tasks import Search, SearchResult
+from fsmetrics.engine.version import cache_key
+from fsmetrics.scoring.metrics import AT_CAPACITY
 import threading
 import time
 from collections import defaultdict, deque
@@ -9,16 +18,54 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakValueDictionary
-
 from fsmetrics.engine.baselines import RIVAL_MODELS
 from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, SearchResult, searches_of
-from fsmetrics.execution.cached_searches import Cache, result_bytes, result_from, search_keys
-from fsmetrics.execution.executors.protocol import POLL_SECONDS, Cancelled, Executor
+from fsmetrics.execution.workers import POLL_SECONDS
+from fsmetrics.execution.executors import Cancelled
+from fsmetrics.execution.executors import Executor
 from fsmetrics.execution.grouping import PlannedTask, plan_tasks
 from fsmetrics.execution.machine import learn, search_slowness
 from fsmetrics.execution.progress import Progress, Watch, seconds_left
+
+class Cache(Protocol):
+    @property
+    def writes_by_others(self) -> int: ...
+
+    def read(self, keys: Iterable[str]) -> dict[str, bytes]: ...
+
+    def write(self, entries: Mapping[str, bytes]) -> None: ...
+
+
+def search_keys(
+    fold_digest: str, settings: Settings, classifier: str, searches: Iterable[Search]
+) -> dict[Search, str]:
+    """A key holds all that a task is given. It names the grid point by its values, so grids share what they can."""
+    grid, common = settings.grid_of(classifier), cache_key(fold_digest, classifier, settings.for_search())
+    capacities = {AT_CAPACITY: settings.capacity}
+    return {s: cache_key(common, grid[s.point], s[1:], capacities.get(s.metric)) for s in searches}
+
+
+def result_bytes(result: SearchResult) -> bytes:
+    header: list[object] = [
+        result.steps,
+        result.kept,
+        result.fits_requested,
+        len(result.uncorrected),
+        result.effects,
+    ]
+    header.append(result.features_used)
+    corrected = b"" if result.probabilities is result.uncorrected else result.probabilities.tobytes()
+    return json.dumps(header).encode() + b"\n" + result.uncorrected.tobytes() + corrected
+
+
+def result_from(body: bytes) -> SearchResult:
+    header, _, numbers = body.partition(b"\n")
+    stored, kept, fits, rows, effects, used = json.loads(header)
+    values, steps = np.frombuffer(numbers).reshape(-1, rows), (Step(tuple(c), *rest) for c, *rest in stored)
+    return SearchResult(tuple(steps), kept, fits, values[-1], values[0], tuple(effects), used)
+
 
 _under_way: WeakValueDictionary[tuple[str, ...], threading.Lock] = WeakValueDictionary()
 _under_way_lock = threading.Lock()
@@ -26,6 +73,8 @@ _LEAST_SECONDS = 1e-3
 
 
 class Execution:
+    """The searches of some folds, from the plan to their results."""
+
     def __init__(
         self, settings: Settings, folds: Sequence[OuterFold], executor: Executor, cache: Cache | None
     ) -> None:
@@ -35,7 +84,7 @@ class Execution:
             planned.place: {} for planned in self.plan
         }
         self._efforts: list[tuple[int, float]] = []
-        self._taken: dict[int, float] = {}
+        self._timings: list[tuple[str, float, float]] = []
         self._slowness = search_slowness(settings)
         self._costs: dict[int, float] = {}
         """The expected seconds of each task that the cache could not supply, by its position."""
@@ -85,15 +134,9 @@ class Execution:
             finally:
                 self._stopping.set()
         if self.cache is not None and self.executor.is_local:
-            self._learn_pace()
+            learn(self.settings, self._timings)
 
-    def _learn_pace(self) -> None:
-        seconds: dict[str, tuple[float, float]] = {}
-        for number, taken in self._taken.items():
-            name = self.plan[number].classifier
-            expected_so_far, taken_so_far = seconds.get(name, (0.0, 0.0))
-            seconds[name] = (expected_so_far + self._costs[number], taken_so_far + taken)
-        learn(self.settings, seconds)
+    
 
     def _progress(self, classifier: str, elapsed: float) -> Progress:
         costs = {n: cost * self._slowness[self.plan[n].classifier] for n, cost in self._costs.items()}
@@ -154,7 +197,7 @@ class Execution:
                     self.cache.write({keys[search]: result_bytes(result) for search, result in found.items()})
                 self.results[planned.place].update(found)
                 self._efforts.append((done.fits, done.seconds))
-                self._taken[number] = done.seconds
+                self._timings.append((planned.classifier, self._costs[number], done.seconds))
         self._shares[number] = 1.0
         self._unfinished.remove(number)
 

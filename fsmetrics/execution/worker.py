@@ -3,6 +3,7 @@
 No thread may wait on standard input while a task runs: on Windows, loading numpy or scipy would wait behind it.
 """
 
+from fsmetrics.execution.workers import task_failure
 import gc
 import os
 import pickle
@@ -14,7 +15,7 @@ from typing import Any
 
 import psutil
 
-from fsmetrics.execution.children import give_way
+from fsmetrics.execution.workers import give_way
 
 _REPORT_SECONDS = 0.2
 
@@ -46,7 +47,7 @@ def main(parent_id: int, readying: list[str]) -> None:
             reply("result", carry_out_order())
         except Exception as error:
             # The rest of the order may be unread, and its sender would wait for ever if we stayed.
-            reply("error", "MemoryError" if isinstance(error, MemoryError) else type(error).__name__)
+            reply("error", task_failure(error))
             return
 
 

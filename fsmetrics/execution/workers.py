@@ -1,5 +1,14 @@
-"""A parent's handle on one worker process. It imports little, so that workers can start before the engine loads."""
+"""Our child processes, and a parent's handle on a worker. It imports little, so workers start before the engine."""
 
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from fsmetrics import paths
+from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
 import os
 import pickle
 import threading
@@ -9,9 +18,46 @@ from queue import Empty, SimpleQueue
 from subprocess import DEVNULL, PIPE
 from typing import IO, Any, cast
 
-from fsmetrics.execution.children import available_cores, start_module
+_NICENESS = 10
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
-_POLL_SECONDS = 0.2
+
+def start_module(
+    module: str, *arguments: str, variables: Mapping[str, str] | None = None, **streams: Any
+) -> "subprocess.Popen[bytes]":
+    """Start one of our modules as a process outside our group, so that Ctrl-C in a terminal doesn't reach it.
+
+    multiprocessing won't do: spawning re-runs the caller's script, and forking a server hangs it.
+    """
+    environment = {**os.environ, **_ONE_THREAD, **(variables or {})}
+    if not paths.IS_INSTALLED:
+        environment["PYTHONPATH"] = os.pathsep.join(
+            filter(None, [str(paths.ROOT), os.environ.get("PYTHONPATH")])
+        )
+    if sys.platform == "win32":
+        apart = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        streams["creationflags"] = apart | subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    return subprocess.Popen(command, env=environment, start_new_session=True, **streams)
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def give_way() -> None:
+    """Let pages have the processor before this process does. On Windows it was started that way."""
+    if sys.platform != "win32":
+        os.nice(max(0, _NICENESS - os.nice(0)))
+        # Linux may share time between sessions first, and each child has a session of its own.
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(_NICENESS))
+
+
+POLL_SECONDS = 0.2
+_LONGEST_MESSAGE = 400
 _MOST_AHEAD = 8
 """The job may turn out to be small, or cached."""
 _ahead: list["Worker"] = []
@@ -21,8 +67,19 @@ class WorkerDied(Exception):
     pass
 
 
-class WorkerFailed(Exception):
-    """Holds the name of the error that a call raised."""
+def task_failure(error: Exception) -> InputError | RunFailed:
+    """What a worker sends back for an error. A task holds arrays, so the message can't quote an id or a name."""
+    if isinstance(error, MemoryError):
+        return RunFailed(OUT_OF_MEMORY)
+    text = " ".join(str(error).split())
+    text = text if len(text) <= _LONGEST_MESSAGE else f"{text[:_LONGEST_MESSAGE]}…"
+    if isinstance(error, InputError):
+        return InputError(text)
+    remedy = "Try the back end 'sklearn'; to see where it fails, call compare_metrics in Python with jobs=1."
+    if isinstance(error, OSError):
+        remedy = "Check the free disk space, which compiling the kernels needs, then try again."
+    cause = f"{type(error).__name__}: {text}".rstrip(".: ")
+    return RunFailed(f"A task failed with {cause}. Finished tasks are kept. {remedy}")
 
 
 class Worker:
@@ -49,7 +106,7 @@ class Worker:
         except (OSError, ValueError):  # a dead or closed worker is noticed by its listener
             pass
         except Exception as error:
-            self._replies.put(("error", type(error).__name__))
+            self._replies.put(("error", task_failure(error)))
 
     def call(
         self, function: Callable[..., Any], arguments: tuple[Any, ...], report: Callable[[float], None]
@@ -59,13 +116,13 @@ class Worker:
         share = 0.0
         while True:
             try:
-                kind, value = self._replies.get(timeout=_POLL_SECONDS)
+                kind, value = self._replies.get(timeout=POLL_SECONDS)
             except Empty:
                 kind, value = "progress", share
             if kind == "result":
                 return value
             if kind != "progress":
-                raise WorkerDied if kind == "died" else WorkerFailed(value)
+                raise WorkerDied if kind == "died" else value
             report(share := value)
 
     def kill(self) -> None:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from weakref import WeakSet
 
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult
-from fsmetrics.execution.executors.protocol import POLL_SECONDS, Executor
+from fsmetrics.execution.workers import POLL_SECONDS
+from fsmetrics.execution.executors import Executor
 
 _FIRST_COME_SECONDS = 10.0
 """Up to this much, runs go in order: if a class's quick runs all took turns, all would finish last."""
@@ -48,10 +49,8 @@ class FairShare:
     def run(
         self, share: "FairExecutor", task: Task, report: ReportShare, expected_seconds: float
     ) -> TaskResult:
-        is_short, share.first_classifier = (
-            expected_seconds < _SHORT_SECONDS,
-            share.first_classifier or task.classifier,
-        )
+        is_short = expected_seconds < _SHORT_SECONDS
+        share.first_classifier = share.first_classifier or task.classifier
         ticket = _Ticket(share, is_short, is_short and task.classifier == share.first_classifier)
         with self._changed:
             self._waiting.append(ticket)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fsmetrics.service.queue import Queue
-from fsmetrics.service.status import FINISHED, Status
+from fsmetrics.service.queue import FINISHED, Status
 from fsmetrics.storage.damage import LISTED_VERSION, date_of, is_whole_in_a_list, kind_of_result
 
 

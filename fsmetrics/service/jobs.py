@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
-from fsmetrics.execution.executors.protocol import Cancelled, Executor
+from fsmetrics.execution.executors import Cancelled, Executor
 from fsmetrics.execution.progress import Progress
 from fsmetrics.files import disk_problem, remove_file, write_whole
 from fsmetrics.service.queue import Job, Queue

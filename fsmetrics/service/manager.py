@@ -12,10 +12,10 @@ from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress
 from fsmetrics.files import remove_stray_drafts, write_whole
 from fsmetrics.recipe.record import StudySpec
-from fsmetrics.service.limits import Limits
+from fsmetrics.service.server_settings import Limits
 from fsmetrics.service.queue import ACTIVE, Job, Queue
 from fsmetrics.service.runner_control import ensure_runner
-from fsmetrics.service.status import FINISHED, Status
+from fsmetrics.service.queue import FINISHED, Status
 from fsmetrics.storage.damage import damage_to
 from fsmetrics.storage.drafts import forget_drafts_of
 from fsmetrics.storage.task_cache import TaskCache

@@ -1,4 +1,4 @@
-"""The unfinished runs, in a SQLite table that pages write to and the runner works from."""
+"""The unfinished runs and how they stand, in a SQLite table that pages write to and the runner works from."""
 
 import os
 import sqlite3
@@ -7,9 +7,10 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
-
 from fsmetrics.execution.progress import Progress
 from fsmetrics.files import discard_database, is_disk_fault, private_database
+from dataclasses import dataclass
+from fsmetrics.execution.progress import Progress
 
 ACTIVE = ("queued", "running")
 _SCHEMA = """
@@ -146,3 +147,32 @@ class Queue:
         with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as connection:
             connection.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON;" + _SCHEMA)
             return connection.execute(statement, values).fetchall()
+
+
+@dataclass(frozen=True)
+class Status:
+    state: str
+    """'queued', 'running', 'finished', 'cancelled' or 'failed'."""
+    progress: Progress
+    message: str = ""
+    damage: str = ""
+    """Names any file of the run that can't be read, and says what is left."""
+
+    @classmethod
+    def without_result(cls, job: Job | None) -> "Status":
+        if job is None:
+            return cls("failed", Progress("Stopped"), "This run was interrupted. Resume it to finish it.")
+        return cls(job.state, Progress(job.stage, job.share, job.seconds_left), job.message)
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def label(self) -> str:
+        if self.damage and not self.is_active:
+            return "damaged"
+        return f"running, {self.progress.share:.0%}" if self.state == "running" else self.state
+
+
+FINISHED = Status("finished", Progress("Finished", 1.0))

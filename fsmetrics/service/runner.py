@@ -1,5 +1,6 @@
 """The runner. It takes up every queued run, owns the workers, and ends once it is not needed."""
 
+from fsmetrics.errors import InputError
 import os
 import sys
 import threading
@@ -14,10 +15,10 @@ from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import warm_up_task
 from fsmetrics.errors import RunFailed
-from fsmetrics.execution.children import give_way
+from fsmetrics.execution.workers import give_way
 from fsmetrics.execution.executors import make_executor
-from fsmetrics.execution.executors.processes import Processes
-from fsmetrics.execution.executors.protocol import Cancelled, Executor
+from fsmetrics.execution.executors import Processes
+from fsmetrics.execution.executors import Cancelled, Executor
 from fsmetrics.files import is_alive, remove_stray_drafts
 from fsmetrics.service.fair_share import FairExecutor, FairShare
 from fsmetrics.service.jobs import Attempt
@@ -107,7 +108,7 @@ class Runner:
             self._is_idle.wait()
             share.run(warm_up_task(name, is_tall=name not in Settings().classifiers), lambda done: None, 0)
 
-        with ThreadPoolExecutor(share.slots) as threads, suppress(Cancelled, RunFailed):
+        with ThreadPoolExecutor(share.slots) as threads, suppress(Cancelled, InputError, RunFailed):
             list(threads.map(warm_up, (name for name, item in CLASSIFIERS.items() if item.speed.is_compiled)))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from fsmetrics.execution.children import start_module
+from fsmetrics.execution.workers import start_module
 from fsmetrics.files import private_folder
 from fsmetrics.service.queue import Queue
 

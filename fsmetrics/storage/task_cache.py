@@ -119,7 +119,7 @@ class TaskCache:
 
 
 def _has_write_ahead_log(database: Path) -> bool:
-    """One that an earlier release made can't even be converted where there is no shared memory."""
+    """The first release's cache has one. Without shared memory it can't be opened, and no task would be kept again."""
     with database.open("rb") as file:
         return file.read(20)[18:] == b"\x02\x02"
 

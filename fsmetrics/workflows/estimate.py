@@ -7,7 +7,7 @@ from fsmetrics.engine.search.candidates import Candidates
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import searches_of
 from fsmetrics.errors import joined
-from fsmetrics.execution.cost import expected_seconds
+from fsmetrics.execution.grouping import expected_seconds
 from fsmetrics.execution.machine import compiling_seconds, search_slowness, slowness
 from fsmetrics.execution.progress import duration_text
 from fsmetrics.results.uncertainty.bootstrap import draw_count

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from fsmetrics import paths
 from fsmetrics.engine.settings import Settings
-from fsmetrics.execution.executors import available_cores, make_executor
-from fsmetrics.execution.executors.in_process import InProcess
-from fsmetrics.execution.executors.protocol import Executor
+from fsmetrics.execution.workers import available_cores
+from fsmetrics.execution.executors import make_executor
+from fsmetrics.execution.executors import InProcess
+from fsmetrics.execution.executors import Executor
 from fsmetrics.execution.progress import Watch
 from fsmetrics.storage.task_cache import TaskCache
 from fsmetrics.tables.reading import Table, explained_by

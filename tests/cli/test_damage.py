@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from fsmetrics import InputError, load_run
-from fsmetrics.execution.executors.in_process import InProcess
+from fsmetrics.execution.executors import InProcess
 from fsmetrics.reporting import outputs
 from fsmetrics.service import manager as manager_module
 from fsmetrics.service.damaged_items import damaged_items

@@ -11,7 +11,7 @@ from fsmetrics import load_run, paths
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, grid_of
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search
-from fsmetrics.execution.cached_searches import search_keys
+from fsmetrics.execution.searching import search_keys
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.reporting.report import run_report
 from fsmetrics.scoring.metrics import METRICS, Metric

@@ -8,7 +8,7 @@ import pytest
 from sklearn import metrics
 
 from fsmetrics import InputError, compare_metrics, fit_model, load_model, load_run
-from fsmetrics.execution.executors import in_process
+from fsmetrics.execution import executors as in_process
 from tests.models.classes import FORCED, plain_pipeline, year_group
 
 QUICK = {"student": "id", "classifier": "nb", "metric": "mcc", "jobs": 1}

@@ -10,7 +10,7 @@ from functools import cache
 
 import psutil
 
-from fsmetrics.execution.executors.in_process import InProcess
+from fsmetrics.execution.executors import InProcess
 from fsmetrics.recipe.record import StudySpec
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.bundle import pack

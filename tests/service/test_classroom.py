@@ -11,7 +11,7 @@ import pytest
 
 from fsmetrics.errors import InputError
 from fsmetrics.service import manager as manager_module
-from fsmetrics.service.limits import MEGABYTE, Limits
+from fsmetrics.service.server_settings import MEGABYTE, Limits
 from fsmetrics.service.manager import RunManager
 from fsmetrics.service.runner_control import stop_runner
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT

@@ -10,9 +10,9 @@ from contextlib import closing, suppress
 import pytest
 
 from fsmetrics.errors import InputError, RunFailed
-from fsmetrics.execution.executors import cluster as cluster_module
+from fsmetrics.execution import cluster as cluster_module
 from fsmetrics.execution.executors import make_executor
-from fsmetrics.execution.executors.protocol import Cancelled
+from fsmetrics.execution.executors import Cancelled
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.storage.workspace import Workspace
@@ -106,9 +106,9 @@ def test_two_workers_give_local_results_with_progress_cancel_and_a_kill(dask, fa
         faults.lift("hold", "nb")
 
         faults.plant("raise", "patience-2")
-        with pytest.raises(RunFailed, match="ZeroDivisionError"):
+        with pytest.raises(RunFailed, match="ZeroDivisionError: planted fault"):
             compute(executor, patience=2)
-        assert "pupil" not in (faults.folder / "dask.txt").read_text()
+        assert "planted fault" not in (faults.folder / "dask.txt").read_text()
 
         faults.plant("hold", "logreg")
         run = background(compute, executor)

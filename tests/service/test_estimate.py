@@ -7,7 +7,7 @@ import pytest
 from fsmetrics.engine.cv.study import whole_fold
 from fsmetrics.engine.tasks import warm_up_task
 from fsmetrics.execution import machine
-from fsmetrics.execution.executors.in_process import InProcess
+from fsmetrics.execution.executors import InProcess
 from fsmetrics.execution.grouping import plan_tasks
 from fsmetrics.execution.machine import slowness
 from fsmetrics.recipe.settings import make_settings

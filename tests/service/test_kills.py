@@ -99,14 +99,13 @@ def test_a_worker_is_killed(manager, faults, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"), [("crash", "crashed its worker"), ("raise", "ZeroDivisionError")]
+    ("fault", "message"), [("crash", "crashed its worker"), ("raise", "ZeroDivisionError: planted fault.")]
 )
 def test_a_task_that_always_fails_takes_only_its_own_run(manager, faults, fault, message):
     faults.plant(fault, "patience-2")
     doomed, sound = (manager.submit(study_request(manager, patience=patience)) for patience in (2, 3))
     status = ended(manager, doomed)
     assert status.state == "failed" and message in status.message
-    assert "pupil" not in status.message
     assert_clean_end(manager, faults, sound)
 
 

@@ -24,7 +24,7 @@ def pass_point(point, while_held=lambda: None):
         log("crashed", point)
         os._exit(9)
     if (FOLDER / f"raise-{point}").exists():
-        raise ZeroDivisionError("pupil-0001")
+        raise ZeroDivisionError("planted fault")
     if (FOLDER / f"hold-{point}").exists():
         log("held", point)
         try:

@@ -1,5 +1,7 @@
 """Run tasks on a Dask cluster. No other module imports Dask."""
 
+from fsmetrics.errors import RunFailed
+from fsmetrics.execution.workers import task_failure
 import logging
 import operator
 import pickle
@@ -19,7 +21,9 @@ from fsmetrics import __version__
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult, run_task, warm_up_for
 from fsmetrics.engine.version import engine_version
 from fsmetrics.errors import InputError, listed
-from fsmetrics.execution.executors.protocol import POLL_SECONDS, Cancelled, crashed_repeatedly, task_error
+from fsmetrics.execution.workers import POLL_SECONDS
+from fsmetrics.execution.executors import Cancelled
+from fsmetrics.execution.executors import crashed_repeatedly
 
 BUILD = f"{__version__} (engine {engine_version()})"
 """A worker computes only for a client of the same build."""
@@ -66,9 +70,9 @@ class Cluster:
                     outcome = self._attempt(client, payload, report)
                 except KilledWorker:
                     raise crashed_repeatedly(task) from None
-                if isinstance(outcome, str):
+                if isinstance(outcome, Exception):
                     self._check_builds(client)
-                    raise task_error(outcome)
+                    raise outcome
                 if outcome is not None:
                     return outcome
             report(0.0)
@@ -78,8 +82,8 @@ class Cluster:
         self._closed.set()
         self._disconnect()
 
-    def _attempt(self, client: Client, payload: bytes, report: ReportShare) -> TaskResult | str | None:
-        """The result, the name of the task's error, or None if the connection was lost."""
+    def _attempt(self, client: Client, payload: bytes, report: ReportShare) -> TaskResult | Exception | None:
+        """The result, the task's error, or None if the connection was lost."""
         key, ended = f"fsmetrics-{uuid4().hex}", threading.Event()
         # Named and not imported, so that the scheduler needs no fsmetrics.
         function = DaskTask(None, resolve_name, f"{__name__}:{run_on_worker.__name__}")
@@ -195,19 +199,19 @@ class Cluster:
                 client.close(timeout=CONNECT_SECONDS)
 
 
-def _outcome(future: Future) -> TaskResult | str | None:
+def _outcome(future: Future) -> TaskResult | Exception | None:
     try:
         return future.result(timeout=_ANSWER_SECONDS)
     except (KilledWorker, TimeoutError):
         raise
     except Exception as error:
-        return type(error).__name__ if future.status == "error" else None
+        return task_failure(error) if future.status == "error" else None
 
 
-def run_on_worker(build: str, payload: bytes, topic: str) -> TaskResult | str:
-    """The result, or only the name of an error, since Dask would log its text and the task's arguments."""
+def run_on_worker(build: str, payload: bytes, topic: str) -> TaskResult | Exception:
+    """An error is returned and not raised, since Dask would log its text and the task's arguments."""
     if build != BUILD:
-        return "a worker of another version"
+        return RunFailed("A Dask worker has another version of fsmetrics. Restart it with this one.")
     worker = get_worker()
     key, reported = worker.get_current_task(), 0.0
 
@@ -227,4 +231,4 @@ def run_on_worker(build: str, payload: bytes, topic: str) -> TaskResult | str:
         threadpool_limits(1)  # for good, since undoing it would reach tasks on the worker's other threads
         return run_task(task, report)
     except Exception as error:
-        return type(error).__name__
+        return task_failure(error)
