@@ -21,7 +21,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.storage.workspace import Workspace
@@ -96,7 +96,7 @@ async def visit(server: Server, number: int, together: asyncio.Barrier) -> tuple
             SimulatedClass(students=395, features=43, base_rate=0.41, yes_no=0.6, seed=number)
         ).rename(columns={"label": mark})
         source = workspace.save_upload(f"{mark}.csv", csv_bytes(table)).source
-        STUDY_DRAFT.save(workspace, StudySpec(source, Roles(mark, "student")))
+        STUDY_DRAFT.save(workspace, Recipe(source, Roles(mark, "student")))
         await session.update("run")
         await together.wait()
         session.first_chart, started = None, time.monotonic()

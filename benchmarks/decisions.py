@@ -21,10 +21,11 @@ from fsmetrics.engine.cv.study import Study, whole_fold
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, make_task, run_task
 from fsmetrics.kernels.split import Split
-from fsmetrics.recipe.record import StudySpec
-from fsmetrics.results.decided import DecidedRun
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.outer_scores import judged, ranked
+from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import Entrant
+from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.evidence import noise
 from fsmetrics.results.uncertainty.spread import measured, measured_score
 from fsmetrics.scoring.calibration import cal_of_each
@@ -74,7 +75,7 @@ class Trial:
         return make_dataset(table_from_frame(self.tables[0]), ROLES)
 
     @cached_property
-    def run(self) -> DecidedRun:
+    def run(self) -> Run:
         settings = Settings(
             metrics=self.metrics,
             averaging=("macro",),
@@ -82,12 +83,12 @@ class Trial:
             repeats=REPEATS[self.seed % len(REPEATS)],
         )
         return run_study(
-            StudySpec(DATA_FRAME, ROLES, settings), Resources(lambda _: table_from_frame(self.tables[0]))
+            Recipe(DATA_FRAME, ROLES, settings), Resources(lambda _: table_from_frame(self.tables[0]))
         )
 
     def fresh_auc(self, row: Entrant) -> float:
         """Of this choice, selected and fitted on the whole class."""
-        settings, fresh, selects = self.run.spec.settings, self.tables[1], row.kind == "search"
+        settings, fresh, selects = self.run.recipe.settings, self.tables[1], row.kind == "search"
         fold = whole_fold(self.dataset, settings)
         arrays = fold.arrays()[0], feature_matrix(fresh, fold.candidates.features)
         search = Search(0, row.metric if selects else "auc", row.averaging, selects)
@@ -108,7 +109,7 @@ class Trial:
                 [
                     scores[..., run.scored.index("auc")],
                     ranked(run.by_judges(scores), run.signs).mean(axis=-1),
-                    cal_of_each(labels[rows], own, run.spec.settings.window),
+                    cal_of_each(labels[rows], own, run.recipe.settings.window),
                     decide(own).mean(axis=-1),
                     np.abs(decide(own).mean(axis=-1) - labels[rows].mean()),
                 ]
@@ -118,7 +119,7 @@ class Trial:
 
     def _fresh_probabilities(self) -> Floats:
         """With KEY's axes. The fresh students are dealt to the outer folds in turn."""
-        run, settings = self.run, self.run.spec.settings
+        run, settings = self.run, self.run.recipe.settings
         models = np.array(run.selected, dtype=object).reshape(run.sizes.shape)
         probabilities = np.empty((*models.shape[:4], self.fresh_students))
         for fold in Study(self.dataset, settings).folds():
@@ -138,7 +139,7 @@ class Trial:
 
 
 def decision_facts(trial: Trial) -> dict[str, float]:
-    decision = trial.run.decision
+    decision = decision_of(trial.run)
     expected, facts = decision.expected["auc"], {}
     for name, found in decision.verdicts.items():
         facts[f"winner: {name}"] = found.winner is not None

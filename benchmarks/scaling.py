@@ -19,8 +19,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.speed import math_study, run
 from fsmetrics.engine.cv.study import Study
 from fsmetrics.engine.tasks import ReportShare, SearchResult, Task, TaskResult, warm_up_task
-from fsmetrics.execution.executors import Processes
-from fsmetrics.execution.executors import Executor
+from fsmetrics.execution.executors import Executor, Processes
 from fsmetrics.execution.grouping import PlannedTask, plan_tasks
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.settings import make_settings

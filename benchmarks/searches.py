@@ -72,8 +72,8 @@ def screens(folder: Path) -> None:
     print("| Table | Screen | CPU time | Outer AUC | Features kept |\n|---" + "|--:" * 4 + "|")
     for name, (table, roles, sizes) in tables.items():
         for size in sizes:
-            spec = spec_of(roles, metrics="auc,mcc", averaging="macro", repeats=2, screen=size)
-            found = run_study(spec, Resources(loading(table)))
+            recipe = spec_of(roles, metrics="auc,mcc", averaging="macro", repeats=2, screen=size)
+            found = run_study(recipe, Resources(loading(table)))
             auc = found.arrays.scores[..., found.scored.index("auc")].mean()
             cells = f"{found.record.compute_seconds:.1f} s | {auc:.3f} | {found.sizes.mean():.1f}"
             print(f"| {name} | {size or 'None'} | {cells} |", flush=True)

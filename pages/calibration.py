@@ -8,7 +8,7 @@ from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.probabilities import calibration_views
 
 shown = open_run("Calibration")
-usual = shown.run.spec.settings.window
+usual = shown.run.recipe.settings.window
 with st.container(horizontal=True):
     run = scoped(shown.run)
     hint = (

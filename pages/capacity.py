@@ -9,7 +9,7 @@ from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.capacity import gains_view, reach_by_metric_view
 from fsmetrics.results.gains import usual_count
-from fsmetrics.scoring.decision_rule import Flagging
+from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.workflows.from_run import ModelChoice
 
 shown = open_run("Capacity", partial=False)
@@ -21,7 +21,7 @@ with st.container(horizontal=True):
 show_view(gains_view(run, model, contacted), run.titles, titled=False)
 classifier, averaging, metric = model
 picked = ModelChoice(run.classifiers[classifier], run.averagings[averaging], run.metrics[metric])
-save_button(shown, picked, Flagging(capacity=contacted))
+save_button(shown, picked, DecisionRule(capacity=contacted))
 with st.spinner("Resampling students for the intervals"):
     by_metric = kept(
         lambda: reach_by_metric_view(run, contacted), "reach", workspace().name, shown.id, contacted

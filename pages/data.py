@@ -10,7 +10,7 @@ from fsmetrics.dashboard.shell.navigation import link, next_step
 from fsmetrics.dashboard.widgets.views import show_preview
 from fsmetrics.engine.search.candidates import Candidates
 from fsmetrics.errors import InputError, counted
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
 from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.examples import EXAMPLES
@@ -53,14 +53,14 @@ if len(table.kinds) == 1:
     )
 if earlier is None:
     guess = EXAMPLES[source.address].roles if source.kind == "example" else guess_roles(table)
-    earlier = StudySpec(source, guess, settings)
-spec = StudySpec(source, roles_form(table, earlier.roles, f"roles-{source.address}"), earlier.settings)
-keep_draft(STUDY_DRAFT, spec)
+    earlier = Recipe(source, guess, settings)
+recipe = Recipe(source, roles_form(table, earlier.roles, f"roles-{source.address}"), earlier.settings)
+keep_draft(STUDY_DRAFT, recipe)
 
-data = data_of(spec)
+data = data_of(recipe)
 dataset = data.dataset
-features, folds = dataset.features, spec.settings.outer_folds
-warnings = kept(lambda: data_warnings(data.table, dataset, folds), "checks", spec, sources=[source])
+features, folds = dataset.features, recipe.settings.outer_folds
+warnings = kept(lambda: data_warnings(data.table, dataset, folds), "checks", recipe, sources=[source])
 with st.container(horizontal=True, border=True):
     st.metric("Rows", f"{len(dataset.labels):,}")
     st.metric("Students", f"{len(dataset.student_ids):,}")

@@ -35,7 +35,9 @@ if sources is None or tables is None:
     st.info("Choose a log that can be read: one row for each event, with a column that names the student.")
     st.stop()
 show_preview(tables.log.frame.head(20))
-same_log = (spec.settings for spec in (earlier, EXAMPLE) if spec.tables.log.address == sources.log.address)
+same_log = (
+    recipe.settings for recipe in (earlier, EXAMPLE) if recipe.tables.log.address == sources.log.address
+)
 settings = first_guess(tables, next(same_log, None))
 keep_draft(DISCOVERY_DRAFT, DiscoverySpec(sources, settings))
 key = f"discovery-{sources}"
@@ -45,18 +47,18 @@ joined = joined_tables(sources, tables, timing)
 if joined.account:
     st.info(as_text(" ".join(joined.account)), icon=":material/event:")
 show_matches(sources, tables, joined)
-spec = DiscoverySpec(
+recipe = DiscoverySpec(
     sources, search_form(joined, timing, settings, f"{key}-{timing.outcome}-{timing.student}-{timing.on}")
 )
-keep_draft(DISCOVERY_DRAFT, spec)
-size = kept(partial(search_size, joined, spec.settings), "size", spec, sources=sources.all)
+keep_draft(DISCOVERY_DRAFT, recipe)
+size = kept(partial(search_size, joined, recipe.settings), "size", recipe, sources=sources.all)
 size.require_feasible()
 target_of(
-    joined.outcome.iloc[joined.labelled], spec.settings
+    joined.outcome.iloc[joined.labelled], recipe.settings
 )  # refuses an outcome that is neither a number nor binary
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Discover", type="primary", icon=":material/search:"):
-        go("discovered", discovery=manager().submit(spec, cpu_seconds=size.seconds))
+        go("discovered", discovery=manager().submit(recipe, cpu_seconds=size.seconds))
     st.write(
         f"Up to {counted(size.candidates, 'candidate')} over {counted(size.rows, 'row')}: about "
         f"{duration_text(size.seconds)}."

@@ -13,8 +13,8 @@ from fsmetrics.service.sharing import shared_table
 from fsmetrics.storage.run_file import run_bytes
 
 shown = open_run("Report and export")
-run, spec = shown.run, shown.spec
-identity = f"{shown.id} {shown.name} {shown.is_finished} {run.classifiers} {run.spec.settings.groups}"
+run, recipe = shown.run, shown.recipe
+identity = f"{shown.id} {shown.name} {shown.is_finished} {run.classifiers} {run.recipe.settings.groups}"
 
 
 def offer_tables() -> None:
@@ -54,10 +54,10 @@ with sharing:
     with_ids = st.checkbox("Add student ids")
     with_values = st.checkbox(
         "Add feature values",
-        disabled=spec is None or spec.discovery is not None,
+        disabled=recipe is None or recipe.discovery is not None,
         help="For a study of one table, whose data are here.",
     )
-    values = shared_table(data_of(spec), with_ids) if with_values and spec else None
+    values = shared_table(data_of(recipe), with_ids) if with_values and recipe else None
     download(
         "Download the run",
         "run.zip",

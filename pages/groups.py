@@ -18,30 +18,30 @@ from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.workflows.groups import add_groups
 
 shown = open_run("Groups", partial=False)
-run, spec = shown.run, shown.spec
+run, recipe = shown.run, shown.recipe
 
 
 def keep(changed: Run) -> None:
     """The example is everyone's, so it becomes a run of the user's own."""
     if shown.id == EXAMPLE_ID:
-        go("groups", run=manager().store(run_bytes(changed), f"{shown.name}, with groups", spec))
+        go("groups", run=manager().store(run_bytes(changed), f"{shown.name}, with groups", recipe))
     manager().replace_result(shown.id, run_bytes(changed))
     st.rerun()
 
 
 def offer_more_groups() -> None:
-    if spec is None:
+    if recipe is None:
         st.info("This run came without its data, so groups can't be added here. Its author can add them.")
         return
     with failures_shown():
-        if by := new_groups(spec):
+        if by := new_groups(recipe):
             bar = st.progress(0.0)
 
             def watch(now: Progress) -> None:
                 if round(now.share * 1000) % 20 == 0:
                     bar.progress(now.share, now.stage)
 
-            changed = add_groups(run, columns_of(spec), [by], watch)
+            changed = add_groups(run, columns_of(recipe), [by], watch)
             set_choice("groups-by", by)
             keep(changed)
 
@@ -73,7 +73,7 @@ if gaps_by_metric_views(jury, columns[by]):
 
 st.subheader("More groups", anchor=False)
 offer_more_groups()
-if spec is not None and st.button(
+if recipe is not None and st.button(
     "Take the groups shown out of this run", type="tertiary", icon=":material/delete:"
 ):
     keep(with_sliced(run, [column for name, column in columns.items() if name != by]))

@@ -42,7 +42,7 @@ with asking, st.container(border=True):
 with answering:
     if f"{name}-revealed" not in address():
         st.caption("Guess first. The answer is then computed on a simulated class, and follows the slider.")
-    elif done := live_runs(lesson.specs(value, 0)):
+    elif done := live_runs(lesson.recipes(value, 0)):
         found = lesson.explain(list(done.values()))
         guessed = f"You guessed: {guess.lower()}. " if guess else ""
         verdict.info(as_text(f"{guessed}Here the answer is: {lesson.guesses[found.answer].lower()}."))

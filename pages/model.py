@@ -7,7 +7,7 @@ from fsmetrics.dashboard.widgets.models import model_titles, model_upload, picke
 from fsmetrics.dashboard.widgets.results import open_run
 
 shown = open_run("Fit a model", partial=False)
-if (spec := shown.spec) is None:
+if (recipe := shown.recipe) is None:
     st.info(
         "This run's data are not here, so no model can be fitted. Choose another run, or open a saved model below."
     )
@@ -17,7 +17,7 @@ else:
         "A study judges many models. This selects features once more, on all the rows, and keeps that one model."
     )
     with failures_shown():
-        fit_form(shown, spec)
+        fit_form(shown, recipe)
 model_upload()
 
 st.divider()

@@ -12,15 +12,15 @@ from fsmetrics.errors import counted
 from fsmetrics.storage.drafts import STUDY_DRAFT
 
 st.title("Run", anchor=False)
-spec = study_draft()
-if spec is None:
+recipe = study_draft()
+if recipe is None:
     st.info("There is nothing to run yet. Choose a table and its label first.")
     next_step("data", "Choose data")
     st.stop()
 
-link("discover" if spec.discovery else "data", f"Change the data: {as_text(spec.source.name)}")
-dataset = data_of(spec).dataset
-discovery = " Features are discovered again inside each outer fold." if spec.discovery else ""
+link("discover" if recipe.discovery else "data", f"Change the data: {as_text(recipe.source.name)}")
+dataset = data_of(recipe).dataset
+discovery = " Features are discovered again inside each outer fold." if recipe.discovery else ""
 st.caption(
     as_text(
         f"{counted(len(dataset.labels), 'row')}, base rate {dataset.base_rate:.3f}. Positive: "
@@ -34,17 +34,17 @@ with st.container(horizontal=True):
         "Use the paper's full study": Settings(**PAPER),
     }.items():
         if st.button(title, type="tertiary", icon=":material/restart_alt:"):
-            spec = replace(spec, settings=preset)
+            recipe = replace(recipe, settings=preset)
             st.session_state["presets used"] = (
                 st.session_state.get("presets used", 0) + 1
             )  # new keys reset the controls
-spec = replace(spec, settings=settings_form(spec, f"settings-{st.session_state.get('presets used')}"))
-keep_draft(STUDY_DRAFT, spec)
+recipe = replace(recipe, settings=settings_form(recipe, f"settings-{st.session_state.get('presets used')}"))
+keep_draft(STUDY_DRAFT, recipe)
 
-show_warnings(prepared(spec).warnings)
-key = f"name-{spec.source.address}"
+show_warnings(prepared(recipe).warnings)
+key = f"name-{recipe.source.address}"
 name = st.text_input(
-    "Name of the run", placeholder=spec.default_name, width=480, key=key, persist_state="session"
+    "Name of the run", placeholder=recipe.default_name, width=480, key=key, persist_state="session"
 )
-if run_id := start_button(spec, "Start", name):
+if run_id := start_button(recipe, "Start", name):
     go("summary", run=run_id)

@@ -51,9 +51,9 @@ for entry, status in listing if show_all else listing[:RUNS_LISTED]:
             question = f"Delete '{entry.name}', of {created_text(entry)}?"
             delete = partial(manager().delete, entry.id)
             delete_control("Delete", entry.id, question, "Delete this run for good", delete, [entry.id])
-        if status.damage and (status.damage != status.message or not entry.spec):
+        if status.damage and (status.damage != status.message or not entry.recipe):
             st.warning(as_text(status.damage), icon=":material/warning:")
-        if status.state != "finished" and (entry.spec or not status.damage):
+        if status.state != "finished" and (entry.recipe or not status.damage):
             finished(entry.id)
 
 show_damaged_items()

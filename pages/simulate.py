@@ -12,7 +12,7 @@ from fsmetrics.dashboard.widgets.live import live_runs
 from fsmetrics.dashboard.widgets.views import download, show_view
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.features import truth_view
 from fsmetrics.reporting.views.probabilities import predicted_rate_view
@@ -52,7 +52,7 @@ def class_form() -> SimulatedClass:
 
 
 def show_class(design: SimulatedClass, settings: Settings) -> None:
-    for run_id, run in live_runs([StudySpec.simulated(design, settings)]).items():
+    for run_id, run in live_runs([Recipe.simulated(design, settings)]).items():
         show_view(truth_view(run, design.useful), titled=False)
         show_view(predicted_rate_view(run))
         with st.container(horizontal=True):
@@ -71,7 +71,7 @@ def show_sweep(design: SimulatedClass, settings: Settings) -> None:
             "predicted_rate",
             label_visibility="collapsed",
         )
-    if done := live_runs([StudySpec.simulated(replace(design, base_rate=r), settings) for r in SWEPT_RATES]):
+    if done := live_runs([Recipe.simulated(replace(design, base_rate=r), settings) for r in SWEPT_RATES]):
         show_view(sweep_view(list(done.values()), quantity), titled=False)
 
 

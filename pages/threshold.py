@@ -26,7 +26,7 @@ with left:
     )
     st.metric("Predicted rate", f"{(tp + fp) / run.tested_rows:.1%}")
     st.metric("Base rate", f"{run.base_rate:.1%}")
-    if run.spec.settings.imbalance == "smote-corrected":
+    if run.recipe.settings.imbalance == "smote-corrected":
         st.caption(
             "The threshold applies to the probability before its correction, as the run's decisions do."
         )

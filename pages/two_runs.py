@@ -32,15 +32,17 @@ with (
     st.expander("Copy this run's settings, and change them", expanded="other" not in address()),
     failures_shown(),
 ):
-    if (spec := first.spec) is None:
+    if (recipe := first.recipe) is None:
         st.info(
             "This run's data are not here, so it can't be run again. You can still set it beside another run."
         )
     else:
         key = f"copy-{first.id}"
-        copy = replace(spec, settings=settings_form(st.session_state.get(key, spec), key, advanced_open=True))
+        copy = replace(
+            recipe, settings=settings_form(st.session_state.get(key, recipe), key, advanced_open=True)
+        )
         st.session_state[key] = copy
-        before, after = (settings_in_words(one.settings, first.run.titles) for one in (spec, copy))
+        before, after = (settings_in_words(one.settings, first.run.titles) for one in (recipe, copy))
         changed = [title.lower() for title in before if before[title] != after[title]]
         if not changed:
             st.info("Change a setting, such as the class imbalance or the seed. Then you can run the copy.")
@@ -55,7 +57,7 @@ other = pick_by_address("Set it beside", "other", {"": "No other run"} | others)
 if other and (other == EXAMPLE_ID or finished(other)):
     second = finished_run(other)
     differing = differing_settings(first.run, second)
-    show_lead(difference_sentence(first.run, second, (first.spec, spec_of_run(other, second))))
+    show_lead(difference_sentence(first.run, second, (first.recipe, spec_of_run(other, second))))
     if len(differing):
         show_table(differing)
     if not shared_metrics(first.run, second):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics import compare_metrics, read_table
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
@@ -41,7 +41,7 @@ def small_class(rows=120, seed=0, rows_per_student=1):
 
 
 def spec_of(roles=None, **options):
-    return StudySpec(DATA_FRAME, roles or Roles("passed", "student"), make_settings(**options))
+    return Recipe(DATA_FRAME, roles or Roles("passed", "student"), make_settings(**options))
 
 
 def loading(frame):

@@ -15,6 +15,7 @@ from benchmarks.atlas.studies import run_of
 from benchmarks.atlas.tables import AtlasTable, real_tables, simulated_tables
 from fsmetrics import paths
 from fsmetrics.results.comparison.atlas import Atlas, properties_of
+from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.uncertainty.spread import measured
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import table_from_frame
@@ -33,7 +34,7 @@ def main(folder: Path) -> None:
     figures = pd.concat(figures_of(table, folder) for table in (*real_tables(), *simulated_tables())).round(4)
     figures.to_csv(paths.ROOT / "data" / "atlas.csv", index=False)
     verdicts = {
-        table.name: run_of(table, 1, folder).decision.verdicts["all-round"] for table in real_tables()
+        table.name: decision_of(run_of(table, 1, folder)).verdicts["all-round"] for table in real_tables()
     }
     others = {name: OtherRun(found.leader, tuple(found.contenders)) for name, found in verdicts.items()}
     by_source = regrets(Atlas(figures[~figures["simulated"]]), others)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from benchmarks.atlas.tables import AtlasTable
 from fsmetrics.files import private_folder, write_whole
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import read_run, run_bytes
@@ -19,6 +19,6 @@ SETTINGS = {"classifiers": "nb,logreg,svm,tree", "averaging": "macro", "repeats"
 def run_of(table: AtlasTable, seed: int, folder: Path) -> Run:
     path = private_folder(folder) / f"{table.name}-{seed}.zip"
     if not path.exists():
-        spec = StudySpec(DATA_FRAME, table.roles, make_settings(**SETTINGS, seed=seed))
-        write_whole(path, run_bytes(run_study(spec, Resources(lambda _: table_from_frame(table.load())))))
+        recipe = Recipe(DATA_FRAME, table.roles, make_settings(**SETTINGS, seed=seed))
+        write_whole(path, run_bytes(run_study(recipe, Resources(lambda _: table_from_frame(table.load())))))
     return read_run(path)

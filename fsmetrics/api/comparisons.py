@@ -63,7 +63,7 @@ def compare_runs(
         named: list[str | Path | tuple[str, Run]] = [(str(name), run) for name, run in runs.items()]
     else:
         given = [runs] if isinstance(runs, str | Path | Run) else runs
-        named = [(run.spec.default_name, run) if isinstance(run, Run) else run for run in given]
+        named = [(run.recipe.default_name, run) if isinstance(run, Run) else run for run in given]
     return ComparedRuns(
         compare.compare_runs(named, published, [without] if isinstance(without, str) else without, atlas)
     )
@@ -90,9 +90,9 @@ def run_batch(
         jobs: Local workers. Default: every core.
         scheduler: A Dask scheduler's address.
     """
-    specs = read_plan(Path(plan))
+    recipes = read_plan(Path(plan))
     with on_this_machine(Workspace().load, jobs, scheduler) as local:
-        result = batch.run_batch(specs, Path(out), replace(local, announce=warn_if_hopeless))
+        result = batch.run_batch(recipes, Path(out), replace(local, announce=warn_if_hopeless))
     for name, message in result.failures.items():
         warnings.warn(f"'{name}' failed. {message}", stacklevel=2)
     runs = {name: FinishedRun.of(run) for name, run in result.runs.items()}

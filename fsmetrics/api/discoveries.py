@@ -88,6 +88,8 @@ def discover_features(
     """
     tables = GivenTables(log, lookups, outcomes)
     roles = roles_of(outcome, student, positive=positive, split=split, exclude=exclude)
-    spec = DiscoverySpec.for_roles(tables.sources, roles, seed, sorted_by_spec(options, DiscoverySettings)[0])
+    recipe = DiscoverySpec.for_roles(
+        tables.sources, roles, seed, sorted_by_spec(options, DiscoverySettings)[0]
+    )
     with on_this_machine(tables.load, jobs) as local:
-        return FeaturesFound(discover.discover_features(spec, local))
+        return FeaturesFound(discover.discover_features(recipe, local))

@@ -1,4 +1,4 @@
-"""From DataFrames to a spec, and the way to load its tables."""
+"""From DataFrames to a recipe, and the way to load its tables."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ import pandas as pd
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, listed
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table, table_from_frame
 from fsmetrics.tables.sources import DATA_FRAME, Source
@@ -47,11 +47,11 @@ class GivenTables:
     def load(self, source: Source) -> Table:
         return self._read[source.name]
 
-    def study(self, roles: Roles, settings: Settings, discover: bool, levers: Mapping[str, Any]) -> StudySpec:
+    def study(self, roles: Roles, settings: Settings, discover: bool, levers: Mapping[str, Any]) -> Recipe:
         if discover:
             discovery = DiscoverySpec.for_roles(self.sources, roles, settings.seed, levers)
-            return StudySpec(self.sources.log, roles, settings, discovery)
+            return Recipe(self.sources.log, roles, settings, discovery)
         joined = {"lookups": self.sources.lookups, "outcomes": self.sources.outcomes}
         if stray := [*levers, *(name for name, given in joined.items() if given)]:
             raise InputError(f"{listed(stray)}: only for a log. Add discover=True, or leave them out.")
-        return StudySpec(self.sources.log, roles, settings)
+        return Recipe(self.sources.log, roles, settings)

@@ -33,7 +33,7 @@ from fsmetrics.reporting.views.model_card import (
 from fsmetrics.reporting.views.model_check import check_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
-from fsmetrics.scoring.decision_rule import Flagging
+from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.spec import settings_of
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.tables.options import value_text
@@ -154,7 +154,12 @@ class Model(Viewed):
         gradebooks = several(outcomes)
         tables, as_written = _tables(table, several(lookups), gradebooks)
         scored = predict_rows(
-            self._saved, tables, _retiming(as_of), student, Flagging.if_given(threshold, capacity), as_written
+            self._saved,
+            tables,
+            _retiming(as_of),
+            student,
+            DecisionRule.if_given(threshold, capacity),
+            as_written,
         )
         _warn(scored.warnings)
         index, rows = (gradebooks[0] if gradebooks else table).index, scored.table["row"]
@@ -260,9 +265,9 @@ def fit_model(
     settings |= {"capacity": capacity, "groups": groups, "repeats": repeats, "paper": paper}
     given = {name: value for name, value in settings.items() if value is not None}
     if run is not None:
-        spec = tables.study(roles, make_settings(**given), discover, levers)
+        recipe = tables.study(roles, make_settings(**given), discover, levers)
         names = ["grid" if name == "paper" else name for name in given]
-        spec = model_of_run(with_run_settings(spec, run, names), run, classifier, metric, averaging)
+        recipe = model_of_run(with_run_settings(recipe, run, names), run, classifier, metric, averaging)
     elif classifier is None or metric is None:
         raise InputError("No model is named. Give classifier and metric, or run for a run's recommendation.")
     else:
@@ -272,10 +277,10 @@ def fit_model(
             "averaging": averaging or "macro",
             "repeats": 1,
         }
-        spec = tables.study(roles, make_settings(**choice | given), discover, levers)
-    spec = replace(spec, flagging=Flagging.asked(threshold, spec.settings))
+        recipe = tables.study(roles, make_settings(**choice | given), discover, levers)
+    recipe = replace(recipe, flagging=DecisionRule.asked(threshold, recipe.settings))
     with on_this_machine(tables.load, jobs, scheduler, WORTH_WORKERS_SECONDS) as local:
-        return Model(fit.fit_model(spec, replace(local, announce=warn_if_hopeless)))
+        return Model(fit.fit_model(recipe, replace(local, announce=warn_if_hopeless)))
 
 
 def load_model(file: str | Path) -> Model:

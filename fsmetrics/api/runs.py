@@ -1,10 +1,14 @@
 """A finished run, as a notebook holds it."""
 
 from dataclasses import fields
+from functools import cached_property
 from pathlib import Path
+
+import pandas as pd
 
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.errors import require_known
+from fsmetrics.records import Document
 from fsmetrics.reporting.folder import write_file, write_files
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.reporting.model_documents import notebook_html
@@ -19,7 +23,9 @@ from fsmetrics.reporting.views.two_runs import two_runs_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.views.what_if import threshold_curves_view, threshold_scores_view
 from fsmetrics.reporting.wording import data_in_brief
-from fsmetrics.results.decided import DecidedRun
+from fsmetrics.results.features import effects_table
+from fsmetrics.results.recommendation.decision import Decision, decision_of
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.recommendation.sentences import verdict_sentence
 from fsmetrics.results.run import Run
 from fsmetrics.results.thresholds import Thresholded
@@ -29,12 +35,29 @@ from fsmetrics.workflows import compare
 _ROWS_SHOWN = 8
 
 
-class FinishedRun(DecidedRun, Viewed):
+class FinishedRun(Run, Viewed):
     """The result of `compare_metrics` or `load_run`. A notebook shows its recommendation and its summary."""
 
     @classmethod
     def of(cls, run: Run) -> "FinishedRun":
         return cls(**{item.name: getattr(run, item.name) for item in fields(run)})
+
+    @cached_property
+    def decision(self) -> Decision:
+        return decision_of(self)
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        return Leaderboard(self).table.reset_index(drop=True)
+
+    @property
+    def verdict(self) -> Document:
+        """What `verdict.json` holds."""
+        return self.decision.document()
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        return effects_table(self)
 
     def _views(self) -> list[View]:
         useful = sum(name.startswith("useful_") for name in self.features)
@@ -62,7 +85,7 @@ class FinishedRun(DecidedRun, Viewed):
         ):
             choice[what] = given or known[usual]
             require_known(choice[what], known, f"{what} in the run")
-        require_known(str(repeat), list(map(str, range(self.spec.settings.repeats))), "repeat in the run")
+        require_known(str(repeat), list(map(str, range(self.recipe.settings.repeats))), "repeat in the run")
         require_known(str(fold), list(map(str, range(self.fold_count))), "fold in the run")
         model = Thresholded(self, repeat, **choice)
         views = (

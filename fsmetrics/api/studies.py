@@ -15,7 +15,7 @@ from fsmetrics.api.viewed import Viewed
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.folder import check_writable, write_files
 from fsmetrics.reporting.model_documents import notebook_html
@@ -92,10 +92,10 @@ def compare_metrics(
     if isinstance(levers.get("as_of"), list | tuple):
         raise InputError("compare_metrics takes one as-of time. For several, call compare_by_day.")
     chosen = make_settings(paper=paper, classifiers=classifiers, metrics=metrics, grid=grid, **settings)
-    spec = tables.study(roles, chosen, discover, levers)
+    recipe = tables.study(roles, chosen, discover, levers)
     if out is not None:
         check_writable(Path(out))
-    run = _carried_out(spec, tables, jobs, scheduler)
+    run = _carried_out(recipe, tables, jobs, scheduler)
     if out is not None:
         run.save(out)
     return run
@@ -166,16 +166,14 @@ def compare_by_day(
     tables = GivenTables(log, lookups, outcomes)
     roles = roles_of(label, student, positive=positive, split=split, exclude=exclude, include=include)
     settings, levers = sorted_by_spec(options, Settings, DiscoverySettings)
-    spec = tables.study(roles, make_settings(**settings), True, levers | {"as_of": times[0]})
-    days = studies_by_day(spec, times, tables.load)
+    recipe = tables.study(roles, make_settings(**settings), True, levers | {"as_of": times[0]})
+    days = studies_by_day(recipe, times, tables.load)
     return RunsByDay([_carried_out(day, tables, jobs, scheduler) for day in days])
 
 
-def _carried_out(
-    spec: StudySpec, tables: GivenTables, jobs: int | None, scheduler: str | None
-) -> FinishedRun:
+def _carried_out(recipe: Recipe, tables: GivenTables, jobs: int | None, scheduler: str | None) -> FinishedRun:
     with on_this_machine(tables.load, jobs, scheduler, WORTH_WORKERS_SECONDS) as local:
-        return FinishedRun.of(run_study(spec, replace(local, announce=warn_if_hopeless)))
+        return FinishedRun.of(run_study(recipe, replace(local, announce=warn_if_hopeless)))
 
 
 def warn_if_hopeless(expected: Estimate, doubts: Sequence[str]) -> None:

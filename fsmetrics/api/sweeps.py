@@ -9,7 +9,7 @@ from fsmetrics.api.runs import FinishedRun
 from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.model_documents import notebook_html
 from fsmetrics.reporting.views.features import truth_view
@@ -73,6 +73,6 @@ def sweep_base_rate(
     runs = {}
     for rate, swept in designs.items():
         with on_this_machine(Workspace().load, jobs, None, WORTH_WORKERS_SECONDS) as local:
-            run = run_study(StudySpec.simulated(swept, settings), replace(local, announce=warn_if_hopeless))
+            run = run_study(Recipe.simulated(swept, settings), replace(local, announce=warn_if_hopeless))
         runs[rate] = FinishedRun.of(run)
     return Sweep(runs, design.useful)

@@ -31,7 +31,7 @@ def batch(
     ] = False,
 ) -> None:
     """Run a study on each of many data sets, and compare them. The same command resumes it."""
-    specs, workspace = read_plan(plan), Workspace()
+    recipes, workspace = read_plan(plan), Workspace()
 
     def announce(expected: Estimate, warnings: Sequence[str]) -> None:
         for warning in warnings:
@@ -40,13 +40,13 @@ def batch(
             raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
 
     def store(name: str, run: Run) -> None:
-        RunManager(workspace).store(run_bytes(run), name, specs[name])
+        RunManager(workspace).store(run_bytes(run), name, recipes[name])
 
     with (
         on_this_machine(workspace.load, computing.jobs, computing.scheduler) as local,
         progress_display() as watch,
     ):
-        result = run_batch(specs, out, replace(local, watch=watch, announce=announce), tell, store)
+        result = run_batch(recipes, out, replace(local, watch=watch, announce=announce), tell, store)
     if result.comparison is None:
         print(f"There is no comparison. {result.why_no_comparison}")
     else:
@@ -55,6 +55,6 @@ def batch(
         print_notes(result.comparison.notes)
     if result.failures:
         raise InputError(
-            f"{counted(len(result.failures), 'data set')} of {len(specs)} failed: {listed(result.failures, 100)}. "
+            f"{counted(len(result.failures), 'data set')} of {len(recipes)} failed: {listed(result.failures, 100)}. "
             f"{out / 'batch.csv'} says why. Mend them and repeat the command; the others are not run again."
         )

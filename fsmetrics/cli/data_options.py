@@ -1,4 +1,4 @@
-"""From a command's options to the spec that `run` and `fit` carry out."""
+"""From a command's options to the recipe that `run` and `fit` carry out."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -16,7 +16,7 @@ from fsmetrics.cli.options import (
 from fsmetrics.discovery.settings import TABLES
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.sources import Load
@@ -40,7 +40,7 @@ class DataOptions:
     tables: TableOptions
     discovery: DiscoveryOptions
 
-    def spec(self, study: StudyOptions | None = None, /, **settings: Any) -> tuple[StudySpec, Load]:
+    def recipe(self, study: StudyOptions | None = None, /, **settings: Any) -> tuple[Recipe, Load]:
         if not self.discover and (self.tables != TableOptions() or self.discovery.values()):
             raise InputError(
                 "Some options given here belong to discovery. Add --discover, or leave them out."
@@ -52,4 +52,4 @@ class DataOptions:
         chosen, discovery = make_settings(**settings, **self.selection.values(columns)), None
         if self.discover:
             discovery = DiscoverySpec(sources, self.discovery.settings(roles, chosen.seed, columns))
-        return StudySpec(sources.log, roles, chosen, discovery), load
+        return Recipe(sources.log, roles, chosen, discovery), load

@@ -36,13 +36,13 @@ def discover(
     discovery.require_one_time()
     sources = tables.sources(reading.source(file))
     names, load = read_once(sources)
-    spec = DiscoverySpec(
+    recipe = DiscoverySpec(
         sources, discovery.settings(columns.roles(sources.log, names, is_log=True), seed, names)
     )
     if out is not None:
         check_writable(out)
     with progress_display() as watch:
-        found = discover_features(spec, Resources(load, watch=watch, threads=available_cores()))
+        found = discover_features(recipe, Resources(load, watch=watch, threads=available_cores()))
     rate = f", base rate {found.points['outcome'].mean():.3f}" if found.binary else ""
     print(
         f"Outcome: {found.outcome_rule}\n{counted(len(found.points), 'row')}{rate}, "
@@ -52,6 +52,6 @@ def discover(
     print_notes(found.notes)
     for warning in found.warnings:
         print(f"Warning: {warning}")
-    with stored_first(discovery_bytes(found), "", spec):
+    with stored_first(discovery_bytes(found), "", recipe):
         if out is not None:
             write_files(out, discovery_files(found), "discovery")

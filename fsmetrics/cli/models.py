@@ -19,7 +19,7 @@ from fsmetrics.reporting.folder import check_writable, check_writable_file, writ
 from fsmetrics.reporting.model_documents import card_html, check_files
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.model_card import expected_sentence, warnings_about
-from fsmetrics.scoring.decision_rule import Flagging
+from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows.compare import load_run
@@ -43,11 +43,11 @@ Capacity = Annotated[
 class HeldOutOptions(FlagGroup):
     """How a model's expected scores are found."""
 
-    spec, names = Settings, ("outer_folds", "test_on", "leave_out", "groups")
+    recipe, names = Settings, ("outer_folds", "test_on", "leave_out", "groups")
 
 
 class GroupOptions(FlagGroup):
-    spec, names = Settings, ("groups",)
+    recipe, names = Settings, ("groups",)
 
 
 def fit(
@@ -75,23 +75,23 @@ def fit(
                 "No model is named. Give --classifier and --metric, or --run for a run's recommendation."
             )
         choice = {"classifiers": classifier, "metrics": metric, "averaging": averaging or "macro"}
-        spec, load = data.spec(
+        recipe, load = data.recipe(
             **choice, **held_out.values(), paper=paper, repeats=1 if repeats is None else repeats
         )
     else:
         source = load_run(run)
-        spec, load = data.spec(**held_out.values(), paper=paper, repeats=repeats)
+        recipe, load = data.recipe(**held_out.values(), paper=paper, repeats=repeats)
         given = [
             *held_out.values(),
             *data.selection.values(),
             *["grid"] * paper,
             *["repeats"] * (repeats is not None),
         ]
-        spec = model_of_run(with_run_settings(spec, source, given), source, classifier, metric, averaging)
-    spec = replace(spec, flagging=Flagging.asked(threshold, spec.settings))
+        recipe = model_of_run(with_run_settings(recipe, source, given), source, classifier, metric, averaging)
+    recipe = replace(recipe, flagging=DecisionRule.asked(threshold, recipe.settings))
     check_writable_file(out)
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
-        saved = fit_model(spec, replace(local, watch=watch, announce=_announce))
+        saved = fit_model(recipe, replace(local, watch=watch, announce=_announce))
     write_file(out, model_bytes(saved))
     features = (f"{number}. {text}" for number, text in enumerate(saved.feature_texts, 1))
     print(saved.sentence, *features, saved.flagging_sentence(), expected_sentence(saved), sep="\n")
@@ -125,7 +125,7 @@ def predict(
     reading: ReadingOptions,
 ) -> None:
     """Score new rows with a saved model: ids, ranks and reasons."""
-    saved, flagging = read_model(model), Flagging.if_given(threshold, capacity)
+    saved, flagging = read_model(model), DecisionRule.if_given(threshold, capacity)
     check_writable_file(out)
     new, as_written = read_new(saved, tables.sources(reading.source(file)), Workspace().load, student)
     scored = predict_rows(saved, new, timing.retiming(new.columns), student, flagging, as_written)

@@ -9,8 +9,7 @@ from typer import Option
 from fsmetrics import paths
 from fsmetrics.cli.options import ComputingOptions
 from fsmetrics.cli.terminal import tell
-from fsmetrics.service.server_settings import Limits
-from fsmetrics.service.server_settings import ServerSettings
+from fsmetrics.service.server_settings import Limits, ServerSettings
 
 
 def app(

@@ -67,7 +67,7 @@ def groups(
 
 def print_whom_it_helps(run: Run) -> None:
     """Nothing, for a run with neither groups nor a capacity."""
-    has_capacity = run.spec.settings.capacity is not None
+    has_capacity = run.recipe.settings.capacity is not None
     if not (run.sliced or has_capacity):
         return
     choice = usual_choice(run)

@@ -26,10 +26,10 @@ def _manager() -> "RunManager":
 
 
 @contextmanager
-def stored_first(result: bytes, name: str, spec: "Spec") -> Iterator[None]:
+def stored_first(result: bytes, name: str, recipe: "Spec") -> Iterator[None]:
     """Store a run before the block writes it out, so that a fault in one place leaves it in the other."""
     try:
-        run_id = _manager().store(result, name, spec)
+        run_id = _manager().store(result, name, recipe)
     except OSError:
         yield
         raise

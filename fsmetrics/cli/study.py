@@ -12,17 +12,18 @@ from fsmetrics.cli.slicing import print_whom_it_helps
 from fsmetrics.cli.stored import stored_first
 from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
 from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
 from fsmetrics.reporting.outputs import by_day_files, day_folder, run_files
 from fsmetrics.reporting.report import further_views, load_report_tools
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.comparison.by_day import ByDay
-from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.features import effects_of
+from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.recommendation.sentences import verdict_sentence
-from fsmetrics.results.run import CHOICE
+from fsmetrics.results.run import CHOICE, Run
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.workflows.by_day import studies_by_day
 from fsmetrics.workflows.estimate import Estimate
@@ -50,7 +51,7 @@ def run(
     ] = False,
 ) -> None:
     """Select features by each metric, and compare the models that result."""
-    spec, load = data.spec(study, paper=paper)
+    recipe, load = data.recipe(study, paper=paper)
     if out is not None:
         check_writable(out)
     if export is not None:
@@ -63,25 +64,25 @@ def run(
             raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
         tell((expected if out is None else expected.with_output()).sentence)
 
-    def carry_out(spec: StudySpec, out: Path | None, export: Path | None, name: str) -> DecidedRun:
+    def carry_out(recipe: Recipe, out: Path | None, export: Path | None, name: str) -> Run:
         meanwhile = None if out is None else load_report_tools
         with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
-            result = run_study(spec, replace(local, watch=watch, announce=announce, meanwhile=meanwhile))
-        with stored_first(packed := run_bytes(result), name, spec):
+            result = run_study(recipe, replace(local, watch=watch, announce=announce, meanwhile=meanwhile))
+        with stored_first(packed := run_bytes(result), name, recipe):
             _print_result(result)
             if out is not None:
                 with progress_display() as watch:
                     write_files(out, run_files(result, watch, packed))
                 tell(f"The tables and the report are in {out}.")
             if export is not None:
-                write_file(export, run_bytes(result, with_ids=False, title=name or spec.default_name))
+                write_file(export, run_bytes(result, with_ids=False, title=name or recipe.default_name))
         return result
 
     times, runs = data.discovery.times, []
     if len(times) <= 1:
-        carry_out(spec, out, export, name)
+        carry_out(recipe, out, export, name)
         return
-    for time, day in zip(times, studies_by_day(spec, times, load), strict=True):
+    for time, day in zip(times, studies_by_day(recipe, times, load), strict=True):
         print(f"As of {time}")
         shared = export and export.with_stem(f"{export.stem}-{day_folder(time)}")
         runs.append(carry_out(day, None, shared, name and f"{name}, as of {time}"))
@@ -92,10 +93,10 @@ def run(
         tell(f"Each day's tables, as-of.csv and its chart as-of.html are in {out}.")
 
 
-def _print_result(result: DecidedRun) -> None:
+def _print_result(result: Run) -> None:
     print(f"{data_in_brief(result)}\n")
     print_table(result.summary)
-    decision, board = result.decision, result.leaderboard
+    decision, board = decision_of(result), Leaderboard(result).table.reset_index(drop=True)
     print(
         f"\nThe leaderboard's first {min(len(board), _ROWS_PRINTED)} rows of {len(board)}, best all-round first:"
     )

@@ -17,7 +17,7 @@ from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.models.calibration import corrected
 from fsmetrics.errors import counted
 from fsmetrics.results.record import Titles
-from fsmetrics.scoring.decision_rule import Flagging
+from fsmetrics.scoring.decision_rule import DecisionRule
 
 NEEDS_REFIT = (
     "This model was saved by an earlier release. It gives the same probabilities, and can rank and be checked. "
@@ -75,7 +75,7 @@ class ModelRecord:
     notes: tuple[str, ...]
     fsmetrics: str
     """The version that fitted it."""
-    flagging: Flagging = field(default_factory=Flagging)
+    flagging: DecisionRule = field(default_factory=DecisionRule)
     training: Training | None = None
     """None in a model of the first format."""
 
@@ -151,7 +151,7 @@ class SavedModel:
             f"This model is not clearly better than chance: its expected AUC is {auc}. Don't rely on its list."
         ]
 
-    def flagging_sentence(self, flagging: Flagging | None = None) -> str:
+    def flagging_sentence(self, flagging: DecisionRule | None = None) -> str:
         """For its own way of flagging, or another."""
         flagging = flagging or self.record.flagging
         if (capacity := flagging.capacity) is not None:

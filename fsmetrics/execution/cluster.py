@@ -1,7 +1,5 @@
 """Run tasks on a Dask cluster. No other module imports Dask."""
 
-from fsmetrics.errors import RunFailed
-from fsmetrics.execution.workers import task_failure
 import logging
 import operator
 import pickle
@@ -20,10 +18,9 @@ from threadpoolctl import threadpool_limits
 from fsmetrics import __version__
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult, run_task, warm_up_for
 from fsmetrics.engine.version import engine_version
-from fsmetrics.errors import InputError, listed
-from fsmetrics.execution.workers import POLL_SECONDS
-from fsmetrics.execution.executors import Cancelled
-from fsmetrics.execution.executors import crashed_repeatedly
+from fsmetrics.errors import InputError, RunFailed, listed
+from fsmetrics.execution.executors import Cancelled, crashed_repeatedly
+from fsmetrics.execution.workers import POLL_SECONDS, task_failure
 
 BUILD = f"{__version__} (engine {engine_version()})"
 """A worker computes only for a client of the same build."""

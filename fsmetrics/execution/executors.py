@@ -1,24 +1,17 @@
 """Where tasks run: in this process, in local workers, or on a Dask cluster."""
 
-from typing import Protocol
-from fsmetrics.engine.tasks import ReportShare, Task, TaskResult
-from fsmetrics.errors import RunFailed
-from threadpoolctl import threadpool_limits
-from fsmetrics.engine.tasks import ReportShare, Task, TaskResult, run_task, warm_up_for
-from fsmetrics.execution.machine import note_compiled
 import threading
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
-from fsmetrics.engine.tasks import ReportShare, Task, TaskResult, run_task
+from typing import Protocol
+
+from threadpoolctl import threadpool_limits
+
+from fsmetrics.engine.tasks import ReportShare, Task, TaskResult, run_task, warm_up_for
+from fsmetrics.errors import InputError, RunFailed
 from fsmetrics.execution.machine import note_compiled
-from fsmetrics.execution.workers import Worker, WorkerDied, next_worker
-from fsmetrics.errors import InputError
-from fsmetrics.execution.workers import available_cores
+from fsmetrics.execution.workers import Worker, WorkerDied, available_cores, next_worker
 
 ATTEMPTS = 3
 """How many workers a task may take down before its run fails."""
-
 
 
 class Cancelled(Exception):
@@ -95,7 +88,6 @@ class Processes:
             note_compiled(task)
             return result
         raise crashed_repeatedly(task)
-
 
     def _take(self) -> Worker:
         with self._lock:

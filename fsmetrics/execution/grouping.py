@@ -1,22 +1,20 @@
 """How long a study's searches take, and how they are grouped into tasks."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
 import numpy as np
+
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends import has_kernels
+from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.models.speeds import Shape, Speed
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.tasks import Search
-from fsmetrics.kernels.protocol import GridPoint
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from fsmetrics.arrays import Floats
-from fsmetrics.engine.cv.inner import TrainingSet
-from fsmetrics.engine.cv.study import OuterFold
-from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, Task, make_task, searches_of
+from fsmetrics.kernels.protocol import GridPoint
 
 _DISTINCT_VALUES_POWER = 0.2
 _SKLEARN_SLOWDOWN = 8

@@ -1,33 +1,32 @@
 """Get every search's result that some folds need: take what the cache has, and compute the rest."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import Protocol
-import numpy as np
-from fsmetrics.engine.search.protocol import Step
-from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.tasks import Search, SearchResult
-from fsmetrics.engine.version import cache_key
-from fsmetrics.scoring.metrics import AT_CAPACITY
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
+from typing import Protocol
 from weakref import WeakValueDictionary
+
+import numpy as np
+
 from fsmetrics.engine.baselines import RIVAL_MODELS
 from fsmetrics.engine.cv.study import OuterFold
+from fsmetrics.engine.search.protocol import Step
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, SearchResult, searches_of
-from fsmetrics.execution.workers import POLL_SECONDS
-from fsmetrics.execution.executors import Cancelled
-from fsmetrics.execution.executors import Executor
+from fsmetrics.engine.version import cache_key
+from fsmetrics.execution.executors import Cancelled, Executor
 from fsmetrics.execution.grouping import PlannedTask, plan_tasks
 from fsmetrics.execution.machine import learn, search_slowness
 from fsmetrics.execution.progress import Progress, Watch, seconds_left
+from fsmetrics.execution.workers import POLL_SECONDS
+from fsmetrics.scoring.metrics import AT_CAPACITY
+
 
 class Cache(Protocol):
     @property
@@ -135,8 +134,6 @@ class Execution:
                 self._stopping.set()
         if self.cache is not None and self.executor.is_local:
             learn(self.settings, self._timings)
-
-    
 
     def _progress(self, classifier: str, elapsed: float) -> Progress:
         costs = {n: cost * self._slowness[self.plan[n].classifier] for n, cost in self._costs.items()}

@@ -3,7 +3,6 @@
 No thread may wait on standard input while a task runs: on Windows, loading numpy or scipy would wait behind it.
 """
 
-from fsmetrics.execution.workers import task_failure
 import gc
 import os
 import pickle
@@ -15,7 +14,7 @@ from typing import Any
 
 import psutil
 
-from fsmetrics.execution.workers import give_way
+from fsmetrics.execution.workers import give_way, task_failure
 
 _REPORT_SECONDS = 0.2
 

@@ -1,22 +1,19 @@
 """Our child processes, and a parent's handle on a worker. It imports little, so workers start before the engine."""
 
 import os
+import pickle
 import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
-from typing import Any
-from fsmetrics import paths
-from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
-import os
-import pickle
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from subprocess import DEVNULL, PIPE
 from typing import IO, Any, cast
+
+from fsmetrics import paths
+from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
 
 _NICENESS = 10
 _ONE_THREAD = dict.fromkeys(

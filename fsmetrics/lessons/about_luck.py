@@ -9,7 +9,7 @@ import pandas as pd
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import joined
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, compared
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.bars import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.by_metric import metric_lines
 from fsmetrics.reporting.views.view import View
@@ -23,11 +23,9 @@ from fsmetrics.tables.simulation import SimulatedClass
 _FIVE_METRICS = ("accuracy", "auc", "f1", "mcc", "rmse")
 
 
-def _six_seeds(students: float, seed: int) -> list[StudySpec]:
+def _six_seeds(students: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=int(students), features=10, base_rate=0.4, signal=1.0, seed=seed)
-    return [
-        StudySpec.simulated(design, Settings(("logreg",), _FIVE_METRICS, ("macro",), repeats=6, seed=seed))
-    ]
+    return [Recipe.simulated(design, Settings(("logreg",), _FIVE_METRICS, ("macro",), repeats=6, seed=seed))]
 
 
 def _changing_winner(runs: Sequence[Run]) -> LessonAnswer:
@@ -75,10 +73,10 @@ _TRIALS = {
 """Each holds the models of the one before, so that the best can only rise."""
 
 
-def _many_tries(models: float, seed: int) -> list[StudySpec]:
+def _many_tries(models: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=100, features=30, useful=0, base_rate=0.4, seed=seed)
     settings = replace(_TRIALS[int(models)], imbalance="none", repeats=1, patience=1, seed=seed)
-    return [StudySpec.simulated(design, settings)]
+    return [Recipe.simulated(design, settings)]
 
 
 def _flattering_best(runs: Sequence[Run]) -> LessonAnswer:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, base_rate_control, compared
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.bars import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.calibration import Panel, calibration_panels
 from fsmetrics.reporting.charts.style import ACCENT
@@ -21,11 +21,11 @@ _BY_AUC = Settings(("logreg",), ("auc",), ("micro",), repeats=1)
 _SAME_PROBABILITY = 0.03
 
 
-def _two_splits(student_effect: float, seed: int) -> list[StudySpec]:
+def _two_splits(student_effect: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(
         100, 6, features=5, useful=2, base_rate=0.4, signal=1.0, student_effect=student_effect, seed=seed
     )
-    by_student = StudySpec.simulated(design, replace(_BY_AUC, classifiers=("rf",), patience=2, seed=seed))
+    by_student = Recipe.simulated(design, replace(_BY_AUC, classifiers=("rf",), patience=2, seed=seed))
     return [replace(by_student, roles=Roles("label", exclude=("student",))), by_student]
 
 
@@ -69,9 +69,9 @@ LEAK = Lesson(
 _TREATMENTS = {"none": "No SMOTE", "smote": "SMOTE", "smote-corrected": "Corrected"}
 
 
-def _three_treatments(base_rate: float, seed: int) -> list[StudySpec]:
+def _three_treatments(base_rate: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=1500, features=6, base_rate=base_rate, seed=seed)
-    return [StudySpec.simulated(design, replace(_BY_AUC, imbalance=name, seed=seed)) for name in _TREATMENTS]
+    return [Recipe.simulated(design, replace(_BY_AUC, imbalance=name, seed=seed)) for name in _TREATMENTS]
 
 
 def _miscalibration(runs: Sequence[Run]) -> LessonAnswer:
@@ -95,7 +95,7 @@ def _miscalibration(runs: Sequence[Run]) -> LessonAnswer:
         "same students."
     )
     table = pd.DataFrame({"treatment": list(_TREATMENTS.values()), "cal": cals, "mean_probability": means})
-    chart = calibration_panels(labels, panels, runs[0].spec.settings.window)
+    chart = calibration_panels(labels, panels, runs[0].recipe.settings.window)
     return LessonAnswer(View("lesson-smote", "SMOTE", sentence, chart, table), answer, moral)
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons.lesson import Lesson, LessonAnswer, base_rate_control
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
@@ -31,10 +31,10 @@ def _flags(run: Run) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(run.metrics, name="metric"))
 
 
-def _survey(base_rate: float, seed: int) -> list[StudySpec]:
+def _survey(base_rate: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=1000, features=8, base_rate=base_rate, signal=3, yes_no=0.75, seed=seed)
     settings = Settings(("nb",), ("recall", "mcc", "precision"), ("macro",), repeats=1, seed=seed)
-    return [StudySpec.simulated(design, settings)]
+    return [Recipe.simulated(design, settings)]
 
 
 def _flagging(run: Run, metric: str, moral: str) -> LessonAnswer:
@@ -66,7 +66,7 @@ def _recall(runs: Sequence[Run]) -> LessonAnswer:
         f"raises one for {own['predicted_rate'] * (1 - own['precision']):.1%} of the class. "
     )
     if own["predicted_rate"] > _SHARE_EDGES[-1]:
-        moral += "Flagging everyone would have a perfect recall, and the search comes close to that. "
+        moral += "DecisionRule everyone would have a perfect recall, and the search comes close to that. "
     return _flagging(run, "recall", moral + "Never read recall without the share that is flagged.")
 
 
@@ -100,10 +100,10 @@ RECALL, PRECISION = (
 )
 
 
-def _rare_outcome(base_rate: float, seed: int) -> list[StudySpec]:
+def _rare_outcome(base_rate: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=1000, features=8, base_rate=base_rate, signal=1.0, seed=seed)
     settings = Settings(("logreg",), ("accuracy",), ("macro",), imbalance="none", repeats=1, seed=seed)
-    return [StudySpec.simulated(design, settings)]
+    return [Recipe.simulated(design, settings)]
 
 
 def _flattery(runs: Sequence[Run]) -> LessonAnswer:
@@ -115,7 +115,7 @@ def _flattery(runs: Sequence[Run]) -> LessonAnswer:
     )
     sentence = (
         f"The model is right about {accuracy:.1%} of the students, and finds {recall:.1%} of the dropouts. "
-        f"Flagging no one is right about {for_free:.1%}."
+        f"DecisionRule no one is right about {for_free:.1%}."
     )
     if accuracy - for_free < 0.05:
         moral = (

@@ -9,7 +9,7 @@ from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, compared
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
@@ -22,18 +22,18 @@ _PLAIN = Settings(("logreg",), ("auc",), ("micro",), imbalance="none", repeats=1
 _SAME_ACCURACY, _SAME_RECALL = 0.04, 0.1
 
 
-def _whole_and_cut(week: float, seed: int) -> list[StudySpec]:
+def _whole_and_cut(week: float, seed: int) -> list[Recipe]:
     log, grades = (Source.of_scenario(name, seed=seed) for name in ("term-log", "term-grades"))
     search = DiscoverySettings(
         "label", "student", values=["clicks"], calculators=["mean", "min"], time="week", rounds=1, keep=2
     )
     whole = DiscoverySpec(LogSources(log, outcomes=grades), search)
-    return [StudySpec.after(discovery, _PLAIN) for discovery in (whole, whole.as_of(f"{week:g}"))]
+    return [Recipe.after(discovery, _PLAIN) for discovery in (whole, whole.as_of(f"{week:g}"))]
 
 
 def _hindsight(runs: Sequence[Run]) -> LessonAnswer:
     whole, cut = map(auc_of, runs)
-    discovery = runs[1].spec.discovery
+    discovery = runs[1].recipe.discovery
     assert discovery is not None
     week = int(float(str(discovery.settings.as_of)))
     answer = compared(whole, cut)
@@ -75,9 +75,9 @@ FUTURE = Lesson(
 )
 
 
-def _two_groups(base_rate: float, seed: int) -> list[StudySpec]:
+def _two_groups(base_rate: float, seed: int) -> list[Recipe]:
     source = Source.of_scenario("two-groups", seed=seed, base_rate=base_rate)
-    return [StudySpec(source, Roles("label", exclude=("group",)), _PLAIN)]
+    return [Recipe(source, Roles("label", exclude=("group",)), _PLAIN)]
 
 
 def _unequal_recall(runs: Sequence[Run]) -> LessonAnswer:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 
@@ -33,7 +33,7 @@ class Lesson:
     """With {} for the control's value."""
     guesses: tuple[str, ...]
     control: Control
-    specs: Callable[[float, int], list[StudySpec]]
+    recipes: Callable[[float, int], list[Recipe]]
     """From the control's value and a seed."""
     explain: Callable[[Sequence[Run]], LessonAnswer]
 

@@ -11,7 +11,7 @@ from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.classifiers import GRIDS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, listed, require_known
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.examples import PREFIX, find_example
@@ -24,7 +24,7 @@ _SPECS = (Roles, Settings, ReadOptions, DiscoverySettings)
 _FOLDER_NAME = re.compile(r"\w[\w -]{0,60}(?<! )")
 
 
-def read_plan(path: Path) -> dict[str, StudySpec]:
+def read_plan(path: Path) -> dict[str, Recipe]:
     """By name. A fault in the plan itself is refused here, before any data set is read."""
     try:
         plan = tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -37,21 +37,21 @@ def read_plan(path: Path) -> dict[str, StudySpec]:
     common, entries = plan.get("settings", {}), plan.get("datasets")
     if not (entries and isinstance(entries, list) and all(isinstance(e, dict) for e in [common, *entries])):
         raise InputError(f"The plan '{path}' lists no data sets. {_SHAPE}")
-    specs: dict[str, StudySpec] = {}
+    recipes: dict[str, Recipe] = {}
     for number, entry in enumerate(entries, 1):
         given = {key.replace("-", "_"): value for key, value in (*common.items(), *entry.items())}
         try:
-            name = _name(given, specs)
-            specs[name] = _spec(given, path.parent)
+            name = _name(given, recipes)
+            recipes[name] = _spec(given, path.parent)
         except (InputError, TypeError, AttributeError) as error:
             cause = (
                 error if isinstance(error, InputError) else "A value is of the wrong type. Check its quotes."
             )
             raise InputError(f"Data set {number} of the plan: {cause}") from None
-    return specs
+    return recipes
 
 
-def _name(given: Mapping[str, Any], earlier: Mapping[str, StudySpec]) -> str:
+def _name(given: Mapping[str, Any], earlier: Mapping[str, Recipe]) -> str:
     if not isinstance(given.get("file"), str):
         raise InputError('It names no file. Add a line such as file = "class.csv".')
     name = given.get("name") or Path(given["file"].removeprefix(PREFIX)).name.partition(".")[0]
@@ -64,9 +64,11 @@ def _name(given: Mapping[str, Any], earlier: Mapping[str, StudySpec]) -> str:
     return name
 
 
-def _spec(given: Mapping[str, Any], folder: Path) -> StudySpec:
+def _spec(given: Mapping[str, Any], folder: Path) -> Recipe:
     for key in given:
-        require_known(key, [*_OWN_KEYS, *(name for spec in _SPECS for name in settings_of(spec))], "option")
+        require_known(
+            key, [*_OWN_KEYS, *(name for recipe in _SPECS for name in settings_of(recipe))], "option"
+        )
     roles, settings, reading, search = ({k: given[k] for k in settings_of(s) if k in given} for s in _SPECS)
     if isinstance(grid := settings.get("grid"), str) and grid not in GRIDS:
         settings["grid"] = folder / grid
@@ -83,13 +85,13 @@ def _spec(given: Mapping[str, Any], folder: Path) -> StudySpec:
     if not given.get("discover"):
         if stray := [*search, *given.keys() & {"outcomes", "lookups"}]:
             raise InputError(f"{listed(stray)}: only for a log. Add discover = true, or leave them out.")
-        return StudySpec(table, chosen, study)
+        return Recipe(table, chosen, study)
     lookups, gradebooks = (
         [source(file, table.reading.for_other_tables()) for file in _several(given.get(key, []))]
         for key in ("lookups", "outcomes")
     )
     tables = LogSources.of(table, lookups, gradebooks)
-    return StudySpec(table, chosen, study, DiscoverySpec.for_roles(tables, chosen, study.seed, search))
+    return Recipe(table, chosen, study, DiscoverySpec.for_roles(tables, chosen, study.seed, search))
 
 
 def _several(files: str | list[str]) -> list[str]:

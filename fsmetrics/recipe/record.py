@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.engine.settings import Settings
-from fsmetrics.scoring.decision_rule import Flagging
+from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass
 from fsmetrics.tables.sources import Source
@@ -24,18 +24,18 @@ class ChosenFrom:
 
 
 @dataclass(frozen=True)
-class StudySpec:
+class Recipe:
     source: Source
     roles: Roles
     settings: Settings = field(default_factory=Settings)
     discovery: DiscoverySpec | None = None
     """To be repeated inside each outer fold. `source` is then its log."""
-    flagging: Flagging = field(default_factory=Flagging)
+    flagging: DecisionRule = field(default_factory=DecisionRule)
     """For a model. A study always flags above one half."""
     chosen_from: ChosenFrom | None = None
 
     @classmethod
-    def after(cls, discovery: DiscoverySpec, settings: Settings) -> "StudySpec":
+    def after(cls, discovery: DiscoverySpec, settings: Settings) -> "Recipe":
         """The study whose label is this discovery's outcome."""
         given = discovery.settings
         split = None if given.split is None else str(given.split)
@@ -43,7 +43,7 @@ class StudySpec:
         return cls(discovery.tables.log, roles, settings, discovery)
 
     @classmethod
-    def simulated(cls, design: SimulatedClass, settings: Settings) -> "StudySpec":
+    def simulated(cls, design: SimulatedClass, settings: Settings) -> "Recipe":
         return cls(Source.simulated(design), Roles("label", "student"), settings)
 
     @property
@@ -56,12 +56,10 @@ class StudySpec:
             f", with discovery{self.discovery.when}" if self.discovery else ""
         )
 
-    def with_settings(self, **changes: object) -> "StudySpec":
+    def with_settings(self, **changes: object) -> "Recipe":
         return replace(self, settings=replace(self.settings, **changes))  # type: ignore[arg-type]
 
-    def shareable(self) -> "StudySpec":
+    def shareable(self) -> "Recipe":
         """As a result keeps it: without addresses, or the user's own objects."""
         discovery = self.discovery.without_addresses() if self.discovery else None
-        return StudySpec(
-            self.source.without_address(), self.roles, self.settings.without_objects(), discovery
-        )
+        return Recipe(self.source.without_address(), self.roles, self.settings.without_objects(), discovery)

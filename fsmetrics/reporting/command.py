@@ -11,21 +11,21 @@ from fsmetrics.tables.sources import DATA_FRAME
 
 def repeat_command(run: Run) -> str:
     """Every study setting is spelled out, so that a changed default can't change the run."""
-    spec, roles, file = run.spec, run.spec.roles, run.spec.source.name
+    recipe, roles, file = run.recipe, run.recipe.roles, run.recipe.source.name
     if example := find_example(file):  # its own roles would fill in whatever is left unsaid
         kept = tuple(name for name in example.roles.exclude if name not in roles.exclude)
         student = roles.student or ("" if example.roles.student else None)
         roles = replace(roles, include=roles.include + kept, student=student)
     words = ["fsmetrics", "run", "FILE" if file == DATA_FRAME.name else file]
-    words += [*to_flags(roles), *to_flags(spec.settings), *to_flags(spec.source.reading)]
-    if spec.discovery is not None:
-        tables = spec.discovery.tables
+    words += [*to_flags(roles), *to_flags(recipe.settings), *to_flags(recipe.source.reading)]
+    if recipe.discovery is not None:
+        tables = recipe.discovery.tables
         words += [
             "--discover",
             *(word for source in tables.gradebooks for word in ("--outcomes", source.name)),
         ]
         words += [word for source in tables.lookups for word in ("--lookup", source.name)]
-        words += to_flags(spec.discovery.settings, with_defaults=False)
+        words += to_flags(recipe.discovery.settings, with_defaults=False)
     command = command_line([*words, "--out", "results"])
     if own := run.own_objects:
         reason = f"This run used Python objects ({', '.join(own)}), so only compare_metrics can repeat it."

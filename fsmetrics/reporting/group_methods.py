@@ -13,7 +13,7 @@ ABROCA_CITATION = (
 
 def group_sentences(run: Run) -> list[str]:
     sentences = []
-    if run.spec.settings.capacity is not None or AT_CAPACITY in run.scored:
+    if run.recipe.settings.capacity is not None or AT_CAPACITY in run.scored:
         sentences.append(
             f"Capacity was the {run.capacity_share:.1%} of rows with the highest probabilities, with rows tied at "
             "the cut counted in proportion."

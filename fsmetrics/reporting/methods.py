@@ -47,10 +47,10 @@ _TOLD = {
 
 
 def methods_paragraph(run: Run) -> str:
-    record, settings = run.record, run.spec.settings
+    record, settings = run.record, run.recipe.settings
     classifiers = (_described(name, record.classifiers[name]) for name in run.classifiers)
     judges = joined(run.titles.of(run.judges)) if settings.judges else "each of those metrics"
-    has_students = bool(run.spec.roles.student)
+    has_students = bool(run.recipe.roles.student)
     unit = "student" if has_students else "row"
     sentences = [
         f"We compared {counted(len(run.metrics), 'feature selection metric')} "
@@ -67,7 +67,7 @@ def methods_paragraph(run: Run) -> str:
         if record.split_method
         else f"We used nested cross-validation, split by {unit}, with {run.fold_count} outer and "
         f"{settings.inner_folds} inner folds and {counted(settings.repeats, 'repeat')} (seed {settings.seed}).",
-        *([_discovery_sentence(run.spec.discovery.settings)] if run.spec.discovery else []),
+        *([_discovery_sentence(run.recipe.discovery.settings)] if run.recipe.discovery else []),
         "Within each training set, missing numbers were filled with the median and features were standardised.",
         _IMBALANCE[settings.imbalance],
         f"The classifiers were: {'; '.join(classifiers)}.",
@@ -133,7 +133,7 @@ def _probability_sentences(run: Run) -> list[str]:
 
 
 def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
-    settings = run.spec.settings
+    settings = run.recipe.settings
     return [
         f"Intervals are 1.96 standard errors either side, from {draws} paired bootstrap resamples of {unit}s, "
         "without refitting, and from the spread over the repeats.",
@@ -177,13 +177,13 @@ def _described(name: str, classifier: ClassifierRecord) -> str:
 
 
 def citations(run: Run) -> list[str]:
-    used_smote = run.spec.settings.imbalance.startswith("smote")
+    used_smote = run.recipe.settings.imbalance.startswith("smote")
     works = {
         PAPER_CITATION: True,
         ABROCA_CITATION: run.sliced,
-        (search := STRATEGIES[run.spec.settings.search].citation): search,
+        (search := STRATEGIES[run.recipe.settings.search].citation): search,
         "Arnold, A., Scheines, R. and Beck, J. E. (2006). Feature discovery in the context of educational data "
-        "mining: an inductive approach. AAAI Workshop on Educational Data Mining.": run.spec.discovery,
+        "mining: an inductive approach. AAAI Workshop on Educational Data Mining.": run.recipe.discovery,
         "Caruana, R. and Niculescu-Mizil, A. (2004). Data mining in metric space: an empirical analysis of "
         "supervised learning performance criteria. Knowledge Discovery and Data Mining, 69–78.": True,
         "Chawla, N. V., Bowyer, K. W., Hall, L. O. and Kegelmeyer, W. P. (2002). SMOTE: synthetic minority "

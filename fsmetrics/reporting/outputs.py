@@ -83,7 +83,7 @@ def comparison_files(comparison: Comparison) -> dict[str, bytes]:
 def _run_json(run: Run) -> Document:
     """The run's record, with some of it again in the plain form that scripts read."""
     return RUN.write(run.record) | {
-        "source": run.spec.source.name,
+        "source": run.recipe.source.name,
         "settings": run.settings,
         "lower_is_better": [name for name in run.metrics if run.metric(name).lower_is_better],
     }

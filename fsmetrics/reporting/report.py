@@ -69,7 +69,7 @@ def run_views(run: Run) -> list[View]:
         ),
         *(run_rank_by_view(run, column) for column in ("classifier", "averaging")),
         baselines_view(run, run.usual_judge),
-        *calibration_views(run, run.spec.settings.window),
+        *calibration_views(run, run.recipe.settings.window),
         predicted_rate_view(run),
         *group_views(run),
         *capacity_views(run),
@@ -79,7 +79,7 @@ def run_views(run: Run) -> list[View]:
 
 def further_views(run: Run) -> list[View]:
     """Those that only some settings give, once the run has finished."""
-    asked = {left_out_view: run.spec.settings.leave_out is not None, rivals_view: bool(run.record.rivals)}
+    asked = {left_out_view: run.recipe.settings.leave_out is not None, rivals_view: bool(run.record.rivals)}
     return [view(run) for view, is_asked in asked.items() if is_asked and run.resamples is not None]
 
 
@@ -121,7 +121,7 @@ def run_report(run: Run) -> bytes:
     return _rendered(
         run_views(run),
         run.titles,
-        title=f"Feature selection metrics on {run.spec.source.name}",
+        title=f"Feature selection metrics on {run.recipe.source.name}",
         lead=data_in_brief(run),
         decision=decision_of(run),
         spread=SPREAD_EXPLAINED,
@@ -139,7 +139,7 @@ def by_day_report(days: ByDay) -> bytes:
     views = [by_day_view(days, judge) for judge in dict.fromkeys([run.usual_judge, *run.reported])]
     notes = [f"As of {time}: {' '.join(day.record.attrition)}" for time, day in days.runs.items()]
     return _rendered(
-        views, run.titles, title=f"{run.spec.source.name}, by day", notes=notes, citations=citations(run)
+        views, run.titles, title=f"{run.recipe.source.name}, by day", notes=notes, citations=citations(run)
     )
 
 

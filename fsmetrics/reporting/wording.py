@@ -13,7 +13,7 @@ def data_in_brief(run: Run) -> str:
     record = run.record
     sizes = (
         counted(record.rows, "row"),
-        *([counted(record.students, "student")] if run.spec.roles.student else []),
+        *([counted(record.students, "student")] if run.recipe.roles.student else []),
         counted(len(run.features), "feature"),
     )
     return f"{', '.join(sizes)}, base rate {run.base_rate:.3f}. Positive: {record.label_rule}."

@@ -15,11 +15,10 @@ from fsmetrics.engine.cv.study import OuterFold, Study
 from fsmetrics.engine.selection import winner
 from fsmetrics.engine.tasks import Search, SearchResult
 from fsmetrics.engine.version import library_versions
-from fsmetrics.recipe.record import StudySpec
-from fsmetrics.results.decided import DecidedRun
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.outer_scores import judged
 from fsmetrics.results.record import ClassifierRecord, MetricRecord, RivalRecord, RunRecord
-from fsmetrics.results.run import RunArrays
+from fsmetrics.results.run import Run, RunArrays
 from fsmetrics.scoring.capacity import capacity_share
 from fsmetrics.scoring.metrics import at_capacity
 from fsmetrics.scoring.predictions import decide
@@ -43,9 +42,9 @@ class Searched:
     attrition: Sequence[str] = ()
 
 
-def assemble(spec: StudySpec, searched: Searched) -> DecidedRun:
-    """A run of the spec's classifiers, which may be fewer than the study's."""
-    study, settings, tested = searched.study, spec.settings, searched.study.tested
+def assemble(recipe: Recipe, searched: Searched) -> Run:
+    """A run of the recipe's classifiers, which may be fewer than the study's."""
+    study, settings, tested = searched.study, recipe.settings, searched.study.tested
     axes = (range(settings.repeats), settings.classifiers, settings.averaging, settings.metrics)
     shape = tuple(map(len, axes))
     # Without a correction, the probabilities before and after it are one array.
@@ -85,10 +84,10 @@ def assemble(spec: StudySpec, searched: Searched) -> DecidedRun:
         base_rate_probabilities=base_rate,
         base_rate_scores=_outer_scores(study, base_rates, base_rates)[:, 0, :, 0],
     )
-    record = _record(spec, searched)
+    record = _record(recipe, searched)
     if settings.rivals:
         record, arrays = _with_rivals(record, arrays, searched)
-    return DecidedRun(record, arrays, models, [dataset.student_ids[code] for code in codes])
+    return Run(record, arrays, models, [dataset.student_ids[code] for code in codes])
 
 
 def _with_rivals(record: RunRecord, arrays: RunArrays, searched: Searched) -> tuple[RunRecord, RunArrays]:
@@ -112,11 +111,11 @@ def _with_rivals(record: RunRecord, arrays: RunArrays, searched: Searched) -> tu
     )
 
 
-def _record(spec: StudySpec, searched: Searched) -> RunRecord:
-    settings, study, dataset = spec.settings, searched.study, searched.study.dataset
+def _record(recipe: Recipe, searched: Searched) -> RunRecord:
+    settings, study, dataset = recipe.settings, searched.study, searched.study.dataset
     offered = (dataset.features, *(fold.candidates.features for fold in searched.folds))
     return RunRecord(
-        spec=spec.shareable(),
+        recipe=recipe.shareable(),
         classifiers={
             item.name: ClassifierRecord(
                 item.title,

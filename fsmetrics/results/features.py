@@ -39,7 +39,7 @@ def nogueira_index(subsets: Sequence[Collection[str]], features: int) -> float:
 
 def forced_features(run: Run) -> set[str]:
     """The setting names features, or columns with all their levels."""
-    force = run.spec.settings.force
+    force = run.recipe.settings.force
     return {
         name
         for name in run.features
@@ -105,7 +105,7 @@ def effects_table(run: Run) -> pd.DataFrame:
     pairs = models.explode(["feature", "effect"]).astype({"feature": "str", "effect": np.float64})
     effects = pairs.groupby([*CHOICE, "feature"], sort=False)["effect"]
     table = effects.agg(chosen_share="size", effect="mean", low="min", high="max").reset_index()
-    table["chosen_share"] /= run.fold_count * run.spec.settings.repeats
+    table["chosen_share"] /= run.fold_count * run.recipe.settings.repeats
     choice = table.groupby(CHOICE, sort=False).ngroup()
     table = table.iloc[np.lexsort((-table["effect"].abs(), -table["chosen_share"], choice))]
     table.attrs["notes"] = [] if has_effects(run) else [NO_EFFECTS]

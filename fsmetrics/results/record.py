@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.records import plain_json
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.tables.options import ReadOptions
@@ -36,7 +36,7 @@ class RivalRecord:
 
 @dataclass(frozen=True)
 class RunRecord:
-    spec: StudySpec
+    recipe: Recipe
     classifiers: dict[str, ClassifierRecord]
     metrics: dict[str, MetricRecord]
     label_rule: str
@@ -78,20 +78,20 @@ def current_titles() -> Titles:
     return Titles({name: item.title for known in (CLASSIFIERS, METRICS) for name, item in known.items()})
 
 
-def flat_settings(spec: StudySpec) -> dict[str, Any]:
-    """The spec in one level, under the names of `compare_metrics`' options."""
+def flat_settings(recipe: Recipe) -> dict[str, Any]:
+    """The recipe in one level, under the names of `compare_metrics`' options."""
     detect, reading = (
         plain_json(ReadOptions()),
-        plain_json(spec.source.reading),
+        plain_json(recipe.source.reading),
     )
-    flat = plain_json(spec.roles) | plain_json(spec.settings)
+    flat = plain_json(recipe.roles) | plain_json(recipe.settings)
     flat["reading"] = {name: value for name, value in reading.items() if value != detect[name]}
-    if spec.discovery is not None:
-        tables = spec.discovery.tables
+    if recipe.discovery is not None:
+        tables = recipe.discovery.tables
         flat["discover"] = {
             "outcomes": tables.outcomes and tables.outcomes.name,
             "more_outcomes": [source.name for source in tables.more_outcomes],
             "lookups": [source.name for source in tables.lookups],
-            **plain_json(spec.discovery.settings),
+            **plain_json(recipe.discovery.settings),
         }
     return flat

@@ -11,7 +11,7 @@ import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.selection import Selected
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
 from fsmetrics.results.outer_scores import ranked
 from fsmetrics.results.record import RunRecord, Titles, flat_settings
@@ -79,7 +79,7 @@ class Resamples:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """Each exported table is a DataFrame attribute. `DecidedRun` adds those that need a decision."""
+    """Each exported table is a DataFrame attribute."""
 
     record: RunRecord
     arrays: RunArrays
@@ -96,13 +96,13 @@ class Run:
         return f"<Run: {self.record.label_rule}, {self.record.rows:,} rows, {', '.join(self.classifiers)}>"
 
     @property
-    def spec(self) -> StudySpec:
-        return self.record.spec
+    def recipe(self) -> Recipe:
+        return self.record.recipe
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The spec as plain values, for users."""
-        return flat_settings(self.spec)
+        """The recipe as plain values, for users."""
+        return flat_settings(self.recipe)
 
     @property
     def notes(self) -> list[str]:
@@ -118,24 +118,24 @@ class Run:
 
     @property
     def classifiers(self) -> list[str]:
-        return list(self.spec.settings.classifiers)
+        return list(self.recipe.settings.classifiers)
 
     @property
     def averagings(self) -> list[str]:
-        return list(self.spec.settings.averaging)
+        return list(self.recipe.settings.averaging)
 
     @property
     def metrics(self) -> list[str]:
-        return list(self.spec.settings.metrics)
+        return list(self.recipe.settings.metrics)
 
     @property
     def judges(self) -> list[str]:
         """The metrics that mean rank goes by."""
-        return list(self.spec.settings.judges or self.metrics)
+        return list(self.recipe.settings.judges or self.metrics)
 
     @property
     def scored(self) -> list[str]:
-        return list(self.spec.settings.scored)
+        return list(self.recipe.settings.scored)
 
     @property
     def reported(self) -> list[str]:
@@ -162,7 +162,7 @@ class Run:
 
     @property
     def capacity_share(self) -> float:
-        return capacity_share(self.spec.settings.capacity, self.tested_rows)
+        return capacity_share(self.recipe.settings.capacity, self.tested_rows)
 
     @property
     def fold_count(self) -> int:
@@ -202,7 +202,7 @@ class Run:
 
     def keyed(self, **more: Any) -> pd.DataFrame:
         """One row for each KEY, in the arrays' order, times the values of any further axes."""
-        axes = [range(self.spec.settings.repeats), self.classifiers, self.averagings, self.metrics]
+        axes = [range(self.recipe.settings.repeats), self.classifiers, self.averagings, self.metrics]
         return pd.MultiIndex.from_product([*axes, *more.values()], names=[*KEY, *more]).to_frame(index=False)
 
     @cached_property
@@ -225,7 +225,7 @@ class Run:
         rates = decide(self.arrays.uncorrected).mean(axis=-1).ravel()
         return self.keyed().assign(
             mean_rank=self.ranks.mean(axis=-1).ravel(),
-            cal=self.cal(self.spec.settings.window).ravel(),
+            cal=self.cal(self.recipe.settings.window).ravel(),
             predicted_rate=rates,
             n_features=self.sizes.mean(axis=-1).ravel(),
             rate_gap=np.abs(rates - self.base_rate),
@@ -303,7 +303,7 @@ def _unscored(batch: Predictions) -> Floats:
 
 def with_sliced(run: SomeRun, sliced: Sequence[Sliced]) -> SomeRun:
     """With just these columns' groups, which the run's command then names too."""
-    spec = run.spec.with_settings(groups=tuple(column.record.by for column in sliced))
-    if not sliced and spec.settings.aim == "fair":
-        spec = spec.with_settings(aim="all-round")
-    return replace(run, record=replace(run.record, spec=spec), sliced=tuple(sliced))
+    recipe = run.recipe.with_settings(groups=tuple(column.record.by for column in sliced))
+    if not sliced and recipe.settings.aim == "fair":
+        recipe = recipe.with_settings(aim="all-round")
+    return replace(run, record=replace(run.record, recipe=recipe), sliced=tuple(sliced))

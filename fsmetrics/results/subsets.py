@@ -21,13 +21,13 @@ def narrowed(
     whole = {"classifiers": run.classifiers, "averaging": run.averagings, "metrics": run.metrics}
     given = zip(whole.items(), (classifiers, averaging, metrics), strict=True)
     chosen = {axis: list(names or every) for (axis, every), names in given}
-    same_judges = judges is None or tuple(judges) == run.spec.settings.judges
+    same_judges = judges is None or tuple(judges) == run.recipe.settings.judges
     if chosen == whole and same_judges:
         return run
     kept = [[whole[axis].index(name) for name in names] for axis, names in chosen.items()]
-    spec = run.spec.with_settings(**{axis: tuple(names) for axis, names in chosen.items()})
-    spec = spec if judges is None else spec.with_settings(judges=tuple(judges))
-    scored = [run.scored.index(name) for name in spec.settings.scored]
+    recipe = run.recipe.with_settings(**{axis: tuple(names) for axis, names in chosen.items()})
+    recipe = recipe if judges is None else recipe.with_settings(judges=tuple(judges))
+    scored = [run.scored.index(name) for name in recipe.settings.scored]
 
     arrays = run.arrays
     keyed = {name: _part(array, kept) for name, array in vars(arrays).items() if array.ndim == 5}
@@ -42,7 +42,7 @@ def narrowed(
     numbers = _part(np.arange(len(run.selected)).reshape(*arrays.scores.shape[:4], -1), kept).ravel()
     part = replace(
         run,
-        record=replace(run.record, spec=spec),
+        record=replace(run.record, recipe=recipe),
         arrays=replace(arrays, **keyed, base_rate_scores=base_rate_scores),
         selected=[run.selected[number] for number in numbers],
         resamples=None,

@@ -15,7 +15,7 @@ USUAL_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
-class Flagging:
+class DecisionRule:
     """With neither field, the rows above one half."""
 
     threshold: float | None = None
@@ -40,13 +40,13 @@ class Flagging:
             object.__setattr__(self, "capacity", float(capacity))
 
     @classmethod
-    def asked(cls, threshold: float | None, settings: Any) -> "Flagging":
+    def asked(cls, threshold: float | None, settings: Any) -> "DecisionRule":
         """Beside a threshold, a capacity can only be meant for selecting by."""
         only_selects = threshold is not None and "recall_at_capacity" in settings.metrics
         return cls(threshold, None if only_selects else settings.capacity)
 
     @classmethod
-    def if_given(cls, threshold: float | None, capacity: float | None) -> "Flagging | None":
+    def if_given(cls, threshold: float | None, capacity: float | None) -> "DecisionRule | None":
         return None if threshold is None and capacity is None else cls(threshold, capacity)
 
     @property

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from weakref import WeakSet
 
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult
-from fsmetrics.execution.workers import POLL_SECONDS
 from fsmetrics.execution.executors import Executor
+from fsmetrics.execution.workers import POLL_SECONDS
 
 _FIRST_COME_SECONDS = 10.0
 """Up to this much, runs go in order: if a class's quick runs all took turns, all would finish last."""

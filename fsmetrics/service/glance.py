@@ -1,12 +1,11 @@
-"""The local runs at a glance, without the slow imports that reading their specs takes."""
+"""The local runs at a glance, without the slow imports that reading their recipes takes."""
 
 import json
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fsmetrics.service.queue import Queue
-from fsmetrics.service.queue import FINISHED, Status
+from fsmetrics.service.queue import FINISHED, Queue, Status
 from fsmetrics.storage.damage import LISTED_VERSION, date_of, is_whole_in_a_list, kind_of_result
 
 

@@ -11,11 +11,10 @@ from fsmetrics.engine.version import cache_key
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress
 from fsmetrics.files import remove_stray_drafts, write_whole
-from fsmetrics.recipe.record import StudySpec
-from fsmetrics.service.server_settings import Limits
-from fsmetrics.service.queue import ACTIVE, Job, Queue
+from fsmetrics.recipe.record import Recipe
+from fsmetrics.service.queue import ACTIVE, FINISHED, Job, Queue, Status
 from fsmetrics.service.runner_control import ensure_runner
-from fsmetrics.service.queue import FINISHED, Status
+from fsmetrics.service.server_settings import Limits
 from fsmetrics.storage.damage import damage_to
 from fsmetrics.storage.drafts import forget_drafts_of
 from fsmetrics.storage.task_cache import TaskCache
@@ -52,15 +51,15 @@ class RunManager:
                 self.limits.check_upload(self.workspace, len(content))
             return self.workspace.save_upload(name[:_LONGEST_NAME], content)
 
-    def submit(self, spec: Spec, name: str = "", cpu_seconds: float = 0, kind: Kind | None = None) -> str:
-        """Queue a run, and return its id. A study's spec gives a model if `kind` says so."""
+    def submit(self, recipe: Spec, name: str = "", cpu_seconds: float = 0, kind: Kind | None = None) -> str:
+        """Queue a run, and return its id. A study's recipe gives a model if `kind` says so."""
         with self._turn:
             self._check_room(cpu_seconds)
-            return self._enqueue(self._add(spec, name, kind).id)
+            return self._enqueue(self._add(recipe, name, kind).id)
 
-    def submit_unlisted(self, spec: StudySpec, cpu_seconds: float = 0) -> str:
-        """For lessons and sweeps: the same spec is always the same run, and only the latest are kept."""
-        run_id = unlisted_id(spec)
+    def submit_unlisted(self, recipe: Recipe, cpu_seconds: float = 0) -> str:
+        """For lessons and sweeps: the same recipe is always the same run, and only the latest are kept."""
+        run_id = unlisted_id(recipe)
         with self._turn:
             if (status := self.status(run_id)).state != "finished" and not status.is_active:
                 for stale in [entry for entry in self.workspace.entries() if not entry.listed][
@@ -68,16 +67,16 @@ class RunManager:
                 ]:
                     self.delete(stale.id)
                 self._check_room(cpu_seconds)
-                self._enqueue(self._add(spec, "", "study", run_id).id)
+                self._enqueue(self._add(recipe, "", "study", run_id).id)
         return run_id
 
-    def store(self, result: bytes, name: str, spec: Spec | None, kind: Kind | None = None) -> str:
+    def store(self, result: bytes, name: str, recipe: Spec | None, kind: Kind | None = None) -> str:
         """List a run that was computed elsewhere."""
         with self._turn:
             remove_stray_drafts(self.workspace.folder, at_any_depth=True)
             if self.limits:
                 self.limits.check_disk(self.workspace, len(result))
-            entry = self._add(spec, name, kind)
+            entry = self._add(recipe, name, kind)
             try:
                 write_whole(self.workspace.result_path(entry.id), result)
             except BaseException:
@@ -143,12 +142,16 @@ class RunManager:
             self.workspace.remove_upload(digest)
             cache.forget(digest)  # what a run stored as it wound down
 
-    def _add(self, spec: Spec | None, name: str, kind: Kind | None, unlisted: str | None = None) -> Entry:
-        if spec and self.workspace.name != LOCAL and any(source.kind == "file" for source in spec.sources):
+    def _add(self, recipe: Spec | None, name: str, kind: Kind | None, unlisted: str | None = None) -> Entry:
+        if (
+            recipe
+            and self.workspace.name != LOCAL
+            and any(source.kind == "file" for source in recipe.sources)
+        ):
             raise InputError("A visitor can't read the server's own files. Upload the file instead.")
-        name = (name.strip() or (spec.default_name if spec else ""))[:_LONGEST_NAME]
-        usual: Kind = "discovery" if isinstance(spec, DiscoverySpec) else "study"
-        entry = Entry.new(name, kind or usual, spec, unlisted)
+        name = (name.strip() or (recipe.default_name if recipe else ""))[:_LONGEST_NAME]
+        usual: Kind = "discovery" if isinstance(recipe, DiscoverySpec) else "study"
+        entry = Entry.new(name, kind or usual, recipe, unlisted)
         for digest in entry.uploads:
             self.workspace.upload_path(digest)
         self.workspace.save_entry(entry)
@@ -181,7 +184,7 @@ def _with_damage_to(entry: Entry, status: Status) -> Status:
     if not isinstance(entry, RecoveredEntry):
         return status
     if status.state == "finished":
-        link = ", and renaming the run mends it" if entry.spec else ", without a link to their data"
+        link = ", and renaming the run mends it" if entry.recipe else ", without a link to their data"
         left = f"The results still open{link}."
     else:
         left = status.damage or _remedy(entry)
@@ -191,10 +194,10 @@ def _with_damage_to(entry: Entry, status: Status) -> Status:
 def _remedy(entry: Entry) -> str:
     return (
         "Resume the run to compute it again."
-        if entry.spec
+        if entry.recipe
         else "Nothing here can compute it again, so delete it."
     )
 
 
-def unlisted_id(spec: StudySpec) -> str:
-    return cache_key(spec)[:16]
+def unlisted_id(recipe: Recipe) -> str:
+    return cache_key(recipe)[:16]

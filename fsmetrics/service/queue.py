@@ -7,10 +7,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
+
 from fsmetrics.execution.progress import Progress
 from fsmetrics.files import discard_database, is_disk_fault, private_database
-from dataclasses import dataclass
-from fsmetrics.execution.progress import Progress
 
 ACTIVE = ("queued", "running")
 _SCHEMA = """

@@ -1,6 +1,5 @@
 """The runner. It takes up every queued run, owns the workers, and ends once it is not needed."""
 
-from fsmetrics.errors import InputError
 import os
 import sys
 import threading
@@ -14,11 +13,9 @@ from filelock import Timeout
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import warm_up_task
-from fsmetrics.errors import RunFailed
+from fsmetrics.errors import InputError, RunFailed
+from fsmetrics.execution.executors import Cancelled, Executor, Processes, make_executor
 from fsmetrics.execution.workers import give_way
-from fsmetrics.execution.executors import make_executor
-from fsmetrics.execution.executors import Processes
-from fsmetrics.execution.executors import Cancelled, Executor
 from fsmetrics.files import is_alive, remove_stray_drafts
 from fsmetrics.service.fair_share import FairExecutor, FairShare
 from fsmetrics.service.jobs import Attempt

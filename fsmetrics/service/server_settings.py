@@ -2,12 +2,12 @@
 
 import os
 from dataclasses import dataclass
-from fsmetrics.errors import InputError
-from fsmetrics.execution.workers import available_cores
-from dataclasses import dataclass
+
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import duration_text
+from fsmetrics.execution.workers import available_cores
 from fsmetrics.storage.workspace import Workspace
+
 
 @dataclass(frozen=True)
 class ServerSettings:

@@ -25,10 +25,10 @@ def shared_table(data: StudyData, with_ids: bool) -> pd.DataFrame:
 def import_run(manager: RunManager, name: str, content: bytes) -> str:
     """List a colleague's run. If it holds its table, that becomes a data set here, and the run can be redone."""
     content = run_within(content)
-    run, table, spec = with_bootstrap(read_run(content)), shared_data(content), None
-    if table is not None and run.spec.discovery is None and not run.own_objects:
-        upload = manager.upload(run.spec.source.name, table.to_parquet(index=False))
-        include = tuple(name for name in run.spec.roles.include if name in table)
-        roles = replace(run.spec.roles, exclude=(), include=include)
-        spec = replace(run.spec, source=upload.source, roles=roles)
-    return manager.store(run_bytes(run), shared_title(content) or name, spec)
+    run, table, recipe = with_bootstrap(read_run(content)), shared_data(content), None
+    if table is not None and run.recipe.discovery is None and not run.own_objects:
+        upload = manager.upload(run.recipe.source.name, table.to_parquet(index=False))
+        include = tuple(name for name in run.recipe.roles.include if name in table)
+        roles = replace(run.recipe.roles, exclude=(), include=include)
+        recipe = replace(run.recipe, source=upload.source, roles=roles)
+    return manager.store(run_bytes(run), shared_title(content) or name, recipe)

@@ -8,7 +8,7 @@ from typing import Any, Generic
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import InputError
 from fsmetrics.files import private_folder, remove_file
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.records import Format, Record
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.workspace import Workspace, read_record, write_record
@@ -48,7 +48,7 @@ class Draft(Generic[Record]):
 class DataHistory:
     """What the forms know of the data sets that they aren't showing."""
 
-    studies: tuple[StudySpec, ...] = ()
+    studies: tuple[Recipe, ...] = ()
     """The last choices for each, the latest first."""
     unreadable: tuple[str, ...] = ()
     """The digests of uploads that have never been read."""
@@ -56,7 +56,7 @@ class DataHistory:
 
 HISTORY_DRAFT = Draft("history", Format("draft", "draft", DataHistory, (upgrades.draft_from_1,)))
 DATA_DRAFT = Draft("data", Format("draft", "draft", Source, (upgrades.draft_from_1,)))
-STUDY_DRAFT = Draft("study", Format("draft", "draft", StudySpec, (upgrades.draft_from_1,)))
+STUDY_DRAFT = Draft("study", Format("draft", "draft", Recipe, (upgrades.draft_from_1,)))
 DISCOVERY_DRAFT = Draft("discovery", Format("draft", "draft", DiscoverySpec, (upgrades.draft_from_1,)))
 
 

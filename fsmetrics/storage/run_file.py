@@ -12,7 +12,6 @@ import pandas as pd
 
 from fsmetrics.engine.selection import Selected
 from fsmetrics.records import Format, naming, plain_json, typed
-from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.groups.sliced import GroupsRecord, Sliced, SlicedArrays
 from fsmetrics.results.record import RunRecord
 from fsmetrics.results.run import Resamples, Run, RunArrays
@@ -22,7 +21,7 @@ from fsmetrics.storage.bundle import Bundle, opened, pack
 from fsmetrics.storage.members import Needs
 from fsmetrics.storage.rescoring import with_every_score
 
-RUN = Format("run", "run", RunRecord, (upgrades.run_from_1,))
+RUN = Format("run", "run", RunRecord, (upgrades.run_from_1, upgrades.run_from_2))
 RUN_FILE = "run.zip"
 _SAME_UNLESS_STORED = {
     "study_rows": "rows",
@@ -54,7 +53,7 @@ def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = No
     return pack(members, _needs(run.record))
 
 
-def read_run(source: Path | bytes) -> DecidedRun:
+def read_run(source: Path | bytes) -> Run:
     """From a run's file, its bytes, or a folder that `--out` wrote."""
     if isinstance(source, Path) and source.is_dir():
         _check_folder(source)
@@ -70,7 +69,7 @@ def read_run(source: Path | bytes) -> DecidedRun:
         draws = {field.name: bundle.get(f"bootstrap/{field.name}.npy") for field in fields(Resamples)}
         resamples = None if draws["left_out_score"] is None else Resamples(**draws)
         selected = typed(bundle["models.json"], list[Selected])
-        run = DecidedRun(
+        run = Run(
             record, RunArrays(**arrays), selected, bundle.get("students.json"), resamples, _sliced(bundle)
         )
         run = with_every_score(run)
@@ -104,7 +103,7 @@ def run_within(content: bytes) -> bytes:
 
 def _needs(record: RunRecord) -> Needs:
     """The largest array holds a prediction of each model for each row, or else the folds or the draws."""
-    settings = record.spec.settings
+    settings = record.recipe.settings
     models = len(settings.classifiers) * len(settings.averaging) * len(settings.metrics)
     for_each_row = settings.repeats * max(models, settings.outer_folds)
     return Needs(record.rows, max(for_each_row * record.rows, models * len(settings.metrics) * DRAWS))

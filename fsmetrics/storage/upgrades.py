@@ -54,6 +54,10 @@ def run_from_1(run: Document) -> Document:
     }
 
 
+def run_from_2(run: Document) -> Document:
+    return run | {"recipe": run["spec"]}
+
+
 def model_from_1(model: Document) -> Document:
     about = model["about"]
     titles = {

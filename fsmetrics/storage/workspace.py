@@ -21,7 +21,7 @@ from fsmetrics.files import (
     whole_folder,
     write_whole,
 )
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.records import Format, Record, naming
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.damage import Remains, bytes_left, damage_to, has_digest, kind_of_result
@@ -32,7 +32,7 @@ from fsmetrics.tables.sources import Source
 LOCAL = "local"
 _PLAIN_NAME = re.compile(r"[0-9a-f]{12,64}")
 Kind: TypeAlias = Literal["study", "discovery", "model"]
-Spec: TypeAlias = StudySpec | DiscoverySpec
+Spec: TypeAlias = Recipe | DiscoverySpec
 Listed = TypeVar("Listed", "Upload", "Entry")
 
 
@@ -55,19 +55,19 @@ class Entry:
     name: str
     created: datetime
     kind: Kind
-    study: StudySpec | None = None
+    study: Recipe | None = None
     discovery: DiscoverySpec | None = None
     listed: bool = True
     """Lessons and sweeps make runs that the list leaves out."""
 
     @classmethod
-    def new(cls, name: str, kind: Kind, spec: Spec | None, unlisted_id: str | None = None) -> "Entry":
-        study, discovery = (None, spec) if isinstance(spec, DiscoverySpec) else (spec, None)
+    def new(cls, name: str, kind: Kind, recipe: Spec | None, unlisted_id: str | None = None) -> "Entry":
+        study, discovery = (None, recipe) if isinstance(recipe, DiscoverySpec) else (recipe, None)
         run_id = unlisted_id or secrets.token_hex(6)
         return cls(run_id, name, datetime.now(UTC), kind, study, discovery, unlisted_id is None)
 
     @property
-    def spec(self) -> Spec | None:
+    def recipe(self) -> Spec | None:
         """What to compute; None for a run that came without its data."""
         return self.study or self.discovery
 
@@ -75,7 +75,9 @@ class Entry:
     def uploads(self) -> list[str]:
         """The digests of the uploads that it derives from."""
         return (
-            [source.address for source in self.spec.sources if source.kind == "upload"] if self.spec else []
+            [source.address for source in self.recipe.sources if source.kind == "upload"]
+            if self.recipe
+            else []
         )
 
 

@@ -10,12 +10,13 @@ import pandas as pd
 
 from fsmetrics.engine.version import cache_key
 from fsmetrics.errors import InputError, RunFailed
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.folder import check_writable, write_files
 from fsmetrics.reporting.outputs import comparison_files, run_files
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.results.comparison.across import Comparison, comparison_of
-from fsmetrics.results.decided import DecidedRun
+from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows.resources import Resources
@@ -27,7 +28,7 @@ _DONE = "finished.txt"
 
 @dataclass(frozen=True)
 class BatchResult:
-    runs: dict[str, DecidedRun]
+    runs: dict[str, Run]
     failures: dict[str, str]
     """The message for each data set that could not be run."""
     comparison: Comparison | None
@@ -35,34 +36,34 @@ class BatchResult:
 
     @property
     def table(self) -> pd.DataFrame:
-        rows = [(name, "finished", run.decision.sentence) for name, run in self.runs.items()]
+        rows = [(name, "finished", decision_of(run).sentence) for name, run in self.runs.items()]
         rows += [(name, "failed", message) for name, message in self.failures.items()]
         return pd.DataFrame(rows, columns=["dataset", "state", "message"])
 
 
 def run_batch(
-    specs: Mapping[str, StudySpec],
+    recipes: Mapping[str, Recipe],
     out: Path,
     resources: Resources,
     tell: Callable[[str], None] = lambda message: None,
-    on_computed: Callable[[str, DecidedRun], None] = lambda name, run: None,
+    on_computed: Callable[[str, Run], None] = lambda name, run: None,
 ) -> BatchResult:
     check_writable(out)
     executor = resources.executor(float("inf"))  # one for all, and a cluster that is down stops the batch
     resources, runs, failures = replace(resources, executor=lambda seconds: executor), {}, {}
-    for number, (name, spec) in enumerate(specs.items(), 1):
-        folder, heading = out / name, f"{number} of {len(specs)}, {name}"
+    for number, (name, recipe) in enumerate(recipes.items(), 1):
+        folder, heading = out / name, f"{number} of {len(recipes)}, {name}"
         try:
-            if (run := _finished(spec, folder)) is None:
+            if (run := _finished(recipe, folder)) is None:
                 tell(f"{heading}: starting.")
-                stamp, run = _stamp(spec), run_study(spec, resources)
+                stamp, run = _stamp(recipe), run_study(recipe, resources)
                 on_computed(name, run)
                 write_files(folder, {**run_files(run, resources.watch), _DONE: stamp})
             else:
                 tell(f"{heading}: already finished.")
             runs[name] = run
         except (InputError, RunFailed) as error:
-            failures[name] = f"{spec.source.name}: {error}"
+            failures[name] = f"{recipe.source.name}: {error}"
             tell(f"{heading}: failed. {failures[name]}")
     try:
         result = BatchResult(runs, failures, comparison_of(list(runs.items()), published=False))
@@ -73,16 +74,16 @@ def run_batch(
     return result
 
 
-def _finished(spec: StudySpec, folder: Path) -> DecidedRun | None:
+def _finished(recipe: Recipe, folder: Path) -> Run | None:
     with suppress(OSError, InputError):
-        if (folder / _DONE).read_bytes() == _stamp(spec):
+        if (folder / _DONE).read_bytes() == _stamp(recipe):
             return read_run(folder)
     return None
 
 
-def _stamp(spec: StudySpec) -> bytes:
+def _stamp(recipe: Recipe) -> bytes:
     digests = []
-    for path in filter(None, map(Workspace().path_of, spec.sources)):
+    for path in filter(None, map(Workspace().path_of, recipe.sources)):
         with suppress(OSError), path.open("rb") as file:  # reading it will say what is wrong
             digests.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return cache_key(spec.shareable(), digests).encode()
+    return cache_key(recipe.shareable(), digests).encode()

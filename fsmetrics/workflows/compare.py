@@ -5,13 +5,12 @@ from pathlib import Path
 
 from fsmetrics.errors import InputError
 from fsmetrics.results.comparison.across import Comparison, beside_the_atlas, comparison_of
-from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import RUN_FILE, read_run
 from fsmetrics.storage.workspace import Workspace
 
 
-def load_run(run: str | Path) -> DecidedRun:
+def load_run(run: str | Path) -> Run:
     """Open a run: a folder that `--out` wrote, a run's file, or an id from `fsmetrics runs list`."""
     path, workspace = Path(run).expanduser(), Workspace()
     if not path.exists() and any(entry.id == str(run) for entry in workspace.entries()):

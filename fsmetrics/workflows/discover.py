@@ -8,29 +8,29 @@ from fsmetrics.discovery.search.size import search_size
 from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.engine.settings import Settings
 from fsmetrics.execution.progress import Progress, seconds_left
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.workflows.resources import Resources
 
 _MANY_ROWS = 5000
 """With more rows than this, repeats add little but time."""
 
 
-def discover_features(spec: DiscoverySpec, resources: Resources) -> Discovery:
-    tables = spec.tables.load(resources.load)
-    joined = tables.join(spec.settings)
-    size, began = search_size(joined, spec.settings), time.monotonic()
+def discover_features(recipe: DiscoverySpec, resources: Resources) -> Discovery:
+    tables = recipe.tables.load(resources.load)
+    joined = tables.join(recipe.settings)
+    size, began = search_size(joined, recipe.settings), time.monotonic()
     size.require_feasible()
 
     def report(share: float) -> None:
         left = seconds_left(size.seconds, share, time.monotonic() - began)
         resources.watch(Progress("Scoring candidate features", share, left))
 
-    found = discover(joined, spec.settings, report, resources.threads)
-    return replace(found, notes=(*spec.reading_notes(tables), *found.notes))
+    found = discover(joined, recipe.settings, report, resources.threads)
+    return replace(found, notes=(*recipe.reading_notes(tables), *found.notes))
 
 
-def study_of(spec: DiscoverySpec, found: Discovery) -> StudySpec:
+def study_of(recipe: DiscoverySpec, found: Discovery) -> Recipe:
     """The study that compares metrics on what this discovery searched. A numeric outcome is split at its median."""
     if not found.binary:
-        spec = replace(spec, settings=replace(spec.settings, split="median"))
-    return StudySpec.after(spec, Settings(repeats=1) if len(found.points) > _MANY_ROWS else Settings())
+        recipe = replace(recipe, settings=replace(recipe.settings, split="median"))
+    return Recipe.after(recipe, Settings(repeats=1) if len(found.points) > _MANY_ROWS else Settings())

@@ -11,27 +11,27 @@ from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.selection import Winner
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import joined
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.workflows.study import PreparedStudy
 
 
 def expected_of(
-    spec: StudySpec, prepared: PreparedStudy, folds: Sequence[OuterFold], winners: Sequence[Winner]
+    recipe: Recipe, prepared: PreparedStudy, folds: Sequence[OuterFold], winners: Sequence[Winner]
 ) -> Expected:
-    settings, study = spec.settings, prepared.study
+    settings, study = recipe.settings, prepared.study
     dataset, rows = study.dataset, study.tested
     probabilities, uncorrected = np.empty((2, settings.repeats, len(rows)))
     for fold, best in zip(folds, winners, strict=True):
         place = fold.repeat, rows.searchsorted(fold.test)
         probabilities[place], uncorrected[place] = best.result.probabilities, best.result.uncorrected
-    predicted = np.array([spec.flagging.flags(repeat) for repeat in uncorrected])
+    predicted = np.array([recipe.flagging.flags(repeat) for repeat in uncorrected])
     labels, students = dataset.labels[rows], pd.factorize(dataset.students[rows])[0]
     tested = Tested(
         labels, students, probabilities, predicted, study.outer_folds[:, rows], *settings.averaging
     )
-    scores, rate, chosen = tested.scores, float(predicted.mean()), spec.chosen_from
+    scores, rate, chosen = tested.scores, float(predicted.mean()), recipe.chosen_from
     if chosen is not None:
-        scores = corrected_scores(scores, chosen, spec.flagging.is_usual, float(labels.mean()), rate)
+        scores = corrected_scores(scores, chosen, recipe.flagging.is_usual, float(labels.mean()), rate)
     groups = map(GroupReport.of, sliced_by(tested, prepared.groupings, settings.window, settings.seed))
     held_out = _held_out(settings, len(folds) // settings.repeats)
     return Expected(scores, rate, len(rows), held_out, chosen.models if chosen else None, tuple(groups))

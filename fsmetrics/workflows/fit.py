@@ -17,7 +17,7 @@ from fsmetrics.engine.selection import winner
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, counted
 from fsmetrics.execution.searching import Execution
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.expectations import expected_of
@@ -49,24 +49,24 @@ class PreparedFit:
         return estimate(self.data, self.settings, slots, len(shares), float(np.mean(shares)))
 
 
-def prepare_fit(spec: StudySpec, data: StudyData) -> PreparedFit:
+def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
     # Rivals, judges and aims are for comparing many choices.
-    spec = spec.with_settings(rivals=(), judges=Settings.judges, aim=Settings.aim)
-    settings = spec.settings
+    recipe = recipe.with_settings(rivals=(), judges=Settings.judges, aim=Settings.aim)
+    settings = recipe.settings
     if len(settings.classifiers + settings.metrics + settings.averaging) > 3:
         raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
     if settings.classifier(name := settings.classifiers[0]) is not CLASSIFIERS.get(name):
         raise InputError(f"A model of your own classifier '{name}' can't be saved. Name a built-in one.")
     portable_form(name)
     try:
-        prepared = prepare_study(spec, data)
+        prepared = prepare_study(recipe, data)
     except InputError as error:
-        if settings.split_column or settings.groups or spec.chosen_from:
+        if settings.split_column or settings.groups or recipe.chosen_from:
             raise
         # A model needs fewer students than a study does. Any other fault stops its own fold too.
         why = f"It has no expected scores, as no students could be held out. {error}"
         return PreparedFit(data, settings, None, [*data_warnings(data.table, data.dataset), why])
-    rows, rule, run = len(prepared.data.dataset.rows), prepared.data.dataset.label_rule, spec.chosen_from
+    rows, rule, run = len(prepared.data.dataset.rows), prepared.data.dataset.label_rule, recipe.chosen_from
     if run and (run.rows, run.label_rule) != (rows, rule):
         raise InputError(
             f"The run had {counted(run.rows, 'row')} with '{run.label_rule}' as positive, but these data have "
@@ -75,8 +75,8 @@ def prepare_fit(spec: StudySpec, data: StudyData) -> PreparedFit:
     return PreparedFit(prepared.data, settings, prepared, prepared.warnings)
 
 
-def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
-    prepared = prepare_fit(spec, read_data(spec, resources.load))
+def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
+    prepared = prepare_fit(recipe, read_data(recipe, resources.load))
     settings, data, dataset = prepared.settings, prepared.data, prepared.data.dataset
     study = prepared.study
     executor, cache = resources.suited_to(settings, prepared.estimate(1).seconds)
@@ -105,7 +105,7 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
     )
     model = fit_final_model(whole, classifier, best.point, best.result.columns, settings.imbalance)
     selected = best.described(whole.candidates)
-    expected = expected_of(spec, prepared.held_out, folds, others) if prepared.held_out else None
+    expected = expected_of(recipe, prepared.held_out, folds, others) if prepared.held_out else None
     record = ModelRecord(
         label_rule=dataset.label_rule,
         rows=len(dataset.labels),
@@ -120,14 +120,14 @@ def fit_model(spec: StudySpec, resources: Resources) -> SavedModel:
         inner_score=selected.inner_score,
         notes=(*dataset.notes, *prepared.warnings, *(discoverer.warnings if discoverer else ())),
         fsmetrics=__version__,
-        flagging=spec.flagging,
-        training=_training(spec, data, model, whole, expected),
+        flagging=recipe.flagging,
+        training=_training(recipe, data, model, whole, expected),
     )
     return SavedModel.of(model, record, discoverer.fitted[0] if discoverer else None, dataset.columns)
 
 
 def _training(
-    spec: StudySpec, data: StudyData, model: FinalModel, whole: OuterFold, expected: Expected | None
+    recipe: Recipe, data: StudyData, model: FinalModel, whole: OuterFold, expected: Expected | None
 ) -> Training:
     dataset, matrix, summaries = data.dataset, whole.matrix_of(model.features), {}
     for position, feature in enumerate(model.features):
@@ -136,7 +136,7 @@ def _training(
             column = pd.Series(matrix[:, position]) if is_discovered else dataset.columns[feature.column]
             summaries[feature.column] = summarise(column, feature.kind, dataset.students)
     return Training(
-        source=spec.source.name,
+        source=recipe.source.name,
         student=dataset.roles.student,
         students=len(dataset.student_ids),
         label=LabelRule.of(dataset, data.table.frame),

@@ -60,13 +60,13 @@ def add_groups(
     """`frame` is the run's own table, or one with a row for each student. The run keeps the groups that it has."""
     if not groups:
         raise InputError("No column is named for the groups. Name one, such as gender.")
-    added = _groupings(_tested_rows(run, frame), groups, run.arrays.students, run.spec.roles)
+    added = _groupings(_tested_rows(run, frame), groups, run.arrays.students, run.recipe.roles)
     return with_groupings(run, added, watch)
 
 
 def _tested_rows(run: Run, frame: pd.DataFrame) -> pd.DataFrame:
     """A table in another order would put students in each other's groups, so the match is checked."""
-    roles, by_number = run.spec.roles, frame.reindex(run.arrays.rows)
+    roles, by_number = run.recipe.roles, frame.reindex(run.arrays.rows)
     if roles.student in frame and run.student_ids is not None:
         ids = np.array(run.student_ids, dtype=object)[run.arrays.students]
         texts = frame[roles.student].dropna().astype(object).map(value_text)
@@ -93,9 +93,9 @@ def _tested_rows(run: Run, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _has_its_labels(run: Run, rows: pd.DataFrame) -> bool:
-    values, labels = rows[run.spec.roles.label], run.arrays.labels
+    values, labels = rows[run.recipe.roles.label], run.arrays.labels
     if values.isna().any():
         return False
-    if run.spec.roles.split is not None:
+    if run.recipe.roles.split is not None:
         return pd.api.types.is_numeric_dtype(values) and not values[~labels].max() >= values[labels].min()
     return not values[labels].isin(values[~labels]).any()

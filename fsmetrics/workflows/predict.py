@@ -16,7 +16,7 @@ from fsmetrics.deployment.summaries import effective_students
 from fsmetrics.discovery.features.new_timing import Retiming
 from fsmetrics.discovery.spec import LogTables
 from fsmetrics.errors import InputError, counted, listed
-from fsmetrics.scoring.decision_rule import Flagging, ranks_of
+from fsmetrics.scoring.decision_rule import DecisionRule, ranks_of
 from fsmetrics.tables.aligning import aligned_columns
 from fsmetrics.tables.features import feature_matrix
 from fsmetrics.workflows.new_rows import AsWritten, NewRows, new_rows
@@ -74,7 +74,7 @@ def predict_rows(
     tables: LogTables,
     retiming: Retiming | None = None,
     student: str | None = None,
-    flagging: Flagging | None = None,
+    flagging: DecisionRule | None = None,
     as_written: AsWritten | None = None,
 ) -> ScoredRows:
     """`student` and `flagging` take the place of the model's own."""

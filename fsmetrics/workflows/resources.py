@@ -6,11 +6,9 @@ from dataclasses import dataclass
 
 from fsmetrics import paths
 from fsmetrics.engine.settings import Settings
-from fsmetrics.execution.workers import available_cores
-from fsmetrics.execution.executors import make_executor
-from fsmetrics.execution.executors import InProcess
-from fsmetrics.execution.executors import Executor
+from fsmetrics.execution.executors import Executor, InProcess, make_executor
 from fsmetrics.execution.progress import Watch
+from fsmetrics.execution.workers import available_cores
 from fsmetrics.storage.task_cache import TaskCache
 from fsmetrics.tables.reading import Table, explained_by
 from fsmetrics.tables.sources import Load, Source

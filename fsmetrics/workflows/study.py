@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from fsmetrics.engine.cv.study import Study
 from fsmetrics.execution.progress import Progress
 from fsmetrics.execution.searching import Execution
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.assemble import Searched, assemble
-from fsmetrics.results.decided import DecidedRun
 from fsmetrics.results.recommendation.aims import check_aim
+from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.bootstrap import is_quick, with_bootstrap
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.tables.checks.warnings import data_warnings
@@ -36,18 +36,18 @@ class PreparedStudy:
         return estimate(self.data, self.study.settings, slots, len(self.study.places), float(training))
 
 
-def prepare_study(spec: StudySpec, data: StudyData) -> PreparedStudy:
-    check_aim(spec)
-    data = without_split_column(data, spec.settings)
-    study = Study(data.dataset, spec.settings, splitter_for(data, spec.settings))
-    warnings = [*telling_blanks(data), *data_warnings(data.table, data.dataset, spec.settings.outer_folds)]
+def prepare_study(recipe: Recipe, data: StudyData) -> PreparedStudy:
+    check_aim(recipe)
+    data = without_split_column(data, recipe.settings)
+    study = Study(data.dataset, recipe.settings, splitter_for(data, recipe.settings))
+    warnings = [*telling_blanks(data), *data_warnings(data.table, data.dataset, recipe.settings.outer_folds)]
     return PreparedStudy(data, study, warnings, study_groupings(data, study))
 
 
-def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
-    prepared = prepare_study(spec, read_data(spec, resources.load))
+def run_study(recipe: Recipe, resources: Resources) -> Run:
+    prepared = prepare_study(recipe, read_data(recipe, resources.load))
     data, study, watch, save = prepared.data, prepared.study, resources.watch, resources.save_partial
-    executor, cache = resources.suited_to(spec.settings, prepared.estimate(1).seconds)
+    executor, cache = resources.suited_to(recipe.settings, prepared.estimate(1).seconds)
     resources.announce(prepared.estimate(executor.slots), prepared.warnings)
 
     discoverer = (
@@ -63,18 +63,18 @@ def run_study(spec: StudySpec, resources: Resources) -> DecidedRun:
     notes = [*prepared.warnings, *([*discoverer.warnings, OPTIMISM_NOTE] if discoverer else [])]
     descriptions = discoverer.descriptions if discoverer else {}
     account = data.log.joined.account if data.log else []
-    execution = Execution(spec.settings.for_rows(len(study.tested)), folds, executor, cache)
+    execution = Execution(recipe.settings.for_rows(len(study.tested)), folds, executor, cache)
 
-    def run_of(classifiers: Sequence[str], rivals: tuple[str, ...] = ()) -> DecidedRun:
+    def run_of(classifiers: Sequence[str], rivals: tuple[str, ...] = ()) -> Run:
         searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions, account)
-        return assemble(spec.with_settings(classifiers=tuple(classifiers), rivals=rivals), searched)
+        return assemble(recipe.with_settings(classifiers=tuple(classifiers), rivals=rivals), searched)
 
     execution.run(
         watch,
         None if save is None else lambda finished: save(run_bytes(run_of(finished))),
         resources.meanwhile,
     )
-    run = run_of(spec.settings.classifiers, spec.settings.rivals)
+    run = run_of(recipe.settings.classifiers, recipe.settings.rivals)
     if save is not None and not is_quick(run):
         save(run_bytes(run))
     run = with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))

@@ -6,7 +6,7 @@ from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogTables
 from fsmetrics.errors import listed
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.dataset import Dataset, make_dataset
 from fsmetrics.tables.options import Roles
@@ -24,11 +24,11 @@ class StudyData:
     log: LinkedLog | None = None
 
 
-def read_data(spec: StudySpec, load: Load) -> StudyData:
-    if spec.discovery is not None:
-        return _outcome_rows(spec.discovery.tables.load(load), spec.roles, spec.discovery)
-    table = load(spec.source)
-    return StudyData(table, make_dataset(table, spec.roles))
+def read_data(recipe: Recipe, load: Load) -> StudyData:
+    if recipe.discovery is not None:
+        return _outcome_rows(recipe.discovery.tables.load(load), recipe.roles, recipe.discovery)
+    table = load(recipe.source)
+    return StudyData(table, make_dataset(table, recipe.roles))
 
 
 def _outcome_rows(tables: LogTables, roles: Roles, discovery: DiscoverySpec) -> StudyData:

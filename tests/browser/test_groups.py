@@ -6,7 +6,7 @@ from fsmetrics.storage.example_run import EXAMPLE_PATH
 
 def test_groups_are_added_to_the_example_and_a_capacity_is_tried(server, visit):
     example = load_run(EXAMPLE_PATH)
-    ages = read_table(example.spec.source.name)["age"]
+    ages = read_table(example.recipe.source.name)["age"]
     user = visit(server, "groups?run=example").choose("Column", "male").press("Add these groups")
     user.sees("gap by 'male'")
     user.choose("Column", "age").choose("Groups", "Bands that I choose").enter("Bands start at", "19, 20")

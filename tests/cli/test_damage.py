@@ -44,10 +44,10 @@ def stored(monkeypatch):
     """A finished run of an upload, with drafts."""
     monkeypatch.setattr(manager_module, "ensure_runner", lambda home: None)
     manager = RunManager(Workspace())
-    spec = study_request(manager, **SMALL)
-    DATA_DRAFT.save(manager.workspace, spec.source)
-    STUDY_DRAFT.save(manager.workspace, spec)
-    return manager, manager.store(run_bytes(unbroken(**SMALL)), "Spring term", spec)
+    recipe = study_request(manager, **SMALL)
+    DATA_DRAFT.save(manager.workspace, recipe.source)
+    STUDY_DRAFT.save(manager.workspace, recipe)
+    return manager, manager.store(run_bytes(unbroken(**SMALL)), "Spring term", recipe)
 
 
 @pytest.mark.parametrize("harm", HARMS)
@@ -103,13 +103,13 @@ def edit(path, **changes):
 )
 def test_a_bad_date_or_id_loses_nothing_and_renaming_mends_it(stored, changes):
     manager, run_id = stored
-    spec, other = (
-        manager.workspace.entry(run_id).spec,
+    recipe, other = (
+        manager.workspace.entry(run_id).recipe,
         manager.store(run_bytes(unbroken(**SMALL)), "Other", None),
     )
     edit(manager.workspace.entry_path(run_id), **changes)
-    listed = {entry.id: (entry.name, entry.spec, status.label) for entry, status in manager.listing()}
-    assert listed == {run_id: ("Spring term", spec, "damaged"), other: ("Other", None, "finished")}
+    listed = {entry.id: (entry.name, entry.recipe, status.label) for entry, status in manager.listing()}
+    assert listed == {run_id: ("Spring term", recipe, "damaged"), other: ("Other", None, "finished")}
     manager.rename(run_id, "Mended")
     assert [status.label for _, status in manager.listing()] == ["finished"] * 2
 

@@ -106,6 +106,6 @@ def test_a_faulty_grid_is_refused(grid, message):
 
 
 def test_a_model_that_plain_arrays_cannot_express_is_refused():
-    spec = spec_of(classifiers="svm", grid={"svm": {"kernel": ["poly"]}}, **ONE)
+    recipe = spec_of(classifiers="svm", grid={"svm": {"kernel": ["poly"]}}, **ONE)
     with pytest.raises(InputError, match="can't be saved with your own hyperparameters"):
-        fit_model(spec, Resources(loading(FEW)))
+        fit_model(recipe, Resources(loading(FEW)))

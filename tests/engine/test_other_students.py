@@ -57,8 +57,8 @@ def test_no_student_is_on_both_sides(seed, schools, each):
     random = np.random.default_rng(seed)
     school = (np.arange(240) // 2 % schools + (random.random(240) < 0.1)) % schools  # some change school
     table = small_class(240, seed, rows_per_student=2).assign(school=school)
-    spec = spec_of(**{"leave_out": "school"} if each else {"test_on": {"school": [0]}}, repeats=2)
-    study = prepare_study(spec, study_data(table)).study
+    recipe = spec_of(**{"leave_out": "school"} if each else {"test_on": {"school": [0]}}, repeats=2)
+    study = prepare_study(recipe, study_data(table)).study
     students = table["student"].to_numpy()
     for fold in study.folds():
         assert set(school[fold.test]) == {fold.number}

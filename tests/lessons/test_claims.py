@@ -24,11 +24,11 @@ def no_bootstrap(monkeypatch, name):
 def taught(name, value, seed=0):
     """The runs, the answer, and the guess that is right."""
     lesson = LESSONS[name]
-    specs = lesson.specs(value, seed)
-    if repr(specs) not in _runs:
-        _runs[repr(specs)] = [run_study(spec, Resources(Workspace().load)) for spec in specs]
-    found = lesson.explain(_runs[repr(specs)])
-    return _runs[repr(specs)], found, lesson.guesses[found.answer]
+    recipes = lesson.recipes(value, seed)
+    if repr(recipes) not in _runs:
+        _runs[repr(recipes)] = [run_study(recipe, Resources(Workspace().load)) for recipe in recipes]
+    found = lesson.explain(_runs[repr(recipes)])
+    return _runs[repr(recipes)], found, lesson.guesses[found.answer]
 
 
 def rows_of(run, metric):

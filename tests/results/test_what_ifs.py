@@ -40,7 +40,7 @@ def test_two_data_sets_of_one_name_and_size_are_told_apart():
         ["Classifiers", "Naive Bayes", "Logistic regression"],
         ["Outer folds", str(first.fold_count), "3"],
     ]
-    one, another = (replace(first.spec, source=Source("upload", digest, "class.csv")) for digest in "ab")
+    one, another = (replace(first.recipe, source=Source("upload", digest, "class.csv")) for digest in "ab")
     assert (
         difference_sentence(first, other, (one, one)) == "The two runs differ in: classifiers, outer folds."
     )

@@ -11,7 +11,7 @@ from functools import cache
 import psutil
 
 from fsmetrics.execution.executors import InProcess
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.bundle import pack
 from fsmetrics.storage.run_file import read_run
@@ -37,7 +37,7 @@ def until(condition):
 
 def study_request(manager, content=CSV, **options):
     source = manager.upload("class.csv", content).source
-    return StudySpec(source, ROLES, make_settings(**TINY | options))
+    return Recipe(source, ROLES, make_settings(**TINY | options))
 
 
 def ended(manager, run_id):

@@ -7,7 +7,7 @@ from fsmetrics.cli import app
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.service.runner_control import ensure_runner
 from fsmetrics.storage.discovery_file import read_discovery
 from fsmetrics.storage.model_file import model_bytes
@@ -109,7 +109,7 @@ def test_discoveries_models_lessons_and_bad_input_go_through_the_queue(manager, 
     source = manager.upload("log.csv", log.to_csv(index=False).encode()).source
     discovery = DiscoverySpec(LogSources(source), DiscoverySettings("y", "student", rounds=1, keep=2))
     study = study_request(manager, classifiers="nb", metrics="auc", averaging="macro")
-    wrong = StudySpec(study.source, Roles("pased"))
+    wrong = Recipe(study.source, Roles("pased"))
     wrong_id, discovery_id = map(manager.submit, (wrong, discovery))
     model_id = manager.submit(study, kind="model")
     lesson_id = manager.submit_unlisted(study)

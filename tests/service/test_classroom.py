@@ -11,9 +11,9 @@ import pytest
 
 from fsmetrics.errors import InputError
 from fsmetrics.service import manager as manager_module
-from fsmetrics.service.server_settings import MEGABYTE, Limits
 from fsmetrics.service.manager import RunManager
 from fsmetrics.service.runner_control import stop_runner
+from fsmetrics.service.server_settings import MEGABYTE, Limits
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.sources import Source

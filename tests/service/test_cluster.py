@@ -11,8 +11,7 @@ import pytest
 
 from fsmetrics.errors import InputError, RunFailed
 from fsmetrics.execution import cluster as cluster_module
-from fsmetrics.execution.executors import make_executor
-from fsmetrics.execution.executors import Cancelled
+from fsmetrics.execution.executors import Cancelled, make_executor
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.storage.workspace import Workspace

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from fsmetrics.engine.cv.study import Study
-from fsmetrics.engine.tasks import warm_up_task
 from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
 from fsmetrics.execution.executors import make_executor
 from fsmetrics.execution.grouping import plan_tasks
@@ -37,7 +36,9 @@ def test_an_errors_message_arrives(jobs):
 
 
 def test_a_task_holds_nothing_that_a_message_must_not_quote():
-    sent = pickle.dumps(first_task(small_class().assign(tutor=lambda f: np.where(f.index % 2, "Ms Okoro", "Mr Lind"))))
+    sent = pickle.dumps(
+        first_task(small_class().assign(tutor=lambda f: np.where(f.index % 2, "Ms Okoro", "Mr Lind")))
+    )
     assert not any(word in sent for word in (b"pupil-", b"Okoro", b"tutor", b"effort"))
 
 

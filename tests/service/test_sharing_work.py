@@ -13,9 +13,7 @@ from fsmetrics.engine.cv.study import Study
 from fsmetrics.engine.tasks import searches_of
 from fsmetrics.errors import InputError
 from fsmetrics.execution import grouping
-from fsmetrics.execution.executors import make_executor
-from fsmetrics.execution.executors import InProcess
-from fsmetrics.execution.executors import Cancelled
+from fsmetrics.execution.executors import Cancelled, InProcess, make_executor
 from fsmetrics.execution.progress import seconds_left
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.service import fair_share

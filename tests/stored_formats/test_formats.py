@@ -48,7 +48,7 @@ def test_a_version_1_workspace_opens_whole(old_workspace):
     )
     assert [upload.name for upload in old_workspace.uploads()] == ["class.csv"]
     for entry, _ in listing:
-        assert len(old_workspace.load(entry.spec.sources[0]).frame) == 48
+        assert len(old_workspace.load(entry.recipe.sources[0]).frame) == 48
 
 
 def test_a_version_1_run_gives_the_tables_that_it_gave(old_workspace):
@@ -60,7 +60,7 @@ def test_a_version_1_run_gives_the_tables_that_it_gave(old_workspace):
 
 
 def test_version_1_models_and_features_give_the_values_that_they_gave(old_workspace):
-    table = old_workspace.load(old_workspace.entries()[0].spec.sources[0])
+    table = old_workspace.load(old_workspace.entries()[0].recipe.sources[0])
     expected = pd.read_csv(OLD / "model-probabilities.csv")
     for name in expected:
         scored = predict_rows(read_model(old_result(old_workspace, name)), LogTables(table))
@@ -128,8 +128,8 @@ def test_a_run_shared_with_its_values_has_the_same_folds_for_a_colleague():
     table = shared_table(data, with_ids=False)
     assert "noise" not in table and table["student"].tolist() == list(range(120))
     run_id = import_run(RunManager(workspace), "theirs", run_bytes(run, with_ids=False, data=table))
-    spec = workspace.entry(run_id).study
-    study = prepare_study(spec, read_data(spec, workspace.load)).study
+    recipe = workspace.entry(run_id).study
+    study = prepare_study(recipe, read_data(recipe, workspace.load)).study
     assert (study.outer_folds == run.arrays.folds).all()
     assert [feature.name for feature in study.dataset.features] == run.features
 

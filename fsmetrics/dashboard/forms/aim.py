@@ -15,7 +15,7 @@ _ONE_SCORE = "one score"
 
 def chosen_decision(run: Run) -> Decision:
     """Controls for the aim and the margin, which start at the run's own."""
-    settings, names = run.spec.settings, aim_names(run.spec)
+    settings, names = run.recipe.settings, aim_names(run.recipe)
     titles = {name: AIMS[name].title for name in names if name in AIMS} | {_ONE_SCORE: "One score"}
     usual = settings.aim if settings.aim in AIMS else _ONE_SCORE
     question = "What matters most to you?"
@@ -52,9 +52,9 @@ def chosen_decision(run: Run) -> Decision:
 def fit_button(shown: ShownRun, decision: Decision) -> None:
     if decision.recommended is None:
         return
-    if (spec := shown.spec) is None:
+    if (recipe := shown.recipe) is None:
         st.caption("This run's data are not here, so the model can't be fitted.")
     elif not can_be_saved(shown.run, decision.recommended.row):
         st.caption("This kind of model can be judged here, but not saved.")
     elif st.button("Fit this model", type="primary", icon=":material/model_training:"):
-        fit_at_once(shown, recommended_model(spec, decision))
+        fit_at_once(shown, recommended_model(recipe, decision))

@@ -14,19 +14,19 @@ _MOST_NEW_DAYS = 12
 
 def runs_on_other_days(shown: ShownRun) -> dict[str, str]:
     """By as-of time, the id of each finished or active run that differs from this one in nothing else."""
-    spec, own_time = workspace().entry(shown.id).study, str(as_of(shown.run.spec))
+    recipe, own_time = workspace().entry(shown.id).study, str(as_of(shown.run.recipe))
     found: dict[str, str] = {}
     for entry, status in manager().listing():
         if entry.kind != "study" or not entry.study or not (status.is_active or status.state == "finished"):
             continue
-        if (time := as_of(entry.study)) not in (None, own_time) and on_day(entry.study, own_time) == spec:
+        if (time := as_of(entry.study)) not in (None, own_time) and on_day(entry.study, own_time) == recipe:
             found.setdefault(str(time), entry.id)
     return found
 
 
 def more_days_form(shown: ShownRun, others: dict[str, str]) -> None:
-    spec = shown.spec
-    if spec is None:
+    recipe = shown.recipe
+    if recipe is None:
         st.caption("To add days here, start the study from Discover features, with its tables uploaded.")
         return
     hint = "Numbers or dates like this run's, with commas between. Each gets a study with the same settings."
@@ -36,7 +36,7 @@ def more_days_form(shown: ShownRun, others: dict[str, str]) -> None:
             times = dict.fromkeys(time.strip() for time in typed.replace(";", ",").split(",") if time.strip())
             if not 0 < len(times) <= _MOST_NEW_DAYS:
                 raise InputError(f"Type from 1 to {_MOST_NEW_DAYS} days, with commas between.")
-            days = [on_day(spec, time) for time in times if time not in (*others, as_of(spec))]
+            days = [on_day(recipe, time) for time in times if time not in (*others, as_of(recipe))]
             estimates = [prepared(day).estimate(server_settings().workers) for day in days]
             for day, expected in zip(days, estimates, strict=True):
                 manager().submit(day, cpu_seconds=expected.cpu_seconds)

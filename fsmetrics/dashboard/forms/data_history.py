@@ -8,7 +8,7 @@ import streamlit as st
 from fsmetrics.dashboard.shell.drafts import draft, keep_draft
 from fsmetrics.dashboard.shell.state import manager, workspace
 from fsmetrics.engine.settings import Settings
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.storage.drafts import HISTORY_DRAFT, DataHistory
 from fsmetrics.storage.workspace import upload_digest
 from fsmetrics.tables.sources import Source
@@ -20,7 +20,7 @@ def _history() -> DataHistory:
     """Without what has been deleted, so that saving it brings none of that back."""
     history, here = draft(HISTORY_DRAFT) or DataHistory(), workspace()
     return DataHistory(
-        tuple(spec for spec in history.studies if here.holds(spec.source)),
+        tuple(recipe for recipe in history.studies if here.holds(recipe.source)),
         tuple(filter(here.has_upload, history.unreadable)),
     )
 
@@ -29,18 +29,18 @@ def _change(**changes: Any) -> None:
     keep_draft(HISTORY_DRAFT, replace(_history(), **changes))
 
 
-def set_aside(spec: StudySpec | None) -> None:
-    if spec is not None and spec.discovery is None:
-        others = (other for other in _history().studies if other.source.address != spec.source.address)
-        _change(studies=(spec, *others)[:_MOST_STUDIES])
+def set_aside(recipe: Recipe | None) -> None:
+    if recipe is not None and recipe.discovery is None:
+        others = (other for other in _history().studies if other.source.address != recipe.source.address)
+        _change(studies=(recipe, *others)[:_MOST_STUDIES])
 
 
-def earlier_study(source: Source) -> StudySpec | None:
-    return next((spec for spec in _history().studies if spec.source.address == source.address), None)
+def earlier_study(source: Source) -> Recipe | None:
+    return next((recipe for recipe in _history().studies if recipe.source.address == source.address), None)
 
 
 def latest_settings() -> Settings:
-    return next((spec.settings for spec in _history().studies), Settings())
+    return next((recipe.settings for recipe in _history().studies), Settings())
 
 
 def upload_on_trial(name: str, content: bytes) -> str:

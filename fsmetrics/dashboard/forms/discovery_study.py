@@ -22,12 +22,12 @@ def study_form(found: Discovery, discovery_id: str) -> None:
     if discovery is None or not all(map(workspace().holds, discovery.sources)):
         st.caption("To compare metrics on these features, upload their tables under Discover features.")
         return
-    spec = study_of(discovery, found)
-    data = data_of(spec)
+    recipe = study_of(discovery, found)
+    data = data_of(recipe)
     offered, added = list(data.dataset.columns), []
     if offered:
         table = "gradebook" if discovery.tables.outcomes else "log"
-        leaks = kept(lambda: leaking_columns(data), "leaks", spec, sources=spec.sources)
+        leaks = kept(lambda: leaking_columns(data), "leaks", recipe, sources=recipe.sources)
         added = st.pills(
             f"Add the {table}'s own columns to the study? Choose only what is known when the prediction is made.",
             offered,
@@ -46,7 +46,7 @@ def study_form(found: Discovery, discovery_id: str) -> None:
     if st.button(
         "Compare metrics on these features", type="primary", icon=":material/arrow_forward:", help=hint
     ):
-        exclude = (*spec.roles.exclude, *(name for name in offered if name not in added))
+        exclude = (*recipe.roles.exclude, *(name for name in offered if name not in added))
         set_aside(study_draft())
-        keep_draft(STUDY_DRAFT, replace(spec, roles=replace(spec.roles, exclude=exclude)))
+        keep_draft(STUDY_DRAFT, replace(recipe, roles=replace(recipe.roles, exclude=exclude)))
         go("run")

@@ -12,10 +12,10 @@ from fsmetrics.dashboard.widgets.controls import metric_choice
 from fsmetrics.dashboard.widgets.filters import choice, number, set_choice, several
 from fsmetrics.dashboard.widgets.results import ShownRun
 from fsmetrics.errors import counted
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.thresholds import Thresholded
-from fsmetrics.scoring.decision_rule import USUAL_THRESHOLD, Flagging
+from fsmetrics.scoring.decision_rule import USUAL_THRESHOLD, DecisionRule
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.fit import prepare_fit
 from fsmetrics.workflows.from_run import ModelChoice, chosen_model
@@ -25,20 +25,24 @@ _WAYS = {"threshold": "Above a threshold", "count": "A number of rows", "share":
 _MOST_PLACES = 1_000_000_000
 
 
-def flagging_controls(usual: Flagging, key: str) -> Flagging:
+def flagging_controls(usual: DecisionRule, key: str) -> DecisionRule:
     capacity = usual.capacity or 0
     way = choice("Flag", list(_WAYS), _WAYS.__getitem__, f"{key}-way", _way(usual))
     if way == "threshold":
-        return Flagging(number("Threshold", 0.0, 1.0, usual.cut, 0.05, f"{key}-threshold", True, width=150))
+        return DecisionRule(
+            number("Threshold", 0.0, 1.0, usual.cut, 0.05, f"{key}-threshold", True, width=150)
+        )
     if way == "count":
         places = int(capacity) or 50
-        return Flagging(capacity=number("Rows", 1, _MOST_PLACES, places, 5, f"{key}-count", True, width=150))
+        return DecisionRule(
+            capacity=number("Rows", 1, _MOST_PLACES, places, 5, f"{key}-count", True, width=150)
+        )
     percent = 100 * capacity if 0 < capacity < 1 else 10.0
     percent = number("Percent", 0.0001, 99.9999, percent, 5.0, f"{key}-share", True, width=150, format="%g")
-    return Flagging(capacity=round(percent / 100, 10))
+    return DecisionRule(capacity=round(percent / 100, 10))
 
 
-def fit_form(shown: ShownRun, spec: StudySpec) -> None:
+def fit_form(shown: ShownRun, recipe: Recipe) -> None:
     run, decision = shown.run, _decision(shown)
     found = decision.recommended
     best = found and (found.row if found.row.kind == "search" else found.leader)
@@ -49,12 +53,12 @@ def fit_form(shown: ShownRun, spec: StudySpec) -> None:
         )
         metric = metric_choice(run, usual=usual.metric)
         averaging = choice("Averaging", run.averagings, key="model-averaging", usual=usual.averaging)
-        flagging = flagging_controls(Flagging(capacity=spec.settings.capacity), "flag")
-    offered, own = _groups_on_offer(shown, spec)
+        flagging = flagging_controls(DecisionRule(capacity=recipe.settings.capacity), "flag")
+    offered, own = _groups_on_offer(shown, recipe)
     groups = several(
         "Groups to compare on its card", offered, key="card-groups", usual=own, placeholder="None"
     )
-    one = chosen_model(spec, decision, ModelChoice(classifier, averaging, metric)).with_settings(
+    one = chosen_model(recipe, decision, ModelChoice(classifier, averaging, metric)).with_settings(
         groups=tuple(groups)
     )
     expected = _estimate(one)
@@ -63,9 +67,9 @@ def fit_form(shown: ShownRun, spec: StudySpec) -> None:
         st.rerun()  # the links above must carry the new model
 
 
-def fit_at_once(shown: ShownRun, one: StudySpec, flagging: Flagging | None = None) -> None:
+def fit_at_once(shown: ShownRun, one: Recipe, flagging: DecisionRule | None = None) -> None:
     """Fit a model of `workflows.from_run`, and go to its card. For a hopeless one, that page asks first."""
-    settings, flagging = one.settings, flagging or Flagging(capacity=one.settings.capacity)
+    settings, flagging = one.settings, flagging or DecisionRule(capacity=one.settings.capacity)
     set_choice("model-classifier", settings.classifiers[0])
     set_choice("model-averaging", settings.averaging[0])
     set_choice("Features selected by", settings.metrics[0])
@@ -79,33 +83,33 @@ def fit_at_once(shown: ShownRun, one: StudySpec, flagging: Flagging | None = Non
 
 
 def _decision(shown: ShownRun) -> Decision:
-    return kept(lambda: decision_of(shown.run), "decision", workspace().name, shown.id, shown.run.spec)
+    return kept(lambda: decision_of(shown.run), "decision", workspace().name, shown.id, shown.run.recipe)
 
 
-def _groups_on_offer(shown: ShownRun, spec: StudySpec) -> tuple[list[str], list[str]]:
+def _groups_on_offer(shown: ShownRun, recipe: Recipe) -> tuple[list[str], list[str]]:
     """Those that the data allow, and among them the run's own, which may have come from another table."""
-    columns = [name for name in splittable_columns(data_of(spec)) if name != spec.roles.student]
-    named = [*spec.settings.groups, *(sliced.record.by for sliced in shown.run.sliced)]
+    columns = [name for name in splittable_columns(data_of(recipe)) if name != recipe.roles.student]
+    named = [*recipe.settings.groups, *(sliced.record.by for sliced in shown.run.sliced)]
     own = [by for by in dict.fromkeys(named) if by in columns or by.partition(":")[0] in columns]
     return list(dict.fromkeys([*columns, *own])), own
 
 
-def _estimate(one: StudySpec) -> Estimate:
+def _estimate(one: Recipe) -> Estimate:
     prepared = kept(lambda: prepare_fit(one, data_of(one)), "fit", one, sources=one.sources)
     return prepared.estimate(server_settings().workers)
 
 
-def _submit(one: StudySpec, expected: Estimate) -> None:
+def _submit(one: Recipe, expected: Estimate) -> None:
     settings = one.settings
     name = f"{one.default_name}, {settings.classifiers[0]} by {settings.metrics[0]}{_in_brief(one.flagging)}"
     remember(model=manager().submit(one, name, expected.cpu_seconds, "model"))
 
 
-def _way(flagging: Flagging) -> str:
+def _way(flagging: DecisionRule) -> str:
     return "threshold" if flagging.capacity is None else "share" if flagging.capacity < 1 else "count"
 
 
-def _in_brief(flagging: Flagging) -> str:
+def _in_brief(flagging: DecisionRule) -> str:
     if (capacity := flagging.capacity) is not None:
         return f", top {100 * capacity:g}%" if capacity < 1 else f", top {capacity:,.0f}"
     return "" if flagging.cut == USUAL_THRESHOLD else f", above {flagging.cut:g}"
@@ -116,18 +120,18 @@ def offer_to_keep(shown: ShownRun, model: Thresholded, threshold: float) -> None
     tp, fp, *_ = (int(cell[0]) for cell in model.confusion(threshold))
     picked = ModelChoice(model.classifier, model.averaging, model.metric)
     with st.container(horizontal=True):
-        save_button(shown, picked, Flagging(threshold))
+        save_button(shown, picked, DecisionRule(threshold))
         if tp + fp:
-            save_button(shown, picked, Flagging(capacity=tp + fp))
+            save_button(shown, picked, DecisionRule(capacity=tp + fp))
 
 
-def save_button(shown: ShownRun, picked: ModelChoice, flagging: Flagging) -> None:
+def save_button(shown: ShownRun, picked: ModelChoice, flagging: DecisionRule) -> None:
     """For a threshold or a count."""
-    if (spec := shown.spec) is None or not shown.is_finished:
+    if (recipe := shown.recipe) is None or not shown.is_finished:
         return
     places = int(flagging.capacity or 0)
     whom = f"the highest {counted(places, 'row')}" if places else f"above {flagging.cut:g}"
     if st.button(
         f"Save a model that flags {whom}", icon=":material/model_training:", key=f"keep-{_way(flagging)}"
     ):
-        fit_at_once(shown, chosen_model(spec, _decision(shown), picked), flagging)
+        fit_at_once(shown, chosen_model(recipe, _decision(shown), picked), flagging)

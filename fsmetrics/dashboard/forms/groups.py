@@ -8,7 +8,7 @@ import streamlit as st
 from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.widgets.setting_controls import setting_control
 from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.aims import ALL_ROUND
 from fsmetrics.tables.grouping import EACH, MOST_VALUES_UNBANDED
 from fsmetrics.workflows.groups import group_columns
@@ -16,21 +16,21 @@ from fsmetrics.workflows.groups import group_columns
 _EVEN, _GIVEN, _VALUES = "Bands of equal size", "Bands that I choose", "A group for each value"
 
 
-def columns_of(spec: StudySpec) -> pd.DataFrame:
-    data = spec.source, spec.roles, spec.discovery
-    return kept(lambda: group_columns(data_of(spec)), "group columns", *data, sources=spec.sources)
+def columns_of(recipe: Recipe) -> pd.DataFrame:
+    data = recipe.source, recipe.roles, recipe.discovery
+    return kept(lambda: group_columns(data_of(recipe)), "group columns", *data, sources=recipe.sources)
 
 
-def _offered(spec: StudySpec) -> list[str]:
-    return [name for name in columns_of(spec) if name not in (spec.roles.label, spec.roles.student)]
+def _offered(recipe: Recipe) -> list[str]:
+    return [name for name in columns_of(recipe) if name not in (recipe.roles.label, recipe.roles.student)]
 
 
-def groups_form(spec: StudySpec, key: str) -> dict[str, Any]:
+def groups_form(recipe: Recipe, key: str) -> dict[str, Any]:
     """The settings `groups` and `capacity`."""
-    settings, (left, right) = spec.settings, st.columns([2, 1])
+    settings, (left, right) = recipe.settings, st.columns([2, 1])
     groups = left.multiselect(
         "Groups to compare",
-        list(dict.fromkeys([*_offered(spec), *settings.groups])),
+        list(dict.fromkeys([*_offered(recipe), *settings.groups])),
         settings.groups,
         key=f"{key}-groups",
         placeholder="None, or columns such as gender",
@@ -43,11 +43,11 @@ def groups_form(spec: StudySpec, key: str) -> dict[str, Any]:
     return {"groups": tuple(groups), "capacity": capacity, "aim": aim}
 
 
-def new_groups(spec: StudySpec) -> str | None:
+def new_groups(recipe: Recipe) -> str | None:
     """Controls for one more column. Once the button is pressed, what to group by."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Column", _offered(spec), None, key="groups-column", width=260)
-        column, way, starts = columns_of(spec).get(name), _EVEN, ""
+        name = st.selectbox("Column", _offered(recipe), None, key="groups-column", width=260)
+        column, way, starts = columns_of(recipe).get(name), _EVEN, ""
         if pd.api.types.is_numeric_dtype(column) and column.nunique() > 2:
             ways = [_VALUES, _GIVEN] if column.nunique() <= MOST_VALUES_UNBANDED else [_EVEN, _GIVEN, _VALUES]
             way = st.selectbox("Groups", ways, key=f"groups-way-{name}", width=240)

@@ -18,7 +18,7 @@ from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import duration_text
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.aims import aim_names
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.spec import settings_of
@@ -29,11 +29,16 @@ from fsmetrics.workflows.splitting import splittable_columns
 _RANDOM, _HELD_BACK, _EACH = "Students at random", "A later year or class", "Each school or course in turn"
 
 
-def split_form(spec: StudySpec, key: str) -> dict[str, Any]:
+def split_form(recipe: Recipe, key: str) -> dict[str, Any]:
     """The settings `test_on` and `leave_out`."""
-    now, ways = spec.settings, [_RANDOM, _HELD_BACK, _EACH]
+    now, ways = recipe.settings, [_RANDOM, _HELD_BACK, _EACH]
     levels = kept(
-        lambda: _levels(spec), "levels", spec.source, spec.roles, spec.discovery, sources=spec.sources
+        lambda: _levels(recipe),
+        "levels",
+        recipe.source,
+        recipe.roles,
+        recipe.discovery,
+        sources=recipe.sources,
     )
     first, second, third = st.columns(3)
     usual = _HELD_BACK if now.test_on else _EACH if now.leave_out else _RANDOM
@@ -55,8 +60,8 @@ def split_form(spec: StudySpec, key: str) -> dict[str, Any]:
     return {"test_on": {name: tuple(values)}, "leave_out": None}
 
 
-def _levels(spec: StudySpec) -> dict[str, list[str]]:
-    columns = splittable_columns(data_of(spec)).items()
+def _levels(recipe: Recipe) -> dict[str, list[str]]:
+    columns = splittable_columns(data_of(recipe)).items()
     return {name: label_values(column) for name, column in columns if 2 <= column.nunique() <= MOST_LEVELS}
 
 
@@ -64,33 +69,35 @@ _FIRST_SCREEN = ("classifiers", "metrics")
 _ON_THE_ANSWER = ("aim", "margin")
 
 
-def settings_form(spec: StudySpec, key: str, advanced_open: bool = False) -> Settings:
-    values = controls_in_rows(spec.settings, _FIRST_SCREEN, key, across=1)
-    values |= split_form(spec, f"{key}-split")
-    values |= groups_form(spec, key)
+def settings_form(recipe: Recipe, key: str, advanced_open: bool = False) -> Settings:
+    values = controls_in_rows(recipe.settings, _FIRST_SCREEN, key, across=1)
+    values |= split_form(recipe, f"{key}-split")
+    values |= groups_form(recipe, key)
     show_glossary(list(METRICS))
     with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
         others = [name for name in settings_of(Settings) if name not in (*values, "tune", *_ON_THE_ANSWER)]
-        values |= controls_in_rows(spec.settings, others, key, 3, list(data_of(spec).dataset.columns))
+        values |= controls_in_rows(recipe.settings, others, key, 3, list(data_of(recipe).dataset.columns))
         own = st.text_area(
             "Your own grid",
-            tuning_as_text(spec.settings.tune),
+            tuning_as_text(recipe.settings.tune),
             key=f"{key}-tune",
             placeholder="logreg.C = [0.1, 1, 10]",
             help=f"A line for each hyperparameter, by scikit-learn's name, after one of {', '.join(CLASSIFIERS)}.",
         )
-    settings = replace(spec.settings, **values, tune=tuning_from_text(own))
-    is_on_offer = settings.aim in aim_names(replace(spec, settings=settings))
+    settings = replace(recipe.settings, **values, tune=tuning_from_text(own))
+    is_on_offer = settings.aim in aim_names(replace(recipe, settings=settings))
     return settings if is_on_offer else replace(settings, aim=Settings.aim)
 
 
-def start_button(spec: StudySpec, label: str, name: str = "") -> str | None:
+def start_button(recipe: Recipe, label: str, name: str = "") -> str | None:
     """Check the study and say how long it will take. Once the button is pressed, the new run's id."""
-    study = prepared(spec)
+    study = prepared(recipe)
     expected = study.estimate(server_settings().workers)
     show_warnings(study.study.notes)
     return (
-        manager().submit(spec, name, expected.cpu_seconds) if button_with_estimate(label, expected) else None
+        manager().submit(recipe, name, expected.cpu_seconds)
+        if button_with_estimate(label, expected)
+        else None
     )
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from fsmetrics.dashboard.shell.state import workspace
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.records import Record
 from fsmetrics.storage.drafts import STUDY_DRAFT, Draft
 
@@ -23,7 +23,7 @@ def keep_draft(kind: Draft[Record], content: Record | None) -> None:
             kind.save(workspace(), content)
 
 
-def study_draft() -> StudySpec | None:
+def study_draft() -> Recipe | None:
     """The data, roles and settings that the Run page would start; None before any are chosen."""
-    spec = draft(STUDY_DRAFT)
-    return spec if spec and all(map(workspace().holds, spec.sources)) else None
+    recipe = draft(STUDY_DRAFT)
+    return recipe if recipe and all(map(workspace().holds, recipe.sources)) else None

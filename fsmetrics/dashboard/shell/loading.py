@@ -9,7 +9,7 @@ import streamlit as st
 
 from fsmetrics.dashboard.shell.state import workspace
 from fsmetrics.engine.settings import Settings
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.sources import Source
 from fsmetrics.workflows.study import PreparedStudy, prepare_study
@@ -47,11 +47,11 @@ def table_of(source: Source) -> Table:
         return kept(lambda: workspace().load(source), "table", source, sources=[source])
 
 
-def data_of(spec: StudySpec) -> StudyData:
-    data = replace(spec, settings=Settings())
-    return kept(lambda: read_data(data, table_of), "data", data, sources=spec.sources)
+def data_of(recipe: Recipe) -> StudyData:
+    data = replace(recipe, settings=Settings())
+    return kept(lambda: read_data(data, table_of), "data", data, sources=recipe.sources)
 
 
-def prepared(spec: StudySpec) -> PreparedStudy:
+def prepared(recipe: Recipe) -> PreparedStudy:
     with st.spinner("Checking the folds"):
-        return kept(lambda: prepare_study(spec, data_of(spec)), "study", spec, sources=spec.sources)
+        return kept(lambda: prepare_study(recipe, data_of(recipe)), "study", recipe, sources=recipe.sources)

@@ -57,7 +57,7 @@ PAGES = {
         "Results",
         "By day",
         Offer(
-            lambda run: as_of(run.spec) is not None,
+            lambda run: as_of(run.recipe) is not None,
             "This run was not made as of a day. Start from a log under Discover features, and fill in Predict as of.",
         ),
     ),

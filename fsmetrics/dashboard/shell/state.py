@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from fsmetrics.files import private_folder
-from fsmetrics.service.server_settings import Limits
 from fsmetrics.service.manager import RunManager
-from fsmetrics.service.server_settings import ServerSettings
+from fsmetrics.service.server_settings import Limits, ServerSettings
 from fsmetrics.storage.workspace import Workspace
 
 _PARAMETERS = ("workspace", "run", "other", "discovery", "model")

@@ -43,7 +43,7 @@ def model_choice(run: Run, with_fold: bool = False) -> dict[str, Any]:
         "averaging": choice(
             "Averaging", run.averagings, key="model-averaging", hint=METHOD_TERMS["averaging"]
         ),
-        "repeat": choice("Repeat", range(run.spec.settings.repeats), hint=METHOD_TERMS["repeats"]),
+        "repeat": choice("Repeat", range(run.recipe.settings.repeats), hint=METHOD_TERMS["repeats"]),
     }
     if with_fold:
         chosen["fold"] = choice("Outer fold", range(run.fold_count), hint=METHOD_TERMS["outer_folds"])
@@ -66,7 +66,7 @@ def choice_of_model(shown: ShownRun) -> tuple[int, ...]:
     """Its place along the run's classifiers, averagings and metrics."""
     run = shown.run
     axes = run.classifiers, run.averagings, run.metrics
-    usual = kept(lambda: usual_choice(run), "usual choice", workspace().name, shown.id, run.spec)
+    usual = kept(lambda: usual_choice(run), "usual choice", workspace().name, shown.id, run.recipe)
     classifier, averaging, metric = (names[place] for names, place in zip(axes, usual, strict=True))
     metric = metric_choice(run, usual=metric)
     classifier = choice("Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", classifier)

@@ -11,14 +11,14 @@ from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
 from fsmetrics.dashboard.widgets.results import finished_run
 from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.run import Run
 from fsmetrics.service.manager import unlisted_id
 
 
-def live_runs(specs: Sequence[StudySpec]) -> dict[str, Run]:
+def live_runs(recipes: Sequence[Recipe]) -> dict[str, Run]:
     """By id. Until all are done there are none, and the page shows their progress."""
-    wanted = {unlisted_id(spec): spec for spec in specs}
+    wanted = {unlisted_id(recipe): recipe for recipe in recipes}
     is_missing = not all(workspace().run_folder(run_id).is_dir() for run_id in wanted)
     # Only when the controls have moved, so that the user's own Cancel holds.
     if is_missing or st.session_state.get("live runs") != list(wanted):
@@ -28,20 +28,20 @@ def live_runs(specs: Sequence[StudySpec]) -> dict[str, Run]:
     return {run_id: finished_run(run_id) for run_id in wanted} if finished(*wanted) else {}
 
 
-def _replace_earlier(wanted: dict[str, StudySpec]) -> bool:
+def _replace_earlier(wanted: dict[str, Recipe]) -> bool:
     """Whether there was room. An older position's runs are cancelled, or a few moves would fill a visitor's queue."""
     runs = manager()
     for entry in workspace().entries():
         if not entry.listed and entry.id not in wanted and runs.status(entry.id).is_active:
             runs.cancel(entry.id)
-    for run_id, spec in wanted.items():
+    for run_id, recipe in wanted.items():
         if runs.status(run_id).state == "finished":
             continue
-        expected = prepared(spec).estimate(server_settings().workers)
+        expected = prepared(recipe).estimate(server_settings().workers)
         if expected.is_hopeless:
             raise InputError(expected.warning)
         try:
-            runs.submit_unlisted(spec, expected.cpu_seconds)
+            runs.submit_unlisted(recipe, expected.cpu_seconds)
         except InputError as refusal:
             show_failure(refusal)
             with st.container(horizontal=True, vertical_alignment="center"):

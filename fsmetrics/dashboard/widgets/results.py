@@ -13,7 +13,7 @@ from fsmetrics.dashboard.shell.navigation import PAGES, link
 from fsmetrics.dashboard.shell.state import address, manager, page_view, remember, workspace
 from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.run import Run
 from fsmetrics.storage.example_run import EXAMPLE_ID, EXAMPLE_NAME, EXAMPLE_PATH
@@ -30,16 +30,16 @@ class ShownRun:
     is_finished: bool
 
     @property
-    def spec(self) -> StudySpec | None:
+    def recipe(self) -> Recipe | None:
         return spec_of_run(self.id, self.run)
 
 
-def spec_of_run(run_id: str, run: Run) -> StudySpec | None:
+def spec_of_run(run_id: str, run: Run) -> Recipe | None:
     """What would compute it again; None if its data are not here."""
     if run_id == EXAMPLE_ID:
-        return replace(run.spec, source=Source.named(run.spec.source.name))
-    spec = workspace().entry(run_id).study
-    return spec if spec and all(map(workspace().holds, spec.sources)) else None
+        return replace(run.recipe, source=Source.named(run.recipe.source.name))
+    recipe = workspace().entry(run_id).study
+    return recipe if recipe and all(map(workspace().holds, recipe.sources)) else None
 
 
 def entry_titles(entries: Sequence[Entry]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from fsmetrics.scoring.metrics import AT_CAPACITY
 
 def capacity_views(run: Run) -> list[View]:
     """For the report of a run that has a capacity: the recommended model, and then every metric."""
-    if run.spec.settings.capacity is None and AT_CAPACITY not in run.scored:
+    if run.recipe.settings.capacity is None and AT_CAPACITY not in run.scored:
         return []
     return [gains_view(run, usual_choice(run), usual_count(run)), reach_by_metric_view(run, usual_count(run))]
 

@@ -133,7 +133,7 @@ def optimism_view(run: Run) -> View:
         ),
         table,
         "The inner score chose the features, so it includes their luck. Report the outer one."
-        + (discovered if run.spec.discovery else ""),
+        + (discovered if run.recipe.discovery else ""),
         facts=flattered,
     )
 

@@ -57,7 +57,7 @@ def choice_views(run: Run, column: Sliced, choice: tuple[int, ...]) -> list[View
     explained = (
         "Whiskers are 95% intervals, and brackets hold each group's rows. Recall is the share of positive rows "
         "that are flagged, and false alarms the share of negative ones. The table adds CAL, for a group that fills "
-        f"one window of {run.spec.settings.window} rows. "
+        f"one window of {run.recipe.settings.window} rows. "
         + (
             "The test allows for every measure, pair of groups and choice of model."
             if finding.findable

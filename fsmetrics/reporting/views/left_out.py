@@ -13,7 +13,7 @@ from fsmetrics.results.uncertainty.extremes import extremes
 
 def left_out_view(run: Run) -> View:
     """For a run with `leave_out`."""
-    column, choice = str(run.spec.settings.leave_out), usual_choice(run)
+    column, choice = str(run.recipe.settings.leave_out), usual_choice(run)
     table = left_out_table(run, choice)
     drawn = table.dropna(subset="auc").sort_values("auc", ascending=False)
     labels = [f"{plain(row.left_out, 30)} ({counted(row.rows, 'row')})" for row in drawn.itertuples()]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.errors import joined
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.views.quantities import OF_ANY_RUN
 from fsmetrics.reporting.views.view import View
@@ -39,14 +39,14 @@ def _value_text(item: Setting, value: Any, titles: Titles) -> str:
 
 
 def _described(run: Run) -> dict[str, str]:
-    spec = run.spec
-    described = {"Data set's name": spec.source.name, "Rows": f"{run.record.rows:,}"}
-    for part in (spec.source.reading, spec.roles, spec.settings):
+    recipe = run.recipe
+    described = {"Data set's name": recipe.source.name, "Rows": f"{run.record.rows:,}"}
+    for part in (recipe.source.reading, recipe.roles, recipe.settings):
         described |= settings_in_words(part, run.titles)
     described["Discovery"] = "no"
-    if spec.discovery is not None:
-        described["Discovery"] = f"in {joined(source.name for source in spec.sources)}"
-        of_discovery = settings_in_words(spec.discovery.settings, run.titles)
+    if recipe.discovery is not None:
+        described["Discovery"] = f"in {joined(source.name for source in recipe.sources)}"
+        of_discovery = settings_in_words(recipe.discovery.settings, run.titles)
         described |= {f"Discovery: {title.lower()}": text for title, text in of_discovery.items()}
     return described
 
@@ -58,7 +58,7 @@ def differing_settings(first: Run, second: Run) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["setting", "first_run", "second_run"])
 
 
-def _same_sources(first: StudySpec | None, second: StudySpec | None) -> bool | None:
+def _same_sources(first: Recipe | None, second: Recipe | None) -> bool | None:
     if first is None or second is None:
         return None
     kinds = {source.kind for source in (*first.sources, *second.sources)}
@@ -75,10 +75,10 @@ def _same_results(first: Run, second: Run) -> bool:
     )
 
 
-def difference_sentence(first: Run, second: Run, specs: tuple[StudySpec | None, StudySpec | None]) -> str:
-    """A run's file says nothing of its table's contents. `specs` do, where the data are in the workspace."""
+def difference_sentence(first: Run, second: Run, recipes: tuple[Recipe | None, Recipe | None]) -> str:
+    """A run's file says nothing of its table's contents. `recipes` do, where the data are in the workspace."""
     settings = [title.lower() for title in differing_settings(first, second)["setting"]]
-    same_sources = _same_sources(*specs)
+    same_sources = _same_sources(*recipes)
     if not settings:
         if same_sources or _same_results(first, second):
             return "The two runs have the same data and settings."
@@ -88,7 +88,7 @@ def difference_sentence(first: Run, second: Run, specs: tuple[StudySpec | None, 
             )
         return "The two runs have the same settings, but different data under one name."
     sentence = f"The two runs differ in: {', '.join(settings)}."
-    if same_sources or first.spec.source.name != second.spec.source.name:
+    if same_sources or first.recipe.source.name != second.recipe.source.name:
         return sentence
     if same_sources is None:
         return (

@@ -178,9 +178,9 @@ def _common_metrics(runs: Mapping[str, Run], published: bool) -> tuple[list[str]
 
 def _common_judges(runs: Mapping[str, Run], published: bool, notes: list[str]) -> Sequence[str] | None:
     """None keeps the judges that every run has. Otherwise the shared metrics judge, as in the paper."""
-    own = [name for name, run in runs.items() if run.spec.settings.judges]
+    own = [name for name, run in runs.items() if run.recipe.settings.judges]
     if not own or (
-        not published and len({frozenset(run.spec.settings.judges) for run in runs.values()}) == 1
+        not published and len({frozenset(run.recipe.settings.judges) for run in runs.values()}) == 1
     ):
         return None
     notes.append(

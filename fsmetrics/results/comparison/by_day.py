@@ -7,25 +7,25 @@ from datetime import datetime
 import pandas as pd
 
 from fsmetrics.discovery.logs.timing import as_point
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import measured_score
 
 
-def as_of(spec: StudySpec) -> str | None:
-    return spec.discovery.settings.as_of if spec.discovery else None
+def as_of(recipe: Recipe) -> str | None:
+    return recipe.discovery.settings.as_of if recipe.discovery else None
 
 
-def on_day(spec: StudySpec, time: str) -> StudySpec:
-    return replace(spec, discovery=spec.discovery and spec.discovery.as_of(time))
+def on_day(recipe: Recipe, time: str) -> Recipe:
+    return replace(recipe, discovery=recipe.discovery and recipe.discovery.as_of(time))
 
 
 class ByDay:
     """Runs that differ only in their as-of time."""
 
     def __init__(self, runs: Iterable[Run]) -> None:
-        by_time = {str(as_of(run.spec)): run for run in runs}
+        by_time = {str(as_of(run.recipe)): run for run in runs}
         self.runs: dict[str, Run] = {time: by_time[time] for time in sorted(by_time, key=as_point)}
         """By as-of time, the earliest first."""
 

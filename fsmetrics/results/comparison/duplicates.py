@@ -69,7 +69,7 @@ def _likeness(run: Run, other: Run) -> str | None:
         return ""
     if (run.tested_rows, run.base_rate) == (other.tested_rows, other.base_rate):
         return "the same number of rows and the same base rate"
-    same_file = run.spec.source.name == other.spec.source.name != DATA_FRAME.name
+    same_file = run.recipe.source.name == other.recipe.source.name != DATA_FRAME.name
     return (
         "the same file name and number of students"
         if same_file and run.record.students == other.record.students
@@ -80,7 +80,7 @@ def _likeness(run: Run, other: Run) -> str | None:
 def _published_likeness(row: pd.Series, name: str, run: Run) -> str | None:
     gap, same_features = abs(row.base_rate - run.base_rate), row.features == len(run.features)
     word = re.escape(row.dataset.split()[0])
-    is_named = re.search(rf"(?<![a-z]){word}(?![a-z])", f"{name} {run.spec.source.name}".lower())
+    is_named = re.search(rf"(?<![a-z]){word}(?![a-z])", f"{name} {run.recipe.source.name}".lower())
     if gap < _SAME_RATE:
         return "" if same_features or is_named else "the same base rate"
     if is_named:

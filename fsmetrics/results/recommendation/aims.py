@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fsmetrics.errors import InputError, require_known
-from fsmetrics.recipe.record import StudySpec
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.fairness import mean_gap
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import Run
@@ -22,7 +22,7 @@ class Aim:
     meaning: str
     """The quantity, for a reader who has not met it."""
     of_rows: Callable[[Leaderboard], Measured]
-    is_offered: Callable[[StudySpec], bool] = lambda spec: True
+    is_offered: Callable[[Recipe], bool] = lambda recipe: True
     lower_is_better: bool = True
     of_metrics: Callable[[Run], Measured] | None = None
     """Default: the mean of each metric's rows."""
@@ -80,25 +80,25 @@ AIMS = {
         ".3f",
         "The mean gap averages the groups' gaps in recall and in false alarms, and the area between their ROC curves.",
         mean_gap,
-        is_offered=lambda spec: bool(spec.settings.groups),
+        is_offered=lambda recipe: bool(recipe.settings.groups),
     ),
 }
 
 
-def aim_names(spec: StudySpec) -> list[str]:
+def aim_names(recipe: Recipe) -> list[str]:
     """The registry's aims that are on offer, and then the judges."""
-    settings = spec.settings
+    settings = recipe.settings
     asked = [settings.aim] if settings.aim in settings.scored else []
-    offered = [name for name, aim in AIMS.items() if aim.is_offered(spec)]
+    offered = [name for name, aim in AIMS.items() if aim.is_offered(recipe)]
     return list(dict.fromkeys([*offered, *(settings.judges or settings.metrics), *asked]))
 
 
-def check_aim(spec: StudySpec) -> None:
-    if spec.settings.aim == "fair" and not spec.settings.groups:
+def check_aim(recipe: Recipe) -> None:
+    if recipe.settings.aim == "fair" and not recipe.settings.groups:
         raise InputError(
             "The aim 'fair' compares groups of students, and none is named. Name their column too."
         )
-    require_known(spec.settings.aim, aim_names(spec), "aim")
+    require_known(recipe.settings.aim, aim_names(recipe), "aim")
 
 
 def aim_of(run: Run, name: str) -> Aim:

@@ -42,7 +42,7 @@ class Decision:
 
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
-        return {name: self.jury.verdict(name) for name in aim_names(self.run.spec)}
+        return {name: self.jury.verdict(name) for name in aim_names(self.run.recipe)}
 
     @property
     def title(self) -> str:
@@ -95,7 +95,7 @@ class Decision:
 
 def decision_of(run: Run, aim: str | None = None, margin: float | None = None) -> Decision:
     """By default, for the run's own aim and margin."""
-    jury, aim = jury_of(with_bootstrap(run), margin), aim or run.spec.settings.aim
+    jury, aim = jury_of(with_bootstrap(run), margin), aim or run.recipe.settings.aim
     return Decision(jury, aim, *recommend(jury, aim))
 
 

@@ -19,7 +19,7 @@ from fsmetrics.tables.grouping import Grouping
 def slice_run(run: Run, grouping: Grouping, report: Callable[[float], None]) -> Sliced:
     """The run must have its bootstrap: the gaps are taken on the same draws, so that an aim can weigh both."""
     assert run.resamples is not None
-    arrays, settings = run.arrays, run.spec.settings
+    arrays, settings = run.arrays, run.recipe.settings
     return slice_predictions(
         arrays.labels,
         arrays.probabilities,

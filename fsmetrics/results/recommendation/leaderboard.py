@@ -96,7 +96,7 @@ class Leaderboard:
     @cached_property
     def cal(self) -> Measured:
         run, probabilities = self.run, stacked(self.yardsticks, "probabilities")
-        others = cal_of_each(run.arrays.labels, probabilities, run.spec.settings.window)
+        others = cal_of_each(run.arrays.labels, probabilities, run.recipe.settings.window)
         return self._measured(_side_by_side(by_key(run, "cal"), others), self._draws("cal"))
 
     @cached_property

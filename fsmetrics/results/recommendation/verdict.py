@@ -85,7 +85,7 @@ def verdict(run: Run, aim: str, margin: float | None = None) -> Verdict:
 
 def jury_of(run: Run, margin: float | None = None) -> "Jury":
     """A run keeps the jury of its own margin, which every view asks."""
-    if margin not in (None, run.spec.settings.margin):
+    if margin not in (None, run.recipe.settings.margin):
         return Jury(run, margin)
     if "_jury" not in vars(run):
         vars(run)["_jury"] = Jury(run)
@@ -97,7 +97,7 @@ class Jury:
 
     def __init__(self, run: Run, margin: float | None = None, may_beat_chance: bool = True) -> None:
         self.run, self.board = run, Leaderboard(run)
-        self.margin = run.spec.settings.margin if margin is None else margin
+        self.margin = run.recipe.settings.margin if margin is None else margin
         self.beats_chance = may_beat_chance and beats_chance(self.board)
         self.auc = measured_score(run, "auc")
         self.ruled_out = self._flaws()

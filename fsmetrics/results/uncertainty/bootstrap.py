@@ -53,7 +53,7 @@ def draw_count(predictions: int) -> int:
 
 def drawn_copies(run: Run) -> Iterator[Ints]:
     """The bootstrap's draws, without end: how often each tested row was drawn."""
-    random, students = np.random.default_rng(run.spec.settings.seed), run.tested_students
+    random, students = np.random.default_rng(run.recipe.settings.seed), run.tested_students
     while True:
         yield np.bincount(random.integers(students, size=students), minlength=students)[run.arrays.students]
 
@@ -80,7 +80,7 @@ class _Models:
 
     @classmethod
     def of(cls, run: Run, probabilities: Floats, uncorrected: Floats) -> "_Models":
-        calibration = CalOfMany(run.arrays.labels, probabilities, run.spec.settings.window)
+        calibration = CalOfMany(run.arrays.labels, probabilities, run.recipe.settings.window)
         return cls(run, probabilities, decide(uncorrected), calibration)
 
     def answers(self, copies: Ints) -> dict[str, Floats]:

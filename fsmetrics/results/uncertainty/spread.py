@@ -97,7 +97,7 @@ def measured(run: Run, quantity: str) -> Measured:
 
 def measured_cal(run: Run, window: int) -> Measured:
     """The bootstrap was drawn at the run's own window, and holds for no other."""
-    if window == run.spec.settings.window:
+    if window == run.recipe.settings.window:
         return measured(run, "cal")
     return Measured(run.metrics, run.cal(window).mean(axis=(1, 2)))
 
