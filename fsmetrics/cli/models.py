@@ -43,11 +43,11 @@ Capacity = Annotated[
 class HeldOutOptions(FlagGroup):
     """How a model's expected scores are found."""
 
-    recipe, names = Settings, ("outer_folds", "test_on", "leave_out", "groups")
+    spec, names = Settings, ("outer_folds", "test_on", "leave_out", "groups")
 
 
 class GroupOptions(FlagGroup):
-    recipe, names = Settings, ("groups",)
+    spec, names = Settings, ("groups",)
 
 
 def fit(

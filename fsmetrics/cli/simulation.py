@@ -14,7 +14,7 @@ from fsmetrics.tables.simulation import SimulatedClass
 
 
 class DesignOptions(FlagGroup):
-    recipe = SimulatedClass
+    spec = SimulatedClass
 
 
 def simulate(out: Annotated[Path, Option(help="The CSV file to write.")], design: DesignOptions) -> None:
