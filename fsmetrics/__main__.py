@@ -8,14 +8,13 @@ import sys
 def main() -> None:
     # Idle BLAS threads would spin for a tenth of a second at a time, on cores that the workers need.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    gc.set_threshold(50_000)  # imports make many objects, and keep them all
     try:
         from fsmetrics import cli
 
-        cli.get_ready()  # takes a second, in which Ctrl-C should be as quiet as later on
+        cli.main()
     except KeyboardInterrupt:
         sys.exit(130)
-    try:
-        cli.main()
     finally:
         gc.freeze()  # or Python would search every object for cycles on its way out
 

@@ -108,3 +108,8 @@ def check_choices(spec: Any, **more_known: Mapping[str, Any]) -> None:
                 raise InputError(f"No {what} is chosen. Choose at least one.")
             for name in value if item.holds_several else [value] * (value is not None):
                 require_known(name, known, what)
+
+
+def values_of(spec: Any) -> dict[str, Any]:
+    """Of the fields that were declared with `setting`."""
+    return {name: getattr(spec, name) for name in settings_of(spec)}

@@ -15,14 +15,14 @@ from fsmetrics.dashboard.widgets.views import show_preview
 from fsmetrics.discovery.search.scoring import target_of
 from fsmetrics.discovery.search.size import search_size
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.errors import counted
 from fsmetrics.execution.progress import duration_text
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.storage.drafts import DISCOVERY_DRAFT
-from fsmetrics.tables.sources import Source
+from fsmetrics.tables.sources import Source, TableSet
 
-EXAMPLE = DiscoverySpec(
-    LogSources(Source.named("example:egsingle")),
+EXAMPLE = Recipe.of_search(
+    TableSet(Source.named("example:egsingle")),
     DiscoverySettings("math", "childid", time="year", past_only=True),
 )
 
@@ -35,11 +35,9 @@ if sources is None or tables is None:
     st.info("Choose a log that can be read: one row for each event, with a column that names the student.")
     st.stop()
 show_preview(tables.log.frame.head(20))
-same_log = (
-    recipe.settings for recipe in (earlier, EXAMPLE) if recipe.tables.log.address == sources.log.address
-)
+same_log = (recipe.search for recipe in (earlier, EXAMPLE) if recipe.source.address == sources.log.address)
 settings = first_guess(tables, next(same_log, None))
-keep_draft(DISCOVERY_DRAFT, DiscoverySpec(sources, settings))
+keep_draft(DISCOVERY_DRAFT, Recipe.of_search(sources, settings))
 key = f"discovery-{sources}"
 settings = join_form(sources, tables, outcome_form(tables, settings, key), key)
 timing = timing_form(tables, settings, key)
@@ -47,18 +45,18 @@ joined = joined_tables(sources, tables, timing)
 if joined.account:
     st.info(as_text(" ".join(joined.account)), icon=":material/event:")
 show_matches(sources, tables, joined)
-recipe = DiscoverySpec(
+recipe = Recipe.of_search(
     sources, search_form(joined, timing, settings, f"{key}-{timing.outcome}-{timing.student}-{timing.on}")
 )
 keep_draft(DISCOVERY_DRAFT, recipe)
-size = kept(partial(search_size, joined, recipe.settings), "size", recipe, sources=sources.all)
+size = kept(partial(search_size, joined, recipe.search), "size", recipe, sources=sources.all)
 size.require_feasible()
 target_of(
-    joined.outcome.iloc[joined.labelled], recipe.settings
+    joined.outcome.iloc[joined.labelled], recipe.search
 )  # refuses an outcome that is neither a number nor binary
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Discover", type="primary", icon=":material/search:"):
-        go("discovered", discovery=manager().submit(recipe, cpu_seconds=size.seconds))
+        go("discovered", discovery=manager().submit(recipe, cpu_seconds=size.seconds, kind="discovery"))
     st.write(
         f"Up to {counted(size.candidates, 'candidate')} over {counted(size.rows, 'row')}: about "
         f"{duration_text(size.seconds)}."

@@ -1,7 +1,12 @@
 import streamlit as st
 
-from fsmetrics.dashboard.forms.scoring import new_data_form, retiming_controls, show_unscored, student_choice
-from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.forms.scoring import (
+    new_data_form,
+    show_unscored,
+    student_choice,
+    timing_controls,
+)
+from fsmetrics.dashboard.shell.loading import kept, table_of
 from fsmetrics.dashboard.shell.messages import show_notes, show_warnings
 from fsmetrics.dashboard.widgets.filters import choice, several
 from fsmetrics.dashboard.widgets.models import open_model
@@ -11,19 +16,20 @@ from fsmetrics.reporting.model_documents import check_files
 from fsmetrics.reporting.outputs import zipped
 from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
 from fsmetrics.workflows.evaluate import evaluate_model
+from fsmetrics.workflows.new_rows import new_rows
 
 model = open_model("Check on new data")
 st.write("Once new students' results are known, see whether the model still does as well as expected.")
-saved, new = model.saved, new_data_form(model.saved, "with results")
+saved, new = model.saved, new_data_form(model.saved, model.id, "with results")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     student, label = student_choice(saved, new), None
-    if saved.label.column not in new.columns:
+    if saved.record.label.column not in new.columns:
         label = choice(
             "Results are in", ["", *new.columns], lambda name: name or "Choose a column", "new-label"
         )
-    retiming = retiming_controls(saved, model.id, with_until=False)
+    given = {"student": student, **timing_controls(saved, model.id, new)}
     offered = [
-        name for name in new.columns if name not in (saved.label.column, label, saved.student, student)
+        name for name in new.columns if name not in (saved.record.label.column, label, saved.student, student)
     ]
     usual = [report.by for report in saved.expected.groups if report.by in offered] if saved.expected else []
     groups = several(
@@ -34,10 +40,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if st.session_state.get("checked") != (model.id, new.sources):
     st.stop()
 
-asked = (model.id, new.sources, retiming, student, label, groups)
+asked = (model.id, new.sources, given, label, groups)
 with st.spinner("Checking"):
     checked = kept(
-        lambda: evaluate_model(saved, new.tables, retiming, student, label, groups, new.as_written),
+        lambda: evaluate_model(saved, new_rows(saved, new.sources, table_of, given), label, groups),
         "checked",
         asked,
         sources=new.sources.all,

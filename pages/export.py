@@ -5,6 +5,7 @@ from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import link
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import download
+from fsmetrics.recipe.plans import RECIPE_FILE, recipe_toml
 from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.command import repeat_command
 from fsmetrics.reporting.methods import citations, methods_paragraph
@@ -14,7 +15,7 @@ from fsmetrics.storage.run_file import run_bytes
 
 shown = open_run("Report and export")
 run, recipe = shown.run, shown.recipe
-identity = f"{shown.id} {shown.name} {shown.is_finished} {run.classifiers} {run.recipe.settings.groups}"
+identity = f"{shown.id} {shown.name} {shown.is_finished} {run.recipe.settings}"
 
 
 def offer_tables() -> None:
@@ -68,6 +69,11 @@ with sharing:
 st.subheader("Methods", anchor=False)
 st.markdown(as_text(methods_paragraph(run)))
 st.caption("\n".join(f"- {as_text(work)}" for work in citations(run)))
-st.subheader("The command that repeats this run", anchor=False)
+st.subheader("Repeat this run", anchor=False)
 st.code(repeat_command(run), None, wrap_lines=True)
+if not run.own_objects:
+    st.write(
+        "Or keep its recipe. The Run page loads it, and so does `fsmetrics run --recipe`, from the data's folder."
+    )
+    download("Download the recipe", RECIPE_FILE, recipe_toml([run.recipe]))
 link("model", "Fit a model to all the data, and score new students")

@@ -41,7 +41,7 @@ def offer_more_groups() -> None:
                 if round(now.share * 1000) % 20 == 0:
                     bar.progress(now.share, now.stage)
 
-            changed = add_groups(run, columns_of(recipe), [by], watch)
+            changed = add_groups(shown.stored, columns_of(recipe), [by], watch)
             set_choice("groups-by", by)
             keep(changed)
 
@@ -76,5 +76,5 @@ offer_more_groups()
 if recipe is not None and st.button(
     "Take the groups shown out of this run", type="tertiary", icon=":material/delete:"
 ):
-    keep(with_sliced(run, [column for name, column in columns.items() if name != by]))
+    keep(with_sliced(shown.stored, [column for name, column in columns.items() if name != by]))
 show_footnotes(run)

@@ -1,7 +1,7 @@
 import streamlit as st
 
-from fsmetrics.dashboard.forms.aim import chosen_decision
 from fsmetrics.dashboard.shell.navigation import next_step
+from fsmetrics.dashboard.widgets.aim import chosen_decision
 from fsmetrics.dashboard.widgets.controls import show_footnotes
 from fsmetrics.dashboard.widgets.filters import choice
 from fsmetrics.dashboard.widgets.results import open_run

@@ -1,31 +1,37 @@
 import streamlit as st
 
 from fsmetrics.dashboard.forms.fit import flagging_controls
-from fsmetrics.dashboard.forms.scoring import new_data_form, retiming_controls, show_unscored, student_choice
-from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.forms.scoring import (
+    new_data_form,
+    show_unscored,
+    student_choice,
+    timing_controls,
+)
+from fsmetrics.dashboard.shell.loading import kept, table_of
 from fsmetrics.dashboard.shell.messages import as_text, show_notes, show_warnings
 from fsmetrics.dashboard.widgets.act_list import show_list
 from fsmetrics.dashboard.widgets.models import open_model
 from fsmetrics.dashboard.widgets.views import download, show_lead
 from fsmetrics.deployment.saved import NEEDS_REFIT
 from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.workflows.new_rows import new_rows
 from fsmetrics.workflows.predict import predict_rows
 
 model = open_model("List to act on")
-saved, new = model.saved, new_data_form(model.saved, "to score")
+saved, new = model.saved, new_data_form(model.saved, model.id, "to score")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     student = student_choice(saved, new)
-    flagging = flagging_controls(saved.record.flagging, f"list-{model.id}")
-    retiming = retiming_controls(saved, model.id, with_until=True)
+    flagging = flagging_controls(saved.recipe.flagging, f"list-{model.id}")
+    given = {"student": student, **timing_controls(saved, model.id, new)}
     if st.button("Score it", type="primary"):
         st.session_state["scored"] = (model.id, new.sources)
 if st.session_state.get("scored") != (model.id, new.sources):
     st.stop()
 
-asked = (model.id, new.sources, retiming, student, flagging)
+asked = (model.id, new.sources, given, flagging)
 with st.spinner("Scoring"):
     scored = kept(
-        lambda: predict_rows(saved, new.tables, retiming, student, flagging, new.as_written),
+        lambda: predict_rows(saved, new_rows(saved, new.sources, table_of, given), flagging),
         "scored",
         asked,
         sources=new.sources.all,

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from fsmetrics.dashboard.forms.recipe_file import controls_key, recipe_upload, reset_controls
 from fsmetrics.dashboard.forms.settings import settings_form, start_button
 from fsmetrics.dashboard.shell.drafts import keep_draft, study_draft
 from fsmetrics.dashboard.shell.loading import data_of, prepared
@@ -16,6 +17,7 @@ recipe = study_draft()
 if recipe is None:
     st.info("There is nothing to run yet. Choose a table and its label first.")
     next_step("data", "Choose data")
+    recipe_upload()
     st.stop()
 
 link("discover" if recipe.discovery else "data", f"Change the data: {as_text(recipe.source.name)}")
@@ -35,11 +37,10 @@ with st.container(horizontal=True):
     }.items():
         if st.button(title, type="tertiary", icon=":material/restart_alt:"):
             recipe = replace(recipe, settings=preset)
-            st.session_state["presets used"] = (
-                st.session_state.get("presets used", 0) + 1
-            )  # new keys reset the controls
-recipe = replace(recipe, settings=settings_form(recipe, f"settings-{st.session_state.get('presets used')}"))
+            reset_controls()
+recipe = replace(recipe, settings=settings_form(recipe, controls_key()))
 keep_draft(STUDY_DRAFT, recipe)
+recipe_upload()
 
 show_warnings(prepared(recipe).warnings)
 key = f"name-{recipe.source.address}"

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from fsmetrics.dashboard.forms.fit import offer_to_keep
-from fsmetrics.dashboard.widgets.controls import metric_choice, model_choice
+from fsmetrics.dashboard.widgets.controls import model_choice, place_choice
 from fsmetrics.dashboard.widgets.filters import number
 from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.results import open_run
@@ -13,7 +13,7 @@ from fsmetrics.scoring.metrics import METRICS
 shown = open_run("Threshold")
 run = shown.run
 with st.container(horizontal=True):
-    model = Thresholded(run, metric=metric_choice(run), **model_choice(run))
+    model = Thresholded(run, **model_choice(shown), **place_choice(run))
 threshold = number("Flag a row when its probability is above", 0.0, 1.0, 0.5, 0.01, "threshold")
 show_lead(model.sentence(threshold))
 

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from fsmetrics.dashboard.widgets.controls import metric_choice, model_choice
+from fsmetrics.dashboard.widgets.controls import metric_choice, model_choice, place_choice
 from fsmetrics.dashboard.widgets.filters import number
 from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.results import open_run
@@ -9,9 +9,10 @@ from fsmetrics.reporting.charts.paths import mark_row, path_chart
 from fsmetrics.reporting.views.two_paths import parting_sentence, step_sentence
 from fsmetrics.reporting.views.view import View
 
-run = open_run("Two paths").run
+opened = open_run("Two paths")
+run = opened.run
 with st.container(horizontal=True):
-    model = model_choice(run, with_fold=True)
+    model = model_choice(opened, with_metric=False) | place_choice(run, with_fold=True)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     metrics = [
         metric_choice(run, "First metric", "auc"),

@@ -10,7 +10,7 @@ from fsmetrics.dashboard.widgets.results import (
     finished_run,
     open_run,
     pick_by_address,
-    spec_of_run,
+    recipe_of_run,
     study_titles,
 )
 from fsmetrics.dashboard.widgets.views import show_lead, show_table, show_view
@@ -57,7 +57,7 @@ other = pick_by_address("Set it beside", "other", {"": "No other run"} | others)
 if other and (other == EXAMPLE_ID or finished(other)):
     second = finished_run(other)
     differing = differing_settings(first.run, second)
-    show_lead(difference_sentence(first.run, second, (first.recipe, spec_of_run(other, second))))
+    show_lead(difference_sentence(first.run, second, (first.recipe, recipe_of_run(other, second))))
     if len(differing):
         show_table(differing)
     if not shared_metrics(first.run, second):

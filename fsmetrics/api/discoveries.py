@@ -1,23 +1,23 @@
 """Find readable features in a log."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from fsmetrics.api.frames import Frames, GivenTables, roles_of
-from fsmetrics.api.options import sorted_by_spec, taking
+from fsmetrics.api.frames import Data, GivenTables, Tables
+from fsmetrics.api.options import taking
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.discovery.search.discover import Discovery
-from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import DiscoverySpec
+from fsmetrics.discovery.settings import DiscoveryOptions
 from fsmetrics.errors import require_known
+from fsmetrics.recipe.options import make_recipe
 from fsmetrics.reporting.folder import write_files
 from fsmetrics.reporting.model_documents import notebook_html
 from fsmetrics.reporting.outputs import discovery_files
 from fsmetrics.reporting.views.discovery import best_feature_sentence, fit_view, held_out_view, pareto_view
 from fsmetrics.reporting.views.view import View
+from fsmetrics.tables.options import ReadOptions, Roles
 from fsmetrics.workflows import discover
 from fsmetrics.workflows.resources import on_this_machine
 
@@ -54,17 +54,14 @@ class FeaturesFound(Viewed):
         return notebook_html("Features found", self._found.outcome_rule, views, self.notes, self.warnings)
 
 
-@taking(DiscoverySettings)
+@taking(ReadOptions, Roles, DiscoveryOptions, but=("label", "include", "pool_levels", "search_only"))
 def discover_features(
-    log: pd.DataFrame,
+    log: Data,
     outcome: str,
     *,
     student: str,
-    positive: Any = None,
-    split: str | float | None = None,
-    exclude: Sequence[str] = (),
-    outcomes: Frames = (),
-    lookups: Frames = (),
+    outcomes: Tables = (),
+    lookups: Tables = (),
     seed: int = 0,
     jobs: int | None = None,
     **options: Any,
@@ -75,21 +72,17 @@ def discover_features(
     result's `table` would be tested on the students that the features were found in.
 
     Args:
-        log: One row for each event.
-        outcome: The column to predict, in the log or in `outcomes`.
+        log: A DataFrame or a file, with one row for each event.
+        outcome: The column to predict, in the log or in `outcomes`. Without `positive` or `split`, a number stays one.
         student: The column of ids.
-        positive: The outcome's positive value, or several.
-        split: Positive means above this number, or above the "median". Without either, a number stays one.
-        exclude: Columns that no feature may use.
         outcomes: The gradebook or roster, or several with the same keys.
         lookups: Tables to join many-to-one.
         seed: For the held-out students.
         jobs: Threads. Default: every core.
     """
     tables = GivenTables(log, lookups, outcomes)
-    roles = roles_of(outcome, student, positive=positive, split=split, exclude=exclude)
-    recipe = DiscoverySpec.for_roles(
-        tables.sources, roles, seed, sorted_by_spec(options, DiscoverySettings)[0]
+    recipe = make_recipe(
+        {**tables.options, **options, "label": outcome, "student": student, "seed": seed, "discover": True}
     )
     with on_this_machine(tables.load, jobs) as local:
         return FeaturesFound(discover.discover_features(recipe, local))

@@ -1,57 +1,55 @@
-"""From DataFrames to a recipe, and the way to load its tables."""
+"""The tables that a Python call names or passes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from fsmetrics.discovery.spec import DiscoverySpec, LogSources
-from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import InputError, listed
+from fsmetrics.errors import InputError
+from fsmetrics.recipe.options import Options
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.tables.options import Roles
+from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.reading import Table, table_from_frame
-from fsmetrics.tables.sources import DATA_FRAME, Source
+from fsmetrics.tables.sources import DATA_FRAME, Source, remembering
 
-Frames: TypeAlias = pd.DataFrame | Sequence[pd.DataFrame]
-
-
-def roles_of(label: Any, student: Any, **more: Any) -> Roles:
-    return Roles(str(label), None if student is None else str(student), **more)
-
-
-def several(frames: Frames) -> list[pd.DataFrame]:
-    return list(frames) if isinstance(frames, list | tuple) else [frames]
+Data: TypeAlias = pd.DataFrame | str | Path
+Tables: TypeAlias = Data | Sequence[Data]
 
 
 class GivenTables:
     """A table, or a log with the tables that are joined to it."""
 
-    def __init__(self, table: pd.DataFrame, lookups: Frames = (), outcomes: Frames = ()) -> None:
-        self._read: dict[str, Table] = {}
-        self.sources = LogSources.of(
-            self._source(DATA_FRAME.name, table),
-            [self._source(f"lookup {n}", frame) for n, frame in enumerate(several(lookups), 1)],
-            [self._source(f"outcomes {n}", frame) for n, frame in enumerate(several(outcomes), 1)],
-        )
+    def __init__(self, table: Data | None, lookups: Tables = (), outcomes: Tables = ()) -> None:
+        self.frames: dict[str, pd.DataFrame] = {}
+        self.load = remembering(self._load)
+        self.options: Options = {
+            "file": None if table is None else self._source(DATA_FRAME.name, table),
+            "lookups": [self._source(f"lookup {n}", one) for n, one in enumerate(_several(lookups), 1)],
+            "outcomes": [self._source(f"outcomes {n}", one) for n, one in enumerate(_several(outcomes), 1)],
+        }
 
-    def _source(self, name: str, frame: pd.DataFrame) -> Source:
-        if not isinstance(frame, pd.DataFrame):
-            raise InputError(
-                f"A table must be a DataFrame, not a {type(frame).__name__}. Read a file with read_table first."
-            )
-        self._read[name] = table_from_frame(frame)
+    def _source(self, name: str, table: Any) -> Source:
+        if isinstance(table, str | Path):
+            return Source.named(table)
+        if not isinstance(table, pd.DataFrame):
+            raise InputError(f"A table must be a DataFrame or a file's path, not a {type(table).__name__}.")
+        self.frames[name] = table
         return replace(DATA_FRAME, name=name)
 
-    def load(self, source: Source) -> Table:
-        return self._read[source.name]
+    def _load(self, source: Source) -> Table:
+        if source.kind == "elsewhere":
+            return table_from_frame(self.frames[source.name], source.reading)
+        return Workspace().load(source)
 
-    def study(self, roles: Roles, settings: Settings, discover: bool, levers: Mapping[str, Any]) -> Recipe:
-        if discover:
-            discovery = DiscoverySpec.for_roles(self.sources, roles, settings.seed, levers)
-            return Recipe(self.sources.log, roles, settings, discovery)
-        joined = {"lookups": self.sources.lookups, "outcomes": self.sources.outcomes}
-        if stray := [*levers, *(name for name, given in joined.items() if given)]:
-            raise InputError(f"{listed(stray)}: only for a log. Add discover=True, or leave them out.")
-        return Recipe(self.sources.log, roles, settings)
+    def as_read(self, recipe: Recipe) -> Recipe:
+        """With the options that `read_table` was given for each DataFrame."""
+        return recipe.with_sources(
+            replace(source, reading=replace(self.load(source).reading, learnt=None))
+            for source in recipe.sources
+        )
+
+
+def _several(tables: Tables) -> list[Any]:
+    return list(tables) if isinstance(tables, list | tuple) else [tables]

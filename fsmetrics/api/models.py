@@ -8,18 +8,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from fsmetrics.api.frames import Frames, GivenTables, roles_of, several
-from fsmetrics.api.options import sorted_by_spec, taking
+from fsmetrics.api.frames import Data, GivenTables, Tables
+from fsmetrics.api.options import taking
 from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.deployment.saved import SavedModel
-from fsmetrics.discovery.features.new_timing import Retiming
-from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import LogTables
 from fsmetrics.engine.settings import SELECTION, Settings
-from fsmetrics.errors import InputError
-from fsmetrics.recipe.settings import make_settings
+from fsmetrics.recipe.flags import HELD_OUT
+from fsmetrics.recipe.options import PARTS, sources_of
 from fsmetrics.reporting.folder import write_file, write_files
 from fsmetrics.reporting.model_documents import card_html, check_files, check_html
 from fsmetrics.reporting.views.model_card import (
@@ -36,12 +33,11 @@ from fsmetrics.results.run import Run
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.spec import settings_of
 from fsmetrics.storage.model_file import model_bytes, read_model
-from fsmetrics.tables.options import value_text
-from fsmetrics.tables.reading import table_from_frame
+from fsmetrics.tables.options import ReadOptions, value_texts
 from fsmetrics.workflows import fit
 from fsmetrics.workflows.evaluate import evaluate_model
-from fsmetrics.workflows.from_run import model_of_run, with_run_settings
-from fsmetrics.workflows.new_rows import AsWritten, texts_of
+from fsmetrics.workflows.from_run import model_recipe
+from fsmetrics.workflows.new_rows import new_rows
 from fsmetrics.workflows.predict import predict_rows
 from fsmetrics.workflows.resources import on_this_machine
 
@@ -49,7 +45,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 _OF_A_STUDY = {
-    name for name, item in settings_of(Settings).items() if item.group != SELECTION and name != "outer_folds"
+    name for name, item in settings_of(Settings).items() if item.group != SELECTION and name not in HELD_OUT
 }
 
 
@@ -126,61 +122,66 @@ class Model(Viewed):
         """Write its card as one HTML file."""
         write_file(Path(file), card_html(self._saved).encode())
 
+    @taking(ReadOptions)
     def predict(
         self,
-        table: pd.DataFrame,
+        table: Data,
         *,
         student: str | None = None,
         threshold: float | None = None,
         capacity: float | None = None,
-        lookups: Frames = (),
-        outcomes: Frames = (),
+        lookups: Tables = (),
+        outcomes: Tables = (),
         as_of: str | float | None = None,
+        until: str | None = None,
+        **options: Any,
     ) -> pd.DataFrame:
         """The list to act on, with the columns of `fsmetrics predict` and the index of the rows scored.
 
-        Anything doubtful raises a warning. The result's `attrs` hold the `warnings`, the `notes`, and the
-        names of the `drifted` columns.
+        The rows are read and cut as the training rows were. Anything doubtful raises a warning. The result's
+        `attrs` hold the `warnings`, the `notes`, and the names of the `drifted` columns.
 
         Args:
-            table: The rows to score; a log, for a model with discovered features.
+            table: A DataFrame or a file, with the rows to score; a log, for a model with discovered features.
             student: The column of ids. Default: the model's own.
             threshold: Flag the rows above this probability, instead of as the model does.
             capacity: Flag this many rows, or this share if below 1, instead of as the model does.
             lookups: For a log: the tables that were joined to it in training.
             outcomes: For a log: the roster or gradebook, whose rows are then the ones scored.
             as_of: For a log: a time in place of the model's own, such as next year's date.
+            until: For a log: the roster's column that says who has left, in place of the model's own; "" for none.
         """
-        gradebooks = several(outcomes)
-        tables, as_written = _tables(table, several(lookups), gradebooks)
-        scored = predict_rows(
-            self._saved,
-            tables,
-            _retiming(as_of),
-            student,
-            DecisionRule.if_given(threshold, capacity),
-            as_written,
-        )
+        tables = GivenTables(table, lookups, outcomes)
+        given = {**tables.options, **options, "student": student, "as_of": as_of, "until": until}
+        sources = sources_of(given, self._saved.recipe, same_data=False)
+        rows = new_rows(self._saved, sources, tables.load, given)
+        scored = predict_rows(self._saved, rows, DecisionRule.if_given(threshold, capacity))
         _warn(scored.warnings)
-        index, rows = (gradebooks[0] if gradebooks else table).index, scored.table["row"]
-        result = scored.table.set_axis(index[rows]) if rows.max() < len(index) else scored.table
+        result, source = scored.table, sources.outcomes or sources.log
+        if source.name in tables.frames:
+            index = tables.frames[source.name].index
+            index = index if rows.positions is None else index[rows.positions]
+            result = result.set_axis(index[result["row"]]) if result["row"].max() < len(index) else result
         drifted = scored.drift["feature"][scored.drift["drifted"]].tolist()
         result.attrs.update(
             warnings=scored.warnings, notes=[scored.explanation, *scored.notes], drifted=drifted
         )
         return result
 
+    @taking(ReadOptions)
     def evaluate(
         self,
-        table: pd.DataFrame,
+        table: Data,
         *,
         student: str | None = None,
         label: str | None = None,
         groups: Sequence[str] = (),
-        lookups: Frames = (),
-        outcomes: Frames = (),
+        lookups: Tables = (),
+        outcomes: Tables = (),
         as_of: str | float | None = None,
+        until: str | None = None,
         out: str | Path | None = None,
+        **options: Any,
     ) -> ModelCheck:
         """Judge the model on new, labelled rows, as `fsmetrics evaluate` does. Anything doubtful raises a warning.
 
@@ -192,12 +193,15 @@ class Model(Viewed):
             lookups: For a log: the tables that were joined to it in training.
             outcomes: For a log: the gradebook that holds the results.
             as_of: For a log: a time in place of the model's own.
+            until: For a log: the column that says who has left, in place of the model's own; "" for none.
             out: A folder for the tables and the report.
         """
-        gradebooks = several(outcomes)
-        tables, as_written = _tables(table, several(lookups), gradebooks)
-        by = [groups] if isinstance(groups, str) else groups
-        found = evaluate_model(self._saved, tables, _retiming(as_of), student, label, by, as_written)
+        tables = GivenTables(table, lookups, outcomes)
+        given = {**tables.options, **options, "student": student, "as_of": as_of, "until": until}
+        rows = new_rows(
+            self._saved, sources_of(given, self._saved.recipe, same_data=False), tables.load, given
+        )
+        found = evaluate_model(self._saved, rows, label, value_texts(groups))
         _warn(found.warnings)
         if out is not None:
             write_files(Path(out), check_files(found), "check")
@@ -207,28 +211,21 @@ class Model(Viewed):
         )
 
 
-@taking(Settings, DiscoverySettings, but=_OF_A_STUDY)
+@taking(*PARTS, but=_OF_A_STUDY)
 def fit_model(
-    table: pd.DataFrame,
-    label: str,
+    table: Data,
+    label: str | None = None,
     *,
     classifier: str | None = None,
     metric: str | None = None,
     averaging: Literal["macro", "micro"] | None = None,
     run: Run | None = None,
-    student: str | None = None,
-    positive: Any = None,
-    split: str | float | None = None,
-    exclude: Sequence[str] = (),
-    include: Sequence[str] = (),
     threshold: float | None = None,
-    capacity: float | None = None,
-    groups: Sequence[str] | None = None,
     repeats: int | None = None,
-    paper: bool | None = None,
+    paper: bool = False,
     discover: bool = False,
-    outcomes: Frames = (),
-    lookups: Frames = (),
+    outcomes: Tables = (),
+    lookups: Tables = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     **options: Any,
@@ -236,21 +233,14 @@ def fit_model(
     """Select features on all the rows, fit one model, and find the scores to expect of it, as `fsmetrics fit` does.
 
     Args:
-        table: One row for each case, such as `read_table` gives.
-        label: The column to predict.
+        table: A DataFrame or a file, with one row for each case.
+        label: The column to predict. Default: the run's.
         classifier: A built-in classifier's name, such as "logreg".
         metric: The name of the metric to select features by, such as "mcc".
         averaging: Whether a score is the mean over folds (the default), or of their pooled predictions.
-        run: A run of this table. The model takes its settings and, unless one is named, its recommendation.
-            The expected scores are then corrected for choosing among the run's models.
-        student: The column of ids, which keeps a student's rows together and names them in the list.
-        positive: The label's positive value, or several. 0/1, true/false and yes/no need none.
-        split: Positive means above this number, or above the "median".
-        exclude: Columns that are no features.
-        include: Id-like or text columns to keep as features.
-        threshold: Flag the rows above this probability. Default: 0.5.
-        capacity: Flag this many rows of a new table instead, or this share if below 1.
-        groups: Columns to slice the expected results by, such as "gender" or "age:18:21".
+        run: A run of this table. The model takes its recipe and, unless one is named, its recommendation. Other
+            arguments win. The expected scores are then corrected for choosing among the run's models.
+        threshold: Flag the rows above this probability. Default: 0.5, or the highest rows up to `capacity`.
         repeats: Of the nested cross-validation that gives the expected scores. Default: 1.
         paper: Tune over the paper's grid.
         discover: `table` is a log, in which the model's features are found. The options from `keys` on need it.
@@ -260,25 +250,9 @@ def fit_model(
         scheduler: A Dask scheduler's address.
     """
     tables = GivenTables(table, lookups, outcomes)
-    roles = roles_of(label, student, positive=positive, split=split, exclude=exclude, include=include)
-    settings, levers = sorted_by_spec(options, Settings, DiscoverySettings)
-    settings |= {"capacity": capacity, "groups": groups, "repeats": repeats, "paper": paper}
-    given = {name: value for name, value in settings.items() if value is not None}
-    if run is not None:
-        recipe = tables.study(roles, make_settings(**given), discover, levers)
-        names = ["grid" if name == "paper" else name for name in given]
-        recipe = model_of_run(with_run_settings(recipe, run, names), run, classifier, metric, averaging)
-    elif classifier is None or metric is None:
-        raise InputError("No model is named. Give classifier and metric, or run for a run's recommendation.")
-    else:
-        choice: dict[str, Any] = {
-            "classifiers": classifier,
-            "metrics": metric,
-            "averaging": averaging or "macro",
-            "repeats": 1,
-        }
-        recipe = tables.study(roles, make_settings(**choice | given), discover, levers)
-    recipe = replace(recipe, flagging=DecisionRule.asked(threshold, recipe.settings))
+    options |= {"label": label, "classifier": classifier, "metric": metric, "averaging": averaging}
+    options |= {"threshold": threshold, "repeats": repeats, "paper": paper, "discover": discover}
+    recipe = model_recipe({**tables.options, **options}, run)
     with on_this_machine(tables.load, jobs, scheduler, WORTH_WORKERS_SECONDS) as local:
         return Model(fit.fit_model(recipe, replace(local, announce=warn_if_hopeless)))
 
@@ -288,24 +262,6 @@ def load_model(file: str | Path) -> Model:
     return Model(read_model(Path(file).expanduser()))
 
 
-def _tables(
-    log: pd.DataFrame, lookups: Sequence[pd.DataFrame], gradebooks: Sequence[pd.DataFrame]
-) -> tuple[LogTables, AsWritten]:
-    read = tuple(map(table_from_frame, gradebooks))
-    first = read[0] if read else None
-    tables = LogTables(table_from_frame(log), tuple(map(table_from_frame, lookups)), first, read[1:])
-
-    def as_written(name: str) -> pd.Series:
-        frame, table = (log, tables.log) if first is None else (gradebooks[0], first)
-        return texts_of(frame.iloc[:, list(table.kinds).index(name)].reset_index(drop=True))
-
-    return tables, as_written
-
-
-def _retiming(as_of: str | float | None) -> Retiming:
-    return Retiming(None if as_of is None else value_text(as_of))
-
-
 def _warn(texts: Sequence[str]) -> None:
     for text in texts:
-        warnings.warn(text, stacklevel=3)
+        warnings.warn(text, stacklevel=4)

@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import wraps
 from textwrap import fill
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
-from fsmetrics.errors import require_known
+from fsmetrics.recipe.options import check_known
 from fsmetrics.spec import Setting, settings_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -19,25 +20,25 @@ def taking(*specs: type, but: Collection[str] = ()) -> Callable[[Function], Func
         own = [item for item in signature.parameters.values() if item.kind is not item.VAR_KEYWORD]
         taken = {*but, *signature.parameters}
         more = [item for spec in specs for item in settings_of(spec).values() if item.name not in taken]
-        function.__signature__ = signature.replace(parameters=[*own, *map(_parameter, more)])  # type: ignore[attr-defined]
-        function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), *map(_entry, more)])
-        return function
+        signature = signature.replace(parameters=[*own, *map(_parameter, more)])
+
+        @wraps(function)
+        def checked(*arguments: Any, **options: Any) -> Any:
+            check_known(options, list(signature.parameters))
+            return function(*arguments, **options)
+
+        checked.__signature__ = signature  # type: ignore[attr-defined]
+        checked.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), *map(_entry, more)])
+        return cast(Function, checked)
 
     return described
 
 
-def sorted_by_spec(options: Mapping[str, Any], *specs: type) -> list[dict[str, Any]]:
-    """The options of each spec. None stands for the default."""
-    for name in options:
-        require_known(name, [name for spec in specs for name in settings_of(spec)], "setting")
-    return [
-        {name: options[name] for name in settings_of(spec) if options.get(name) is not None} for spec in specs
-    ]
-
-
 def _parameter(item: Setting) -> inspect.Parameter:
     kind: Any = item.kind
-    if item.is_mapping:
+    if item.form == "VALUE":
+        kind = Any
+    elif item.is_mapping:
         kind = Mapping[str, Any]
     elif item.holds_several:
         kind = Sequence[tuple[str, str]] if "=" in (item.form or "") else Sequence[str]

@@ -8,48 +8,41 @@ from typing import Any
 
 import pandas as pd
 
-from fsmetrics.api.frames import Frames, GivenTables, roles_of
-from fsmetrics.api.options import sorted_by_spec, taking
+from fsmetrics.api.frames import Data, GivenTables, Tables
+from fsmetrics.api.options import taking
 from fsmetrics.api.runs import FinishedRun
 from fsmetrics.api.viewed import Viewed
-from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
+from fsmetrics.recipe.options import PARTS, make_recipe
+from fsmetrics.recipe.plans import read_recipes
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.folder import check_writable, write_files
 from fsmetrics.reporting.model_documents import notebook_html
-from fsmetrics.reporting.outputs import by_day_files
+from fsmetrics.reporting.outputs import by_day_files, run_files
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.comparison.by_day import ByDay
 from fsmetrics.tables.options import value_texts
-from fsmetrics.workflows.by_day import studies_by_day
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.resources import on_this_machine
-from fsmetrics.workflows.study import run_study
+from fsmetrics.workflows.study import run_study, studies_by_day
 
 WORTH_WORKERS_SECONDS = 3
 
 
-@taking(Settings, DiscoverySettings)
+@taking(*PARTS)
 def compare_metrics(
-    table: pd.DataFrame,
-    label: str,
+    table: Data | None = None,
+    label: str | None = None,
     *,
-    student: str | None = None,
-    positive: Any = None,
-    split: str | float | None = None,
-    exclude: Sequence[str] = (),
-    include: Sequence[str] = (),
-    pool_levels: int | None = None,
+    recipe: str | Path | None = None,
     classifiers: Sequence[Any] | Mapping[str, Any] | None = None,
     metrics: Sequence[Any] | Mapping[str, Any] | None = None,
     grid: str | Path | Mapping[str, Mapping[str, Sequence[Any]]] | None = None,
     paper: bool = False,
     discover: bool = False,
-    outcomes: Frames = (),
-    lookups: Frames = (),
+    outcomes: Tables = (),
+    lookups: Tables = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
@@ -58,14 +51,9 @@ def compare_metrics(
     """Select features by each metric under nested cross-validation, as `fsmetrics run` does.
 
     Args:
-        table: One row for each case, such as `read_table` gives. With `discover`, a log.
+        table: A DataFrame or a file, with one row for each case. With `discover`, a log.
         label: The column to predict.
-        student: The column of ids, which keeps a student's rows in one fold.
-        positive: The label's positive value, or several. 0/1, true/false and yes/no need none.
-        split: Positive means above this number, or above the "median".
-        exclude: Columns that are no features.
-        include: Id-like or text columns to keep as features.
-        pool_levels: Pool each category's rarest levels, so that it has at most this many.
+        recipe: A `recipe.toml` to repeat. Other arguments change it.
         classifiers: Names, or scikit-learn classifiers: bare, as (name, object) or in a dict. Default: nb and
             logreg. A study with your own objects runs in this process, uncached.
         metrics: Names, or the results of `make_metric`. Default: the paper's nine.
@@ -78,26 +66,18 @@ def compare_metrics(
         scheduler: A Dask scheduler's address.
         out: A folder for the tables and the report.
     """
-    tables = GivenTables(table, lookups, outcomes)
-    roles = roles_of(
-        label,
-        student,
-        positive=positive,
-        split=split,
-        exclude=exclude,
-        include=include,
-        pool_levels=pool_levels,
-    )
-    settings, levers = sorted_by_spec(options, Settings, DiscoverySettings)
-    if isinstance(levers.get("as_of"), list | tuple):
+    stored = read_recipes(Path(recipe)) if recipe else []
+    if isinstance(options.get("as_of"), list | tuple) or (len(stored) > 1 and options.get("as_of") is None):
         raise InputError("compare_metrics takes one as-of time. For several, call compare_by_day.")
-    chosen = make_settings(paper=paper, classifiers=classifiers, metrics=metrics, grid=grid, **settings)
-    recipe = tables.study(roles, chosen, discover, levers)
+    tables = GivenTables(table, lookups, outcomes)
+    options |= {"label": label, "classifiers": classifiers, "metrics": metrics, "grid": grid}
+    given = {**tables.options, **options, "paper": paper, "discover": discover}
+    made = tables.as_read(make_recipe(given, next(iter(stored), None)))
     if out is not None:
         check_writable(Path(out))
-    run = _carried_out(recipe, tables, jobs, scheduler)
+    run = _carried_out(made, tables, jobs, scheduler)
     if out is not None:
-        run.save(out)
+        write_files(Path(out), run_files(run, recipe=made))
     return run
 
 
@@ -118,6 +98,7 @@ class RunsByDay(Viewed):
         return self._days.table
 
     def save(self, folder: str | Path) -> None:
+        """Write each day's tables and report into this folder, as `--out` does."""
         write_files(Path(folder), by_day_files(self._days))
 
     def _views(self) -> list[View]:
@@ -128,46 +109,38 @@ class RunsByDay(Viewed):
         return notebook_html("A study, by day", "", [by_day_view(self._days, self._first.usual_judge)])
 
 
-@taking(Settings, DiscoverySettings)
+@taking(*PARTS)
 def compare_by_day(
-    log: pd.DataFrame,
+    log: Data,
     label: str,
     *,
     student: str,
     as_of: Sequence[str | float],
-    positive: Any = None,
-    split: str | float | None = None,
-    exclude: Sequence[str] = (),
-    include: Sequence[str] = (),
-    outcomes: Frames = (),
-    lookups: Frames = (),
+    outcomes: Tables = (),
+    lookups: Tables = (),
     jobs: int | None = None,
     scheduler: str | None = None,
+    paper: bool = False,
     **options: Any,
 ) -> RunsByDay:
     """One study with discovery for each as-of time, as `fsmetrics run` does with several `--as-of`.
 
     Args:
-        log: One row for each event.
+        log: A DataFrame or a file, with one row for each event.
         label: The column to predict, in the log or in `outcomes`.
         student: The column of ids.
         as_of: Numbers or dates, on the scale of `time`.
-        positive: The label's positive value, or several.
-        split: Positive means above this number, or above the "median".
-        exclude: Columns that are no features.
-        include: Id-like or text columns to keep as features.
         outcomes: The gradebook or roster, or several with the same keys.
         lookups: Tables to join many-to-one.
         jobs: Local workers. Default: every core, unless a study is brief.
         scheduler: A Dask scheduler's address.
+        paper: The paper's protocol, unless other arguments say otherwise.
     """
-    if not (times := list(dict.fromkeys(value_texts(as_of)))):
+    if not (times := list(value_texts(as_of))):
         raise InputError("No as-of time is given. Give one or more, such as as_of=[30, 60].")
     tables = GivenTables(log, lookups, outcomes)
-    roles = roles_of(label, student, positive=positive, split=split, exclude=exclude, include=include)
-    settings, levers = sorted_by_spec(options, Settings, DiscoverySettings)
-    recipe = tables.study(roles, make_settings(**settings), True, levers | {"as_of": times[0]})
-    days = studies_by_day(recipe, times, tables.load)
+    options |= {"label": label, "student": student, "as_of": times[0], "paper": paper, "discover": True}
+    days = studies_by_day(tables.as_read(make_recipe({**tables.options, **options})), times, tables.load)
     return RunsByDay([_carried_out(day, tables, jobs, scheduler) for day in days])
 
 
@@ -178,6 +151,6 @@ def _carried_out(recipe: Recipe, tables: GivenTables, jobs: int | None, schedule
 
 def warn_if_hopeless(expected: Estimate, doubts: Sequence[str]) -> None:
     if expected.is_hopeless:
-        warnings.warn(expected.warning, stacklevel=5)
+        warnings.warn(expected.warning, stacklevel=6)
     if expected.memory.needed > expected.memory.free:
-        warnings.warn(expected.memory.warning, stacklevel=5)
+        warnings.warn(expected.memory.warning, stacklevel=6)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from fsmetrics.api.options import sorted_by_spec, taking
+from fsmetrics.api.options import taking
 from fsmetrics.api.runs import FinishedRun
 from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.errors import InputError
+from fsmetrics.recipe.options import given_for
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.model_documents import notebook_html
@@ -64,9 +65,9 @@ def sweep_base_rate(
         repeats: Of each study's cross-validation.
         jobs: Local workers. Default: every core, unless the studies are brief.
     """
-    if "base_rate" in options or isinstance(base_rates, float | int) or not len(base_rates):
+    if isinstance(base_rates, float | int) or not len(base_rates):
         raise InputError("A sweep takes a list of base rates, such as base_rates=[0.1, 0.3, 0.5].")
-    design = SimulatedClass.of(sorted_by_spec(options, SimulatedClass)[0])
+    design = SimulatedClass.of(given_for(SimulatedClass, options))
     chosen: dict[str, Any] = {**SWEEP_SETTINGS, "repeats": repeats}
     settings = make_settings(classifiers=classifiers, metrics=metrics, **chosen)
     designs = {rate: replace(design, base_rate=rate) for rate in sorted(map(float, base_rates))}

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from fsmetrics.api.options import sorted_by_spec, taking
+from fsmetrics.api.options import taking
+from fsmetrics.recipe.options import given_for
 from fsmetrics.tables import reading
 from fsmetrics.tables.examples import example_path, find_example
 from fsmetrics.tables.options import ReadOptions
@@ -29,4 +30,4 @@ def simulate_class(**options: Any) -> pd.DataFrame:
 
     Args:
     """
-    return simulate(SimulatedClass.of(sorted_by_spec(options, SimulatedClass)[0]))
+    return simulate(SimulatedClass.of(given_for(SimulatedClass, options)))

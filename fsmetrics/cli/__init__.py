@@ -1,66 +1,59 @@
-"""The `fsmetrics` command. What this imports is light, and a command's own imports wait until it is called."""
+"""The `fsmetrics` command. Each one imports pandas and the engine only once it is called, so that help is quick."""
 
-import gc
 import io
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
-from fsmetrics.cli import stored
-from fsmetrics.cli.commands import COMMANDS, app_of, imported
-from fsmetrics.cli.outline import flags_in, read_outline, save_outline, stand_ins
+from fsmetrics.cli import comparison, discovery, inspection, models, serving, slicing, stored, study
+from fsmetrics.cli.flag_groups import with_option_groups
 from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
 
-_WITH_WORKERS = ("run", "fit", "batch")
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *(serving.app, inspection.inspect, study.run, slicing.groups, discovery.discover),
+    *(comparison.compare, comparison.batch, models.fit, models.card, models.predict, models.evaluate),
+    study.simulate,
+)
 
 
-def __getattr__(name: str) -> Any:
-    if name != "app":
-        raise AttributeError(f"module 'fsmetrics.cli' has no attribute '{name}'")
-    return app_of(imported(COMMANDS))
+class _PlainHelp(TyperCommand):
+    """Typer would show Python's types, and braces around an argument."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        parameters = super().get_params(ctx)
+        for item in parameters:
+            if isinstance(item, TyperOption) and item.metavar is None:
+                item.metavar = "" if item.is_flag else "VALUE"
+        return parameters
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [piece.strip("{}") for piece in super().collect_usage_pieces(ctx)]
 
 
-def get_ready() -> None:
-    """For a process of its own. Help and a mistyped flag end here; otherwise workers and imports start together."""
-    word = _command_word()
-    if word == "runs":
-        return
-    gc.disable()  # imports make many objects, and keep them all
-    if (outline := read_outline()) is None:
-        save_outline(imported(COMMANDS))
-    elif word not in outline:
-        _call(app_of(stand_ins(outline, word)))
-    else:
-        with _errors_explained():
-            flags = flags_in(sys.argv[sys.argv.index(word) :], outline[word])
-        if "--help" in flags:
-            _call(app_of(stand_ins(outline, word)))
-        if word in _WITH_WORKERS:
-            from fsmetrics.execution.workers import start_ahead
-
-            start_ahead(flags)
-        imported([word])
-    gc.freeze()
-    gc.enable()
+def make_app(word: str = "") -> typer.Typer:
+    """With only the command of this name, if there is one: Typer is slow to set up the others' flags."""
+    app = typer.Typer(
+        help="See what choosing features by each metric does to a student model.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # they print local values, which may be student data
+    )
+    for command in [command for command in _COMMANDS if command.__name__ == word] or _COMMANDS:
+        app.command(command.__name__, cls=_PlainHelp)(with_option_groups(command))
+    app.add_typer(stored.app, name="runs")
+    return app
 
 
 def main() -> None:
-    word = _command_word()
-    with _errors_explained():
-        if sys.argv[1:] == ["runs", "list"]:  # Typer takes longer to set its checks up than this does to list
-            _allow_any_text()
-            stored.list_runs()
-            sys.exit(0)
-        _call(app_of(imported([word] if word in COMMANDS else [] if word == "runs" else COMMANDS)))
-
-
-@contextmanager
-def _errors_explained() -> Iterator[None]:
+    word = next((word for word in sys.argv[1:] if word != "--"), "")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     try:
-        yield
+        # On Windows, Typer would take a column such as 'Q[1]' or a missing mark such as '*' for a file pattern.
+        make_app(word)(prog_name="fsmetrics", windows_expand_args=word == "compare")
     except InputError as error:
         notes = (f"Note: {note}" for note in getattr(error, "__notes__", ()))
         _leave("\n".join([str(error), *notes]), 2)
@@ -72,21 +65,6 @@ def _errors_explained() -> Iterator[None]:
         _leave(disk_problem(error), 1)
     except MemoryError:
         _leave(OUT_OF_MEMORY, 1)
-
-
-def _command_word() -> str:
-    return next((word for word in sys.argv[1:] if word != "--"), "")
-
-
-def _allow_any_text() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
-
-
-def _call(app: typer.Typer) -> None:
-    _allow_any_text()
-    # On Windows, Typer would take a column such as 'Q[1]' or a missing mark such as '*' for a file pattern.
-    app(prog_name="fsmetrics", windows_expand_args=_command_word() == "compare")
 
 
 def _leave(message: str, code: int) -> None:

@@ -1,94 +1,108 @@
 """`fsmetrics fit`, `card`, `predict` and `evaluate`."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fsmetrics.cli.data_options import DataOptions
-from fsmetrics.cli.groups import FlagGroup, option
-from fsmetrics.cli.options import ComputingOptions, File, ReadingOptions, RetimingOptions, TableOptions
-from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
-from fsmetrics.deployment.scored_rows import MOST_NAMED
+from fsmetrics.cli.flag_groups import FlagGroup, option
+from fsmetrics.cli.options import (
+    ComputingFlags,
+    Discover,
+    DiscoveryFlags,
+    File,
+    OptionalFile,
+    RoleFlags,
+    SelectionFlags,
+    TableFlags,
+    as_of_times,
+)
+from fsmetrics.cli.terminal import print_notes, print_table, print_warnings, progress_display, tell
+from fsmetrics.discovery.settings import TIMING, DiscoveryOptions
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import InputError
-from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
-from fsmetrics.reporting.model_documents import card_html, check_files
-from fsmetrics.reporting.spreadsheet import csv_bytes
-from fsmetrics.reporting.views.model_card import expected_sentence, warnings_about
+from fsmetrics.recipe.flags import HELD_OUT
 from fsmetrics.scoring.decision_rule import DecisionRule
-from fsmetrics.storage.model_file import model_bytes, read_model
-from fsmetrics.storage.workspace import Workspace
-from fsmetrics.workflows.compare import load_run
-from fsmetrics.workflows.estimate import Estimate
-from fsmetrics.workflows.evaluate import evaluate_model
-from fsmetrics.workflows.fit import fit_model
-from fsmetrics.workflows.from_run import model_of_run, with_run_settings
-from fsmetrics.workflows.new_rows import read_new
-from fsmetrics.workflows.predict import predict_rows
-from fsmetrics.workflows.resources import on_this_machine
+
+if TYPE_CHECKING:
+    from fsmetrics.deployment.saved import SavedModel
+    from fsmetrics.workflows.estimate import Estimate
+    from fsmetrics.workflows.new_rows import NewRows
 
 _SAVEABLE = [name for name, item in CLASSIFIERS.items() if item.portable]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file that 'fsmetrics fit' saved.")]
-Student = Annotated[str | None, option("Columns", "The column of ids. Default: the model's own.")]
+Student = Annotated[
+    str | None, option("Columns", "The column of ids. Default: the model's own.", metavar="COLUMN")
+]
 Threshold = Annotated[float | None, option("Model", "Flag the rows above this probability.", metavar="P")]
 Capacity = Annotated[
     float | None, option("Model", "Flag this many rows, or this share if below 1.", metavar="X")
 ]
 
 
-class HeldOutOptions(FlagGroup):
-    """How a model's expected scores are found."""
-
-    spec, names = Settings, ("outer_folds", "test_on", "leave_out", "groups")
+class HeldOutFlags(FlagGroup):
+    spec, names = Settings, HELD_OUT
 
 
-class GroupOptions(FlagGroup):
+class ModelSelectionFlags(SelectionFlags):
+    but = ("threshold",)
+
+
+class GroupFlags(FlagGroup):
     spec, names = Settings, ("groups",)
 
 
+class TimingFlags(FlagGroup):
+    """In place of the model's own."""
+
+    spec, names = DiscoveryOptions, TIMING
+
+
 def fit(
+    file: OptionalFile = None,
     *,
-    classifier: Annotated[str | None, option("Model", f"One of {', '.join(_SAVEABLE)}.")] = None,
-    metric: Annotated[str | None, option("Model", "The metric to select features by.")] = None,
-    out: Annotated[Path, option("Model", "The model's file.")],
+    classifier: Annotated[
+        str | None, option("Model", f"One of {', '.join(_SAVEABLE)}.", metavar="NAME")
+    ] = None,
+    metric: Annotated[
+        str | None, option("Model", "The metric to select features by.", metavar="NAME")
+    ] = None,
+    out: Annotated[Path, option("Model", "The model's file.", metavar="FILE")],
     averaging: Annotated[str | None, option("Model", "macro (default) or micro.")] = None,
     run: Annotated[
         str | None,
-        option("Model", "A run of these data: take its settings and its recommendation.", metavar="RUN"),
+        option("Model", "Take this run's recipe and its recommendation. Other flags win.", metavar="RUN"),
     ] = None,
     paper: Annotated[bool, option("Model", "Tune over the paper grid.", "--paper")] = False,
     threshold: Threshold = None,
-    repeats: Annotated[int | None, option("Study", "For the expected scores. Default: 1.")] = None,
-    held_out: HeldOutOptions,
-    data: DataOptions,
-    computing: ComputingOptions,
+    repeats: Annotated[
+        int | None, option("Study", "For the expected scores. Default: 1.", metavar="N")
+    ] = None,
+    held_out: HeldOutFlags,
+    roles: RoleFlags,
+    selection: ModelSelectionFlags,
+    tables: TableFlags,
+    discover: Discover = False,
+    discovery: DiscoveryFlags,
+    computing: ComputingFlags,
 ) -> None:
     """Select features on all the data, and save the model with the scores to expect of it."""
-    data.discovery.require_one_time()
-    if run is None:
-        if classifier is None or metric is None:
-            raise InputError(
-                "No model is named. Give --classifier and --metric, or --run for a run's recommendation."
-            )
-        choice = {"classifiers": classifier, "metrics": metric, "averaging": averaging or "macro"}
-        recipe, load = data.recipe(
-            **choice, **held_out.values(), paper=paper, repeats=1 if repeats is None else repeats
-        )
-    else:
-        source = load_run(run)
-        recipe, load = data.recipe(**held_out.values(), paper=paper, repeats=repeats)
-        given = [
-            *held_out.values(),
-            *data.selection.values(),
-            *["grid"] * paper,
-            *["repeats"] * (repeats is not None),
-        ]
-        recipe = model_of_run(with_run_settings(recipe, source, given), source, classifier, metric, averaging)
-    recipe = replace(recipe, flagging=DecisionRule.asked(threshold, recipe.settings))
+    computing.start_workers(*filter(None, [classifier]))
+    from fsmetrics.reporting.folder import check_writable_file, write_file
+    from fsmetrics.reporting.views.model_card import expected_sentence, warnings_about
+    from fsmetrics.storage.model_file import model_bytes
+    from fsmetrics.workflows.compare import load_run, recipe_of_run
+    from fsmetrics.workflows.fit import fit_model
+    from fsmetrics.workflows.from_run import model_recipe
+    from fsmetrics.workflows.resources import on_this_machine
+
+    finished = load_run(run) if run else None
+    start = recipe_of_run(run, finished) if run and finished else None
+    given, load = tables.given(file, roles, held_out, selection, discovery, start=start)
+    as_of_times(given)
+    given |= {"classifier": classifier, "metric": metric, "averaging": averaging, "threshold": threshold}
+    recipe = model_recipe(given | {"paper": paper, "repeats": repeats, "discover": discover}, finished, start)
     check_writable_file(out)
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
         saved = fit_model(recipe, replace(local, watch=watch, announce=_announce))
@@ -97,17 +111,23 @@ def fit(
     print(saved.sentence, *features, saved.flagging_sentence(), expected_sentence(saved), sep="\n")
     for report in saved.expected.groups if saved.expected else ():
         print(report.sentence)
-    _print_warnings(warnings_about(saved))
+    print_warnings(warnings_about(saved))
     print_notes(saved.record.notes)
     tell("For its card, run 'fsmetrics card' on the model's file.")
 
 
-def _announce(expected: Estimate, warnings: Sequence[str]) -> None:
+def _announce(expected: "Estimate", warnings: Any) -> None:
     tell(f"Warning: {expected.warning}" if expected.is_hopeless else expected.sentence)
 
 
-def card(*, model: ModelFile, out: Annotated[Path, option("Output", "The HTML file to write.")]) -> None:
+def card(
+    *, model: ModelFile, out: Annotated[Path, option("Output", "The HTML file to write.", metavar="FILE")]
+) -> None:
     """Write a model's card: its data, features, expected scores and limits."""
+    from fsmetrics.reporting.folder import write_file
+    from fsmetrics.reporting.model_documents import card_html
+    from fsmetrics.storage.model_file import read_model
+
     write_file(out, card_html(read_model(model)).encode())
     tell(f"The card is in {out}.")
 
@@ -116,21 +136,24 @@ def predict(
     *,
     model: ModelFile,
     file: File,
-    out: Annotated[Path, option("Output", "The CSV file to write.")],
+    out: Annotated[Path, option("Output", "The CSV file to write.", metavar="FILE")],
     student: Student = None,
     threshold: Threshold = None,
     capacity: Capacity = None,
-    tables: TableOptions,
-    timing: RetimingOptions,
-    reading: ReadingOptions,
+    tables: TableFlags,
+    timing: TimingFlags,
 ) -> None:
-    """Score new rows with a saved model: ids, ranks and reasons."""
-    saved, flagging = read_model(model), DecisionRule.if_given(threshold, capacity)
+    """Score new rows with a saved model: ids, ranks and reasons. They are read and cut as its training rows were."""
+    from fsmetrics.deployment.scored_rows import MOST_NAMED
+    from fsmetrics.reporting.folder import check_writable_file, write_file
+    from fsmetrics.reporting.spreadsheet import csv_bytes
+    from fsmetrics.workflows.predict import predict_rows
+
+    flagging = DecisionRule.if_given(threshold, capacity)
     check_writable_file(out)
-    new, as_written = read_new(saved, tables.sources(reading.source(file)), Workspace().load, student)
-    scored = predict_rows(saved, new, timing.retiming(new.columns), student, flagging, as_written)
+    scored = predict_rows(*_opened(model, file, student, tables, timing), flagging)
     write_file(out, csv_bytes(scored.table))
-    _print_warnings(scored.warnings)
+    print_warnings(scored.warnings)
     print(scored.sentence, scored.explanation)
     if len(scored.unscored) > MOST_NAMED:
         write_file(unscored := out.with_name(f"{out.stem}-unscored.csv"), csv_bytes(scored.unscored))
@@ -142,24 +165,25 @@ def evaluate(
     *,
     model: ModelFile,
     file: File,
-    out: Annotated[Path, option("Output", "A folder for the tables and the report.")],
+    out: Annotated[Path, option("Output", "A folder for the tables and the report.", metavar="FOLDER")],
     student: Student = None,
     label: Annotated[
-        str | None, option("Columns", "The column of results. Default: the model's own.")
+        str | None, option("Columns", "The column of results. Default: the model's own.", metavar="COLUMN")
     ] = None,
-    by: GroupOptions,
-    tables: TableOptions,
-    timing: RetimingOptions,
-    reading: ReadingOptions,
+    by: GroupFlags,
+    tables: TableFlags,
+    timing: TimingFlags,
 ) -> None:
     """Judge a saved model on new, labelled rows, and name what has drifted."""
-    saved = read_model(model)
+    from fsmetrics.reporting.folder import check_writable, write_files
+    from fsmetrics.reporting.model_documents import check_files
+    from fsmetrics.workflows.evaluate import evaluate_model
+
     check_writable(out)
-    new, as_written = read_new(saved, tables.sources(reading.source(file)), Workspace().load, student)
-    groups = by.values(new.columns).get("groups", ())
-    checked = evaluate_model(saved, new, timing.retiming(new.columns), student, label, groups, as_written)
+    saved, rows = _opened(model, file, student, tables, timing)
+    checked = evaluate_model(saved, rows, label, by.values(list(rows.frame)).get("groups", ()))
     write_files(out, check_files(checked), "check")
-    _print_warnings(checked.warnings)
+    print_warnings(checked.warnings)
     gaps = (report.sentence for report in checked.group_reports)
     print(checked.sentence, checked.drift_sentence, *gaps, "", sep="\n")
     print_table(checked.scores[["judged_by", "score", "low", "high", "expected"]])
@@ -167,6 +191,16 @@ def evaluate(
     tell(f"The tables and the report are in {out}.")
 
 
-def _print_warnings(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        print(f"Warning: {warning}")
+def _opened(
+    model: Path, file: str, student: str | None, tables: TableFlags, timing: TimingFlags
+) -> tuple["SavedModel", "NewRows"]:
+    from fsmetrics.recipe.options import sources_of
+    from fsmetrics.storage.model_file import read_model
+    from fsmetrics.workflows.new_rows import new_rows
+
+    saved = read_model(model)
+    given, load = tables.given(file, timing, start=saved.recipe, same_data=False)
+    as_of_times(given)
+    return saved, new_rows(
+        saved, sources_of(given, saved.recipe, same_data=False), load, given | {"student": student}
+    )

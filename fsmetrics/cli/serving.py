@@ -7,9 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from fsmetrics import paths
-from fsmetrics.cli.options import ComputingOptions
+from fsmetrics.cli.options import ComputingFlags
 from fsmetrics.cli.terminal import tell
-from fsmetrics.service.server_settings import Limits, ServerSettings
 
 
 def app(
@@ -18,9 +17,11 @@ def app(
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     no_browser: Annotated[bool, Option("--no-browser", help="Don't open a browser.")] = False,
     classroom: Annotated[bool, Option("--classroom", help="Give each visitor a private workspace.")] = False,
-    computing: ComputingOptions,
+    computing: ComputingFlags,
 ) -> None:
     """Open the dashboard."""
+    from fsmetrics.service.server_settings import ServerSettings
+
     os.environ.update(ServerSettings(classroom, computing.jobs, computing.scheduler).to_environment())
     classroom = ServerSettings.from_environment().classroom
     flags = streamlit_flags(port, host, no_browser, classroom)
@@ -43,6 +44,8 @@ def streamlit_flags(port: int | None, host: str, no_browser: bool, classroom: bo
     if host in ("0.0.0.0", "::"):
         options["browser.serverAddress"] = "localhost"  # or Streamlit asks an outside service for our address
     if classroom:
+        from fsmetrics.service.server_settings import Limits
+
         options["server.maxUploadSize"] = Limits.upload_megabytes
     return [f"--{name}={value}" for name, value in options.items() if value is not None]
 

@@ -1,4 +1,4 @@
-"""`fsmetrics runs`. Every command loads this file, so it imports the rest only as needed."""
+"""`fsmetrics runs`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +11,12 @@ from fsmetrics.cli.terminal import print_columns, print_notes, tell
 from fsmetrics.errors import InputError
 
 if TYPE_CHECKING:
+    from fsmetrics.recipe.record import Recipe
     from fsmetrics.service.manager import RunManager
-    from fsmetrics.storage.workspace import Spec
+    from fsmetrics.storage.workspace import Kind
 
 app = typer.Typer(help="List, cancel and delete stored runs.", no_args_is_help=True)
+_HEADINGS = ("id", "kind", "state", "created", "name")
 RunId = Annotated[str, typer.Argument(metavar="ID", help="From 'fsmetrics runs list'.")]
 
 
@@ -26,10 +28,10 @@ def _manager() -> "RunManager":
 
 
 @contextmanager
-def stored_first(result: bytes, name: str, recipe: "Spec") -> Iterator[None]:
+def stored_first(result: bytes, name: str, recipe: "Recipe", kind: "Kind") -> Iterator[None]:
     """Store a run before the block writes it out, so that a fault in one place leaves it in the other."""
     try:
-        run_id = _manager().store(result, name, recipe)
+        run_id = _manager().store(result, name, recipe, kind)
     except OSError:
         yield
         raise
@@ -40,25 +42,17 @@ def stored_first(result: bytes, name: str, recipe: "Spec") -> Iterator[None]:
 @app.command("list")
 def list_runs() -> None:
     """List the runs, newest first, and any damaged file."""
-    from fsmetrics.service.glance import RunLine, runs_at_a_glance
+    from fsmetrics.service.damaged_items import damaged_items
 
-    lines, others, notes = runs_at_a_glance(paths.home()), [], []
-    if lines is None:
-        from fsmetrics.service.damaged_items import damaged_items
-
-        listing, others = _manager().listing(), damaged_items(_manager())
-        lines = [
-            RunLine(entry.id, entry.kind, status.label, entry.created, entry.name)
-            for entry, status in listing
-        ]
-        notes = [status.damage for _, status in listing if status.damage] + [item.problem for item in others]
-    rows = [
-        (run.id, run.kind, run.state, f"{run.created.astimezone():%Y-%m-%d %H:%M}", str(run.name))
-        for run in lines
+    listing, others = _manager().listing(), damaged_items(_manager())
+    notes = [status.damage for _, status in listing if status.damage] + [item.problem for item in others]
+    rows: list[tuple[str, ...]] = [
+        (entry.id, entry.kind, status.label, f"{entry.created.astimezone():%Y-%m-%d %H:%M}", entry.name)
+        for entry, status in listing
     ]
     rows += [(item.id, item.kind, "damaged", "-", item.name) for item in others]
     if rows:
-        print_columns(list(zip(RunLine._fields, *rows, strict=True)), [False] * len(RunLine._fields))
+        print_columns(list(zip(_HEADINGS, *rows, strict=True)), [False] * len(_HEADINGS))
     else:
         print("There are no runs yet. Start one with 'fsmetrics run' or 'fsmetrics app'.")
     print_notes(notes)

@@ -1,115 +1,119 @@
-"""`fsmetrics run`."""
+"""`fsmetrics run` and `simulate`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from fsmetrics.cli.data_options import DataOptions
-from fsmetrics.cli.groups import option
-from fsmetrics.cli.options import ComputingOptions, StudyOptions
-from fsmetrics.cli.slicing import print_whom_it_helps
+from fsmetrics.cli.flag_groups import FlagGroup, option
+from fsmetrics.cli.options import (
+    Anyway,
+    ComputingFlags,
+    Discover,
+    DiscoveryFlags,
+    OptionalFile,
+    RoleFlags,
+    SelectionFlags,
+    StudyFlags,
+    TableFlags,
+    as_of_times,
+)
 from fsmetrics.cli.stored import stored_first
-from fsmetrics.cli.terminal import print_notes, print_table, progress_display, tell
-from fsmetrics.errors import InputError
-from fsmetrics.recipe.record import Recipe
-from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
-from fsmetrics.reporting.outputs import by_day_files, day_folder, run_files
-from fsmetrics.reporting.report import further_views, load_report_tools
-from fsmetrics.reporting.views.by_day import by_day_view
-from fsmetrics.reporting.wording import data_in_brief
-from fsmetrics.results.comparison.by_day import ByDay
-from fsmetrics.results.features import effects_of
-from fsmetrics.results.recommendation.decision import decision_of
-from fsmetrics.results.recommendation.leaderboard import Leaderboard
-from fsmetrics.results.recommendation.sentences import verdict_sentence
-from fsmetrics.results.run import CHOICE, Run
-from fsmetrics.storage.run_file import run_bytes
-from fsmetrics.workflows.by_day import studies_by_day
-from fsmetrics.workflows.estimate import Estimate
-from fsmetrics.workflows.resources import on_this_machine
-from fsmetrics.workflows.study import run_study
-
-_ROWS_PRINTED = 8
+from fsmetrics.cli.terminal import announce, progress_display, tell
+from fsmetrics.errors import counted
+from fsmetrics.tables.simulation import SimulatedClass
 
 
 def run(
+    file: OptionalFile = None,
     *,
-    out: Annotated[Path | None, option("Output", "A folder for the tables and the report.")] = None,
+    recipe: Annotated[
+        Path | None,
+        option("Study", "Repeat the study in this recipe.toml. Other flags change it.", metavar="FILE"),
+    ] = None,
+    out: Annotated[
+        Path | None, option("Output", "A folder for the tables and the report.", metavar="FOLDER")
+    ] = None,
     export: Annotated[
-        Path | None, option("Output", "One file to share, without ids or feature values.")
+        Path | None, option("Output", "One file to share, without ids or feature values.", metavar="FILE")
     ] = None,
     name: Annotated[str, option("Output", "The run's name in the list of runs.")] = "",
-    study: StudyOptions,
+    study: StudyFlags,
     paper: Annotated[
         bool, option("Study", "The paper's four classifiers and grid, with one repeat.", "--paper")
     ] = False,
-    data: DataOptions,
-    computing: ComputingOptions,
-    anyway: Annotated[
-        bool, option("Computing", "Start even if it would take over 12 hours.", "--anyway")
-    ] = False,
+    roles: RoleFlags,
+    selection: SelectionFlags,
+    tables: TableFlags,
+    discover: Discover = False,
+    discovery: DiscoveryFlags,
+    computing: ComputingFlags,
+    anyway: Anyway = False,
 ) -> None:
     """Select features by each metric, and compare the models that result."""
-    recipe, load = data.recipe(study, paper=paper)
+    computing.start_workers(*study.values().get("classifiers", ()))
+    from fsmetrics.cli.printed import print_run
+    from fsmetrics.recipe.options import make_recipe
+    from fsmetrics.recipe.plans import read_recipes
+    from fsmetrics.reporting import folder, outputs
+    from fsmetrics.reporting.report import load_report_tools
+    from fsmetrics.reporting.views.by_day import by_day_view
+    from fsmetrics.results.comparison.by_day import ByDay, as_of
+    from fsmetrics.storage.run_file import run_bytes
+    from fsmetrics.workflows.resources import on_this_machine
+    from fsmetrics.workflows.study import run_study, studies_by_day
+
+    stored = read_recipes(recipe) if recipe else []
+    start = next(iter(stored), None)
+    given, load = tables.given(file, roles, study, selection, discovery, start=start)
+    times = as_of_times(given, several=True) or [str(as_of(day)) for day in stored]
+    whole = make_recipe(given | {"paper": paper, "discover": discover}, start)
     if out is not None:
-        check_writable(out)
+        folder.check_writable(out)
     if export is not None:
-        check_writable_file(export)
-
-    def announce(expected: Estimate, warnings: Sequence[str]) -> None:
-        for warning in warnings:
-            tell(f"Warning: {warning}")
-        if expected.is_hopeless and not anyway:
-            raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
-        tell((expected if out is None else expected.with_output()).sentence)
-
-    def carry_out(recipe: Recipe, out: Path | None, export: Path | None, name: str) -> Run:
-        meanwhile = None if out is None else load_report_tools
+        folder.check_writable_file(export)
+    is_by_day, runs = len(times) > 1, []
+    for day in studies_by_day(whole, times, load) if is_by_day else [whole]:
+        title, shared, place = name, export, out
+        if is_by_day:
+            print(f"As of {(time := str(as_of(day)))}")
+            title, place = name and f"{name}, as of {time}", None
+            shared = export and export.with_stem(f"{export.stem}-{outputs.day_folder(time)}")
         with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
-            result = run_study(recipe, replace(local, watch=watch, announce=announce, meanwhile=meanwhile))
-        with stored_first(packed := run_bytes(result), name, recipe):
-            _print_result(result)
-            if out is not None:
+            told, meanwhile = (
+                partial(announce, anyway=anyway, writes=bool(place)),
+                load_report_tools if place else None,
+            )
+            runs.append(
+                result := run_study(day, replace(local, watch=watch, announce=told, meanwhile=meanwhile))
+            )
+        with stored_first(packed := run_bytes(result), title, day, "study"):
+            print_run(result)
+            if place is not None:
                 with progress_display() as watch:
-                    write_files(out, run_files(result, watch, packed))
-                tell(f"The tables and the report are in {out}.")
-            if export is not None:
-                write_file(export, run_bytes(result, with_ids=False, title=name or recipe.default_name))
-        return result
-
-    times, runs = data.discovery.times, []
-    if len(times) <= 1:
-        carry_out(recipe, out, export, name)
-        return
-    for time, day in zip(times, studies_by_day(recipe, times, load), strict=True):
-        print(f"As of {time}")
-        shared = export and export.with_stem(f"{export.stem}-{day_folder(time)}")
-        runs.append(carry_out(day, None, shared, name and f"{name}, as of {time}"))
-        print()
-    print(by_day_view(ByDay(runs), runs[0].usual_judge).sentence)
-    if out is not None:
-        write_files(out, by_day_files(ByDay(runs)))
-        tell(f"Each day's tables, as-of.csv and its chart as-of.html are in {out}.")
+                    folder.write_files(place, outputs.run_files(result, watch, packed, day))
+                tell(f"The tables and the report are in {place}.")
+            if shared is not None:
+                folder.write_file(shared, run_bytes(result, with_ids=False, title=title or day.default_name))
+    if is_by_day:
+        print(f"\n{by_day_view(ByDay(runs), runs[0].usual_judge).sentence}")
+        if out is not None:
+            folder.write_files(out, outputs.by_day_files(ByDay(runs), whole))
+            tell(f"Each day's tables, as-of.csv and its chart as-of.html are in {out}.")
 
 
-def _print_result(result: Run) -> None:
-    print(f"{data_in_brief(result)}\n")
-    print_table(result.summary)
-    decision, board = decision_of(result), Leaderboard(result).table.reset_index(drop=True)
-    print(
-        f"\nThe leaderboard's first {min(len(board), _ROWS_PRINTED)} rows of {len(board)}, best all-round first:"
-    )
-    print_table(board[[*CHOICE, "auc", "rmse", "cal", "rate_gap", "n_features"]].head(_ROWS_PRINTED))
-    print(f"\nAim: {decision.verdict.aim.title}. {verdict_sentence(decision.verdict)}")
-    for classifier, part in decision.verdict.parts.items():
-        print(f"  {result.titles[classifier]}: {verdict_sentence(part)}")
-    print(f"\n{decision.sentence}")
-    if decision.recommended is not None and decision.recommended.row.kind == "search":
-        print("\nIts commonest features, and their effects on the probability (associations, not causes):")
-        print_table(effects_of(result, decision.recommended.row).drop(columns=CHOICE).head(_ROWS_PRINTED))
-    for view in further_views(result):
-        print(f"\n{view.sentence}")
-        print_table(view.table)
-    print_notes(result.notes)
-    print_whom_it_helps(result)
+class DesignFlags(FlagGroup):
+    spec = SimulatedClass
+
+
+def simulate(
+    out: Annotated[Path, option("Output", "The CSV file to write.", metavar="FILE")], design: DesignFlags
+) -> None:
+    """Make up a class whose useful features are known."""
+    from fsmetrics.reporting.folder import write_file
+    from fsmetrics.reporting.spreadsheet import csv_bytes
+    from fsmetrics.tables import simulation
+
+    table = simulation.simulate(SimulatedClass.of(design.values()))
+    write_file(out, csv_bytes(table))
+    print(f"Wrote {counted(len(table), 'row')}, with base rate {table['label'].mean():.3f}.")

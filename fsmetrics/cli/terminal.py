@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress, Watch, duration_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from fsmetrics.workflows.estimate import Estimate
 
 
 def tell(message: str) -> None:
@@ -38,6 +41,20 @@ def print_columns(columns: Sequence[Sequence[str]], to_the_right: Sequence[bool]
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         print(f"Note: {note}")
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}")
+
+
+def announce(expected: "Estimate", warnings: Sequence[str], anyway: bool, writes: bool) -> None:
+    """What to expect, before any fit."""
+    for warning in warnings:
+        tell(f"Warning: {warning}")
+    if expected.is_hopeless and not anyway:
+        raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
+    tell((expected.with_output() if writes else expected).sentence)
 
 
 @contextmanager

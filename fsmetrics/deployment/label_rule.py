@@ -1,6 +1,5 @@
 """A model's label, fixed at training, so that next year's rows are judged by the same rule."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,14 +42,6 @@ class LabelRule:
             return cls(name, cut, summary=summarise(values, "number", dataset.students))
         positive, negative = label_values(values[dataset.labels]), label_values(values[~dataset.labels])
         return cls(name, None, tuple(positive), tuple(negative))
-
-    @classmethod
-    def from_words(cls, rule: str) -> "LabelRule":
-        """For the first format, which kept only the rule's sentence."""
-        if found := re.fullmatch(r"(.*) above (?:its median of )?(-?[\d.]+(?:e[+-]\d+)?)", rule, re.DOTALL):
-            return cls(found[1], float(found[2]))
-        column, _, values = rule.rpartition(" is ")
-        return cls(column, None, tuple(values.split(" or ")))
 
     def applied(self, column: pd.Series) -> Labelled:
         if column.isna().all():

@@ -1,6 +1,6 @@
 """A model that a user takes away."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from fsmetrics.discovery.features.definitions import aggregates_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.models.calibration import corrected
 from fsmetrics.errors import counted
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.record import Titles
 from fsmetrics.scoring.decision_rule import DecisionRule
 
@@ -45,10 +46,7 @@ class Expected:
 class Training:
     """What a model keeps of its training data: summaries, and no row."""
 
-    source: str
-    student: str | None
     students: int
-    label: LabelRule
     summaries: dict[str, ColumnSummary]
     """Of the columns that the model reads."""
     effects: dict[str, Effect]
@@ -60,6 +58,9 @@ class Training:
 class ModelRecord:
     """How the model came about."""
 
+    recipe: Recipe
+    """With what was worked out from its files. New rows are read, cut and flagged by it."""
+    label: LabelRule
     label_rule: str
     rows: int
     base_rate: float
@@ -75,7 +76,6 @@ class ModelRecord:
     notes: tuple[str, ...]
     fsmetrics: str
     """The version that fitted it."""
-    flagging: DecisionRule = field(default_factory=DecisionRule)
     training: Training | None = None
     """None in a model of the first format."""
 
@@ -121,15 +121,12 @@ class SavedModel:
         return self.record.training.expected if self.record.training else None
 
     @property
-    def student(self) -> str | None:
-        if self.discovered is not None:
-            return self.discovered.student
-        return self.record.training.student if self.record.training else None
+    def recipe(self) -> Recipe:
+        return self.record.recipe
 
     @property
-    def label(self) -> LabelRule:
-        record = self.record
-        return record.training.label if record.training else LabelRule.from_words(record.label_rule)
+    def student(self) -> str | None:
+        return self.recipe.roles.student
 
     @cached_property
     def titles(self) -> Titles:
@@ -153,7 +150,7 @@ class SavedModel:
 
     def flagging_sentence(self, flagging: DecisionRule | None = None) -> str:
         """For its own way of flagging, or another."""
-        flagging = flagging or self.record.flagging
+        flagging = flagging or self.recipe.flagging
         if (capacity := flagging.capacity) is not None:
             many = f"{100 * capacity:g}% of the rows" if capacity < 1 else counted(int(capacity), "row")
             return f"The model flags the {many} with the highest probability."

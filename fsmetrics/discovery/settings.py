@@ -1,4 +1,4 @@
-"""Every lever of a discovery."""
+"""The settings of a discovery."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +13,8 @@ from fsmetrics.tables.options import value_text, value_texts
 
 TABLES, _SEARCH, _SCORE = "Discovery: tables", "Discovery: search", "Discovery: interpretability"
 WHEN, _WORDS = "Discovery: when the prediction is made", "Discovery: wording"
+TIMING = ("as_of", "start", "until", "keep_inactive", "known", "attempt")
+"""What a saved model's new rows may be given, in place of its own."""
 _COUNT = (1, inf)
 WINNERS = {
     "differing": "Each adds the most to those already kept",
@@ -24,15 +26,10 @@ def _weights(what: str, name: str, help: str) -> Any:
     return setting(dict, _SCORE, help, flags=(f"--{what}-weight",), form=f"{name}=WEIGHT")
 
 
-@dataclass(frozen=True)
-class DiscoverySettings:
-    """What to search and how to score it. A role that is None is guessed.
+@dataclass(frozen=True, kw_only=True)
+class DiscoveryOptions:
+    """What to search and how to score it. A role that is None is guessed."""
 
-    The fields without a `setting` come from a table's roles and the study's seed, and share their flags.
-    """
-
-    outcome: str
-    student: str
     keys: Sequence[str] | None = setting(None, _SEARCH, "Columns to group by. Default: guessed.", form="A,B")
     values: Sequence[str] | None = setting(
         None, _SEARCH, "Columns to aggregate. Default: guessed.", form="A,B"
@@ -63,10 +60,12 @@ class DiscoverySettings:
     max_keys: int = setting(2, _SEARCH, "Keys in one group.", bounds=_COUNT)
     max_levels: int = setting(10, _SEARCH, "Levels tried for a filter.", bounds=_COUNT)
     max_seconds: float = setting(1800.0, _SEARCH, "Refuse a longer search.", bounds=(0, inf))
-    seed: int = 0
-    positive: Sequence[str] = ()
-    split: str | float | None = None
-    exclude: Sequence[str] = ()
+    search_only: Sequence[str] = setting(
+        (),
+        _SEARCH,
+        "Columns that may be aggregated, but are no features of a study as they stand.",
+        form="A,B",
+    )
     on: Sequence[tuple[str, str]] = setting((), TABLES, "Keys that are named differently.", form="LOG=OTHER")
     as_of: str | None = setting(
         None, WHEN, "Use only the log up to this number or date.", form="T", one_study_each=True
@@ -107,14 +106,10 @@ class DiscoverySettings:
         self._check_numbers()
         for name, value in self._plain_values().items():
             object.__setattr__(self, name, value)
-        self._check_names()
-        self._check_timing()
+        self._check_options()
 
     def calculator_weight(self, name: str) -> float:
         return self.calculator_weights.get(name, CALCULATORS[name].weight)
-
-    def key_weight(self, column: str) -> float:
-        return self.key_weights.get(column, 1.0 if column == self.student else 0.95)
 
     def filter_weight(self, column: str) -> float:
         return self.filter_weights.get(column, 0.8)
@@ -125,25 +120,12 @@ class DiscoverySettings:
         lists += [self.known, self.attempt, self.peers, *(self.differences or ())]
         return list(dict.fromkeys(name for names in lists for name in names or ()))
 
-    def without(self, column: str) -> "DiscoverySettings":
-        """With no feature made of this column. It may still order the rows, or say who are peers."""
-
-        def others(names: Sequence[str] | None) -> list[str] | None:
-            return None if names is None else [name for name in names if name != column]
-
-        roles: dict[str, Any] = {
-            role: others(getattr(self, role)) for role in ("keys", "values", "filters", "known")
-        }
-        roles["buckets"] = {name: others(columns) for name, columns in self.buckets.items()}
-        roles["differences"] = self.differences and [pair for pair in self.differences if column not in pair]
-        return replace(self, exclude=[*self.exclude, column], **roles)
-
     def _plain_values(self) -> dict[str, Any]:
         """Copies in one form, so that equal settings compare and save alike."""
-        plain: dict[str, Any] = {"seed": int(self.seed)}
+        plain: dict[str, Any] = {}
         for name in ("keys", "values", "filters", "peers"):
             plain[name] = None if getattr(self, name) is None else value_texts(getattr(self, name))
-        for name in ("calculators", "positive", "exclude", "known", "attempt"):
+        for name in ("calculators", "known", "attempt", "search_only"):
             plain[name] = value_texts(getattr(self, name))
         for name in ("calculator_weights", "key_weights", "filter_weights"):
             plain[name] = {key: float(weight) for key, weight in getattr(self, name).items()}
@@ -160,23 +142,77 @@ class DiscoverySettings:
 
     def _check_numbers(self) -> None:
         check_numbers(self)
-        if not isinstance(self.seed, Integral) or self.seed < 0:
-            raise InputError(f"The setting 'seed' is {self.seed}. Give a whole number, 0 or more.")
         tables = (self.calculator_weights, self.key_weights, self.filter_weights)
         for name, weight in (item for table in tables for item in table.items()):
             if not isinstance(weight, Real) or not 0 < float(weight) <= 1:
                 raise InputError(f"The weight of '{name}' is {weight!r}. Give a number above 0, at most 1.")
+
+    def _check_options(self) -> None:
+        if not self.calculators:
+            raise InputError(f"No calculator is chosen. Choose from {', '.join(CALCULATORS)}.")
+        for name in [*self.calculators, *self.calculator_weights]:
+            require_known(name, CALCULATORS, "calculator")
+        require_known(self.winners, WINNERS, "way to choose winners")
+        bucketed = [name for columns in self.buckets.values() for name in columns]
+        for name in bucketed:
+            if bucketed.count(name) > 1:
+                raise InputError(f"The column '{name}' is in more than one bucket. Keep it in one.")
+        for name in filter(None, (self.start, self.until)):
+            if self.as_of is None:
+                raise InputError(
+                    f"The column '{name}' is used with an as-of time. Give one, or leave the column out."
+                )
+            if name != self.time and name in self.named_columns():
+                raise InputError(
+                    f"The column '{name}' says when students start or leave, so it can't be searched."
+                )
+        if (self.known or self.attempt) and not self.past_only:
+            raise InputError(
+                "Known columns and attempts belong to past-only mode. Turn it on, or leave them out."
+            )
+
+
+@dataclass(frozen=True)
+class DiscoverySettings(DiscoveryOptions):
+    """The options, with what a recipe's roles and seed add to them."""
+
+    outcome: str
+    student: str
+    seed: int = 0
+    positive: Sequence[str] = ()
+    split: str | float | None = None
+    exclude: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(f"The setting 'seed' is {self.seed}. Give a whole number, 0 or more.")
+        object.__setattr__(self, "seed", int(self.seed))
+        for name in ("positive", "exclude"):
+            object.__setattr__(self, name, value_texts(getattr(self, name)))
+        super().__post_init__()
+        self._check_names()
+
+    def key_weight(self, column: str) -> float:
+        return self.key_weights.get(column, 1.0 if column == self.student else 0.95)
+
+    def without(self, column: str) -> "DiscoverySettings":
+        """With no feature made of this column. It may still order the rows, or say who are peers."""
+
+        def others(names: Sequence[str] | None) -> list[str] | None:
+            return None if names is None else [name for name in names if name != column]
+
+        roles: dict[str, Any] = {
+            role: others(getattr(self, role)) for role in ("keys", "values", "filters", "known")
+        }
+        roles["buckets"] = {name: others(columns) for name, columns in self.buckets.items()}
+        roles["differences"] = self.differences and [pair for pair in self.differences if column not in pair]
+        return replace(self, exclude=[*self.exclude, column], **roles)
 
     def _check_names(self) -> None:
         if not self.outcome or not self.student:
             raise InputError("Discovery needs an outcome and a student column. Name both.")
         if self.outcome == self.student:
             raise InputError(f"'{self.outcome}' is both the outcome and the student. Name two columns.")
-        if not self.calculators:
-            raise InputError(f"No calculator is chosen. Choose from {', '.join(CALCULATORS)}.")
-        for name in [*self.calculators, *self.calculator_weights]:
-            require_known(name, CALCULATORS, "calculator")
-        require_known(self.winners, WINNERS, "way to choose winners")
         join_keys = [name for pair in self.on for name in pair]
         keys = [*(self.keys or ()), *(self.peers or ()), *self.attempt, *join_keys]
         if self.outcome in [*keys, *(self.filters or ()), self.time, self.start, self.until]:
@@ -193,25 +229,6 @@ class DiscoverySettings:
         for name in self.exclude:
             if name in self.named_columns() and name not in (self.time, *self.attempt, *(self.peers or ())):
                 raise InputError(f"The column '{name}' is both excluded and given a role. Choose one.")
-        bucketed = [name for columns in self.buckets.values() for name in columns]
-        for name in bucketed:
-            if bucketed.count(name) > 1:
-                raise InputError(f"The column '{name}' is in more than one bucket. Keep it in one.")
-
-    def _check_timing(self) -> None:
-        for name in filter(None, (self.start, self.until)):
-            if self.as_of is None:
-                raise InputError(
-                    f"The column '{name}' is used with an as-of time. Give one, or leave the column out."
-                )
-            if name != self.time and name in self.named_columns():
-                raise InputError(
-                    f"The column '{name}' says when students start or leave, so it can't be searched."
-                )
-        if (self.known or self.attempt) and not self.past_only:
-            raise InputError(
-                "Known columns and attempts belong to past-only mode. Turn it on, or leave them out."
-            )
 
 
 def _pairs(given: Any, rule: str) -> tuple[tuple[str, str], ...]:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, compared
 from fsmetrics.recipe.record import Recipe
@@ -16,7 +15,7 @@ from fsmetrics.results.run import Run
 from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.scenarios import GROUP_SIZE, ON_CAMPUS_RATE, WEEKS
-from fsmetrics.tables.sources import Source
+from fsmetrics.tables.sources import Source, TableSet
 
 _PLAIN = Settings(("logreg",), ("auc",), ("micro",), imbalance="none", repeats=1)
 _SAME_ACCURACY, _SAME_RECALL = 0.04, 0.1
@@ -27,15 +26,15 @@ def _whole_and_cut(week: float, seed: int) -> list[Recipe]:
     search = DiscoverySettings(
         "label", "student", values=["clicks"], calculators=["mean", "min"], time="week", rounds=1, keep=2
     )
-    whole = DiscoverySpec(LogSources(log, outcomes=grades), search)
-    return [Recipe.after(discovery, _PLAIN) for discovery in (whole, whole.as_of(f"{week:g}"))]
+    whole = Recipe.of_search(TableSet(log, gradebooks=(grades,)), search, _PLAIN)
+    return [whole, whole.on_day(f"{week:g}")]
 
 
 def _hindsight(runs: Sequence[Run]) -> LessonAnswer:
     whole, cut = map(auc_of, runs)
     discovery = runs[1].recipe.discovery
     assert discovery is not None
-    week = int(float(str(discovery.settings.as_of)))
+    week = int(float(str(discovery.as_of)))
     answer = compared(whole, cut)
     if week == WEEKS:
         moral = "At the term's end the log holds no future, so the scores agree. But it is too late to warn anyone."

@@ -6,6 +6,9 @@ from typing import Any, get_args
 from fsmetrics.errors import InputError
 from fsmetrics.spec import Setting, settings_of
 
+HELD_OUT = ("outer_folds", "test_on", "leave_out", "groups")
+"""A study's settings that a single model takes too, for its expected scores."""
+
 
 def from_flags(spec: type, given: Mapping[str, Any], columns: Collection[str] = ()) -> dict[str, Any]:
     """The fields' values, for the flags that were given. A column whose own name holds a comma is taken whole."""

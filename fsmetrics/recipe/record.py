@@ -1,13 +1,17 @@
-"""The one specification of a study, or of a model: its data, their roles, and the settings."""
+"""All that a user said of a study, a discovery or a model. Every later step starts from it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from fsmetrics.discovery.spec import DiscoverySpec
+from fsmetrics.discovery.settings import DiscoveryOptions, DiscoverySettings
 from fsmetrics.engine.settings import Settings
+from fsmetrics.errors import InputError
 from fsmetrics.scoring.decision_rule import DecisionRule
+from fsmetrics.spec import values_of
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass
-from fsmetrics.tables.sources import Source
+from fsmetrics.tables.sources import Source, Sources, TableSet
 
 
 @dataclass(frozen=True)
@@ -26,40 +30,74 @@ class ChosenFrom:
 @dataclass(frozen=True)
 class Recipe:
     source: Source
+    """The table or log, with how it is read."""
     roles: Roles
     settings: Settings = field(default_factory=Settings)
-    discovery: DiscoverySpec | None = None
-    """To be repeated inside each outer fold. `source` is then its log."""
+    discovery: DiscoveryOptions | None = None
+    """If `source` is a log. A study repeats the discovery inside each outer fold."""
+    lookups: tuple[Source, ...] = ()
+    gradebooks: tuple[Source, ...] = ()
     flagging: DecisionRule = field(default_factory=DecisionRule)
-    """For a model. A study always flags above one half."""
+    """Whom a saved model flags."""
     chosen_from: ChosenFrom | None = None
 
     @classmethod
-    def after(cls, discovery: DiscoverySpec, settings: Settings) -> "Recipe":
-        """The study whose label is this discovery's outcome."""
-        given = discovery.settings
-        split = None if given.split is None else str(given.split)
-        roles = Roles(given.outcome, given.student, tuple(given.positive), split, tuple(given.exclude))
-        return cls(discovery.tables.log, roles, settings, discovery)
+    def of_search(
+        cls, tables: Sources, search: DiscoverySettings, settings: Settings | None = None
+    ) -> "Recipe":
+        """The recipe whose `search` this is."""
+        split = None if search.split is None else str(search.split)
+        roles = Roles(search.outcome, search.student, tuple(search.positive), split, tuple(search.exclude))
+        options, settings = DiscoveryOptions(**values_of(search)), settings or Settings(seed=search.seed)
+        return cls(tables.log, roles, settings, options, tables.lookups, tables.gradebooks)
 
     @classmethod
     def simulated(cls, design: SimulatedClass, settings: Settings) -> "Recipe":
         return cls(Source.simulated(design), Roles("label", "student"), settings)
 
     @property
+    def search(self) -> DiscoverySettings:
+        """The discovery of this label."""
+        roles, options = self.roles, values_of(self.discovery or DiscoveryOptions())
+        if roles.student is None:
+            raise InputError("Discovery needs to know whose each row is. Name the student column.")
+        shared = self.settings.seed, roles.positive, roles.split, roles.exclude
+        return DiscoverySettings(roles.label, roles.student, *shared, **options)
+
+    @property
+    def tables(self) -> Sources:
+        return TableSet(self.source, self.lookups, self.gradebooks)
+
+    @property
     def sources(self) -> list[Source]:
-        return self.discovery.sources if self.discovery else [self.source]
+        return self.tables.all
+
+    def name_as(self, kind: str) -> str:
+        """What the list of runs calls a study, a discovery or a model of it."""
+        when = f", as of {self.discovery.as_of}" if self.discovery and self.discovery.as_of else ""
+        if kind == "discovery":
+            return f"{self.source.name}: features for {self.roles.label}{when}"
+        return f"{self.source.name}: {self.roles.label}" + (
+            f", with discovery{when}" if self.discovery else ""
+        )
 
     @property
     def default_name(self) -> str:
-        return f"{self.source.name}: {self.roles.label}" + (
-            f", with discovery{self.discovery.when}" if self.discovery else ""
-        )
+        return self.name_as("study")
 
-    def with_settings(self, **changes: object) -> "Recipe":
-        return replace(self, settings=replace(self.settings, **changes))  # type: ignore[arg-type]
+    def with_settings(self, **changes: Any) -> "Recipe":
+        return replace(self, settings=replace(self.settings, **changes))
+
+    def on_day(self, time: str) -> "Recipe":
+        return replace(self, discovery=self.discovery and replace(self.discovery, as_of=time))
+
+    def with_sources(self, sources: Iterable[Source]) -> "Recipe":
+        """One in place of each of its own."""
+        source, *others = sources
+        count = len(self.lookups)
+        return replace(self, source=source, lookups=tuple(others[:count]), gradebooks=tuple(others[count:]))
 
     def shareable(self) -> "Recipe":
         """As a result keeps it: without addresses, or the user's own objects."""
-        discovery = self.discovery.without_addresses() if self.discovery else None
-        return Recipe(self.source.without_address(), self.roles, self.settings.without_objects(), discovery)
+        hidden = self.with_sources(map(Source.without_address, self.sources))
+        return replace(hidden, settings=self.settings.without_objects())

@@ -10,15 +10,20 @@ from fsmetrics.engine.grids import tuning_from_file, tuning_of
 from fsmetrics.engine.settings import PAPER, Settings, SettingsWithObjects
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.scoring.averaging import AVERAGINGS
-from fsmetrics.scoring.metrics import Metric, make_metric
+from fsmetrics.scoring.metrics import BUILT_IN_METRICS, Metric, make_metric
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.options import value_texts
 
 
-def make_settings(*, paper: bool = False, **options: Any) -> Settings:
-    given, declared = dict(PAPER) if paper else {}, settings_of(Settings)
-    given |= {name: value for name, value in options.items() if value is not None}
-    given |= _own_grid(given.get("grid", "quick"), given.get("tune", {}), "paper" if paper else "quick")
+def make_settings(start: Settings | None = None, /, *, paper: bool = False, **options: Any) -> Settings:
+    """The options take the place of those in `start`."""
+    start, declared = start or Settings(), settings_of(Settings)
+    given = (PAPER if paper else {}) | {name: value for name, value in options.items() if value is not None}
+    kept_tuning = {} if "grid" in given else start.tune
+    usual_grid = PAPER["grid"] if paper else start.grid
+    given |= _own_grid(given.get("grid", usual_grid), {**kept_tuning, **given.get("tune", {})}, usual_grid)
+    if given.keys() & {"test_on", "leave_out"}:
+        given = {"test_on": {}} | given | {"leave_out": given.get("leave_out") or None}
     passed: dict[str, Any] = {}
     for name, value in given.items():
         require_known(name, declared, "setting")
@@ -38,6 +43,7 @@ def make_settings(*, paper: bool = False, **options: Any) -> Settings:
             given[name] = (value,) if isinstance(value, str) else tuple(value)
     if given.get("averaging") == ("both",):
         given["averaging"] = tuple(AVERAGINGS)
+    given = vars(start.without_objects()) | given
     settings = SettingsWithObjects(**given, **passed) if any(passed.values()) else Settings(**given)
     settings.check()
     return settings
@@ -50,7 +56,7 @@ def _own_grid(grid: Any, tune: Mapping[str, Any], usual: str) -> dict[str, Any]:
         return {"grid": usual, "tune": {**tuning_of(grid), **tuning}}
     if grid not in GRIDS and (Path(grid).suffix or Path(grid).is_file()):
         return {"grid": usual, "tune": {**tuning_from_file(grid), **tuning}}
-    return {"tune": tuning}
+    return {"grid": grid, "tune": tuning}
 
 
 def _items(given: Any) -> list[Any]:
@@ -62,10 +68,7 @@ def _items(given: Any) -> list[Any]:
 
 
 def _named(given: Any, adopt: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
-    """Names in order, and the user's own objects. Those come bare, as (name, object) pairs, or in a dict.
-
-    One may have a built-in's name, or each new built-in would break the programs that had used that name.
-    """
+    """Names in order, and the user's own objects. Those come bare, as (name, object) pairs, or in a dict."""
     items = list(given.items() if isinstance(given, Mapping) else _items(given))
     names, own = [], {}
     for item in items:
@@ -84,9 +87,16 @@ def _named(given: Any, adopt: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
 
 def _own_metric(name: str | None, metric: Any) -> Metric:
     if isinstance(metric, Metric):
-        return replace(metric, name=name, title=name) if name else metric
-    if not callable(metric):
+        own = replace(metric, name=name, title=name) if name else metric
+    elif callable(metric):
+        own = make_metric(name or getattr(metric, "__name__", "own metric"), metric)
+    else:
         raise InputError(
             f"{metric!r} is not a metric. Give a name, or a function of labels and probabilities."
         )
-    return make_metric(name or getattr(metric, "__name__", "own metric"), metric)
+    if BUILT_IN_METRICS.get(own.name, own) is not own:
+        raise InputError(
+            f"'{own.name}' is the name of a built-in metric, and results would mix the two up. "
+            "Pass your own as a pair: ('a new name', metric)."
+        )
+    return own

@@ -19,13 +19,12 @@ def repeat_command(run: Run) -> str:
     words = ["fsmetrics", "run", "FILE" if file == DATA_FRAME.name else file]
     words += [*to_flags(roles), *to_flags(recipe.settings), *to_flags(recipe.source.reading)]
     if recipe.discovery is not None:
-        tables = recipe.discovery.tables
         words += [
             "--discover",
-            *(word for source in tables.gradebooks for word in ("--outcomes", source.name)),
+            *(word for source in recipe.gradebooks for word in ("--outcomes", source.name)),
         ]
-        words += [word for source in tables.lookups for word in ("--lookup", source.name)]
-        words += to_flags(recipe.discovery.settings, with_defaults=False)
+        words += [word for source in recipe.lookups for word in ("--lookup", source.name)]
+        words += to_flags(recipe.discovery, with_defaults=False)
     command = command_line([*words, "--out", "results"])
     if own := run.own_objects:
         reason = f"This run used Python objects ({', '.join(own)}), so only compare_metrics can repeat it."

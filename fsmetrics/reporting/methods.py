@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fsmetrics.discovery.settings import DiscoverySettings
+from fsmetrics.discovery.settings import DiscoveryOptions
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
@@ -67,7 +67,7 @@ def methods_paragraph(run: Run) -> str:
         if record.split_method
         else f"We used nested cross-validation, split by {unit}, with {run.fold_count} outer and "
         f"{settings.inner_folds} inner folds and {counted(settings.repeats, 'repeat')} (seed {settings.seed}).",
-        *([_discovery_sentence(run.recipe.discovery.settings)] if run.recipe.discovery else []),
+        *([_discovery_sentence(run.recipe.discovery)] if run.recipe.discovery else []),
         "Within each training set, missing numbers were filled with the median and features were standardised.",
         _IMBALANCE[settings.imbalance],
         f"The classifiers were: {'; '.join(classifiers)}.",
@@ -97,7 +97,7 @@ def methods_paragraph(run: Run) -> str:
     return " ".join(sentences)
 
 
-def _discovery_sentence(discovery: DiscoverySettings) -> str:
+def _discovery_sentence(discovery: DiscoveryOptions) -> str:
     past = ", from earlier rows only" if discovery.past_only else ""
     kept = (
         f"the best {discovery.keep}"

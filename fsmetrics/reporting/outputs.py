@@ -8,11 +8,8 @@ from collections.abc import Mapping
 from fsmetrics.discovery.search.discover import Discovery
 from fsmetrics.execution.progress import Progress, Watch
 from fsmetrics.files import Content, json_bytes, pieces_of
-from fsmetrics.records import Document
-from fsmetrics.reporting.folder import check_writable as check_writable
-from fsmetrics.reporting.folder import check_writable_file as check_writable_file
-from fsmetrics.reporting.folder import write_file as write_file
-from fsmetrics.reporting.folder import write_files as write_files
+from fsmetrics.recipe.plans import RECIPE_FILE, recipe_toml
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.latex import latex_table
 from fsmetrics.reporting.predictions import predictions_csv
 from fsmetrics.reporting.report import by_day_report, comparison_report, run_report
@@ -47,12 +44,16 @@ def discovery_files(found: Discovery) -> dict[str, bytes]:
     }
 
 
-def by_day_files(days: ByDay) -> dict[str, Content]:
-    files = {
+def by_day_files(days: ByDay, recipe: Recipe | None = None) -> dict[str, Content]:
+    """`recipe` is that of any one day, with its files' places."""
+    recipes = {time: (recipe or run.recipe).on_day(time) for time, run in days.runs.items()}
+    files: dict[str, Content] = {
         f"{day_folder(time)}/{name}": content
         for time, run in days.runs.items()
-        for name, content in run_files(run).items()
+        for name, content in run_files(run, recipe=recipes[time]).items()
     }
+    if not any(run.own_objects for run in days.runs.values()):
+        files[RECIPE_FILE] = recipe_toml(list(recipes.values()))
     return {**files, "as-of.html": by_day_report(days), "as-of.csv": csv_bytes(days.table)}
 
 
@@ -80,15 +81,6 @@ def comparison_files(comparison: Comparison) -> dict[str, bytes]:
     }
 
 
-def _run_json(run: Run) -> Document:
-    """The run's record, with some of it again in the plain form that scripts read."""
-    return RUN.write(run.record) | {
-        "source": run.recipe.source.name,
-        "settings": run.settings,
-        "lower_is_better": [name for name in run.metrics if run.metric(name).lower_is_better],
-    }
-
-
 def decision_files(run: Run) -> dict[str, bytes]:
     return {
         "leaderboard.csv": csv_bytes(Leaderboard(run).table),
@@ -98,9 +90,12 @@ def decision_files(run: Run) -> dict[str, bytes]:
 
 
 def run_files(
-    run: Run, watch: Watch = lambda progress: None, packed: bytes | None = None
+    run: Run, watch: Watch = lambda progress: None, packed: bytes | None = None, recipe: Recipe | None = None
 ) -> dict[str, Content]:
-    """The long tables are made as they are written, and so can be read once. `packed` saves packing the run again."""
+    """The long tables are made as they are written, and so can be read once. `packed` saves packing the run again.
+
+    `recipe` is the run's own, with its files' places.
+    """
     watch(Progress(_WRITING))
     tables: dict[str, Content] = {
         "predictions.csv": predictions_csv(run, lambda share: watch(Progress(_WRITING, share))),
@@ -108,6 +103,8 @@ def run_files(
     }
     tables |= {f"{name}.csv": csv_bytes(getattr(run, name)) for name in TABLES if f"{name}.csv" not in tables}
     tables |= decision_files(run)
+    if not run.own_objects:
+        tables[RECIPE_FILE] = recipe_toml([recipe or run.recipe])
     if run.sliced:
         tables |= {"groups.csv": csv_bytes(run.groups), "gaps.csv": csv_bytes(run.gaps)}
     tables |= {
@@ -118,4 +115,8 @@ def run_files(
         "summary.tex": latex_table(run.summary, titles=run.titles).encode(),
         "report.html": run_report(run),
     }
-    return {RUN_FILE: packed or run_bytes(run), "run.json": json_bytes(_run_json(run)), **tables}
+    return {
+        RUN_FILE: packed or run_bytes(run),
+        "run.json": json_bytes(RUN.write(run.record) | {"settings": run.settings}),
+        **tables,
+    }

@@ -6,9 +6,7 @@ from typing import Any
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.records import plain_json
 from fsmetrics.scoring.metrics import METRICS
-from fsmetrics.tables.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -76,22 +74,3 @@ class Titles(dict[str, str]):
 def current_titles() -> Titles:
     """For what can be run now, as against what a stored run holds."""
     return Titles({name: item.title for known in (CLASSIFIERS, METRICS) for name, item in known.items()})
-
-
-def flat_settings(recipe: Recipe) -> dict[str, Any]:
-    """The recipe in one level, under the names of `compare_metrics`' options."""
-    detect, reading = (
-        plain_json(ReadOptions()),
-        plain_json(recipe.source.reading),
-    )
-    flat = plain_json(recipe.roles) | plain_json(recipe.settings)
-    flat["reading"] = {name: value for name, value in reading.items() if value != detect[name]}
-    if recipe.discovery is not None:
-        tables = recipe.discovery.tables
-        flat["discover"] = {
-            "outcomes": tables.outcomes and tables.outcomes.name,
-            "more_outcomes": [source.name for source in tables.more_outcomes],
-            "lookups": [source.name for source in tables.lookups],
-            **plain_json(recipe.discovery.settings),
-        }
-    return flat

@@ -11,10 +11,11 @@ import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.selection import Selected
+from fsmetrics.recipe.options import options_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
 from fsmetrics.results.outer_scores import ranked
-from fsmetrics.results.record import RunRecord, Titles, flat_settings
+from fsmetrics.results.record import RunRecord, Titles
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.capacity import capacity_share
 from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
@@ -102,7 +103,7 @@ class Run:
     @property
     def settings(self) -> dict[str, Any]:
         """The recipe as plain values, for users."""
-        return flat_settings(self.recipe)
+        return options_of(self.recipe)
 
     @property
     def notes(self) -> list[str]:

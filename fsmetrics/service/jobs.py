@@ -27,15 +27,15 @@ _REPORT_SECONDS = 0.4
 
 
 def result_of(entry: Entry, resources: Resources) -> bytes:
-    if entry.discovery is not None:
-        return discovery_bytes(discover_features(entry.discovery, resources))
-    if entry.study is None:
+    if entry.recipe is None:
         raise InputError(
             "This run came without its data, so it can't be computed again. Start from the Data page."
         )
+    if entry.kind == "discovery":
+        return discovery_bytes(discover_features(entry.recipe, resources))
     if entry.kind == "model":
-        return model_bytes(fit_model(entry.study, resources))
-    return run_bytes(run_study(entry.study, resources))
+        return model_bytes(fit_model(entry.recipe, resources))
+    return run_bytes(run_study(entry.recipe, resources))
 
 
 class Attempt(threading.Thread):

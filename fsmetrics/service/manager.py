@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.engine.version import cache_key
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress
@@ -23,7 +22,6 @@ from fsmetrics.storage.workspace import (
     Entry,
     Kind,
     RecoveredEntry,
-    Spec,
     Upload,
     Workspace,
     upload_digest,
@@ -51,8 +49,8 @@ class RunManager:
                 self.limits.check_upload(self.workspace, len(content))
             return self.workspace.save_upload(name[:_LONGEST_NAME], content)
 
-    def submit(self, recipe: Spec, name: str = "", cpu_seconds: float = 0, kind: Kind | None = None) -> str:
-        """Queue a run, and return its id. A study's recipe gives a model if `kind` says so."""
+    def submit(self, recipe: Recipe, name: str = "", cpu_seconds: float = 0, kind: Kind = "study") -> str:
+        """Queue a run, and return its id."""
         with self._turn:
             self._check_room(cpu_seconds)
             return self._enqueue(self._add(recipe, name, kind).id)
@@ -70,7 +68,7 @@ class RunManager:
                 self._enqueue(self._add(recipe, "", "study", run_id).id)
         return run_id
 
-    def store(self, result: bytes, name: str, recipe: Spec | None, kind: Kind | None = None) -> str:
+    def store(self, result: bytes, name: str, recipe: Recipe | None, kind: Kind = "study") -> str:
         """List a run that was computed elsewhere."""
         with self._turn:
             remove_stray_drafts(self.workspace.folder, at_any_depth=True)
@@ -142,16 +140,15 @@ class RunManager:
             self.workspace.remove_upload(digest)
             cache.forget(digest)  # what a run stored as it wound down
 
-    def _add(self, recipe: Spec | None, name: str, kind: Kind | None, unlisted: str | None = None) -> Entry:
+    def _add(self, recipe: Recipe | None, name: str, kind: Kind, unlisted: str | None = None) -> Entry:
         if (
             recipe
             and self.workspace.name != LOCAL
             and any(source.kind == "file" for source in recipe.sources)
         ):
             raise InputError("A visitor can't read the server's own files. Upload the file instead.")
-        name = (name.strip() or (recipe.default_name if recipe else ""))[:_LONGEST_NAME]
-        usual: Kind = "discovery" if isinstance(recipe, DiscoverySpec) else "study"
-        entry = Entry.new(name, kind or usual, recipe, unlisted)
+        name = (name.strip() or (recipe.name_as(kind) if recipe else ""))[:_LONGEST_NAME]
+        entry = Entry.new(name, kind, recipe, unlisted)
         for digest in entry.uploads:
             self.workspace.upload_path(digest)
         self.workspace.save_entry(entry)

@@ -13,8 +13,6 @@ from typing import Any, Generic, Literal
 from fsmetrics.errors import InputError
 from fsmetrics.records import Format, Record
 
-LISTED_VERSION = 2
-"""Of entries, uploads and drafts. A list reads a few of their fields without upgrading them."""
 _CHECKED_IN_A_LIST_BYTES = 25 * 2**20
 _NAME = re.compile(rb'"name": ("(?:[^"\\]|\\.)*")')
 _YEARS = range(1971, 3000)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic
 
-from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import InputError
 from fsmetrics.files import private_folder, remove_file
 from fsmetrics.recipe.record import Recipe
@@ -54,10 +53,11 @@ class DataHistory:
     """The digests of uploads that have never been read."""
 
 
-HISTORY_DRAFT = Draft("history", Format("draft", "draft", DataHistory, (upgrades.draft_from_1,)))
-DATA_DRAFT = Draft("data", Format("draft", "draft", Source, (upgrades.draft_from_1,)))
-STUDY_DRAFT = Draft("study", Format("draft", "draft", Recipe, (upgrades.draft_from_1,)))
-DISCOVERY_DRAFT = Draft("discovery", Format("draft", "draft", DiscoverySpec, (upgrades.draft_from_1,)))
+_UPGRADES = (upgrades.draft_from_1, upgrades.draft_from_2)
+HISTORY_DRAFT = Draft("history", Format("draft", "draft", DataHistory, _UPGRADES))
+DATA_DRAFT = Draft("data", Format("draft", "draft", Source, _UPGRADES))
+STUDY_DRAFT = Draft("study", Format("draft", "draft", Recipe, _UPGRADES))
+DISCOVERY_DRAFT = Draft("discovery", STUDY_DRAFT.format)
 
 
 def damaged_drafts(workspace: Workspace) -> list[Draft[Any]]:

@@ -32,7 +32,7 @@ class _ModelHeader:
     """In the format of saved features, which has a version of its own."""
 
 
-MODEL = Format("model", "model", _ModelHeader, (upgrades.model_from_1,))
+MODEL = Format("model", "model", _ModelHeader, (upgrades.model_from_1, upgrades.model_from_2))
 
 
 def model_bytes(saved: SavedModel) -> bytes:

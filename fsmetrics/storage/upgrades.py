@@ -1,11 +1,11 @@
 """The steps that bring each stored format from one version to the next. They must never change once released."""
 
+import re
 from itertools import product
 from typing import Any
 
 from fsmetrics.records import Document
 
-_LEGACY = {"legacy_reading": True}
 _STRENGTHS = (0.001, 0.01, 0.1, 1.0, 10.0)
 # Version 1 stored names alone. These are the titles, and the quick and paper grids, that they stood for.
 _CLASSIFIERS_1: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
@@ -25,12 +25,14 @@ _METRICS_1 = {
 }
 # Discovery kept the best scores, and compared nobody with their peers.
 _SEARCH_1 = {"winners": "k-best", "peers": []}
+# What version 2 did where a request was silent.
+_SETTINGS_2 = {"imbalance": "smote", "averaging": ["macro", "micro"], "aim": "all-round", "threshold": 0.5}
 
 
 def run_from_1(run: Document) -> Document:
     """Version 1 had one flat dict of roles and settings."""
     flat = run["settings"]
-    source, discovery = _elsewhere(run["source"]) | {"reading": flat.get("reading", {}) | _LEGACY}, None
+    source, discovery = _elsewhere(run["source"]) | {"reading": flat.get("reading", {})}, None
     if found := flat.get("discover"):
         outcomes = found["outcomes"] and _elsewhere(found["outcomes"])
         tables = {"log": source, "lookups": list(map(_elsewhere, found["lookups"])), "outcomes": outcomes}
@@ -54,17 +56,13 @@ def run_from_1(run: Document) -> Document:
     }
 
 
-def run_from_2(run: Document) -> Document:
-    return run | {"recipe": run["spec"]}
-
-
 def model_from_1(model: Document) -> Document:
     about = model["about"]
     titles = {
         "classifier_title": _classifier_1(model["classifier"], "quick")["title"],
         "metric_title": _METRICS_1.get(about["metric"], about["metric"]),
     }
-    return model | {"about": about | titles | _LEGACY}
+    return model | {"about": about | titles | {"legacy_reading": True}}
 
 
 def content_from_1(document: Document) -> Document:
@@ -80,7 +78,6 @@ def entry_from_1(document: Document) -> Document:
 
 
 def _request_from_1(request: Any) -> Any:
-    request = _read_as_1(request)
     if request and request.get("discovery"):
         return request | {"discovery": discovery_from_1(request["discovery"])}
     return discovery_from_1(request) if request and "tables" in request else request
@@ -95,18 +92,8 @@ def draft_from_1(document: Document) -> Document:
     return _request_from_1(content_from_1(document))
 
 
-def _read_as_1(part: Any) -> Any:
-    """Every source in a request keeps the rules that gave its features."""
-    if isinstance(part, dict):
-        return {
-            key: value | _LEGACY if key == "reading" and "address" in part else _read_as_1(value)
-            for key, value in part.items()
-        }
-    return list(map(_read_as_1, part)) if isinstance(part, list) else part
-
-
 def _elsewhere(name: str) -> Document:
-    return {"kind": "elsewhere", "address": "", "name": name, "reading": _LEGACY}
+    return {"kind": "elsewhere", "address": "", "name": name}
 
 
 def _classifier_1(name: str, grid: str) -> Document:
@@ -114,3 +101,79 @@ def _classifier_1(name: str, grid: str) -> Document:
     values = paper if grid == "paper" else quick
     points = [dict(zip(values, point, strict=True)) for point in product(*values.values())]
     return {"title": title, "grid": points, "is_own": name not in _CLASSIFIERS_1}
+
+
+def run_from_2(run: Document) -> Document:
+    return run | {"recipe": _recipe_from_2(run["spec"])}
+
+
+def entry_from_2(entry: Document) -> Document:
+    request = entry.get("study") or entry.get("discovery")
+    return entry | {"recipe": request and _recipe_from_2(request)}
+
+
+def draft_from_2(draft: Document) -> Document:
+    """Of a source, a study, a discovery, or the earlier studies."""
+    if "studies" in draft:
+        return draft | {"studies": list(map(_recipe_from_2, draft["studies"]))}
+    return draft if "address" in draft else _recipe_from_2(draft)
+
+
+def _recipe_from_2(request: Document) -> Document:
+    """A discovery was a request of its own, which repeated its study's log and roles."""
+    if "tables" in request:
+        search = request["settings"]
+        roles = search | {
+            "label": search["outcome"],
+            "split": None if search["split"] is None else str(search["split"]),
+        }
+        seed = {"seed": min(search["seed"], 2**32 - 1)}
+        return _with_discovery(
+            {"source": request["tables"]["log"], "roles": roles, "settings": seed}, request
+        )
+    recipe = request | {"settings": _SETTINGS_2 | request["settings"]}
+    return _with_discovery(recipe, request["discovery"]) if request.get("discovery") else recipe
+
+
+def _with_discovery(recipe: Document, discovery: Document) -> Document:
+    tables, search = discovery["tables"], discovery["settings"]
+    unsearched = search.get("exclude", [])
+    return recipe | {
+        "roles": recipe["roles"] | {"exclude": unsearched},
+        "discovery": search | {"search_only": [n for n in recipe["roles"]["exclude"] if n not in unsearched]},
+        "lookups": tables["lookups"],
+        "gradebooks": list(filter(None, [tables["outcomes"], *tables.get("more_outcomes", ())])),
+    }
+
+
+def model_from_2(model: Document) -> Document:
+    """It kept only part of its recipe, and nothing of how its file was read."""
+    about, training = model["about"], model["about"].get("training") or {}
+    label = training.get("label") or _label_of(about["label_rule"])
+    source = _elsewhere(training.get("source", "a table"))
+    if about.get("legacy_reading"):  # version 1 took '2/3' or '45 min' for words, and its levels say so
+        levels = model["levels"]
+        source["reading"] = {"learnt": {"kinds": dict.fromkeys(levels, "category"), "levels": levels}}
+    discovered = model["discovered"]
+    student = discovered["student"] if discovered else training.get("student")
+    choice = {
+        "classifiers": [model["classifier"]],
+        "metrics": [about["metric"]],
+        "averaging": [about["averaging"]],
+    }
+    recipe = {
+        "source": source,
+        "roles": {"label": label["column"], "student": student},
+        "settings": _SETTINGS_2 | choice | {"imbalance": about["imbalance"]},
+        "discovery": discovered and discovered.get("timing", {}),
+        "flagging": about.get("flagging", {}),
+    }
+    return model | {"about": about | {"recipe": recipe, "label": label}}
+
+
+def _label_of(rule: str) -> Document:
+    """Version 1 kept only the rule's sentence."""
+    if found := re.fullmatch(r"(.*) above (?:its median of )?(-?[\d.]+(?:e[+-]\d+)?)", rule, re.DOTALL):
+        return {"column": found[1], "cut": float(found[2])}
+    column, _, values = rule.rpartition(" is ")
+    return {"column": column, "positive": values.split(" or ")}

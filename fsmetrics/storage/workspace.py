@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Literal, TypeAlias, TypeVar
 
 from fsmetrics import paths
-from fsmetrics.discovery.spec import DiscoverySpec
 from fsmetrics.errors import InputError
 from fsmetrics.files import (
     discard_folder,
@@ -32,7 +31,6 @@ from fsmetrics.tables.sources import Source
 LOCAL = "local"
 _PLAIN_NAME = re.compile(r"[0-9a-f]{12,64}")
 Kind: TypeAlias = Literal["study", "discovery", "model"]
-Spec: TypeAlias = Recipe | DiscoverySpec
 Listed = TypeVar("Listed", "Upload", "Entry")
 
 
@@ -55,21 +53,16 @@ class Entry:
     name: str
     created: datetime
     kind: Kind
-    study: Recipe | None = None
-    discovery: DiscoverySpec | None = None
+    recipe: Recipe | None = None
+    """What to compute; None for a run that came without its data."""
     listed: bool = True
     """Lessons and sweeps make runs that the list leaves out."""
 
     @classmethod
-    def new(cls, name: str, kind: Kind, recipe: Spec | None, unlisted_id: str | None = None) -> "Entry":
-        study, discovery = (None, recipe) if isinstance(recipe, DiscoverySpec) else (recipe, None)
-        run_id = unlisted_id or secrets.token_hex(6)
-        return cls(run_id, name, datetime.now(UTC), kind, study, discovery, unlisted_id is None)
-
-    @property
-    def recipe(self) -> Spec | None:
-        """What to compute; None for a run that came without its data."""
-        return self.study or self.discovery
+    def new(cls, name: str, kind: Kind, recipe: Recipe | None, unlisted_id: str | None = None) -> "Entry":
+        return cls(
+            unlisted_id or secrets.token_hex(6), name, datetime.now(UTC), kind, recipe, unlisted_id is None
+        )
 
     @property
     def uploads(self) -> list[str]:
@@ -95,7 +88,7 @@ class RecoveredEntry(Entry):
 
 
 UPLOAD = Format("upload", "upload", Upload, (upgrades.content_from_1,))
-ENTRY = Format("entry", "run", Entry, (upgrades.entry_from_1,))
+ENTRY = Format("entry", "run", Entry, (upgrades.entry_from_1, upgrades.entry_from_2))
 
 
 class Workspace:

@@ -4,13 +4,15 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Generic, Literal, TypeAlias, TypeVar
 
 from fsmetrics.tables.examples import PREFIX, find_example
 from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading import Table, table_from_frame
 from fsmetrics.tables.scenarios import SCENARIOS
 from fsmetrics.tables.simulation import SimulatedClass, simulate
+
+Member = TypeVar("Member")
 
 
 @dataclass(frozen=True)
@@ -53,3 +55,37 @@ class Source:
 
 DATA_FRAME = Source("elsewhere", "", "DataFrame")
 Load: TypeAlias = Callable[[Source], Table]
+
+
+def remembering(load: Load) -> Load:
+    """It reads each source once."""
+    read: dict[str, Table] = {}
+
+    def load_once(source: Source) -> Table:
+        if repr(source) not in read:
+            read[repr(source)] = load(source)
+        return read[repr(source)]
+
+    return load_once
+
+
+@dataclass(frozen=True)
+class TableSet(Generic[Member]):
+    """A table or, for discovery, a log with the tables that are joined to it."""
+
+    log: Member
+    lookups: tuple[Member, ...] = ()
+    gradebooks: tuple[Member, ...] = ()
+    """They have the same keys, and are joined side by side."""
+
+    @property
+    def all(self) -> list[Member]:
+        return [self.log, *self.lookups, *self.gradebooks]
+
+    @property
+    def outcomes(self) -> Member | None:
+        """The gradebook whose rows are the outcome rows."""
+        return next(iter(self.gradebooks), None)
+
+
+Sources: TypeAlias = TableSet[Source]

@@ -58,7 +58,7 @@ def run_batch(
                 tell(f"{heading}: starting.")
                 stamp, run = _stamp(recipe), run_study(recipe, resources)
                 on_computed(name, run)
-                write_files(folder, {**run_files(run, resources.watch), _DONE: stamp})
+                write_files(folder, {**run_files(run, resources.watch, recipe=recipe), _DONE: stamp})
             else:
                 tell(f"{heading}: already finished.")
             runs[name] = run

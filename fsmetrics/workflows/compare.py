@@ -1,9 +1,13 @@
 """Open stored runs, and compare the metrics across them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from fsmetrics.errors import InputError
+from fsmetrics.recipe.plans import RECIPE_FILE, read_recipes
+from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.comparison.across import Comparison, beside_the_atlas, comparison_of
 from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import RUN_FILE, read_run
@@ -20,6 +24,22 @@ def load_run(run: str | Path) -> Run:
                 f"The run '{run}' has not finished: there is no '{path}'. See 'fsmetrics runs list'."
             )
     return read_run(path)
+
+
+def recipe_of_run(name: str | Path, run: Run) -> Recipe:
+    """With its files' places, if the list of runs or its output folder knows them."""
+    path = Path(name).expanduser()
+    folder = path.parent if path.name == RUN_FILE else path
+    with suppress(InputError):
+        known = (
+            read_recipes(folder / RECIPE_FILE)[0] if path.exists() else Workspace().entry(str(name)).recipe
+        )
+        if known and [source.name for source in known.sources] == [
+            source.name for source in run.recipe.sources
+        ]:
+            pairs = zip(known.sources, run.recipe.sources, strict=True)
+            return run.recipe.with_sources(replace(there, reading=own.reading) for there, own in pairs)
+    return run.recipe
 
 
 def compare_runs(

@@ -1,7 +1,6 @@
 """Judge a saved model on new, labelled rows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,43 +9,33 @@ from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.deployment.expected import Tested, sliced_by
 from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
 from fsmetrics.deployment.scored_rows import unscored_warnings
-from fsmetrics.discovery.features.new_timing import Retiming
-from fsmetrics.discovery.spec import LogTables
 from fsmetrics.errors import InputError, counted
 from fsmetrics.scoring.calibration import WINDOW
-from fsmetrics.tables.grouping import column_of, cut_into_groups
-from fsmetrics.workflows.new_rows import AsWritten, new_rows
+from fsmetrics.tables.options import Roles
+from fsmetrics.workflows.groups import groupings_of
+from fsmetrics.workflows.new_rows import NewRows
 from fsmetrics.workflows.predict import score_rows
 
 _FEW_OF_A_CLASS = 10
 
 
 def evaluate_model(
-    saved: SavedModel,
-    tables: LogTables,
-    retiming: Retiming | None = None,
-    student: str | None = None,
-    label: str | None = None,
-    groups: Sequence[str] = (),
-    as_written: AsWritten | None = None,
+    saved: SavedModel, rows: NewRows, label: str | None = None, groups: Sequence[str] = ()
 ) -> Checked:
-    """`student` and `label` name those columns, if they are not named as in training."""
-    rows = new_rows(
-        saved, tables, _as_in_training(saved, tables, retiming or Retiming()), student, as_written
-    )
-    scoring, label = score_rows(saved, rows), label or saved.label.column
+    """`label` names that column, if it is not named as in training."""
+    scoring, label = score_rows(saved, rows), label or saved.record.label.column
     frame, scored = rows.frame, scoring.scored
     if label not in frame:
         raise InputError(
             f"The new data have no column '{label}', which is the label. Give the table that holds the results, "
             "or name the label's column."
         )
-    labelled = saved.label.applied(frame[label])
+    labelled = saved.record.label.applied(frame[label])
     if not (judged := scored & labelled.known).any():
         raise InputError(f"No row has both a score and a value in '{label}'. Choose another file.")
     # Flagged among all the scored rows, so that these are the very flags of the list to act on.
     flagged = np.zeros(len(frame), bool)
-    flagged[scored] = saved.record.flagging.flags(scoring.uncorrected[scored])
+    flagged[scored] = saved.recipe.flagging.flags(scoring.uncorrected[scored])
     tested = Tested(
         labelled.labels[judged],
         pd.factorize(rows.student_codes[judged])[0],
@@ -59,20 +48,9 @@ def evaluate_model(
         warnings.append(f"Left out {counted(unlabelled, 'row')} without a label in '{label}'.")
     warnings += _limits(saved, tested)
     notes = [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])]
-    reserved = {label: "the label", rows.student: "the student's id"}
-    for by in groups:
-        if (name := column_of(by, list(frame))[0]) in reserved:
-            raise InputError(f"'{name}' is {reserved[name]}, so it can't make groups. Choose another column.")
-    groupings = [cut_into_groups(frame[judged], by, tested.students) for by in dict.fromkeys(groups)]
+    groupings = groupings_of(frame[judged], groups, tested.students, Roles(label, rows.student))
     sliced = sliced_by(tested, groupings, WINDOW, seed=0)
     return Checked(saved, tested, scoring.drift, scoring.unscored, warnings, notes, sliced)
-
-
-def _as_in_training(saved: SavedModel, tables: LogTables, retiming: Retiming) -> Retiming:
-    """Those who had left by the as-of time were no part of the expected scores, and would flatter these."""
-    until = saved.discovered.timing.until if saved.discovered else None
-    is_given = any(until in table.kinds for table in tables.gradebooks)
-    return replace(retiming, until=retiming.until or until) if is_given else retiming
 
 
 def _limits(saved: SavedModel, tested: Tested) -> list[str]:
@@ -83,7 +61,7 @@ def _limits(saved: SavedModel, tested: Tested) -> list[str]:
         effect = "the scores and their intervals are rough" if fewest else "some scores are undefined"
         limits.append(f"With {counted(fewest, f'{kind} row')}, {effect}.")
     rate = tested.predicted.mean()
-    if expected and saved.record.flagging.capacity and abs(rate / expected.predicted_rate - 1) > 0.1:
+    if expected and saved.recipe.flagging.capacity and abs(rate / expected.predicted_rate - 1) > 0.1:
         limits.append(
             f"The capacity flags {rate:.1%} of these rows, but the expected scores are for "
             f"{expected.predicted_rate:.1%}. That alone moves recall, precision and the like, but not AUC."

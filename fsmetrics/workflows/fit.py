@@ -11,6 +11,8 @@ from fsmetrics.deployment.fitted import FinalModel, fit_final_model, portable_fo
 from fsmetrics.deployment.label_rule import LabelRule
 from fsmetrics.deployment.saved import Expected, ModelRecord, SavedModel, Training
 from fsmetrics.deployment.summaries import summarise
+from fsmetrics.discovery.features.definitions import columns_in
+from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.study import OuterFold, Study, whole_fold
 from fsmetrics.engine.selection import winner
@@ -19,6 +21,9 @@ from fsmetrics.errors import InputError, counted
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.tables.checks.warnings import data_warnings
+from fsmetrics.tables.options import Learnt
+from fsmetrics.tables.reading.table import Table
+from fsmetrics.tables.sources import Source
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.expectations import expected_of
 from fsmetrics.workflows.fold_discovery import FoldDiscoverer
@@ -106,7 +111,10 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
     model = fit_final_model(whole, classifier, best.point, best.result.columns, settings.imbalance)
     selected = best.described(whole.candidates)
     expected = expected_of(recipe, prepared.held_out, folds, others) if prepared.held_out else None
+    discovered = discoverer.fitted[0] if discoverer else None
     record = ModelRecord(
+        recipe=_as_learnt(recipe, data, model, discovered),
+        label=LabelRule.of(dataset, data.table.frame),
         label_rule=dataset.label_rule,
         rows=len(dataset.labels),
         base_rate=dataset.base_rate,
@@ -120,15 +128,12 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
         inner_score=selected.inner_score,
         notes=(*dataset.notes, *prepared.warnings, *(discoverer.warnings if discoverer else ())),
         fsmetrics=__version__,
-        flagging=recipe.flagging,
-        training=_training(recipe, data, model, whole, expected),
+        training=_training(data, model, whole, expected),
     )
-    return SavedModel.of(model, record, discoverer.fitted[0] if discoverer else None, dataset.columns)
+    return SavedModel.of(model, record, discovered, dataset.columns)
 
 
-def _training(
-    recipe: Recipe, data: StudyData, model: FinalModel, whole: OuterFold, expected: Expected | None
-) -> Training:
+def _training(data: StudyData, model: FinalModel, whole: OuterFold, expected: Expected | None) -> Training:
     dataset, matrix, summaries = data.dataset, whole.matrix_of(model.features), {}
     for position, feature in enumerate(model.features):
         if feature.column not in summaries:
@@ -136,11 +141,37 @@ def _training(
             column = pd.Series(matrix[:, position]) if is_discovered else dataset.columns[feature.column]
             summaries[feature.column] = summarise(column, feature.kind, dataset.students)
     return Training(
-        source=recipe.source.name,
-        student=dataset.roles.student,
         students=len(dataset.student_ids),
-        label=LabelRule.of(dataset, data.table.frame),
         summaries=summaries,
         effects=effects_of(model, matrix),
         expected=expected,
     )
+
+
+def _as_learnt(
+    recipe: Recipe, data: StudyData, model: FinalModel, discovered: FittedFeatures | None
+) -> Recipe:
+    """With what reading showed of the columns that the model needs. Others are free to change."""
+    used = {feature.column for feature in model.features}
+    categories = {feature.column for feature in model.features if feature.kind == "level"}
+    if discovered is not None:
+        definitions = [item.definition for item in discovered.features if item.name in used]
+        used |= {name for definition in definitions for name in columns_in(definition)}
+        used |= set(filter(None, (discovered.time, discovered.timing.start, discovered.timing.until)))
+        used -= {discovered.student, *discovered.outcome_keys}
+
+    def learnt_from(source: Source, table: Table) -> Source:
+        learnt, label = table.reading.learnt or Learnt(), recipe.roles.label
+        kinds = {name: kind for name, kind in learnt.kinds.items() if name in used - {label}}
+        words = [name for name in kinds if name in categories and kinds[name] == "category"]
+        learnt = replace(
+            learnt,
+            kinds=kinds,
+            units={
+                name: unit for name, unit in learnt.units.items() if name in kinds or (name == label and unit)
+            },
+            levels={name: tuple(sorted(data.dataset.columns[name].dropna().unique())) for name in words},
+        )
+        return replace(source, reading=replace(table.reading, learnt=learnt))
+
+    return recipe.with_sources(map(learnt_from, recipe.sources, data.tables.all)).shareable()

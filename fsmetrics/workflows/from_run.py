@@ -1,24 +1,72 @@
 """The recipe of a model that is chosen from a run, which knows how much that choice flatters it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from fsmetrics.engine.settings import PAPER, SELECTION, Settings
 from fsmetrics.errors import InputError, require_known
+from fsmetrics.recipe.options import Options, make_recipe
 from fsmetrics.recipe.record import ChosenFrom, Recipe
 from fsmetrics.results.baseline_models import ALL_FEATURES, tuning_metric
 from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.leaderboard import Entrant
 from fsmetrics.results.recommendation.rule import ExpectedScore, expected_of_choice
 from fsmetrics.results.run import Run
+from fsmetrics.scoring.decision_rule import DecisionRule
+from fsmetrics.spec import settings_of
 
 
 class ModelChoice(NamedTuple):
     classifier: str
     averaging: str
     metric: str
+
+
+_BUILT_IN = ModelChoice("logreg", "macro", "auc")
+
+
+def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = None) -> Recipe:
+    """`given` may also hold a `classifier`, `metric`, `averaging` and `threshold`. `start` is the run's recipe."""
+    options = {name: value for name, value in given.items() if value is not None}
+    classifier, metric, averaging, threshold = (
+        options.pop(name, None) for name in ("classifier", "metric", "averaging", "threshold")
+    )
+    if run is None and (classifier is None or metric is None):
+        raise InputError(
+            "No model is named. Give a classifier and a metric, or a run for its recommendation."
+        )
+    if options.pop("paper", False):
+        options = {
+            name: PAPER[name] for name in PAPER if settings_of(Settings)[name].group == SELECTION
+        } | options
+    if run is None:
+        choice = {
+            "classifiers": classifier,
+            "metrics": metric,
+            "averaging": averaging or "macro",
+            "repeats": 1,
+        }
+        recipe = make_recipe(choice | options)
+        return replace(recipe, flagging=DecisionRule.asked(threshold, recipe.settings))
+    # The run's other models may be the user's own objects, which are gone.
+    judges = tuple(name for name in run.recipe.settings.judges if not run.record.metrics[name].is_own)
+    recipe = make_recipe(options, _one_choice(start or run.recipe, _BUILT_IN).with_settings(judges=judges))
+    if classifier is metric is averaging is None:
+        recipe = recommended_model(recipe, decision_of(run))
+    elif classifier is None or metric is None:
+        raise InputError(
+            "Name both a classifier and a metric, or neither for the model that the run recommends."
+        )
+    else:
+        recipe = chosen_model(
+            recipe, decision_of(run), ModelChoice(classifier, averaging or run.averagings[0], metric)
+        )
+    if threshold is not None and "capacity" not in options:
+        return replace(recipe, flagging=DecisionRule(threshold))
+    return replace(recipe, flagging=DecisionRule.asked(threshold, recipe.settings))
 
 
 def can_be_saved(run: Run, row: Entrant) -> bool:
@@ -57,27 +105,6 @@ def chosen_model(recipe: Recipe, decision: Decision, choice: ModelChoice) -> Rec
     return replace(_one_choice(recipe, choice), chosen_from=_chosen_from(decision, row, expected))
 
 
-def with_run_settings(recipe: Recipe, run: Run, but: Iterable[str]) -> Recipe:
-    """The run's settings, but for the named ones, which the user gave."""
-    given = {name: getattr(recipe.settings, name) for name in but}
-    return replace(recipe, settings=run.recipe.settings).with_settings(**given)
-
-
-def model_of_run(
-    recipe: Recipe, run: Run, classifier: str | None, metric: str | None, averaging: str | None
-) -> Recipe:
-    """The recommendation, unless a model is named."""
-    if classifier is metric is averaging is None:
-        return recommended_model(recipe, decision_of(run))
-    if classifier is None or metric is None:
-        raise InputError(
-            "Name both a classifier and a metric, or neither for the model that the run recommends."
-        )
-    return chosen_model(
-        recipe, decision_of(run), ModelChoice(classifier, averaging or run.averagings[0], metric)
-    )
-
-
 def _one_choice(recipe: Recipe, choice: ModelChoice) -> Recipe:
     return recipe.with_settings(
         classifiers=(choice.classifier,), metrics=(choice.metric,), averaging=(choice.averaging,)
@@ -86,6 +113,11 @@ def _one_choice(recipe: Recipe, choice: ModelChoice) -> Recipe:
 
 def _chosen_from(decision: Decision, row: Entrant, expected: Mapping[str, ExpectedScore]) -> ChosenFrom:
     board, record = decision.jury.board, decision.run.record
+    for name, described in ((row.classifier, record.classifiers), (row.metric, record.metrics)):
+        if name in described and described[name].is_own:
+            raise InputError(
+                f"'{name}' was your own Python object, so its model can't be saved. Name a built-in one."
+            )
     own = {name: float(board.score(name).values[board.rows.index(row)]) for name in expected}
     known = {name: item for name, item in expected.items() if np.isfinite(own[name] - item.score)}
     return ChosenFrom(

@@ -31,10 +31,10 @@ def study_groupings(data: StudyData, study: Study) -> list[Grouping]:
     if not (groups := study.settings.groups):
         return []
     dataset, tested = data.dataset, study.tested
-    return _groupings(group_columns(data).iloc[tested], groups, dataset.students[tested], dataset.roles)
+    return groupings_of(group_columns(data).iloc[tested], groups, dataset.students[tested], dataset.roles)
 
 
-def _groupings(frame: pd.DataFrame, groups: Sequence[str], students: Ints, roles: Roles) -> list[Grouping]:
+def groupings_of(frame: pd.DataFrame, groups: Sequence[str], students: Ints, roles: Roles) -> list[Grouping]:
     """`frame` holds the tested rows."""
     reserved = {roles.label: "the label", roles.student: "the student's id"}
     for by in groups:
@@ -60,7 +60,7 @@ def add_groups(
     """`frame` is the run's own table, or one with a row for each student. The run keeps the groups that it has."""
     if not groups:
         raise InputError("No column is named for the groups. Name one, such as gender.")
-    added = _groupings(_tested_rows(run, frame), groups, run.arrays.students, run.recipe.roles)
+    added = groupings_of(_tested_rows(run, frame), groups, run.arrays.students, run.recipe.roles)
     return with_groupings(run, added, watch)
 
 

@@ -13,16 +13,13 @@ from fsmetrics.deployment.reasons import reasons_for
 from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
 from fsmetrics.deployment.scored_rows import ScoredRows
 from fsmetrics.deployment.summaries import effective_students
-from fsmetrics.discovery.features.new_timing import Retiming
-from fsmetrics.discovery.spec import LogTables
 from fsmetrics.errors import InputError, counted, listed
 from fsmetrics.scoring.decision_rule import DecisionRule, ranks_of
 from fsmetrics.tables.aligning import aligned_columns
 from fsmetrics.tables.features import feature_matrix
-from fsmetrics.workflows.new_rows import AsWritten, NewRows, new_rows
+from fsmetrics.workflows.new_rows import NewRows
 
 _NO_VALUES = "no value in any column that the model reads"
-_FIRST_COLUMNS = ("row", "probability", "predicted")
 
 
 @dataclass(frozen=True)
@@ -54,13 +51,8 @@ def score_rows(saved: SavedModel, rows: NewRows) -> Scoring:
             f"No row can be scored: the new data have no values in {listed(columns)}, which the model reads. "
             "Fill them in, or choose another file."
         )
-    # A model of the first format scores them as it always did.
-    scored = ~blank if saved.record.training else np.ones(len(blank), bool)
-    doubts = [
-        *rows.doubts,
-        *doubts_about(saved, aligned, ~blank),
-        *_doubts_about_rows(saved, rows, blank & scored),
-    ]
+    scored = ~blank
+    doubts = [*rows.doubts, *doubts_about(saved, aligned, scored), *_doubts_about_ids(saved, rows)]
     probabilities, uncorrected = np.full((2, len(columns)), np.nan)
     matrix = feature_matrix(columns[scored], saved.model.features)
     probabilities[scored], uncorrected[scored] = saved.model.predict(matrix)
@@ -69,16 +61,9 @@ def score_rows(saved: SavedModel, rows: NewRows) -> Scoring:
     return Scoring(rows, columns, scored, probabilities, uncorrected, doubts, drift, warnings)
 
 
-def predict_rows(
-    saved: SavedModel,
-    tables: LogTables,
-    retiming: Retiming | None = None,
-    student: str | None = None,
-    flagging: DecisionRule | None = None,
-    as_written: AsWritten | None = None,
-) -> ScoredRows:
-    """`student` and `flagging` take the place of the model's own."""
-    rows, flagging = new_rows(saved, tables, retiming, student, as_written), flagging or saved.record.flagging
+def predict_rows(saved: SavedModel, rows: NewRows, flagging: DecisionRule | None = None) -> ScoredRows:
+    """`flagging` takes the place of the model's own."""
+    flagging = flagging or saved.recipe.flagging
     scoring, count = score_rows(saved, rows), len(rows.frame)
     scored = scoring.scored
     flagged, ranks = np.zeros(count, bool), np.zeros(count, np.int64)
@@ -87,23 +72,23 @@ def predict_rows(
         ranks_of(scoring.uncorrected[scored]),
     )
     ties = list(_tie_at_the_cut(scoring.uncorrected, flagged))
-    released = {
+    first = {
         "row": rows.frame.index,
         "probability": scoring.probabilities,
         "predicted": _where_scored(flagged, scored),
-        **{key: rows.frame[key].array for key in rows.keys if key not in _FIRST_COLUMNS},
     }
-    added = {
+    last = {
         **rows.whose(rows.frame.index),
         "rank": _where_scored(ranks, scored),
         **reasons_for(saved, scoring.columns, flagged),
         "warning": marks_of([*scoring.doubts, *ties, Doubt(~scored, f"not scored: {_NO_VALUES}", "")], count),
     }
-    # A key that is named like one of these keeps its name, as it did before they were added.
-    taken = released.keys() - ({"student"} & {rows.student})
-    added = {f"{name}_2" if name in taken else name: values for name, values in added.items()}
+    keys = {key: rows.frame[key].array for key in rows.keys if key not in first}
+    # A gradebook's key may be named like one of ours, and must not be overwritten.
+    taken = keys.keys() - ({"student"} & {rows.student})
+    last = {f"{name}_2" if name in taken else name: values for name, values in last.items()}
     return ScoredRows(
-        pd.DataFrame(released | added),
+        pd.DataFrame(first | keys | last),
         scoring.unscored,
         scoring.drift,
         f"{saved.flagging_sentence(flagging)} Rank 1 is the row most likely to be positive: {saved.record.label_rule}.",
@@ -125,20 +110,13 @@ def _independent_students(saved: SavedModel, rows: NewRows) -> float:
     return len(rows.frame) * in_training / saved.record.rows
 
 
-def _doubts_about_rows(saved: SavedModel, rows: NewRows, blank: Flags) -> Iterator[Doubt]:
-    ids = rows.ids
-    if blank.any():
-        whose = "" if ids is None else f": {listed(ids[rows.frame.index[blank]], 30)}"
-        warning = (
-            f"Scored {counted(int(blank.sum()), 'row')} with {_NO_VALUES}, so the score means nothing{whose}."
-        )
-        yield Doubt(blank, _NO_VALUES, warning)
-    if ids is None:
+def _doubts_about_ids(saved: SavedModel, rows: NewRows) -> Iterator[Doubt]:
+    if (ids := rows.ids) is None:
         return
     own, training = ids[rows.frame.index], saved.record.training
     if (nameless := own.isna().to_numpy()).any():
         yield Doubt(nameless, "no id", f"The id is blank in {counted(int(nameless.sum()), 'row')}.")
-    had_one_row_each = training and training.student and training.students == saved.record.rows
+    had_one_row_each = training and saved.student and training.students == saved.record.rows
     if had_one_row_each and (repeated := own.duplicated(keep=False).to_numpy() & ~nameless).any():
         warning = (
             f"Training had one row for each student, but these ids repeat: {listed(own[repeated].unique())}."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fsmetrics.engine.cv.study import Study
+from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
@@ -14,6 +15,7 @@ from fsmetrics.results.uncertainty.bootstrap import is_quick, with_bootstrap
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.grouping import Grouping
+from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
 from fsmetrics.workflows.groups import study_groupings, with_groupings
@@ -79,3 +81,14 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
         save(run_bytes(run))
     run = with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))
     return with_groupings(run, prepared.groupings, watch)
+
+
+def studies_by_day(recipe: Recipe, times: Sequence[str], load: Load) -> list[Recipe]:
+    """Every day is checked here, so that a wrong one is refused before any is fitted."""
+    days = list(map(recipe.on_day, times))
+    for time, day in zip(times, days, strict=True):
+        try:
+            prepare_study(day, read_data(day, load))
+        except InputError as error:
+            raise InputError(f"As of {time}: {error}") from error
+    return days

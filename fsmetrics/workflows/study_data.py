@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import DiscoverySpec, LogTables
+from fsmetrics.discovery.tables import LogTables
 from fsmetrics.errors import listed
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.tables.checks.warnings import data_warnings
@@ -19,29 +19,33 @@ _FEWEST_EXPECTED = 10
 
 @dataclass(frozen=True)
 class StudyData:
+    tables: LogTables
+    """As they were read."""
     table: Table
     dataset: Dataset
     log: LinkedLog | None = None
 
 
 def read_data(recipe: Recipe, load: Load) -> StudyData:
+    tables = LogTables.read(recipe.tables, load)
     if recipe.discovery is not None:
-        return _outcome_rows(recipe.discovery.tables.load(load), recipe.roles, recipe.discovery)
-    table = load(recipe.source)
-    return StudyData(table, make_dataset(table, recipe.roles))
+        return _outcome_rows(tables, recipe)
+    return StudyData(tables, tables.log, make_dataset(tables.log, recipe.roles))
 
 
-def _outcome_rows(tables: LogTables, roles: Roles, discovery: DiscoverySpec) -> StudyData:
+def _outcome_rows(tables: LogTables, recipe: Recipe) -> StudyData:
     """One row for each outcome row. Its own columns are features too, unless they are barred."""
-    joined = tables.join(discovery.settings)
+    search = recipe.search
+    roles = replace(recipe.roles, exclude=(*recipe.roles.exclude, *search.search_only))
+    joined = tables.join(search)
     frame = joined.outcomes.assign(**{roles.label: joined.outcome, str(roles.student): joined.students})
     kinds = {
         name: kind
         for table in [*tables.all, tables.outcomes or tables.log]
         for name, kind in table.kinds.items()
     }
-    barred = barred_columns(joined, discovery.settings, roles)
-    notes = [*discovery.reading_notes(tables), *joined.notes]
+    barred = barred_columns(joined, search, roles)
+    notes = [*tables.notes(recipe.tables), *joined.notes]
     for reason in dict.fromkeys(barred.values()):
         names = [name for name, why in barred.items() if why == reason]
         notes.append(f"{listed(names)}: left out of the features, because {reason}.")
@@ -54,7 +58,7 @@ def _outcome_rows(tables: LogTables, roles: Roles, discovery: DiscoverySpec) -> 
             f"The outcome table's {listed(dataset.columns)} are features too, so each must be known by then."
         )
         dataset = replace(dataset, notes=(*dataset.notes, note))
-    return StudyData(table, dataset, LinkedLog(joined, discovery.settings))
+    return StudyData(tables, table, dataset, LinkedLog(joined, search))
 
 
 def barred_columns(joined: Joined, settings: DiscoverySettings, roles: Roles) -> dict[str, str]:

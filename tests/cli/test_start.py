@@ -4,12 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from fsmetrics.cli.commands import COMMANDS, app_of
+from fsmetrics.service.glance import runs_at_a_glance
 from typer.testing import CliRunner
 
 from fsmetrics import InputError, cli, paths
 from fsmetrics.cli import outline
-from fsmetrics.cli.commands import COMMANDS, app_of, imported
-from fsmetrics.service.glance import runs_at_a_glance
+from fsmetrics.engine.classifiers import imported
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.damage import LISTED_VERSION
 from fsmetrics.storage.drafts import STUDY_DRAFT

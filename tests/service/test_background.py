@@ -1,11 +1,11 @@
 """Runs that go through the queue, with a real runner and workers."""
 
 import pytest
+from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from typer.testing import CliRunner
 
 from fsmetrics.cli import app
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.service.runner_control import ensure_runner

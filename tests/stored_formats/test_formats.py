@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from fsmetrics import InputError, compare_metrics, load_run, read_table
-from fsmetrics.discovery.spec import LogTables
+from fsmetrics.discovery.tables import LogTables
 from fsmetrics.reporting.report import run_report
 from fsmetrics.results.run import TABLES
 from fsmetrics.results.subsets import narrowed

@@ -5,27 +5,27 @@ import streamlit as st
 from fsmetrics.dashboard.shell.loading import prepared
 from fsmetrics.dashboard.shell.messages import failures_shown
 from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
-from fsmetrics.dashboard.widgets.results import ShownRun
+from fsmetrics.dashboard.widgets.results import ShownRun, recipe_of_run
 from fsmetrics.errors import InputError
-from fsmetrics.results.comparison.by_day import as_of, on_day
+from fsmetrics.results.comparison.by_day import as_of
 
 _MOST_NEW_DAYS = 12
 
 
 def runs_on_other_days(shown: ShownRun) -> dict[str, str]:
     """By as-of time, the id of each finished or active run that differs from this one in nothing else."""
-    recipe, own_time = workspace().entry(shown.id).study, str(as_of(shown.run.recipe))
+    recipe, own_time = workspace().entry(shown.id).recipe, str(as_of(shown.run.recipe))
     found: dict[str, str] = {}
     for entry, status in manager().listing():
-        if entry.kind != "study" or not entry.study or not (status.is_active or status.state == "finished"):
+        if entry.kind != "study" or not entry.recipe or not (status.is_active or status.state == "finished"):
             continue
-        if (time := as_of(entry.study)) not in (None, own_time) and on_day(entry.study, own_time) == recipe:
+        if (time := as_of(entry.recipe)) not in (None, own_time) and entry.recipe.on_day(own_time) == recipe:
             found.setdefault(str(time), entry.id)
     return found
 
 
 def more_days_form(shown: ShownRun, others: dict[str, str]) -> None:
-    recipe = shown.recipe
+    recipe = recipe_of_run(shown.id, shown.stored)
     if recipe is None:
         st.caption("To add days here, start the study from Discover features, with its tables uploaded.")
         return
@@ -36,7 +36,7 @@ def more_days_form(shown: ShownRun, others: dict[str, str]) -> None:
             times = dict.fromkeys(time.strip() for time in typed.replace(";", ",").split(",") if time.strip())
             if not 0 < len(times) <= _MOST_NEW_DAYS:
                 raise InputError(f"Type from 1 to {_MOST_NEW_DAYS} days, with commas between.")
-            days = [on_day(recipe, time) for time in times if time not in (*others, as_of(recipe))]
+            days = [recipe.on_day(time) for time in times if time not in (*others, as_of(recipe))]
             estimates = [prepared(day).estimate(server_settings().workers) for day in days]
             for day, expected in zip(days, estimates, strict=True):
                 manager().submit(day, cpu_seconds=expected.cpu_seconds)

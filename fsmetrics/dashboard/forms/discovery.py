@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from fsmetrics.dashboard.forms.roles import column_choice, label_rule
-from fsmetrics.dashboard.forms.weights import levers_form, wording_form
+from fsmetrics.dashboard.forms.weights import weights_form, wording_form
 from fsmetrics.dashboard.shell.loading import kept
 from fsmetrics.dashboard.shell.messages import show_warnings
 from fsmetrics.dashboard.widgets.setting_controls import setting_control
@@ -16,7 +16,7 @@ from fsmetrics.discovery.logs.rows import LogRows
 from fsmetrics.discovery.search.leaks import repeated_attempts
 from fsmetrics.discovery.search.roles import guess_roles
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import LogTables
+from fsmetrics.discovery.tables import LogTables
 from fsmetrics.errors import InputError
 from fsmetrics.tables.ids import guess_student
 from fsmetrics.tables.roles import guess_roles as guess_table_roles
@@ -48,7 +48,7 @@ def _possible_outcomes(tables: LogTables) -> list[str]:
 
 
 def _for_outcome(settings: DiscoverySettings, outcome: str, student: str) -> DiscoverySettings:
-    """The columns' roles are guessed afresh, and the timing, the wording and the levers stay."""
+    """The columns' roles are guessed afresh, and the timing, the wording and the weights stay."""
     changes: dict[str, Any] = dict.fromkeys(("keys", "values", "filters", "peers", "differences", "split"))
     changes |= {name: None for name in ("time", "start", "until") if getattr(settings, name) == outcome}
     for role in ("known", "attempt", "exclude"):
@@ -140,4 +140,4 @@ def search_form(
     searched = replace(plain, **roles)
     used = kept(lambda: guess_roles(joined, searched), "roles", key, searched)
     worded = wording_form(replace(searched, names=earlier.names, units=earlier.units), used, key)
-    return levers_form(worded, used, earlier.buckets, key)
+    return weights_form(worded, used, earlier.buckets, key)

@@ -1,7 +1,5 @@
 """From the features found to a study, with the user's choice of the outcome rows' own columns."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from fsmetrics.dashboard.forms.data_history import set_aside
@@ -12,13 +10,14 @@ from fsmetrics.dashboard.shell.navigation import go
 from fsmetrics.dashboard.shell.state import workspace
 from fsmetrics.discovery.search.discover import Discovery
 from fsmetrics.errors import listed
+from fsmetrics.recipe.options import make_recipe
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.workflows.discover import study_of
 from fsmetrics.workflows.study_data import leaking_columns
 
 
 def study_form(found: Discovery, discovery_id: str) -> None:
-    discovery = workspace().entry(discovery_id).discovery
+    discovery = workspace().entry(discovery_id).recipe
     if discovery is None or not all(map(workspace().holds, discovery.sources)):
         st.caption("To compare metrics on these features, upload their tables under Discover features.")
         return
@@ -26,7 +25,7 @@ def study_form(found: Discovery, discovery_id: str) -> None:
     data = data_of(recipe)
     offered, added = list(data.dataset.columns), []
     if offered:
-        table = "gradebook" if discovery.tables.outcomes else "log"
+        table = "gradebook" if discovery.gradebooks else "log"
         leaks = kept(lambda: leaking_columns(data), "leaks", recipe, sources=recipe.sources)
         added = st.pills(
             f"Add the {table}'s own columns to the study? Choose only what is known when the prediction is made.",
@@ -46,7 +45,7 @@ def study_form(found: Discovery, discovery_id: str) -> None:
     if st.button(
         "Compare metrics on these features", type="primary", icon=":material/arrow_forward:", help=hint
     ):
-        exclude = (*recipe.roles.exclude, *(name for name in offered if name not in added))
+        unadded = [name for name in offered if name not in added]
         set_aside(study_draft())
-        keep_draft(STUDY_DRAFT, replace(recipe, roles=replace(recipe.roles, exclude=exclude)))
+        keep_draft(STUDY_DRAFT, make_recipe({"search_only": unadded}, recipe))
         go("run")

@@ -8,7 +8,8 @@ from fsmetrics.dashboard.forms.settings import button_with_estimate
 from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.shell.navigation import go
 from fsmetrics.dashboard.shell.state import manager, remember, server_settings, workspace
-from fsmetrics.dashboard.widgets.controls import metric_choice
+from fsmetrics.dashboard.widgets.aim import MODEL_KEYS
+from fsmetrics.dashboard.widgets.controls import model_choice
 from fsmetrics.dashboard.widgets.filters import choice, number, set_choice, several
 from fsmetrics.dashboard.widgets.results import ShownRun
 from fsmetrics.errors import counted
@@ -18,7 +19,7 @@ from fsmetrics.results.thresholds import Thresholded
 from fsmetrics.scoring.decision_rule import USUAL_THRESHOLD, DecisionRule
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.fit import prepare_fit
-from fsmetrics.workflows.from_run import ModelChoice, chosen_model
+from fsmetrics.workflows.from_run import ModelChoice, can_be_saved, chosen_model, recommended_model
 from fsmetrics.workflows.splitting import splittable_columns
 
 _WAYS = {"threshold": "Above a threshold", "count": "A number of rows", "share": "A share of the rows"}
@@ -43,24 +44,14 @@ def flagging_controls(usual: DecisionRule, key: str) -> DecisionRule:
 
 
 def fit_form(shown: ShownRun, recipe: Recipe) -> None:
-    run, decision = shown.run, _decision(shown)
-    found = decision.recommended
-    best = found and (found.row if found.row.kind == "search" else found.leader)
-    usual = ModelChoice(*best[:3]) if best else ModelChoice("logreg", "macro", "mcc")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        classifier = choice(
-            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", usual.classifier
-        )
-        metric = metric_choice(run, usual=usual.metric)
-        averaging = choice("Averaging", run.averagings, key="model-averaging", usual=usual.averaging)
+        picked = ModelChoice(**model_choice(shown))
         flagging = flagging_controls(DecisionRule(capacity=recipe.settings.capacity), "flag")
     offered, own = _groups_on_offer(shown, recipe)
     groups = several(
         "Groups to compare on its card", offered, key="card-groups", usual=own, placeholder="None"
     )
-    one = chosen_model(recipe, decision, ModelChoice(classifier, averaging, metric)).with_settings(
-        groups=tuple(groups)
-    )
+    one = chosen_model(recipe, _decision(shown), picked).with_settings(groups=tuple(groups))
     expected = _estimate(one)
     if button_with_estimate("Fit the model", expected):
         _submit(replace(one, flagging=flagging), expected)
@@ -70,9 +61,10 @@ def fit_form(shown: ShownRun, recipe: Recipe) -> None:
 def fit_at_once(shown: ShownRun, one: Recipe, flagging: DecisionRule | None = None) -> None:
     """Fit a model of `workflows.from_run`, and go to its card. For a hopeless one, that page asks first."""
     settings, flagging = one.settings, flagging or DecisionRule(capacity=one.settings.capacity)
-    set_choice("model-classifier", settings.classifiers[0])
-    set_choice("model-averaging", settings.averaging[0])
-    set_choice("Features selected by", settings.metrics[0])
+    for key, (name,) in zip(
+        MODEL_KEYS, (settings.classifiers, settings.averaging, settings.metrics), strict=True
+    ):
+        set_choice(key, name)
     set_choice("flag-way", way := _way(flagging))
     if way != "share":
         set_choice(f"flag-{way}", int(flagging.capacity) if flagging.capacity else flagging.cut)
@@ -135,3 +127,14 @@ def save_button(shown: ShownRun, picked: ModelChoice, flagging: DecisionRule) ->
         f"Save a model that flags {whom}", icon=":material/model_training:", key=f"keep-{_way(flagging)}"
     ):
         fit_at_once(shown, chosen_model(recipe, _decision(shown), picked), flagging)
+
+
+def fit_button(shown: ShownRun, decision: Decision) -> None:
+    if decision.recommended is None:
+        return
+    if (recipe := shown.recipe) is None:
+        st.caption("This run's data are not here, so the model can't be fitted.")
+    elif not can_be_saved(shown.run, decision.recommended.row):
+        st.caption("This kind of model can be judged here, but not saved.")
+    elif st.button("Fit this model", type="primary", icon=":material/model_training:"):
+        fit_at_once(shown, recommended_model(recipe, decision))

@@ -1,5 +1,6 @@
 """Choose the groups and the capacity of a study, or add groups to one that has finished."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -7,6 +8,7 @@ import streamlit as st
 
 from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.widgets.setting_controls import setting_control
+from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.aims import ALL_ROUND
@@ -17,8 +19,8 @@ _EVEN, _GIVEN, _VALUES = "Bands of equal size", "Bands that I choose", "A group 
 
 
 def columns_of(recipe: Recipe) -> pd.DataFrame:
-    data = recipe.source, recipe.roles, recipe.discovery
-    return kept(lambda: group_columns(data_of(recipe)), "group columns", *data, sources=recipe.sources)
+    data = replace(recipe, settings=Settings())
+    return kept(lambda: group_columns(data_of(recipe)), "group columns", data, sources=recipe.sources)
 
 
 def _offered(recipe: Recipe) -> list[str]:

@@ -14,16 +14,16 @@ from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.logs.joining import JoinPlan, with_lookups
 from fsmetrics.discovery.logs.matching import UnjoinedError, suggest_pairs
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import LogSources, LogTables
+from fsmetrics.discovery.tables import LogTables
 from fsmetrics.errors import InputError, counted
 from fsmetrics.tables.reading import Table
-from fsmetrics.tables.sources import Source
+from fsmetrics.tables.sources import Source, Sources
 
 Result = TypeVar("Result")
 
 
 def join_form(
-    sources: LogSources, tables: LogTables, settings: DiscoverySettings, key: str
+    sources: Sources, tables: LogTables, settings: DiscoverySettings, key: str
 ) -> DiscoverySettings:
     """Each table's keys, suggested from its names and values, for the user to confirm."""
     log = tables.log.frame
@@ -66,7 +66,7 @@ def join_form(
     return replace(settings, on=on)
 
 
-def joined_tables(sources: LogSources, tables: LogTables, timing: DiscoverySettings) -> Joined:
+def joined_tables(sources: Sources, tables: LogTables, timing: DiscoverySettings) -> Joined:
     join = partial(_in_the_pages_words, partial(tables.join, timing))
     return kept(join, "joined", sources, timing, sources=sources.all)
 
@@ -80,12 +80,12 @@ def _in_the_pages_words(join: Callable[[], Result]) -> Result:
         ) from error
 
 
-def _joined_to_the_log(sources: LogSources, tables: LogTables) -> list[tuple[Source, Table]]:
+def _joined_to_the_log(sources: Sources, tables: LogTables) -> list[tuple[Source, Table]]:
     """The lookups and the first gradebook. Any other gradebook is joined to that one."""
-    return list(zip(sources.all, tables.all, strict=True))[1 : len(tables.all) - len(tables.more_outcomes)]
+    return list(zip(sources.all, tables.all, strict=True))[1 : len(tables.lookups) + 2]
 
 
-def show_matches(sources: LogSources, tables: LogTables, joined: Joined) -> None:
+def show_matches(sources: Sources, tables: LogTables, joined: Joined) -> None:
     """Count the rows that found no partner, and show the first of them."""
     for (source, table), match in zip(_joined_to_the_log(sources, tables), joined.matches, strict=True):
         other = (

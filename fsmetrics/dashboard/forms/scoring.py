@@ -6,24 +6,22 @@ import pandas as pd
 import streamlit as st
 
 from fsmetrics.dashboard.forms.log import log_form
-from fsmetrics.dashboard.shell.loading import table_of
-from fsmetrics.dashboard.widgets.filters import choice, switch
+from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.widgets.filters import choice
 from fsmetrics.dashboard.widgets.views import download
 from fsmetrics.deployment.saved import SavedModel
-from fsmetrics.discovery.features.new_timing import Retiming
-from fsmetrics.discovery.spec import LogSources, LogTables
+from fsmetrics.discovery.tables import LogTables
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.tables.ids import guess_student
-from fsmetrics.workflows.new_rows import AsWritten, read_new
+from fsmetrics.tables.sources import Sources
 
 _UNSCORED_SHOWN = 10_000
 
 
 @dataclass(frozen=True)
 class NewData:
-    sources: LogSources
+    sources: Sources
     tables: LogTables
-    as_written: AsWritten
 
     @property
     def columns(self) -> list[str]:
@@ -33,20 +31,22 @@ class NewData:
         )
 
 
-def new_data_form(saved: SavedModel, purpose: str) -> NewData:
+def new_data_form(saved: SavedModel, model_id: str, purpose: str) -> NewData:
     """The page ends here until the tables can be read. The list and the check share one choice of them."""
     from_log = saved.discovered is not None
     if from_log:
         st.caption(
-            "This model reads a log. Give it the same lookups as in training, and the gradebook if it "
-            "uses that table's columns."
+            "This model reads a log. Under More tables, give it the roster and any lookups, as in training."
         )
-    label, current = f"a {'log' if from_log else 'table'} {purpose}", st.session_state.get("scored sources")
-    sources, tables = log_form(label, "score", current, from_log)
-    st.session_state["scored sources"] = sources
+    label, current = (
+        f"a {'log' if from_log else 'table'} {purpose}",
+        st.session_state.get(f"scored-{model_id}"),
+    )
+    sources, tables = log_form(label, f"score-{model_id}", current, from_log, saved.recipe.tables)
+    st.session_state[f"scored-{model_id}"] = sources
     if sources is None or tables is None:
         st.stop()
-    return NewData(sources, *read_new(saved, sources, table_of))
+    return NewData(sources, tables)
 
 
 def student_choice(saved: SavedModel, new: NewData) -> str | None:
@@ -57,16 +57,26 @@ def student_choice(saved: SavedModel, new: NewData) -> str | None:
     return choice("Student id", options, lambda name: name or "None", "new-student", usual) or None
 
 
-def retiming_controls(saved: SavedModel, model_id: str, with_until: bool) -> Retiming:
+def timing_controls(saved: SavedModel, model_id: str, new: NewData) -> dict[str, str | None]:
     """For a model that reads a log as of a time. Next year's date is not this year's."""
     if saved.discovered is None or (timing := saved.discovered.timing).as_of is None:
-        return Retiming()
+        return {}
     hint = "The model's scores hold only at the same point of a course as in training."
     as_of = st.text_input(
         "As of", timing.as_of, key=f"as-of-{model_id}", help=hint, width=200, persist_state="session"
     )
-    leaves_out = with_until and timing.until and switch("Leave out those who have left", key="list-until")
-    return Retiming(as_of.strip() or None, until=timing.until if leaves_out else None)
+    if not timing.until or timing.until in new.columns or not new.tables.gradebooks:
+        return {"as_of": as_of.strip() or None}
+    until = st.selectbox(
+        "Who has already left?",
+        ["", *new.columns],
+        None,
+        lambda name: name or "Nobody",
+        key=f"until-{model_id}",
+        help=as_text(f"In training, the column '{timing.until}' said when a student left."),
+        width=220,
+    )
+    return {"as_of": as_of.strip() or None, "until": until}
 
 
 def show_unscored(unscored: pd.DataFrame, identity: str) -> None:

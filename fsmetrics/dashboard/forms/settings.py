@@ -35,9 +35,7 @@ def split_form(recipe: Recipe, key: str) -> dict[str, Any]:
     levels = kept(
         lambda: _levels(recipe),
         "levels",
-        recipe.source,
-        recipe.roles,
-        recipe.discovery,
+        replace(recipe, settings=Settings()),
         sources=recipe.sources,
     )
     first, second, third = st.columns(3)

@@ -1,5 +1,6 @@
 """Ask when the prediction is made, and who has already left."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from fsmetrics.dashboard.forms.roles import column_choice
 from fsmetrics.discovery.logs.columns import is_date, is_number
 from fsmetrics.discovery.logs.timing import span_of
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.discovery.spec import LogTables
+from fsmetrics.discovery.tables import LogTables
 from fsmetrics.tables.reading import Table
 
 
@@ -88,7 +89,7 @@ def _past_only_form(columns: list[str], settings: DiscoverySettings, key: str) -
     return {"past_only": True, "known": known, "attempt": attempt}
 
 
-def _measures(tables: list[Table], taken: set[str]) -> dict[str, Any]:
+def _measures(tables: Sequence[Table], taken: set[str]) -> dict[str, Any]:
     columns = {
         name: table.frame[name] for table in reversed(tables) for name in table.kinds if name not in taken
     }

@@ -13,7 +13,7 @@ from fsmetrics.discovery.settings import DiscoverySettings
 _NUMBERS = ("keep", "rounds", "nesting_weight", "interpretability_power")
 
 
-def levers_form(
+def weights_form(
     settings: DiscoverySettings, used: DiscoverySettings, buckets: Any, key: str
 ) -> DiscoverySettings:
     """`used` is the settings with their guessed roles filled in."""
@@ -21,7 +21,13 @@ def levers_form(
         numbers = controls_in_rows(settings, _NUMBERS, key, across=len(_NUMBERS))
         numbers["winners"] = setting_control(settings, "winners", key)
         numbers["seed"] = st.number_input(
-            "Seed", 0, None, settings.seed, key=f"{key}-seed", help="Picks the held-out students.", width=200
+            "Seed",
+            0,
+            2**32 - 1,
+            settings.seed,
+            key=f"{key}-seed",
+            help="Picks the held-out students.",
+            width=200,
         )
         st.caption(
             "A weight from 0 to 1 says how easy something is to read. Columns with the same bucket name "

@@ -1,5 +1,6 @@
 """The controls and footnotes that result pages share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -34,20 +35,32 @@ def scoped(run: Run) -> Run:
     return narrowed(run, [classifier] if classifier else None, [averaging] if averaging else None)
 
 
-def model_choice(run: Run, with_fold: bool = False) -> dict[str, Any]:
-    """Controls for one repeat, classifier and averaging, and perhaps one outer fold."""
-    chosen = {
+def model_choice(shown: ShownRun, with_metric: bool = True) -> dict[str, Any]:
+    """Controls for one searched model. They start at the one that is recommended for the aim on screen."""
+    run = shown.run
+    usual = kept(lambda: usual_choice(run), "usual choice", workspace().name, shown.id, run.recipe)
+    classifier, averaging, metric = (names[n] for names, n in zip(_axes(run).values(), usual, strict=True))
+    return {
+        **({"metric": metric_choice(run, usual=metric)} if with_metric else {}),
         "classifier": choice(
-            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", "logreg"
+            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", classifier
         ),
         "averaging": choice(
-            "Averaging", run.averagings, key="model-averaging", hint=METHOD_TERMS["averaging"]
+            "Averaging", run.averagings, str, "model-averaging", averaging, METHOD_TERMS["averaging"]
         ),
-        "repeat": choice("Repeat", range(run.recipe.settings.repeats), hint=METHOD_TERMS["repeats"]),
     }
+
+
+def place_choice(run: Run, with_fold: bool = False) -> dict[str, Any]:
+    """Controls for one repeat, and perhaps one outer fold."""
+    place = {"repeat": choice("Repeat", range(run.recipe.settings.repeats), hint=METHOD_TERMS["repeats"])}
     if with_fold:
-        chosen["fold"] = choice("Outer fold", range(run.fold_count), hint=METHOD_TERMS["outer_folds"])
-    return chosen
+        place["fold"] = choice("Outer fold", range(run.fold_count), hint=METHOD_TERMS["outer_folds"])
+    return place
+
+
+def _axes(run: Run) -> dict[str, Sequence[str]]:
+    return {"classifier": run.classifiers, "averaging": run.averagings, "metric": run.metrics}
 
 
 def metric_choice(run: Run, label: str = "Features selected by", usual: str = "mcc") -> str:
@@ -64,13 +77,5 @@ def show_footnotes(run: Run) -> None:
 
 def choice_of_model(shown: ShownRun) -> tuple[int, ...]:
     """Its place along the run's classifiers, averagings and metrics."""
-    run = shown.run
-    axes = run.classifiers, run.averagings, run.metrics
-    usual = kept(lambda: usual_choice(run), "usual choice", workspace().name, shown.id, run.recipe)
-    classifier, averaging, metric = (names[place] for names, place in zip(axes, usual, strict=True))
-    metric = metric_choice(run, usual=metric)
-    classifier = choice("Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", classifier)
-    averaging = choice(
-        "Averaging", run.averagings, str, "model-averaging", averaging, METHOD_TERMS["averaging"]
-    )
-    return tuple(names.index(name) for names, name in zip(axes, (classifier, averaging, metric), strict=True))
+    model = model_choice(shown)
+    return tuple(names.index(model[what]) for what, names in _axes(shown.run).items())

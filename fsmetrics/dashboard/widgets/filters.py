@@ -88,6 +88,31 @@ def set_choice(key: str, value: Any) -> None:
     _chosen()[_parameter(key)] = value
 
 
+def forget_choices(*keys: str) -> None:
+    """Their controls go back to what is usual."""
+    for parameter in map(_parameter, keys):
+        _chosen().pop(parameter, None)
+        remember(**{parameter: None})
+
+
+def chosen(key: str, options: Sequence[Any], usual: Any) -> Any:
+    """What a `choice` with this key holds, on a page that may not show it."""
+    value = _recalled(_parameter(key), lambda text: options[int(text)])
+    return value if value in options else usual
+
+
+def chosen_number(key: str, least: float, most: float, usual: float) -> float:
+    value = _recalled(_parameter(key), float)
+    return value if value is not None and least <= value <= most else usual
+
+
+def _recalled(parameter: str, read: Callable[[str], Any]) -> Any:
+    if parameter not in _chosen() and parameter in address():
+        with suppress(ValueError, IndexError):
+            _chosen()[parameter] = read(address()[parameter])
+    return _chosen().get(parameter)
+
+
 def _chosen() -> dict[str, Any]:
     """Only what the user chose: a control that was left alone follows each run's own default."""
     return st.session_state.setdefault("chosen", {})
@@ -102,9 +127,7 @@ def _lasting(
 ) -> dict[str, Any]:
     """Gives the widget its value, and returns the arguments that tie it to the address."""
     parameter, widget_key = _parameter(key), f"choice-{key}"
-    if parameter not in _chosen() and parameter in address():
-        with suppress(ValueError, IndexError):
-            _chosen()[parameter] = read(address()[parameter])
+    _recalled(parameter, read)
     applies = parameter in _chosen() and fits(_chosen()[parameter])
     value = _chosen()[parameter] if applies else usual
     remember(**{parameter: write(value) if applies else None})

@@ -11,6 +11,7 @@ from fsmetrics.dashboard.shell.loading import from_file
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import PAGES, link
 from fsmetrics.dashboard.shell.state import address, manager, page_view, remember, workspace
+from fsmetrics.dashboard.widgets.aim import with_aim_on_screen
 from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
@@ -27,18 +28,21 @@ class ShownRun:
     id: str
     name: str
     run: Run
+    """With the aim that is on screen, so that every view, download and button follows it."""
+    stored: Run
     is_finished: bool
 
     @property
     def recipe(self) -> Recipe | None:
-        return spec_of_run(self.id, self.run)
+        recipe, settings = recipe_of_run(self.id, self.run), self.run.recipe.settings
+        return recipe and recipe.with_settings(aim=settings.aim, margin=settings.margin)
 
 
-def spec_of_run(run_id: str, run: Run) -> Recipe | None:
+def recipe_of_run(run_id: str, run: Run) -> Recipe | None:
     """What would compute it again; None if its data are not here."""
     if run_id == EXAMPLE_ID:
         return replace(run.recipe, source=Source.named(run.recipe.source.name))
-    recipe = workspace().entry(run_id).study
+    recipe = workspace().entry(run_id).recipe
     return recipe if recipe and all(map(workspace().holds, recipe.sources)) else None
 
 
@@ -116,7 +120,7 @@ def open_run(title: str, partial: bool = True) -> ShownRun:
     if not is_finished:
         done = ", ".join(run.titles.of(run.classifiers))
         st.info(as_text(f"This run is unfinished. Results so far: {done}. The intervals come last."))
-    shown = ShownRun(run_id, run_name(run_id), run, is_finished)
+    shown = ShownRun(run_id, run_name(run_id), with_aim_on_screen(run), run, is_finished)
     page_view().subject = shown.name if is_finished else f"unfinished {shown.name}"
     if (offer := PAGES[page_view().page].offer) and not offer.applies(run):
         st.info(as_text(offer.otherwise))

@@ -10,7 +10,7 @@ from fsmetrics.results.comparison.by_day import ByDay
 def by_day_view(days: ByDay, judge: str) -> View:
     run, table = next(iter(days.runs.values())), days.scores(judge)
     assert run.recipe.discovery is not None
-    timing, title = run.recipe.discovery.settings, run.titles[judge]
+    timing, title = run.recipe.discovery, run.titles[judge]
     traces = []
     for metric, rows in table.groupby("metric", sort=False):
         style = {"color": metric_colour(str(metric))}

@@ -40,11 +40,9 @@ def _data_sentence(saved: SavedModel) -> str:
     rows = counted(record.rows, "row")
     if training is not None:
         whose = (
-            f" of {counted(training.students, 'student')}"
-            if training.student
-            else ", each taken as a student"
+            f" of {counted(training.students, 'student')}" if saved.student else ", each taken as a student"
         )
-        rows = f"{rows}{whose}, from {training.source}"
+        rows = f"{rows}{whose}, from {saved.recipe.source.name}"
     tuned = (
         joined(f"{name} = {value}" for name, value in record.hyperparameters.items())
         if record.hyperparameters

@@ -46,7 +46,7 @@ def _described(run: Run) -> dict[str, str]:
     described["Discovery"] = "no"
     if recipe.discovery is not None:
         described["Discovery"] = f"in {joined(source.name for source in recipe.sources)}"
-        of_discovery = settings_in_words(recipe.discovery.settings, run.titles)
+        of_discovery = settings_in_words(recipe.discovery, run.titles)
         described |= {f"Discovery: {title.lower()}": text for title, text in of_discovery.items()}
     return described
 

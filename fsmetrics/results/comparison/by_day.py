@@ -1,7 +1,6 @@
 """One study on several as-of days."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import datetime
 
 import pandas as pd
@@ -14,11 +13,7 @@ from fsmetrics.results.uncertainty.spread import measured_score
 
 
 def as_of(recipe: Recipe) -> str | None:
-    return recipe.discovery.settings.as_of if recipe.discovery else None
-
-
-def on_day(recipe: Recipe, time: str) -> Recipe:
-    return replace(recipe, discovery=recipe.discovery and recipe.discovery.as_of(time))
+    return recipe.discovery.as_of if recipe.discovery else None
 
 
 class ByDay:

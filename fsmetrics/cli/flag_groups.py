@@ -11,6 +11,8 @@ import typer
 from fsmetrics.recipe.flags import from_flags
 from fsmetrics.spec import Setting, settings_of
 
+_METAVARS = {int: "N", float: "X"}
+
 
 def option(panel: str, text: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, metavar=metavar, show_default=False)
@@ -22,9 +24,14 @@ class FlagGroup:
     spec: ClassVar[type]
     heading: ClassVar[str | None] = None
     names: ClassVar[tuple[str, ...]] = ()
+    but: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, **given: Any) -> None:
         self._given = given
+
+    @property
+    def has_comma(self) -> bool:
+        return any("," in text for given in self._given.values() if isinstance(given, list) for text in given)
 
     def values(self, columns: Collection[str] = ()) -> dict[str, Any]:
         """For the spec's fields, where a flag was given."""
@@ -57,7 +64,9 @@ def _parameters(target: Any) -> list[Parameter]:
         return list(signature(target).parameters.values())
     declared = settings_of(target.spec)
     items = [declared[name] for name in target.names or declared]
-    return [_flag(item) for item in items if target.heading in (None, item.group)]
+    return [
+        _flag(item) for item in items if target.heading in (None, item.group) and item.name not in target.but
+    ]
 
 
 def _flag(item: Setting) -> Parameter:
@@ -70,7 +79,9 @@ def _flag(item: Setting) -> Parameter:
         "Repeatable in 'run'." if item.one_study_each else "",
         "" if kind is bool or usual in (None, "", {}) else f"Default: {usual}.",
     ]
-    flag = option(item.group, " ".join(filter(None, words)), *item.flags, metavar=item.form)
+    flag = option(
+        item.group, " ".join(filter(None, words)), *item.flags, metavar=item.form or _METAVARS.get(kind)
+    )
     return Parameter(item.name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, flag])
 
 

@@ -1,0 +1,68 @@
+"""What the commands print of a run."""
+
+from fsmetrics.cli.terminal import print_notes, print_table
+from fsmetrics.reporting.report import further_views
+from fsmetrics.reporting.views.atlas import atlas_views
+from fsmetrics.reporting.views.choice import choice_title, usual_choice
+from fsmetrics.reporting.views.groups import figures_table
+from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.results.comparison.across import Comparison
+from fsmetrics.results.features import effects_of
+from fsmetrics.results.gains import gains, usual_count
+from fsmetrics.results.groups.finding import gap_finding
+from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.recommendation.fairness import use_as_feature
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.recommendation.sentences import verdict_sentence
+from fsmetrics.results.run import CHOICE, Run
+
+_ROWS_PRINTED = 8
+
+
+def print_run(result: Run) -> None:
+    print(f"{data_in_brief(result)}\n")
+    print_table(result.summary)
+    decision, board = decision_of(result), Leaderboard(result).table.reset_index(drop=True)
+    print(
+        f"\nThe leaderboard's first {min(len(board), _ROWS_PRINTED)} rows of {len(board)}, best all-round first:"
+    )
+    print_table(board[[*CHOICE, "auc", "rmse", "cal", "rate_gap", "n_features"]].head(_ROWS_PRINTED))
+    print(f"\nAim: {decision.verdict.aim.title}. {verdict_sentence(decision.verdict)}")
+    for classifier, part in decision.verdict.parts.items():
+        print(f"  {result.titles[classifier]}: {verdict_sentence(part)}")
+    print(f"\n{decision.sentence}")
+    if decision.recommended is not None and decision.recommended.row.kind == "search":
+        print("\nIts commonest features, and their effects on the probability (associations, not causes):")
+        print_table(effects_of(result, decision.recommended.row).drop(columns=CHOICE).head(_ROWS_PRINTED))
+    for view in further_views(result):
+        print(f"\n{view.sentence}")
+        print_table(view.table)
+    print_notes(result.notes)
+    print_whom_it_helps(result)
+
+
+def print_whom_it_helps(run: Run) -> None:
+    """Nothing, for a run with neither groups nor a capacity."""
+    has_capacity = run.recipe.settings.capacity is not None
+    if not (run.sliced or has_capacity):
+        return
+    choice = usual_choice(run)
+    print(f"\nFor {choice_title(run, choice)}:")
+    if has_capacity:
+        print(f"\n{gains(run, choice, usual_count(run)).sentence()}")
+    for column in run.sliced:
+        finding, table = gap_finding(column, choice), figures_table(column, choice)
+        print(f"\n{finding.sentence()}")
+        if len(table):
+            print_table(table.loc[:, :"cal"])
+        print_notes([*finding.remarks(), *use_as_feature(run, column.record.by, choice)])
+
+
+def print_comparison(comparison: Comparison) -> None:
+    print_table(comparison.summary)
+    print(f"\n{comparison.test.sentence}")
+    print_notes(comparison.notes)
+    for view in atlas_views(comparison.on_atlas):
+        if view.name in ("atlas-summary", "atlas-nearest", "atlas-regret"):
+            print(f"\nThe atlas: {view.title}\n{view.sentence}")
+            print_table(view.table)
