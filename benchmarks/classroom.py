@@ -26,7 +26,8 @@ from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.options import Roles
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 from tests.browser.driving import Server
 
 VISITORS = 30

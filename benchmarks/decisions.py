@@ -35,7 +35,8 @@ from fsmetrics.tables.dataset import Dataset, make_dataset
 from fsmetrics.tables.features import feature_matrix
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 from fsmetrics.tables.sources import DATA_FRAME
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import run_study

@@ -46,7 +46,8 @@ def data_of(table: str):
     # Workers import this module, and would count pandas in their memory.
     from fsmetrics import read_table
     from fsmetrics.tables.options import Roles
-    from fsmetrics.tables.simulation import SimulatedClass, simulate
+    from fsmetrics.tables.scenarios import simulate
+    from fsmetrics.tables.simulation import SimulatedClass
     from tests.samples import MATH_ROLES, math_table, study_data
 
     folder = Path(os.environ["FSMETRICS_TEST_DATA"])

@@ -19,7 +19,8 @@ from playwright.sync_api import sync_playwright
 from fsmetrics.lessons import LESSONS
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.storage.example_run import EXAMPLE_PATH
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 from tests.browser.driving import Server, Visitor, launch
 from tests.samples import math_file
 

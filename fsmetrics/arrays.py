@@ -8,3 +8,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
+
+
+MOST_CELLS = 250_000_000
+"""Two gigabytes of features: beyond this a column of ids has surely been taken for a category."""

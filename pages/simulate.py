@@ -21,7 +21,8 @@ from fsmetrics.reporting.views.sweep import SWEEP_SETTINGS, SWEPT_RATES, sweep_v
 from fsmetrics.results.record import current_titles
 from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.spec import settings_of
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 
 USUAL = SimulatedClass(yes_no=0.5)
 SLIDERS: dict[str, tuple[str, Any, Any, Any]] = {

@@ -13,7 +13,8 @@ import pandas as pd
 
 from fsmetrics import paths, read_table
 from fsmetrics.tables.options import Roles
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 
 MOST_ROWS = 600
 """The SVM's time grows with the square of the rows, so a larger table is sampled by student."""

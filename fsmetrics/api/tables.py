@@ -10,7 +10,8 @@ from fsmetrics.recipe.options import given_for
 from fsmetrics.tables import reading
 from fsmetrics.tables.examples import example_path, find_example
 from fsmetrics.tables.options import ReadOptions
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 
 
 @taking(ReadOptions)

@@ -6,9 +6,9 @@ from typing import Protocol
 from threadpoolctl import threadpool_limits
 
 from fsmetrics.engine.tasks import ReportShare, Task, TaskResult, run_task, warm_up_for
-from fsmetrics.errors import InputError, RunFailed
+from fsmetrics.errors import RunFailed
 from fsmetrics.execution.machine import note_compiled
-from fsmetrics.execution.workers import Worker, WorkerDied, available_cores, next_worker
+from fsmetrics.execution.workers import Worker, WorkerDied, next_worker
 
 ATTEMPTS = 3
 """How many workers a task may take down before its run fails."""
@@ -112,18 +112,3 @@ class Processes:
             self._closed, workers = True, list(self._workers)
         for worker in workers:
             self._discard(worker)
-
-
-def make_executor(jobs: int | None = None, scheduler: str | None = None) -> Executor:
-    if jobs is not None and jobs < 1 and jobs != -1:
-        raise InputError(f"The number of jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
-    if scheduler:
-        try:
-            from fsmetrics.execution.cluster import Cluster
-        except ModuleNotFoundError as error:
-            raise InputError(
-                "A scheduler needs Dask, which is not installed. Install fsmetrics with its 'dask' extra."
-            ) from error
-        return Cluster(scheduler)
-    workers = available_cores() if jobs in (None, -1) else jobs
-    return InProcess() if workers == 1 else Processes(workers)

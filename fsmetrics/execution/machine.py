@@ -50,7 +50,8 @@ def learn(settings: Settings, timings: Sequence[tuple[str, float, float]]) -> No
     """Move each classifier's slowness toward that of these tasks: their classifier, expected time and time taken."""
     known, latest = _learnt(), {}
     for name, before in search_slowness(settings).items():
-        expected, taken = (sum(task[part] for task in timings if task[0] == name) for part in (1, 2))
+        own = [seconds for classifier, *seconds in timings if classifier == name]
+        expected, taken = (sum(seconds[part] for seconds in own) for part in (0, 1))
         if taken > _LEAST_TO_LEARN_FROM:
             latest[_key(settings, name)] = before * (taken / expected / before) ** _WEIGHT_OF_LATEST
     if latest:

@@ -14,7 +14,7 @@ from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import warm_up_task
 from fsmetrics.errors import InputError, RunFailed
-from fsmetrics.execution.executors import Cancelled, Executor, Processes, make_executor
+from fsmetrics.execution.executors import Cancelled, Executor, Processes
 from fsmetrics.execution.workers import give_way
 from fsmetrics.files import is_alive, remove_stray_drafts
 from fsmetrics.service.fair_share import FairExecutor, FairShare
@@ -22,6 +22,7 @@ from fsmetrics.service.jobs import Attempt
 from fsmetrics.service.queue import Job, Queue
 from fsmetrics.service.runner_control import has_work, runner_lock, stop_request
 from fsmetrics.service.server_settings import ServerSettings
+from fsmetrics.workflows.resources import make_executor
 
 _POLL_SECONDS = 0.1
 _KEEP_WARM_SECONDS = 15 * 60

@@ -8,13 +8,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Floats
+from fsmetrics.arrays import MOST_CELLS, Floats
 from fsmetrics.errors import InputError
 
 MISSING_LEVEL = "(missing)"
 POOLED_LEVEL = "(rare levels)"
-MOST_CELLS = 250_000_000
-"""Two gigabytes of features: beyond this a column of ids has surely been taken for a category."""
 
 
 @dataclass(frozen=True)

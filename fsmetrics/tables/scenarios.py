@@ -1,10 +1,13 @@
-"""Made-up tables for the lessons that a simulated class can't give: two groups, and a term's log."""
+"""Made-up tables: a simulated class and, for the lessons, two groups and a term's log."""
 
 from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
+
+from fsmetrics.arrays import Floats
+from fsmetrics.tables.simulation import SimulatedClass
 
 BEST_ACCURACY = 0.8
 GROUP_SIZE = 1500
@@ -53,3 +56,38 @@ SCENARIOS: dict[str, Callable[..., pd.DataFrame]] = {
     "term-grades": term_grades,
     "term-log": term_log,
 }
+
+
+_RARE_BEYOND = 1.55
+"""About 6% of a standard normal lies beyond this."""
+
+
+def simulate(design: SimulatedClass) -> pd.DataFrame:
+    """Columns `student` and `label`, then the features in a random order, so that ties favour no kind."""
+    random = np.random.default_rng(design.seed)
+    student = np.arange(design.students).repeat(design.rows_per_student)
+
+    def trait() -> Floats:
+        return design.student_effect * random.normal(size=design.students)[student]
+
+    def measure() -> Floats:
+        return (trait() + random.normal(size=len(student))) / np.hypot(1, design.student_effect)
+
+    useful = [measure() for _ in range(design.useful)]
+    risk = (
+        design.signal * sum(useful) / np.sqrt(max(1, design.useful))
+        + trait()
+        + random.logistic(size=len(student))
+    )
+    columns = {f"useful_{number}": values for number, values in enumerate(useful, 1)}
+    for number in range(design.redundant):
+        columns[f"redundant_{number + 1}"] = 0.8 * useful[number % design.useful] + 0.6 * measure()
+    for number in range(design.features - len(columns)):
+        columns[f"noise_{number + 1}"] = measure()
+    label = risk.argsort().argsort() >= len(student) - round(design.base_rate * len(student))
+    for number, name in enumerate(columns):
+        # Spread over the kinds. Every other one marks the low end, so that a yes can be good or bad news.
+        if (turn := int((number + 1) * design.yes_no)) > int(number * design.yes_no):
+            columns[name] = ((-1) ** turn * columns[name] > _RARE_BEYOND).astype(np.float64)
+    features = {str(name): columns[name].round(4) for name in random.permutation(list(columns))}
+    return pd.DataFrame({"student": student + 1, "label": label.astype(np.int64), **features})

@@ -1,20 +1,13 @@
-"""A simulated class, whose useful features are known."""
+"""The design of a simulated class, whose useful features are known."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from fsmetrics.arrays import Floats
+from fsmetrics.arrays import MOST_CELLS
 from fsmetrics.errors import InputError
 from fsmetrics.spec import check_numbers, setting
-from fsmetrics.tables.features import MOST_CELLS
-
-_RARE_BEYOND = 1.55
-"""About 6% of a standard normal lies beyond this."""
 
 
 @dataclass(frozen=True)
@@ -48,34 +41,3 @@ class SimulatedClass:
             raise InputError("A redundant feature copies a useful one. Ask for at least one useful feature.")
         if self.students * self.rows_per_student * self.features > MOST_CELLS:
             raise InputError(f"That is over {MOST_CELLS:,} values. Ask for fewer students, rows or features.")
-
-
-def simulate(design: SimulatedClass) -> pd.DataFrame:
-    """Columns `student` and `label`, then the features in a random order, so that ties favour no kind."""
-    random = np.random.default_rng(design.seed)
-    student = np.arange(design.students).repeat(design.rows_per_student)
-
-    def trait() -> Floats:
-        return design.student_effect * random.normal(size=design.students)[student]
-
-    def measure() -> Floats:
-        return (trait() + random.normal(size=len(student))) / np.hypot(1, design.student_effect)
-
-    useful = [measure() for _ in range(design.useful)]
-    risk = (
-        design.signal * sum(useful) / np.sqrt(max(1, design.useful))
-        + trait()
-        + random.logistic(size=len(student))
-    )
-    columns = {f"useful_{number}": values for number, values in enumerate(useful, 1)}
-    for number in range(design.redundant):
-        columns[f"redundant_{number + 1}"] = 0.8 * useful[number % design.useful] + 0.6 * measure()
-    for number in range(design.features - len(columns)):
-        columns[f"noise_{number + 1}"] = measure()
-    label = risk.argsort().argsort() >= len(student) - round(design.base_rate * len(student))
-    for number, name in enumerate(columns):
-        # Spread over the kinds. Every other one marks the low end, so that a yes can be good or bad news.
-        if (turn := int((number + 1) * design.yes_no)) > int(number * design.yes_no):
-            columns[name] = ((-1) ** turn * columns[name] > _RARE_BEYOND).astype(np.float64)
-    features = {str(name): columns[name].round(4) for name in random.permutation(list(columns))}
-    return pd.DataFrame({"student": student + 1, "label": label.astype(np.int64), **features})

@@ -9,8 +9,8 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 from fsmetrics.tables.examples import PREFIX, find_example
 from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading import Table, table_from_frame
-from fsmetrics.tables.scenarios import SCENARIOS
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import SCENARIOS, simulate
+from fsmetrics.tables.simulation import SimulatedClass
 
 Member = TypeVar("Member")
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from fsmetrics import paths
 from fsmetrics.engine.settings import Settings
-from fsmetrics.execution.executors import Executor, InProcess, make_executor
+from fsmetrics.errors import InputError
+from fsmetrics.execution.executors import Executor, InProcess, Processes
 from fsmetrics.execution.progress import Watch
 from fsmetrics.execution.workers import available_cores
 from fsmetrics.storage.task_cache import TaskCache
@@ -55,3 +56,18 @@ def on_this_machine(
 
         threads = jobs if jobs and jobs > 0 else available_cores()
         yield Resources(load_noting, executor, TaskCache(paths.home()), threads=threads)
+
+
+def make_executor(jobs: int | None = None, scheduler: str | None = None) -> Executor:
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise InputError(f"The number of jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    if scheduler:
+        try:
+            from fsmetrics.execution.cluster import Cluster
+        except ModuleNotFoundError as error:
+            raise InputError(
+                "A scheduler needs Dask, which is not installed. Install fsmetrics with its 'dask' extra."
+            ) from error
+        return Cluster(scheduler)
+    workers = available_cores() if jobs in (None, -1) else jobs
+    return InProcess() if workers == 1 else Processes(workers)

@@ -17,5 +17,5 @@ def test_the_answer_fits_one_screen_and_one_click_fits_its_model(server, visit):
     assert user.main.get_by_test_id("stNumberInputField").input_value() == "0.020"
     user.go("Which metric?").press("Fit this model").finishes().sees("Download the model")
     (entry,) = Workspace().entries()
-    settings, row = entry.study.settings, decision.recommended.row
+    settings, row = entry.recipe.settings, decision.recommended.row
     assert (*settings.classifiers, *settings.averaging, *settings.metrics) == row[:3]

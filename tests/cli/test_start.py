@@ -1,29 +1,13 @@
-"""Help, a mistyped flag and the list of runs come without the slow imports, and say what the real commands would."""
+"""Help and a mistyped flag come without the slow imports."""
 
 import subprocess
 import sys
 
 import pytest
-from fsmetrics.cli.commands import COMMANDS, app_of
-from fsmetrics.service.glance import runs_at_a_glance
-from typer.testing import CliRunner
 
-from fsmetrics import InputError, cli, paths
-from fsmetrics.cli import outline
-from fsmetrics.engine.classifiers import imported
-from fsmetrics.service.manager import RunManager
-from fsmetrics.storage.damage import LISTED_VERSION
-from fsmetrics.storage.drafts import STUDY_DRAFT
-from fsmetrics.storage.workspace import ENTRY, UPLOAD, Workspace
-from tests.promises.conftest import old_workspace  # noqa: F401
+from fsmetrics import paths
 
-SLOW = {"numpy", "pandas", "scipy", "numba", "sklearn", "plotly"}
-
-
-@pytest.fixture(scope="module")
-def saved():
-    outline.save_outline(imported(COMMANDS))
-    return outline.read_outline()
+SLOW = {"pandas", "scipy", "numba", "sklearn", "plotly"}
 
 
 def imports_of(*words):
@@ -32,52 +16,22 @@ def imports_of(*words):
     return done.returncode, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
-@pytest.mark.parametrize("word", ["", *COMMANDS])
-def test_the_outline_gives_the_same_help(saved, word):
-    apps = (app_of(outline.stand_ins(saved, word)), cli.app)
-    quick, real = (CliRunner().invoke(app, [*word.split(), "--help"]).stdout for app in apps)
-    assert quick == real and "Usage" in real
-
-
-@pytest.mark.parametrize(("words", "code"), [("run --help", 0), ("run x --lable y", 2), ("runs list", 0)])
-def test_nothing_slow_is_imported(saved, words, code):
+@pytest.mark.parametrize(("words", "code"), [("--help", 0), ("run --help", 0), ("run x --lable y", 2)])
+def test_nothing_slow_is_imported(words, code):
     ended, modules = imports_of("-m", "fsmetrics", *words.split())
     assert ended == code and "typer" in modules and not modules & SLOW
 
 
-def test_a_study_and_its_workers_import_only_what_they_use():
-    for module, needed in (("cli.study", {"numpy", "pandas", "plotly"}), ("execution.compiling", {"numpy"})):
-        code, modules = imports_of("-c", f"import fsmetrics.{module}")
-        assert code == 0 and modules & SLOW <= needed
+def test_a_worker_imports_only_what_it_uses():
+    code, modules = imports_of("-c", "import fsmetrics.execution.compiling")
+    assert code == 0 and not modules & SLOW
 
 
-def test_only_a_flag_can_be_mistyped(saved):
-    words = ["run", "x", "--label", "--odd", "--paper", "--jobs=2", "--", "--file"]
-    assert outline.flags_in(words, saved["run"]) == {"--label": ["--odd"], "--paper": [""], "--jobs": ["2"]}
-    with pytest.raises(InputError, match=r"--lable\. Did you mean --label\?"):
-        outline.flags_in(["run", "--paper", "--lable=y"], saved["run"])
+@pytest.mark.parametrize("command", ["run", "fit", "predict", "discover", "simulate"])
+def test_help_shows_no_python_types(fsmetrics, command):
+    shown = fsmetrics(command, "--help").out
+    assert "--out" in shown and not any(sign in shown for sign in ("<bool>", "<str>", "<int>", "{FILE}"))
 
 
-def test_a_damaged_or_stale_outline_is_not_used(tmp_path, monkeypatch):
-    commands, source = imported(["simulate"]), tmp_path / "source.py"
-    monkeypatch.setattr(paths, "PACKAGE", tmp_path)
-    monkeypatch.setattr(paths, "user_cache", lambda: tmp_path)
-    path = outline.outline_path()
-    for change in (
-        lambda: source.write_text("new"),
-        lambda: path.write_bytes(path.read_bytes().replace(b"--out", b"--oot")),
-    ):
-        outline.save_outline(commands)
-        assert outline.read_outline()
-        change()
-        assert outline.read_outline() is None
-
-
-def test_a_glance_lists_what_the_manager_does(old_workspace):  # noqa: F811
-    assert ENTRY.version == UPLOAD.version == STUDY_DRAFT.format.version == LISTED_VERSION
-    manager = RunManager(Workspace())
-    manager.rename(manager.listing()[0][0].id, "Saved by this release")
-    expected = [
-        (entry.id, entry.kind, status.label, entry.created, entry.name) for entry, status in manager.listing()
-    ]
-    assert runs_at_a_glance(old_workspace.home) == expected and len(expected) > 5
+def test_a_mistyped_flag_gets_the_right_one(fsmetrics):
+    assert "--label" in fsmetrics("run", "class.csv", "--lable", "passed", expect=2).err

@@ -50,7 +50,7 @@ def test_a_lesson_s_newer_position_replaces_the_older_and_a_cancelled_run_does_n
     labelled(app.button, "Find out").click().run()
     for rate in (0.2, 0.3, 0.5, 0.1):
         app.select_slider[0].set_value(rate).run()
-        active = [Workspace().entry(job.id).study.source.address for job in Queue(home).active()]
+        active = [Workspace().entry(job.id).recipe.source.address for job in Queue(home).active()]
         assert [f'"base_rate": {rate},' in address for address in active] == [True] * 3
     labelled(app.button, "Cancel").click().run()
     assert Queue(home).active() == [] and labelled(app.button, "Resume")

@@ -10,7 +10,8 @@ from sklearn.metrics import roc_auc_score
 from fsmetrics.engine.cv.splitters import ByStudent, OuterSplit
 from fsmetrics.errors import InputError
 from fsmetrics.scoring.metrics import METRICS
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 from tests.samples import MATH_ROLES, math_table, quick_run, small_class
 
 ALL = ["nb", "logreg", "svm", "rf"]

@@ -21,7 +21,8 @@ from fsmetrics.results.recommendation.rule import expected_of_choice
 from fsmetrics.results.run import CHOICE, KEY
 from fsmetrics.results.uncertainty.bootstrap import drawn_copies, with_bootstrap
 from fsmetrics.storage.example_run import EXAMPLE_PATH
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 from tests.promises.conftest import RELEASE
 from tests.samples import quick_run, small_class
 

@@ -15,7 +15,8 @@ from fsmetrics.results.uncertainty.spread import measured
 from fsmetrics.scoring.calibration import CalOfMany, cal
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.scoring.predictions import decide
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 from tests.samples import assert_same_results, quick_run, small_class
 
 

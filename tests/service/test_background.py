@@ -1,10 +1,9 @@
 """Runs that go through the queue, with a real runner and workers."""
 
 import pytest
-from fsmetrics.discovery.spec import DiscoverySpec, LogSources
 from typer.testing import CliRunner
 
-from fsmetrics.cli import app
+from fsmetrics.cli import make_app
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
@@ -13,6 +12,7 @@ from fsmetrics.storage.discovery_file import read_discovery
 from fsmetrics.storage.model_file import model_bytes
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.tables.options import Roles
+from fsmetrics.tables.sources import TableSet
 from fsmetrics.workflows.discover import discover_features
 from fsmetrics.workflows.fit import fit_model
 from fsmetrics.workflows.resources import Resources
@@ -21,7 +21,7 @@ from tests.service.harness import A_RESULT, assert_unbroken, ended, result, stud
 
 
 def runs_command(*arguments):
-    return CliRunner().invoke(app, ["runs", *arguments], catch_exceptions=False).stdout
+    return CliRunner().invoke(make_app(), ["runs", *arguments], catch_exceptions=False).stdout
 
 
 def test_progress_a_partial_result_cancel_and_resume(manager, faults):
@@ -107,10 +107,10 @@ def test_discoveries_models_lessons_and_bad_input_go_through_the_queue(manager, 
     log = class_log(students=40, rows_each=6)
     log = with_outcome(log, log.groupby("student")["hints"].transform("mean"))
     source = manager.upload("log.csv", log.to_csv(index=False).encode()).source
-    discovery = DiscoverySpec(LogSources(source), DiscoverySettings("y", "student", rounds=1, keep=2))
+    discovery = Recipe.of_search(TableSet(source), DiscoverySettings("y", "student", rounds=1, keep=2))
     study = study_request(manager, classifiers="nb", metrics="auc", averaging="macro")
     wrong = Recipe(study.source, Roles("pased"))
-    wrong_id, discovery_id = map(manager.submit, (wrong, discovery))
+    wrong_id, discovery_id = manager.submit(wrong), manager.submit(discovery, kind="discovery")
     model_id = manager.submit(study, kind="model")
     lesson_id = manager.submit_unlisted(study)
 

@@ -11,10 +11,11 @@ import pytest
 
 from fsmetrics.errors import InputError, RunFailed
 from fsmetrics.execution import cluster as cluster_module
-from fsmetrics.execution.executors import Cancelled, make_executor
+from fsmetrics.execution.executors import Cancelled
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import read_run
 from fsmetrics.storage.workspace import Workspace
+from fsmetrics.workflows.resources import make_executor
 from tests.conftest import skip_outside_ci
 from tests.service.harness import (
     assert_unbroken,

@@ -13,7 +13,8 @@ from fsmetrics.execution.machine import slowness
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.task_cache import TaskCache
 from fsmetrics.tables.options import Roles
-from fsmetrics.tables.simulation import SimulatedClass, simulate
+from fsmetrics.tables.scenarios import simulate
+from fsmetrics.tables.simulation import SimulatedClass
 from fsmetrics.workflows.fit import prepare_fit
 from fsmetrics.workflows.study import prepare_study
 from tests.samples import spec_of, study_data

@@ -9,12 +9,12 @@ import pytest
 
 from fsmetrics.engine.cv.study import Study
 from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
-from fsmetrics.execution.executors import make_executor
 from fsmetrics.execution.grouping import plan_tasks
 from fsmetrics.execution.workers import task_failure
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import table_from_frame
+from fsmetrics.workflows.resources import make_executor
 from tests.samples import small_class
 from tests.service.harness import ROLES
 

@@ -13,7 +13,7 @@ from fsmetrics.engine.cv.study import Study
 from fsmetrics.engine.tasks import searches_of
 from fsmetrics.errors import InputError
 from fsmetrics.execution import grouping
-from fsmetrics.execution.executors import Cancelled, InProcess, make_executor
+from fsmetrics.execution.executors import Cancelled, InProcess
 from fsmetrics.execution.progress import seconds_left
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.service import fair_share
@@ -21,6 +21,7 @@ from fsmetrics.service.fair_share import FairExecutor, FairShare
 from fsmetrics.storage.task_cache import TaskCache
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import table_from_frame
+from fsmetrics.workflows.resources import make_executor
 from tests.samples import small_class
 from tests.service.harness import ROLES, assert_unbroken, compute, until
 

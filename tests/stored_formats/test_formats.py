@@ -128,7 +128,7 @@ def test_a_run_shared_with_its_values_has_the_same_folds_for_a_colleague():
     table = shared_table(data, with_ids=False)
     assert "noise" not in table and table["student"].tolist() == list(range(120))
     run_id = import_run(RunManager(workspace), "theirs", run_bytes(run, with_ids=False, data=table))
-    recipe = workspace.entry(run_id).study
+    recipe = workspace.entry(run_id).recipe
     study = prepare_study(recipe, read_data(recipe, workspace.load)).study
     assert (study.outer_folds == run.arrays.folds).all()
     assert [feature.name for feature in study.dataset.features] == run.features

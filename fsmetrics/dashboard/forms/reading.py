@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -54,4 +55,4 @@ def reading_options(source: Source, key: str) -> ReadOptions:
             f"Read as {kind}", dict.fromkeys(columns + usual), usual, key=f"{key}-{kind}", **style
         )
         kinds |= dict.fromkeys(chosen, kind)
-    return ReadOptions(**values, kinds=kinds)
+    return replace(now, **values, kinds=kinds)

@@ -1,4 +1,4 @@
-"""The second promise: what users stored with a release opens whole."""
+"""The second promise: what users stored with 7f833c2 opens whole."""
 
 import pandas as pd
 import pytest
@@ -16,10 +16,10 @@ from fsmetrics.storage.workspace import Workspace
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import run_study
 from tests.dashboard.test_pages import RESULT_PAGES, opened, texts
-from tests.promises.conftest import RELEASE
+from tests.promises.conftest import RELEASES
 from tests.samples import assert_same_results
 
-FILES = RELEASE / "files"
+FILES = RELEASES["7f833c2"] / "files"
 STUDIES = ["command", "table", "imported", "own objects", "log"]
 RUN_TABLES = ("summary", "scores", "predictions", "models", "paths", "inner_folds")
 
@@ -51,8 +51,8 @@ def test_the_home_folder_lists_everything(old_workspace):
     }
     assert [entry.name for entry in Workspace.of_token("a-visitors-key").entries()] == ["table"]
     assert DATA_DRAFT.read(old_workspace).reading.kinds == {"absences": "category"}
-    assert STUDY_DRAFT.read(old_workspace) == entry_named(old_workspace, "table").study
-    assert DISCOVERY_DRAFT.read(old_workspace) == entry_named(old_workspace, "discovery").discovery
+    assert STUDY_DRAFT.read(old_workspace) == entry_named(old_workspace, "table").recipe
+    assert DISCOVERY_DRAFT.read(old_workspace) == entry_named(old_workspace, "discovery").recipe
 
 
 @pytest.mark.parametrize("name", STUDIES)
@@ -79,7 +79,7 @@ def test_drafts_discoveries_and_models_open_on_their_pages(old_workspace):
 
 def test_a_stored_study_is_computed_again_with_the_same_predictions_and_paths(old_workspace):
     entry = entry_named(old_workspace, "table")
-    stored, fresh = load_run(entry.id), run_study(entry.study, Resources(old_workspace.load))
+    stored, fresh = load_run(entry.id), run_study(entry.recipe, Resources(old_workspace.load))
     for name in RUN_TABLES:
         pd.testing.assert_frame_equal(getattr(fresh, name), getattr(stored, name), atol=1e-9)
     assert fresh.record.classifiers == stored.record.classifiers
@@ -98,7 +98,7 @@ def test_a_shared_run_is_imported(name):
     workspace = Workspace()
     run_id = import_run(RunManager(workspace), name, (FILES / name).read_bytes())
     assert b"64 rows" in run_report(load_run(run_id))
-    assert (workspace.entry(run_id).study is not None) == ("with-data" in name)
+    assert (workspace.entry(run_id).recipe is not None) == ("with-data" in name)
 
 
 @pytest.mark.parametrize(
