@@ -24,13 +24,13 @@ from fsmetrics.kernels.split import Split
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.outer_scores import judged, ranked
 from fsmetrics.results.recommendation.decision import decision_of
-from fsmetrics.results.recommendation.leaderboard import Entrant
+from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.evidence import noise
 from fsmetrics.results.uncertainty.spread import measured, measured_score
 from fsmetrics.scoring.calibration import cal_of_each
+from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import PAPER_METRICS
-from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.dataset import Dataset, make_dataset
 from fsmetrics.tables.features import feature_matrix
 from fsmetrics.tables.options import Roles
@@ -87,7 +87,7 @@ class Trial:
             Recipe(DATA_FRAME, ROLES, settings), Resources(lambda _: table_from_frame(self.tables[0]))
         )
 
-    def fresh_auc(self, row: Entrant) -> float:
+    def fresh_auc(self, row: ModelRow) -> float:
         """Of this choice, selected and fitted on the whole class."""
         settings, fresh, selects = self.run.recipe.settings, self.tables[1], row.kind == "search"
         fold = whole_fold(self.dataset, settings)
@@ -105,14 +105,14 @@ class Trial:
         judges = [run.metric(name) for name in run.scored]
         for rows in np.arange(self.fresh_students).reshape(-1, self.students):
             own = probabilities[..., rows]
-            scores = judged(labels[rows], own, decide(own), folds, run.averagings, judges)
+            scores = judged(labels[rows], own, decide(own, 0.5), folds, run.averagings, judges)
             found.append(
                 [
                     scores[..., run.scored.index("auc")],
                     ranked(run.by_judges(scores), run.signs).mean(axis=-1),
                     cal_of_each(labels[rows], own, run.recipe.settings.window),
-                    decide(own).mean(axis=-1),
-                    np.abs(decide(own).mean(axis=-1) - labels[rows].mean()),
+                    decide(own, 0.5).mean(axis=-1),
+                    np.abs(decide(own, 0.5).mean(axis=-1) - labels[rows].mean()),
                 ]
             )
         names = "auc", "mean_rank", "cal", "predicted_rate", "rate_gap"
@@ -148,7 +148,7 @@ def decision_facts(trial: Trial) -> dict[str, float]:
     facts["winner: any aim or classifier"] = any(facts.values()) or any(part.winner for part in parts)
     facts["a model is recommended"] = decision.recommended is not None
     facts["expected AUC"] = expected.score
-    facts["best AUC of the leaderboard"] = decision.jury.board.auc.values.max()
+    facts["best AUC of the leaderboard"] = decision.evidence.board.auc.values.max()
     if not trial.has_signal or decision.recommended:
         truth = trial.fresh_auc(decision.recommended.row) if trial.has_signal else 0.5
         facts["true AUC"] = truth

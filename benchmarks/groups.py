@@ -22,8 +22,8 @@ from fsmetrics.engine.tasks import Search, make_task, run_task
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.results.groups.sliced import LEVEL
 from fsmetrics.results.outer_scores import judged
-from fsmetrics.results.uncertainty.bootstrap import DRAWS
 from fsmetrics.scoring.metrics import AT_CAPACITY, METRICS
+from fsmetrics.scoring.resampled import DRAWS
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
@@ -85,7 +85,7 @@ def level(data_sets: int) -> None:
         )
         for by, adjusted in run.gaps.groupby("by")["p_adjusted"]:
             counts[f"A gap, where the column is {by}"] += bool((adjusted <= LEVEL).any())
-        counts["A winner for the aim 'fair'"] += run.decision.jury.verdict("fair").winner is not None
+        counts["A winner for the aim 'fair'"] += run.decision.evidence.verdict("fair").winner is not None
     for name, count in counts.items():
         print(f"{name}: {count} of {data_sets}")
 

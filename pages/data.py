@@ -12,9 +12,9 @@ from fsmetrics.engine.search.candidates import Candidates
 from fsmetrics.errors import InputError, counted
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
-from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.examples import EXAMPLES
 from fsmetrics.tables.roles import guess_roles
+from fsmetrics.workflows.study_data import findings_about
 
 st.title("Data", anchor=False)
 if (from_a_log := study_draft()) is not None and from_a_log.discovery:
@@ -60,7 +60,7 @@ keep_draft(STUDY_DRAFT, recipe)
 data = data_of(recipe)
 dataset = data.dataset
 features, folds = dataset.features, recipe.settings.outer_folds
-warnings = kept(lambda: data_warnings(data.table, dataset, folds), "checks", recipe, sources=[source])
+warnings = kept(lambda: list(map(str, findings_about(data, folds))), "checks", recipe, sources=[source])
 with st.container(horizontal=True, border=True):
     st.metric("Rows", f"{len(dataset.labels):,}")
     st.metric("Students", f"{len(dataset.student_ids):,}")

@@ -11,7 +11,7 @@ from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.execution.progress import Progress
 from fsmetrics.reporting.views.groups import GAP_TITLES, choice_views, gaps_by_metric_views
 from fsmetrics.results.groups.sliced import GAPS
-from fsmetrics.results.recommendation.verdict import jury_of
+from fsmetrics.results.recommendation.verdict import verdicts_of
 from fsmetrics.results.run import Run, with_sliced
 from fsmetrics.storage.example_run import EXAMPLE_ID
 from fsmetrics.storage.run_file import run_bytes
@@ -61,11 +61,11 @@ with st.container(horizontal=True):
 for position, view in enumerate(choice_views(run, columns[by], model)):
     show_view(view, run.titles, titled=position > 0)
 
-jury = jury_of(run)
-if gaps_by_metric_views(jury, columns[by]):
+evidence = verdicts_of(run)
+if gaps_by_metric_views(evidence, columns[by]):
     st.subheader("Which metric narrows the gaps?", anchor=False)
     measure = choice("Gap", ["", *GAPS], lambda name: GAP_TITLES.get(name, "Mean of the three"), "groups-gap")
-    views = gaps_by_metric_views(jury, columns[by], [measure] if measure else GAPS)
+    views = gaps_by_metric_views(evidence, columns[by], [measure] if measure else GAPS)
     for view in views:
         show_view(view, run.titles, titled=False)
     if not views:

@@ -14,7 +14,9 @@ shown = open_run("Threshold")
 run = shown.run
 with st.container(horizontal=True):
     model = Thresholded(run, **model_choice(shown), **place_choice(run))
-threshold = number("Flag a row when its probability is above", 0.0, 1.0, 0.5, 0.01, "threshold")
+threshold = number(
+    "Flag a row when its probability is above", 0.0, 1.0, round(model.own_threshold, 2), 0.01, "threshold"
+)
 show_lead(model.sentence(threshold))
 
 tp, fp, fn, tn = (int(cell[0]) for cell in model.confusion(threshold))
@@ -26,10 +28,6 @@ with left:
     )
     st.metric("Predicted rate", f"{(tp + fp) / run.tested_rows:.1%}")
     st.metric("Base rate", f"{run.base_rate:.1%}")
-    if run.recipe.settings.imbalance == "smote-corrected":
-        st.caption(
-            "The threshold applies to the probability before its correction, as the run's decisions do."
-        )
 with right:
     show_view(threshold_scores_view(model, threshold), titled=False)
 offer_to_keep(shown, model, threshold)

@@ -155,7 +155,7 @@ class Model(Viewed):
         given = {**tables.options, **options, "student": student, "as_of": as_of, "until": until}
         sources = sources_of(given, self._saved.recipe, same_data=False)
         rows = new_rows(self._saved, sources, tables.load, given)
-        scored = predict_rows(self._saved, rows, DecisionRule.if_given(threshold, capacity))
+        scored = predict_rows(self._saved, rows, DecisionRule(threshold, capacity))
         _warn(scored.warnings)
         result, source = scored.table, sources.outcomes or sources.log
         if source.name in tables.frames:

@@ -75,7 +75,7 @@ class FinishedRun(Run, Viewed):
         *,
         repeat: int = 0,
         fold: int = 0,
-        threshold: float = 0.5,
+        threshold: float | None = None,
     ) -> dict[str, View]:
         """One model's `effects`, `path`, `threshold-scores` and `threshold-curves`. Default: the best search."""
         axes = {"classifier": self.classifiers, "averaging": self.averagings, "metric": self.metrics}
@@ -88,6 +88,7 @@ class FinishedRun(Run, Viewed):
         require_known(str(repeat), list(map(str, range(self.recipe.settings.repeats))), "repeat in the run")
         require_known(str(fold), list(map(str, range(self.fold_count))), "fold in the run")
         model = Thresholded(self, repeat, **choice)
+        threshold = model.own_threshold if threshold is None else threshold
         views = (
             effects_view(self, **choice),
             path_view(self.path(repeat=repeat, fold=fold, **choice), self.metric(choice["metric"])),

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperArgument, TyperCommand, TyperOption
 
 from fsmetrics.cli import comparison, discovery, inspection, models, serving, slicing, stored, study
 from fsmetrics.cli.flag_groups import with_option_groups
@@ -27,6 +27,8 @@ class _PlainHelp(TyperCommand):
         for item in parameters:
             if isinstance(item, TyperOption) and item.metavar is None:
                 item.metavar = "" if item.is_flag else "VALUE"
+            elif isinstance(item, TyperArgument):
+                item.display_type_rich = lambda ctx: None  # type: ignore[method-assign]
         return parameters
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
@@ -55,8 +57,10 @@ def main() -> None:
         # On Windows, Typer would take a column such as 'Q[1]' or a missing mark such as '*' for a file pattern.
         make_app(word)(prog_name="fsmetrics", windows_expand_args=word == "compare")
     except InputError as error:
+        from fsmetrics.recipe.options import as_flags
+
         notes = (f"Note: {note}" for note in getattr(error, "__notes__", ()))
-        _leave("\n".join([str(error), *notes]), 2)
+        _leave("\n".join([str(error), *map(as_flags, error.remedies), *notes]), 2)
     except RunFailed as error:
         _leave(str(error), 1)
     except OSError as error:

@@ -149,7 +149,7 @@ def predict(
     from fsmetrics.reporting.spreadsheet import csv_bytes
     from fsmetrics.workflows.predict import predict_rows
 
-    flagging = DecisionRule.if_given(threshold, capacity)
+    flagging = DecisionRule(threshold, capacity)
     check_writable_file(out)
     scored = predict_rows(*_opened(model, file, student, tables, timing), flagging)
     write_file(out, csv_bytes(scored.table))

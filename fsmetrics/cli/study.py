@@ -112,8 +112,8 @@ def simulate(
     """Make up a class whose useful features are known."""
     from fsmetrics.reporting.folder import write_file
     from fsmetrics.reporting.spreadsheet import csv_bytes
-    from fsmetrics.tables import simulation
+    from fsmetrics.tables import scenarios
 
-    table = simulation.simulate(SimulatedClass.of(design.values()))
+    table = scenarios.simulate(SimulatedClass.of(design.values()))
     write_file(out, csv_bytes(table))
     print(f"Wrote {counted(len(table), 'row')}, with base rate {table['label'].mean():.3f}.")

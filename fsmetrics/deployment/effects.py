@@ -31,7 +31,7 @@ def effects_of(model: FinalModel, matrix: Floats) -> dict[str, Effect]:
         for value in ends:
             changed = matrix[rows]
             changed[:, position] = value
-            means.append(model.predict(changed)[0].mean())
+            means.append(model.predict(changed).mean())
         start, end = (
             ("no", "yes") if feature.kind == "level" else (measure_text(v, feature.kind) for v in ends)
         )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,11 @@ from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import Sliced, groups_table
 from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.results.outer_scores import judged
-from fsmetrics.results.uncertainty.bootstrap import DRAWS, FEWEST_DRAWS
-from fsmetrics.results.uncertainty.spread import NORMAL_95
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, PAPER_METRICS
+from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, NORMAL_95, student_draws
 from fsmetrics.tables.grouping import Grouping
 
 JUDGES = {name: BUILT_IN_METRICS[name] for name in (*PAPER_METRICS, "auprc", "logloss", "markedness")}
-_SIGNED = ("kappa", "mcc", "markedness")
 _PREDICTIONS_IN_ALL, _PREDICTIONS_AT_ONCE = 10_000_000, 4_000_000
 
 
@@ -35,8 +34,8 @@ class Score:
     @classmethod
     def around(cls, judge: str, value: float, margin: float) -> "Score":
         """Kept within what the judge can give."""
-        least, most = -1 if judge in _SIGNED else 0, np.inf if judge == "logloss" else 1
-        return cls(*np.clip([value, value - margin, value + margin], least, most).tolist())
+
+        return cls(*np.clip([value, value - margin, value + margin], *JUDGES[judge].bounds).tolist())
 
     @property
     def margin(self) -> float:
@@ -68,12 +67,11 @@ class Tested:
 
     def _draws(self) -> Floats:
         """Judges by draws."""
-        random, students = np.random.default_rng(0), int(self.students.max()) + 1
+        drawn = student_draws(self.students, seed=0)
         count = int(np.clip(_PREDICTIONS_IN_ALL // self.predicted.size, FEWEST_DRAWS, DRAWS))
         at_once, batches = max(1, _PREDICTIONS_AT_ONCE // self.predicted.size), []
         for done in range(0, count, at_once):
-            drawn = random.integers(students, size=(min(at_once, count - done), students))
-            copies = [np.bincount(draw, minlength=students)[self.students] for draw in drawn]
+            copies = list(islice(drawn, min(at_once, count - done)))
             batches.append(self._judged(np.stack(copies, axis=1, dtype=np.float64)))
         return np.concatenate(batches, axis=1)
 
@@ -82,9 +80,6 @@ class Tested:
         models = self.probabilities[key], self.predicted[key]
         scores = judged(self.labels, *models, self.folds, [self.averaging], list(JUDGES.values()), copies)
         return scores.mean(axis=0)[0, 0, 0]
-
-
-_OF_PROBABILITIES = ("auc", "auprc", "rmse", "logloss")
 
 
 def corrected_scores(
@@ -103,7 +98,7 @@ def corrected_scores(
     corrected = {}
     for name, score in scores.items():
         judge, value, margin = JUDGES[name], score.value, score.margin
-        if name in chosen.optimism and (flags_as_run or name in _OF_PROBABILITIES):
+        if name in chosen.optimism and (flags_as_run or not judge.uses_threshold):
             value, margin = value - chosen.optimism[name], max(margin, chosen.margins[name])
         elif judge.chance and judge.sign * (value - (chance := judge.chance(base_rate, predicted_rate))) > 0:
             value = chance + kept * (value - chance)

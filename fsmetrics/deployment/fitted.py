@@ -13,6 +13,7 @@ from fsmetrics.engine.cv.inner import InnerValidation
 from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.models.calibration import Sigmoid, corrected, correction_odds
 from fsmetrics.engine.models.portable import Parameters, Portable
+from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, listed
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, GridPoint
 from fsmetrics.kernels.split import Scaling, Split
@@ -28,16 +29,16 @@ class FinalModel:
     sigmoid: Sigmoid | None
     odds: float
     """The correction back to the base rate; 1 for none."""
+    threshold: float
+    """The one that its features were selected under."""
 
     def unrounded(self, matrix: Floats) -> Floats:
         """The probabilities before any correction, from rows by features."""
         outputs = portable_form(self.classifier).predict(self.parameters, self.scaling.apply(matrix))
         return outputs if self.sigmoid is None else self.sigmoid(outputs)
 
-    def predict(self, matrix: Floats) -> tuple[Floats, Floats]:
-        """The probabilities, and those before any correction, which decide who is flagged."""
-        fitted = self.unrounded(matrix).round(PROBABILITY_DECIMALS)
-        return corrected(fitted, self.odds), fitted
+    def predict(self, matrix: Floats) -> Floats:
+        return corrected(self.unrounded(matrix).round(PROBABILITY_DECIMALS), self.odds)
 
 
 def portable_form(classifier: str) -> Portable:
@@ -49,7 +50,7 @@ def portable_form(classifier: str) -> Portable:
 
 
 def fit_final_model(
-    fold: OuterFold, name: str, point: GridPoint, columns: Sequence[int], imbalance: str
+    fold: OuterFold, name: str, point: GridPoint, columns: Sequence[int], settings: Settings
 ) -> FinalModel:
     """Fit these features to the fold's training rows, with scikit-learn."""
     from fsmetrics.engine.sklearn_fitter import fit_model, fitted_rows  # slow, and not needed to predict
@@ -57,11 +58,13 @@ def fit_final_model(
     classifier, columns = CLASSIFIERS[name], sorted(columns)
     training = fold.arrays()[0]
     training, subset = replace(training, matrix=training.matrix[:, columns]), np.arange(len(columns))
-    split = Split.prepare(training.matrix, training.labels, training.matrix[:1], imbalance, training.seed)
+    split = Split.prepare(
+        training.matrix, training.labels, training.matrix[:1], settings.imbalance, training.seed
+    )
     rows = fitted_rows(split, subset)
     model, sigmoid = fit_model(classifier, point, split, subset, rows), None
     if classifier.needs_sigmoid:
-        inner = InnerValidation(training, classifier, [point], [], imbalance, "sklearn")
+        inner = InnerValidation(training, classifier, [point], [], replace(settings, backend="sklearn"))
         sigmoid = inner.final_sigmoid(subset, 0, model.decision_function(rows), split.fitted_labels)
     features = tuple(fold.candidates.features[column] for column in columns)
     return FinalModel(
@@ -71,6 +74,7 @@ def fit_final_model(
         _exported(classifier, model, rows),
         sigmoid,
         correction_odds(split, classifier.needs_sigmoid),
+        settings.threshold_at(float(split.labels.mean())),
     )
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from fsmetrics.deployment.effects import Effect
@@ -14,7 +13,6 @@ from fsmetrics.deployment.label_rule import LabelRule
 from fsmetrics.deployment.summaries import ColumnSummary
 from fsmetrics.discovery.features.definitions import aggregates_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
-from fsmetrics.engine.models.calibration import corrected
 from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.record import Titles
@@ -148,17 +146,13 @@ class SavedModel:
             f"This model is not clearly better than chance: its expected AUC is {auc}. Don't rely on its list."
         ]
 
+    def threshold_under(self, flagging: DecisionRule) -> float:
+        return self.model.threshold if flagging.threshold is None else flagging.threshold
+
     def flagging_sentence(self, flagging: DecisionRule | None = None) -> str:
         """For its own way of flagging, or another."""
         flagging = flagging or self.recipe.flagging
         if (capacity := flagging.capacity) is not None:
             many = f"{100 * capacity:g}% of the rows" if capacity < 1 else counted(int(capacity), "row")
             return f"The model flags the {many} with the highest probability."
-        if self.model.odds == 1:
-            return f"The model flags a row whose probability is above {flagging.cut:g}."
-        shown = corrected(np.array([flagging.cut]), self.model.odds)[0]
-        return (
-            f"The model flags a row whose probability is above {shown:.3f}, not {flagging.cut:g}. It was trained "
-            f"on equal classes and decides at {flagging.cut:g} on that scale; the probabilities shown are then "
-            f"corrected back to the base rate of {self.record.base_rate:.0%}."
-        )
+        return f"The model flags a row whose probability is above {self.threshold_under(flagging):.3g}."

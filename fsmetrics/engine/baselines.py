@@ -9,8 +9,9 @@ import numpy as np
 from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, Classifier, grid_of, imported
 from fsmetrics.engine.models import speeds
 from fsmetrics.kernels.protocol import GridPoint
+from fsmetrics.scoring.outcome import BINARY
 
-TUNED_BY = "auc"
+TUNED_BY = BINARY.quality
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,15 @@ from fsmetrics.kernels.protocol import GridPoint
 from fsmetrics.kernels.split import IMBALANCE
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.calibration import WINDOW
-from fsmetrics.scoring.capacity import capacity_share, check_capacity
-from fsmetrics.scoring.metrics import BUILT_IN_METRICS, METRICS, PAPER_METRICS, Metric
+from fsmetrics.scoring.decision_rule import (
+    AT_BASE_RATE,
+    capacity_share,
+    check_capacity,
+    checked_threshold,
+    threshold_for,
+)
+from fsmetrics.scoring.metrics import BUILT_IN_METRICS, METRICS, Metric
+from fsmetrics.scoring.outcome import BINARY, Outcome
 from fsmetrics.spec import check_choices, check_numbers, setting, settings_of
 
 STUDY, SELECTION = "Study", "Selection"
@@ -39,7 +46,7 @@ class Settings:
         ("nb", "logreg"), "The kinds of model to fit.", choices=CLASSIFIERS, form="A,B"
     )
     metrics: tuple[str, ...] = _of_study(
-        PAPER_METRICS,
+        BINARY.usual_metrics,
         "Each one gets a search of its own.",
         title="Metrics to select features by",
         choices=METRICS,
@@ -54,6 +61,12 @@ class Settings:
     grid: str = _of_fold("quick", "The settings to tune over.", title="Hyperparameter grid", choices=GRIDS)
     imbalance: str = setting(
         "smote", SELECTION, "What to do about a rare class.", title="Class imbalance", choices=IMBALANCE
+    )
+    threshold: str | float = setting(
+        AT_BASE_RATE,
+        SELECTION,
+        "A row is flagged when its probability is above this: the training base rate, or a number.",
+        form="base-rate|P",
     )
     repeats: int = _of_study(3, "How often the whole study is done, with fresh folds.", bounds=(1, 100))
     seed: int = _of_fold(0, "Fixes every random choice, so that the numbers repeat.", bounds=(0, 2**32 - 1))
@@ -135,6 +148,7 @@ class Settings:
     def __post_init__(self) -> None:
         check_numbers(self)
         check_capacity(self.capacity)
+        object.__setattr__(self, "threshold", checked_threshold(self.threshold, AT_BASE_RATE))
         if len(self.test_on) + (self.leave_out is not None) > 1:
             raise InputError(
                 "Only one column can decide which rows are tested. Test on one, or leave one out."
@@ -151,6 +165,14 @@ class Settings:
         """What a search adds or removes, in a word."""
         return "column" if self.blocks else "feature"
 
+    @property
+    def outcome(self) -> Outcome:
+        return BINARY
+
+    def threshold_at(self, base_rate: float) -> float:
+        """For a model of a training set with this base rate."""
+        return threshold_for(self.threshold, self.imbalance, base_rate)
+
     def check(self) -> None:
         check_choices(self)
         check_tuning(CLASSIFIERS, self.tune)
@@ -164,7 +186,7 @@ class Settings:
     @property
     def scored(self) -> tuple[str, ...]:
         """Every metric that the outer predictions are scored by."""
-        return tuple(dict.fromkeys((*self.metrics, *self.judges, "auc", "rmse")))
+        return tuple(dict.fromkeys((*self.metrics, *self.judges, *self.outcome.reported)))
 
     @property
     def fitted(self) -> tuple[str, ...]:

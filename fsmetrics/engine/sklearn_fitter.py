@@ -16,7 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.classifiers import Classifier
 from fsmetrics.engine.models.calibration import fit_sigmoid
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, Remedy
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, GridPoint
 from fsmetrics.kernels.split import DISTANCE_DECIMALS, Split
 
@@ -63,7 +63,8 @@ def fit_model(classifier: Classifier, point: GridPoint, split: Split, subset: In
         if not has_fit_parameter(model, "sample_weight"):
             raise InputError(
                 f"The classifier '{classifier.name}' takes no sample weights. "
-                "Choose the imbalance setting 'smote' or 'none'."
+                "Choose the imbalance setting 'smote' or 'none'.",
+                Remedy("imbalance"),
             )
         weighting["sample_weight"] = split.weights
     # Thousands of fits would repeat one warning thousands of times.

@@ -32,9 +32,8 @@ from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, Fitter, GridPoint
 from fsmetrics.kernels.split import FEW_ROWS, Split
-from fsmetrics.scoring.capacity import capacity_share
+from fsmetrics.scoring.decision_rule import capacity_share, decide
 from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
-from fsmetrics.scoring.predictions import decide
 
 ReportShare: TypeAlias = Callable[[float], None]
 """Hears the share of the work that is done. It may raise to stop the work."""
@@ -60,7 +59,7 @@ class SearchResult:
     kept: int
     fits_requested: int
     probabilities: Floats
-    uncorrected: Floats
+    threshold: float
     effects: tuple[float, ...] = ()
     """One for each of `columns`; none for the baseline."""
     features_used: int | None = None
@@ -158,7 +157,7 @@ def warm_up(name: str, backend: str, is_tall: bool) -> None:
     split = Split.prepare(task.test, task.training.labels, task.test, "smote", seed=0)
     fitter = make_fitter(backend, registered(name), task.grid, split)
     fitted = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
-    predictions_type(backend)(split.labels, fitted, decide(fitted)).positives_lead()
+    predictions_type(backend)(split.labels, fitted, decide(fitted, 0.5)).positives_lead()
     if registered(name).needs_sigmoid:
         fitter.decision_values(np.array([0, 1]), 0)
 
@@ -196,12 +195,12 @@ class Selection:
         self.criteria = list(dict.fromkeys((search.metric, search.averaging) for search in task.searches))
         share = capacity_share(task.capacity, len(training.labels))
         criteria = [(at_capacity(self.metrics[name], share), averaging) for name, averaging in self.criteria]
-        self.inner = InnerValidation(training, self.classifier, task.grid, criteria, imbalance, backend)
+        self.inner = InnerValidation(training, self.classifier, task.grid, criteria, task.settings)
         self.split = Split.prepare(training.matrix, training.labels, task.test, imbalance, training.seed)
         self.fitter = make_fitter(backend, self.classifier, task.grid, self.split)
         self.search_fits = 0
         self._done = 0.0
-        self._features_used = cache(self._count_features)
+        self._features_used: dict[int, int] = {}
         self._probe = EffectProbe(self.split, training.matrix)
         self._refits: dict[tuple[Subset, int, bool], tuple[Floats, tuple[float, ...]]] = {}
 
@@ -269,25 +268,26 @@ class Selection:
         if model not in self._refits:
             self.report(self._done)
             self._refits[model] = self._refit(*model)
-        fitted, effects = self._refits[model]
+        probabilities, effects = self._refits[model]
         return SearchResult(
             tuple(path.steps),
             path.kept,
             path.candidates_scored * len(self.inner.fitters) if search.selects else 0,
-            corrected(fitted, correction_odds(self.split, self.classifier.needs_sigmoid)),
-            fitted,
+            probabilities,
+            self.task.settings.threshold_at(self.split.labels.mean()),
             effects,
-            self._features_used(path.point) if self.classifier.name in RIVAL_MODELS else None,
+            self._count_features(path.point) if self.classifier.name in RIVAL_MODELS else None,
         )
 
     def _count_features(self, point: int) -> int:
         from fsmetrics.engine.sklearn_fitter import fit_model, fitted_rows  # slow to import
 
-        every = np.arange(self.split.train.shape[1])
-        model = fit_model(
-            self.classifier, self.task.grid[point], self.split, every, fitted_rows(self.split, every)
-        )
-        return RIVAL_MODELS[self.classifier.name].features_used(model)
+        if point not in self._features_used:
+            every = np.arange(self.split.train.shape[1])
+            rows = fitted_rows(self.split, every)
+            model = fit_model(self.classifier, self.task.grid[point], self.split, every, rows)
+            self._features_used[point] = RIVAL_MODELS[self.classifier.name].features_used(model)
+        return self._features_used[point]
 
     def _refit(self, columns: Subset, point: int, with_effects: bool) -> tuple[Floats, tuple[float, ...]]:
         """The outer model's predictions, and its features' effects."""
@@ -297,14 +297,13 @@ class Selection:
             sigmoid = self.inner.final_sigmoid(subset, point, own, self.split.fitted_labels)
 
         def predict(fitter: Fitter) -> Floats:
-            if sigmoid is not None:
-                return sigmoid(fitter.decision_values(subset, point)[1]).round(PROBABILITY_DECIMALS)
-            return fitter.probabilities(subset[None], np.arange(len(task.grid))[None] == point)[0]
+            if sigmoid is None:
+                fitted = fitter.probabilities(subset[None], np.arange(len(task.grid))[None] == point)[0]
+            else:
+                fitted = sigmoid(fitter.decision_values(subset, point)[1]).round(PROBABILITY_DECIMALS)
+            return corrected(fitted, correction_odds(self.split, self.classifier.needs_sigmoid))
 
         def probe(rows: Floats) -> Floats:
-            return corrected(
-                predict(self.fitter.tested_on(rows)),
-                correction_odds(self.split, self.classifier.needs_sigmoid),
-            )
+            return predict(self.fitter.tested_on(rows))
 
         return predict(self.fitter), self._probe.effects(columns, probe) if with_effects else ()

@@ -15,11 +15,10 @@ from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, Task, make_task, searches_of
 from fsmetrics.kernels.protocol import GridPoint
+from fsmetrics.scoring.metrics import AT_CAPACITY, BUILT_IN_METRICS
 
 _DISTINCT_VALUES_POWER = 0.2
 _SKLEARN_SLOWDOWN = 8
-_LOSSES = ("rmse", "logloss")
-_SMOOTH_METRICS = (*_LOSSES, "auc", "auprc")
 _ONE_SIDED_METRICS = ("precision", "recall")
 _SMALL_ROWS, _SMALL_CONTINUOUS = 480, 0.1
 _BACKWARD_SHARE = 0.45
@@ -74,10 +73,12 @@ def _distinct_paths(live: Floats, sizes: Ints, rows: int) -> Floats:
 
 def _usual_size(metric: str, candidates: int, speed: Speed, point: GridPoint) -> float:
     """Every feature nudges a smooth metric, while one that counts decisions soon stalls."""
-    if speed.penalty and metric in _LOSSES:
+    known = BUILT_IN_METRICS.get(metric)
+    is_smooth = known and not known.uses_threshold and metric != AT_CAPACITY
+    if speed.penalty and known and known.lower_is_better:
         is_timid = point.get(speed.penalty, 1) < 1
         return min(0.55 * candidates, 4 * candidates**0.5 if is_timid else 8 * candidates**0.28)
-    if metric in _SMOOTH_METRICS and not speed.stalls_early:
+    if is_smooth and not speed.stalls_early:
         return min(0.42 * candidates, 3.6 * candidates**0.35)
     return min(0.33 * candidates, 4.7 * candidates**0.165) * (0.4 if metric in _ONE_SIDED_METRICS else 1)
 

@@ -47,23 +47,16 @@ def search_keys(
 
 
 def result_bytes(result: SearchResult) -> bytes:
-    header: list[object] = [
-        result.steps,
-        result.kept,
-        result.fits_requested,
-        len(result.uncorrected),
-        result.effects,
-    ]
-    header.append(result.features_used)
-    corrected = b"" if result.probabilities is result.uncorrected else result.probabilities.tobytes()
-    return json.dumps(header).encode() + b"\n" + result.uncorrected.tobytes() + corrected
+    header = vars(result) | {"probabilities": None}
+    return json.dumps(header).encode() + b"\n" + result.probabilities.tobytes()
 
 
 def result_from(body: bytes) -> SearchResult:
     header, _, numbers = body.partition(b"\n")
-    stored, kept, fits, rows, effects, used = json.loads(header)
-    values, steps = np.frombuffer(numbers).reshape(-1, rows), (Step(tuple(c), *rest) for c, *rest in stored)
-    return SearchResult(tuple(steps), kept, fits, values[-1], values[0], tuple(effects), used)
+    stored = json.loads(header)
+    steps = tuple(Step(tuple(columns), *rest) for columns, *rest in stored["steps"])
+    arrays = {"steps": steps, "effects": tuple(stored["effects"]), "probabilities": np.frombuffer(numbers)}
+    return SearchResult(**stored | arrays)
 
 
 _under_way: WeakValueDictionary[tuple[str, ...], threading.Lock] = WeakValueDictionary()

@@ -1,8 +1,8 @@
 """The lessons, each computed live on a simulated class."""
 
-from fsmetrics.lessons.about_luck import BEST, SEED
 from fsmetrics.lessons.about_method import LEAK, SMOTE
 from fsmetrics.lessons.about_metrics import ACCURACY, PRECISION, RECALL
+from fsmetrics.lessons.about_sampling import BEST, SEED
 from fsmetrics.lessons.about_warning import FUTURE, GROUPS
 
 LESSONS = {

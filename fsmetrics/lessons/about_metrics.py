@@ -11,7 +11,6 @@ from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
-from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.simulation import SimulatedClass
 
 _SHARES_FLAGGED = ("Under 15%", "15 to 50%", "50 to 85%", "Over 85%")
@@ -20,7 +19,7 @@ _SHARE_EDGES = (0.15, 0.5, 0.85)
 
 def _flags(run: Run) -> pd.DataFrame:
     """By selection metric, from all the test rows together."""
-    flagged, at_risk = decide(run.arrays.uncorrected[0, 0, 0]), run.arrays.labels
+    flagged, at_risk = run.predicted[0, 0, 0], run.arrays.labels
     found = (flagged & at_risk).sum(axis=1)
     columns = {
         "predicted_rate": flagged.mean(axis=1),

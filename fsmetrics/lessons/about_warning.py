@@ -12,7 +12,6 @@ from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
-from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.scenarios import GROUP_SIZE, ON_CAMPUS_RATE, WEEKS
 from fsmetrics.tables.sources import Source, TableSet
@@ -81,9 +80,7 @@ def _two_groups(base_rate: float, seed: int) -> list[Recipe]:
 
 def _unequal_recall(runs: Sequence[Run]) -> LessonAnswer:
     arrays = runs[0].arrays
-    flagged, at_risk = (
-        values.reshape(2, GROUP_SIZE) for values in (decide(arrays.uncorrected), arrays.labels)
-    )
+    flagged, at_risk = (values.reshape(2, GROUP_SIZE) for values in (runs[0].predicted, arrays.labels))
     accuracy, recall = (
         (flagged == at_risk).mean(axis=1),
         (flagged & at_risk).sum(axis=1) / at_risk.sum(axis=1),

@@ -55,10 +55,15 @@ def to_flags(spec: Any, with_defaults: bool = True) -> Iterator[str]:
         value = getattr(spec, name)
         if value is None or value is False or (value == item.default and not with_defaults):
             continue
-        if value is True:
-            yield item.flags[0]
-        else:
-            yield from (word for text in _texts(item, value) for word in (item.flags[0], text))
+        yield from flag_words(item, value)
+
+
+def flag_words(item: Setting, value: Any) -> list[str]:
+    return (
+        [item.flags[0]]
+        if value is True
+        else [w for text in _texts(item, value) for w in (item.flags[0], text)]
+    )
 
 
 def _texts(item: Setting, value: Any) -> list[str]:

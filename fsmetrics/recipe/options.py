@@ -3,6 +3,7 @@
 An option that is None or absent keeps its value in the recipe that is started from, or else its default.
 """
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import Any, TypeAlias
 
 from fsmetrics.discovery.settings import DiscoveryOptions
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import InputError, listed, require_known
+from fsmetrics.errors import InputError, Remedy, listed, require_known
+from fsmetrics.recipe.flags import flag_words
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.records import plain_json
@@ -60,7 +62,10 @@ def make_recipe(given: Options, start: Recipe | None = None) -> Recipe:
     search, discovery = given_for(DiscoveryOptions, given), start.discovery if start else None
     if not (given.get("discover") or discovery):
         if stray := [*search, *["lookups"] * bool(tables.lookups), *["outcomes"] * bool(tables.gradebooks)]:
-            raise InputError(f"{listed(stray)}: only for a log. Turn on 'discover', or leave them out.")
+            raise InputError(
+                f"{listed(stray)}: only for a log. Turn on 'discover', or leave them out.",
+                Remedy("discover", True),
+            )
         return Recipe(tables.log, roles, settings)
     search = {name: None if isinstance(value, str) and not value else value for name, value in search.items()}
     discovery = replace(discovery or DiscoveryOptions(), **search)
@@ -75,7 +80,8 @@ def _roles(given: dict[str, Any], start: Roles) -> Roles:
     label = str(given.get("label", start.label))
     if not label:
         raise InputError(
-            "No label is named. Give the column to predict as the label; 'inspect' lists the columns."
+            "No label is named. Give the column to predict as the label; 'inspect' lists the columns.",
+            Remedy("label"),
         )
     rule = start if label == start.label and not own.positive and own.split is None else own
     given |= {
@@ -143,3 +149,15 @@ def options_of(recipe: Recipe) -> dict[str, Any]:
     for part in filter(None, (recipe.source.reading, recipe.roles, recipe.settings, recipe.discovery)):
         options |= values_of(part)
     return plain_json(options)
+
+
+def as_flags(remedy: Remedy) -> str:
+    """How a command words it."""
+    item = next(
+        (settings_of(part)[remedy.option] for part in PARTS if remedy.option in settings_of(part)), None
+    )
+    flag = item.flags[0] if item else f"--{remedy.option}"
+    if remedy.value is None:
+        return f"Give {flag}."
+    words = shlex.join(flag_words(item, remedy.value)) if item else flag
+    return f"{remedy.title}: add {words}" if remedy.title else f"Add {words}."

@@ -6,7 +6,7 @@ from typing import Any
 
 from fsmetrics.discovery.settings import DiscoveryOptions, DiscoverySettings
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, Remedy
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.spec import values_of
 from fsmetrics.tables.options import Roles
@@ -60,7 +60,9 @@ class Recipe:
         """The discovery of this label."""
         roles, options = self.roles, values_of(self.discovery or DiscoveryOptions())
         if roles.student is None:
-            raise InputError("Discovery needs to know whose each row is. Name the student column.")
+            raise InputError(
+                "Discovery needs to know whose each row is. Name the student column.", Remedy("student")
+            )
         shared = self.settings.seed, roles.positive, roles.split, roles.exclude
         return DiscoverySettings(roles.label, roles.student, *shared, **options)
 

@@ -31,7 +31,9 @@ def _page_tables(run: Run) -> dict[str, pd.DataFrame]:
         "gains": gains_view(run, usual_choice(run), usual_count(run)).table,
         "reach-by-metric": reach_by_metric_view(run, usual_count(run)).table,
         "baselines-by-judge": pd.concat(baselines, names=["judged_by"]).reset_index("judged_by"),
-        "threshold-scores": stacked([m.scores(0.5).rename(columns={"metric": "judged_by"}) for m in models]),
+        "threshold-scores": stacked(
+            [m.scores(m.own_threshold).rename(columns={"metric": "judged_by"}) for m in models]
+        ),
         "threshold-curves": stacked([model.curves(CURVES).reset_index() for model in models]),
     }
 

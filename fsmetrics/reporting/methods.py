@@ -1,6 +1,5 @@
 """A run's methods paragraph and its citations, from its own record."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.protocol import TREES
 from fsmetrics.reporting.group_methods import ABROCA_CITATION, group_sentences
+from fsmetrics.reporting.wording import threshold_text
 from fsmetrics.results.comparison.differences import setting_text
 from fsmetrics.results.recommendation.aims import aim_of
 from fsmetrics.results.record import ClassifierRecord
@@ -37,11 +37,10 @@ _ONE_ERROR = (
     "folds, of its best."
 )
 _OF_TREES = ("rf", "boosting")
-_ROWS_LEFT_OUT = re.compile(r"(?:Left out|Skipped) ([\d,]+ rows? with.*)")
 _TOLD = {
     *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
     *("inner_folds", "patience", "force", "window", "search", "stop", "max_features", "tune", "test_on"),
-    *("leave_out", "judges", "aim", "margin", "groups", "capacity", "rivals", "screen"),
+    *("leave_out", "judges", "aim", "margin", "groups", "capacity", "rivals", "screen", "threshold"),
 }
 """The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
 
@@ -57,7 +56,6 @@ def methods_paragraph(run: Run) -> str:
         f"({joined(run.titles.of(run.metrics))}) "
         f"with fsmetrics {record.software['fsmetrics']}, following Sanyal, Bosch and Paquette (2020).",
         *record.attrition,
-        *_rows_left_out(run),
         *([] if has_students else ["No student column was named, so rows were taken to be independent."]),
         f"The data had {record.rows:,} rows{f' from {record.students:,} students' * has_students} and "
         f"{counted(len(run.features), 'candidate feature')}. "
@@ -118,17 +116,12 @@ def _discovery_sentence(discovery: DiscoveryOptions) -> str:
     )
 
 
-def _rows_left_out(run: Run) -> list[str]:
-    found = (_ROWS_LEFT_OUT.match(note) for note in run.notes)
-    return [f"We left out {match[1]}" for match in found if match]
-
-
 def _probability_sentences(run: Run) -> list[str]:
     scaled = [name for name in run.classifiers if name == "svm" and not run.record.classifiers[name].is_own]
     platt = "The support vector machine's probabilities came from Platt scaling of held-out decision values."
     return [
         *[platt] * len(scaled),
-        "A row was predicted positive when its probability was above a threshold of 0.5.",
+        f"A row was predicted positive when its probability was above {threshold_text(run.recipe.settings)}.",
     ]
 
 

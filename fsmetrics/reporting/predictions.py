@@ -9,7 +9,6 @@ import pandas as pd
 from fsmetrics.arrays import Floats
 from fsmetrics.reporting.spreadsheet import csv_lines
 from fsmetrics.results.run import KEY, Run
-from fsmetrics.scoring.predictions import decide
 
 _COLUMNS = [*KEY, "row", "student", "fold", "label", "probability", "predicted", "uncorrected_probability"]
 _ROWS_AT_ONCE = 20_000
@@ -29,16 +28,17 @@ def predictions_csv(run: Run, report: Callable[[float], None]) -> Iterator[bytes
         zip(keys, np.ndindex(arrays.probabilities.shape[:-1]), strict=True)
     ):
         report(number / len(keys))
+        before = run.uncorrected(arrays.probabilities[model], model[0])
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             some = slice(start, start + _ROWS_AT_ONCE)
-            corrected, uncorrected = arrays.probabilities[model][some], arrays.uncorrected[model][some]
+            corrected, uncorrected = arrays.probabilities[model][some], before[some]
             pieces = [b"\n" + key] * (6 * len(corrected))
             pieces[1::6] = rows[some]
             pieces[2::6] = places[
                 2 * arrays.folds[model[0], some].astype(np.intp) + arrays.labels[some]
             ].tolist()
             pieces[3::6] = texts = _texts(corrected)
-            pieces[4::6] = _DECISIONS[decide(uncorrected).astype(np.intp)].tolist()
+            pieces[4::6] = _DECISIONS[run.predicted[model][some].astype(np.intp)].tolist()
             pieces[5::6] = texts if np.array_equal(corrected, uncorrected) else _texts(uncorrected)
             yield b"".join(pieces)
     yield b"\n"

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
 from fsmetrics.results.recommendation.sentences import named
 from fsmetrics.results.record import Titles
@@ -56,3 +59,9 @@ class Ends:
             if len(names) == 1
             else f"{named(titles, names)} tie for"
         )
+
+
+def threshold_text(settings: Settings) -> str:
+    """As it follows 'above'."""
+    fixed = settings.threshold_at(np.nan)
+    return "the training base rate" if np.isnan(fixed) else f"a threshold of {fixed:g}"

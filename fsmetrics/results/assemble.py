@@ -16,12 +16,12 @@ from fsmetrics.engine.selection import winner
 from fsmetrics.engine.tasks import Search, SearchResult
 from fsmetrics.engine.version import library_versions
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.baseline_models import base_rate_thresholds
+from fsmetrics.results.outer_scores import flags_by_fold, judged
 from fsmetrics.results.record import ClassifierRecord, MetricRecord, RivalRecord, RunRecord
 from fsmetrics.results.run import Run, RunArrays
-from fsmetrics.scoring.capacity import capacity_share
+from fsmetrics.scoring.decision_rule import capacity_share
 from fsmetrics.scoring.metrics import at_capacity
-from fsmetrics.scoring.predictions import decide
 
 SearchResults: TypeAlias = Mapping[tuple[str, int, int], Mapping[Search, SearchResult]]
 """By classifier, repeat and outer fold."""
@@ -47,22 +47,18 @@ def assemble(recipe: Recipe, searched: Searched) -> Run:
     study, settings, tested = searched.study, recipe.settings, searched.study.tested
     axes = (range(settings.repeats), settings.classifiers, settings.averaging, settings.metrics)
     shape = tuple(map(len, axes))
-    # Without a correction, the probabilities before and after it are one array.
-    is_corrected = settings.imbalance == "smote-corrected"
-    selected, everything = (
-        (both[0], both[1]) if is_corrected else (both[0],) * 2
-        for both in np.empty((2, 1 + is_corrected, *shape, len(tested)))
-    )
+    probabilities = np.empty((2, *shape, len(tested)))
+    thresholds = np.empty((2, *shape, study.inner_folds.shape[1]))
     base_rate, models = np.empty((settings.repeats, len(tested))), []
     for fold in searched.folds:
         base_rate[fold.repeat, tested.searchsorted(fold.test)] = fold.labels[fold.train].mean()
     for key, (repeat, classifier, averaging, metric) in zip(np.ndindex(shape), product(*axes), strict=True):
         for fold in (fold for fold in searched.folds if fold.repeat == repeat):
             found, rows = searched.results[classifier, repeat, fold.number], tested.searchsorted(fold.test)
-            for selects, (probabilities, uncorrected) in ((True, selected), (False, everything)):
+            for side, selects in enumerate((True, False)):
                 best = winner(found, settings, classifier, metric, averaging, selects)
-                probabilities[key][rows] = best.result.probabilities
-                uncorrected[key][rows] = best.result.uncorrected
+                probabilities[side][key][rows] = best.result.probabilities
+                thresholds[side][key][fold.number] = best.result.threshold
                 if selects:
                     models.append(best.described(fold.candidates))
     base_rates = np.broadcast_to(base_rate[:, None, None, None], (shape[0], 1, shape[2], 1, len(tested)))
@@ -75,14 +71,16 @@ def assemble(recipe: Recipe, searched: Searched) -> Run:
         folds=study.outer_folds[:, tested],
         study_rows=dataset.rows,
         inner_folds=study.inner_folds.astype(np.int8),
-        probabilities=selected[0],
-        uncorrected=selected[1],
-        scores=_outer_scores(study, *selected),
-        all_features_probabilities=everything[0],
-        all_features_uncorrected=everything[1],
-        all_features_scores=_outer_scores(study, *everything),
+        probabilities=probabilities[0],
+        thresholds=thresholds[0],
+        scores=_outer_scores(study, probabilities[0], thresholds[0]),
+        all_features_probabilities=probabilities[1],
+        all_features_thresholds=thresholds[1],
+        all_features_scores=_outer_scores(study, probabilities[1], thresholds[1]),
         base_rate_probabilities=base_rate,
-        base_rate_scores=_outer_scores(study, base_rates, base_rates)[:, 0, :, 0],
+        base_rate_scores=_outer_scores(
+            study, base_rates, base_rate_thresholds(settings, thresholds[0, :, :1, :, :1])
+        )[:, 0, :, 0],
     )
     record = _record(recipe, searched)
     if settings.rivals:
@@ -93,21 +91,22 @@ def assemble(recipe: Recipe, searched: Searched) -> Run:
 def _with_rivals(record: RunRecord, arrays: RunArrays, searched: Searched) -> tuple[RunRecord, RunArrays]:
     study, settings, described = searched.study, searched.study.settings, {}
     shape = (settings.repeats, len(settings.rivals), len(settings.averaging), 1, len(study.tested))
-    probabilities, uncorrected = np.empty((2, *shape))
+    probabilities, thresholds = np.empty(shape), np.empty((*shape[:-1], arrays.thresholds.shape[-1]))
     for number, name in enumerate(settings.rivals):
         model, sizes = RIVALS[name].classifier, []
         for fold, (position, averaging) in product(searched.folds, enumerate(settings.averaging)):
             found = searched.results[model.name, fold.repeat, fold.number]
             best = winner(found, settings, model.name, TUNED_BY, averaging, selects=False).result
-            place = fold.repeat, number, position, 0, study.tested.searchsorted(fold.test)
-            probabilities[place], uncorrected[place] = best.probabilities, best.uncorrected
+            key = fold.repeat, number, position, 0
+            probabilities[key][study.tested.searchsorted(fold.test)] = best.probabilities
+            thresholds[key][fold.number] = best.threshold
             sizes.append(best.features_used or 0)
         described[name] = RivalRecord(model.title, tuple(map(dict, model.quick_grid)), float(np.mean(sizes)))
     return replace(record, rivals=described), replace(
         arrays,
         rival_probabilities=probabilities[:, :, :, 0],
-        rival_uncorrected=uncorrected[:, :, :, 0],
-        rival_scores=_outer_scores(study, probabilities, uncorrected)[:, :, :, 0],
+        rival_thresholds=thresholds[:, :, :, 0],
+        rival_scores=_outer_scores(study, probabilities, thresholds)[:, :, :, 0],
     )
 
 
@@ -151,13 +150,13 @@ def _record(recipe: Recipe, searched: Searched) -> RunRecord:
     )
 
 
-def _outer_scores(study: Study, probabilities: Floats, uncorrected: Floats) -> Floats:
+def _outer_scores(study: Study, probabilities: Floats, thresholds: Floats) -> Floats:
     settings, tested = study.settings, study.tested
     share = capacity_share(settings.capacity, len(tested))
     return judged(
         study.dataset.labels[tested],
         probabilities,
-        decide(uncorrected),
+        flags_by_fold(probabilities, thresholds, study.outer_folds[:, tested]),
         study.outer_folds[:, tested],
         settings.averaging,
         [at_capacity(settings.metric(name), share) for name in settings.scored],

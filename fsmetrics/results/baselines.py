@@ -11,7 +11,6 @@ from fsmetrics.results.uncertainty.evidence import ROUNDING
 from fsmetrics.results.uncertainty.extremes import Extremes, extremes
 from fsmetrics.results.uncertainty.spread import measured_score
 from fsmetrics.scoring.calibration import CalOfMany, cal_of_each
-from fsmetrics.scoring.predictions import decide
 
 _SIMULATED_ROWS = 40_000
 """For each metric. Enough to know the perfect model's CAL to a few percent."""
@@ -20,7 +19,7 @@ _SIMULATED_ROWS = 40_000
 def baseline_table(run: Run, judge: str) -> pd.DataFrame:
     """For each selection metric, by one judge: its score beside the three baselines."""
     position, chance = run.scored.index(judge), run.metric(judge).chance
-    rates = decide(run.arrays.uncorrected).mean(axis=-1)
+    rates = run.predicted.mean(axis=-1)
     by_chance = (
         np.full(rates.shape, np.nan)
         if chance is None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fsmetrics.results.recommendation.leaderboard import Entrant
+from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.run import CHOICE, Run
 from fsmetrics.results.subsets import narrowed
 from fsmetrics.results.uncertainty.extremes import extremes
@@ -112,7 +112,7 @@ def effects_table(run: Run) -> pd.DataFrame:
     return table.reset_index(drop=True)
 
 
-def effects_of(run: Run, choice: Entrant) -> pd.DataFrame:
+def effects_of(run: Run, choice: ModelRow) -> pd.DataFrame:
     return effects_table(narrowed(run, [choice.classifier], [choice.averaging], [choice.metric]))
 
 

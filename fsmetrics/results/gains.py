@@ -9,10 +9,10 @@ import pandas as pd
 from fsmetrics.arrays import Floats
 from fsmetrics.results.outer_scores import judged
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.bootstrap import FEWEST_DRAWS, drawn_copies
 from fsmetrics.results.uncertainty.spread import Measured
-from fsmetrics.scoring.capacity import positives_reached
+from fsmetrics.scoring.decision_rule import positives_reached
 from fsmetrics.scoring.metrics import AT_CAPACITY, BUILT_IN_METRICS, at_capacity
+from fsmetrics.scoring.resampled import FEWEST_DRAWS, student_draws
 
 _POINTS = 200
 
@@ -89,7 +89,9 @@ def recall_by_metric(run: Run, contacted: int) -> Measured:
     arrays = run.arrays
     judge = at_capacity(BUILT_IN_METRICS[AT_CAPACITY], contacted / run.tested_rows)
     count = FEWEST_DRAWS if run.resamples is None else len(run.resamples.score)
-    weights = np.column_stack([np.ones(run.tested_rows), *islice(drawn_copies(run), count)])
+    weights = np.column_stack(
+        [np.ones(run.tested_rows), *islice(student_draws(arrays.students, run.recipe.settings.seed), count)]
+    )
     pooled = ["micro"] * len(run.averagings)
     unread = np.zeros(arrays.probabilities.shape, bool)
     scores = judged(arrays.labels, arrays.probabilities, unread, arrays.folds, pooled, [judge], weights)

@@ -7,6 +7,7 @@ import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.scoring.averaging import mean_score
+from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Predictions
 from fsmetrics.scoring.ranks import ranks
@@ -41,3 +42,10 @@ def judged(
 def ranked(scores: Floats, signs: Floats) -> Floats:
     """The last two axes are the selection metric, which is ranked, and the judge."""
     return ranks((scores * signs).swapaxes(-1, -2)).swapaxes(-1, -2)
+
+
+def flags_by_fold(probabilities: Floats, thresholds: Floats, folds: Ints) -> Flags:
+    """Each has the repeat first. Thresholds end in the outer folds, where the others end in the rows."""
+    return np.array(
+        [decide(own, at[..., fold]) for own, at, fold in zip(probabilities, thresholds, folds, strict=True)]
+    )

@@ -10,16 +10,18 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.models.calibration import corrected
 from fsmetrics.engine.selection import Selected
 from fsmetrics.recipe.options import options_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
-from fsmetrics.results.outer_scores import ranked
+from fsmetrics.results.outer_scores import flags_by_fold, ranked
 from fsmetrics.results.record import RunRecord, Titles
 from fsmetrics.scoring.calibration import cal_of_each
-from fsmetrics.scoring.capacity import capacity_share
-from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
-from fsmetrics.scoring.predictions import Predictions, decide
+from fsmetrics.scoring.decision_rule import capacity_share
+from fsmetrics.scoring.metrics import BUILT_IN_METRICS, METRICS, Metric, at_capacity
+from fsmetrics.scoring.outcome import Outcome
+from fsmetrics.scoring.predictions import Predictions
 
 KEY = ["repeat", "classifier", "averaging", "metric"]
 CHOICE = KEY[1:]
@@ -32,7 +34,9 @@ def _no_rivals() -> Floats:
 
 @dataclass(frozen=True)
 class RunArrays:
-    """Of the tested rows. Predictions have KEY's four axes and then the rows, and scores then `Run.scored`."""
+    """Of the tested rows. After KEY's four axes, probabilities have the rows, thresholds the outer folds, and scores
+    `Run.scored`.
+    """
 
     rows: Ints
     students: Ints
@@ -44,18 +48,18 @@ class RunArrays:
     inner_folds: Ints
     """Repeats by outer folds by the study's rows; -1 outside the fold's training set."""
     probabilities: Floats
-    uncorrected: Floats
+    thresholds: Floats
     scores: Floats
     all_features_probabilities: Floats
-    all_features_uncorrected: Floats
+    all_features_thresholds: Floats
     all_features_scores: Floats
     base_rate_probabilities: Floats
     """Repeats by rows."""
     base_rate_scores: Floats
     """Repeats by averagings by `Run.scored`."""
     rival_probabilities: Floats = field(default_factory=_no_rivals)
-    """This and the next have the axes repeat, rival and averaging, and then the rows or `Run.scored`."""
-    rival_uncorrected: Floats = field(default_factory=_no_rivals)
+    """This and the next two begin with the axes repeat, rival and averaging."""
+    rival_thresholds: Floats = field(default_factory=_no_rivals)
     rival_scores: Floats = field(default_factory=_no_rivals)
 
 
@@ -71,11 +75,11 @@ class Resamples:
     left_out_score: Floats
     """The same, on the students that the draw left out."""
     rate_gap: Floats
-    yardstick_score: Floats
-    """This and the next have the yardsticks in the classifiers' place, and one metric."""
-    yardstick_left_out_score: Floats
-    yardstick_cal: Floats
-    yardstick_rate_gap: Floats
+    baseline_score: Floats
+    """This and the next have the baselines in the classifiers' place, and one metric."""
+    baseline_left_out_score: Floats
+    baseline_cal: Floats
+    baseline_rate_gap: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,6 +108,10 @@ class Run:
     def settings(self) -> dict[str, Any]:
         """The recipe as plain values, for users."""
         return options_of(self.recipe)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.recipe.settings.outcome
 
     @property
     def notes(self) -> list[str]:
@@ -141,7 +149,7 @@ class Run:
     @property
     def reported(self) -> list[str]:
         """The scores that the leaderboard shows."""
-        return list(dict.fromkeys([*self.judges, "auc", "rmse"]))
+        return list(dict.fromkeys([*self.judges, *self.outcome.reported]))
 
     def by_judges(self, scores: Floats) -> Floats:
         """Of scores whose last axis is `scored`, the judges' alone."""
@@ -177,7 +185,7 @@ class Run:
     @property
     def usual_judge(self) -> str:
         """The judge to show when there is room for one."""
-        return "auc" if "auc" in self.judges else self.judges[0]
+        return self.outcome.quality if self.outcome.quality in self.judges else self.judges[0]
 
     @property
     def own_objects(self) -> list[str]:
@@ -190,9 +198,15 @@ class Run:
         paths = self._paths
         return paths[(paths[list(key)] == list(key.values())).all(axis=1)].reset_index(drop=True)
 
+    def can_score(self, name: str) -> bool:
+        """Whether this program has the metric that the run meant by this name."""
+        is_built_in = METRICS.get(name) is BUILT_IN_METRICS.get(name)
+        return name in METRICS and self.record.metrics[name].is_own != is_built_in
+
     def metric(self, name: str) -> Metric:
         """A user's own metric can't be stored, so it keeps its name and direction but scores nothing new."""
-        stored, known = self.record.metrics[name], METRICS.get(name, Metric(name, name, _unscored))
+        stored = self.record.metrics[name]
+        known = METRICS[name] if self.can_score(name) else Metric(name, name, _unscored)
         known = at_capacity(known, self.capacity_share)
         return replace(known, title=stored.title, lower_is_better=stored.lower_is_better)
 
@@ -205,6 +219,20 @@ class Run:
         """One row for each KEY, in the arrays' order, times the values of any further axes."""
         axes = [range(self.recipe.settings.repeats), self.classifiers, self.averagings, self.metrics]
         return pd.MultiIndex.from_product([*axes, *more.values()], names=[*KEY, *more]).to_frame(index=False)
+
+    @cached_property
+    def predicted(self) -> Flags:
+        """Who is flagged, shaped like the probabilities."""
+        return flags_by_fold(self.arrays.probabilities, self.arrays.thresholds, self.arrays.folds)
+
+    def uncorrected(self, probabilities: Floats, repeats: slice | int = slice(None)) -> Floats:
+        """As they were before `smote-corrected` shifted them to the training base rate."""
+        if self.recipe.settings.imbalance != "smote-corrected":
+            return probabilities
+        rates = self.arrays.base_rate_probabilities[repeats]
+        return corrected(
+            probabilities, (1 / rates - 1)[:, None, None, None] if rates.ndim > 1 else 1 / rates - 1
+        )
 
     @cached_property
     def ranks(self) -> Floats:
@@ -223,7 +251,7 @@ class Run:
     @cached_property
     def answers(self) -> pd.DataFrame:
         """The four questions' answers for each KEY. Summaries are plain means of these."""
-        rates = decide(self.arrays.uncorrected).mean(axis=-1).ravel()
+        rates = self.predicted.mean(axis=-1).ravel()
         return self.keyed().assign(
             mean_rank=self.ranks.mean(axis=-1).ravel(),
             cal=self.cal(self.recipe.settings.window).ravel(),
@@ -254,8 +282,8 @@ class Run:
             fold=arrays.folds[table["repeat"], position],
             label=arrays.labels[position].astype(np.int64),
             probability=arrays.probabilities.ravel(),
-            predicted=decide(arrays.uncorrected).ravel().astype(np.int64),
-            uncorrected_probability=arrays.uncorrected.ravel(),
+            predicted=self.predicted.ravel().astype(np.int64),
+            uncorrected_probability=self.uncorrected(arrays.probabilities).ravel(),
         )
 
     @property
@@ -272,6 +300,7 @@ class Run:
             hyperparameters=[json.dumps(model.hyperparameters) for model in self.selected],
             features=[json.dumps(model.features, ensure_ascii=False) for model in self.selected],
             inner_score=np.array([model.inner_score for model in self.selected], dtype=np.float64),
+            threshold=self.arrays.thresholds.ravel(),
         )
 
     @property

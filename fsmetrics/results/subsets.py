@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fsmetrics.results.baseline_models import yardsticks
+from fsmetrics.results.baseline_models import baselines
 from fsmetrics.results.run import Resamples, Run, SomeRun
 
 
@@ -64,11 +64,11 @@ def _part(array: np.ndarray, kept: list[list[int]]) -> Any:
 def _resamples_of(part: Run, whole: Run, kept: list[list[int]]) -> Resamples | None:
     if whole.resamples is None:
         return None
-    names = [item.name for item in yardsticks(whole)]
-    others = [[names.index(item.name) for item in yardsticks(part)], kept[1]]
+    names = [item.name for item in baselines(whole)]
+    others = [[names.index(item.name) for item in baselines(part)], kept[1]]
     return Resamples(
         **{
-            name: _part(draws, others if name.startswith("yardstick") else kept)
+            name: _part(draws, others if name.startswith("baseline") else kept)
             for name, draws in vars(whole.resamples).items()
         }
     )

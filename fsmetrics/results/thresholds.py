@@ -8,16 +8,14 @@ import pandas as pd
 from fsmetrics.arrays import Floats
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.averaging import mean_score
+from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import METRICS, at_capacity
-from fsmetrics.scoring.predictions import Confusion, Predictions, decide
+from fsmetrics.scoring.predictions import Confusion, Predictions
 
 
 @dataclass(frozen=True)
 class Thresholded:
-    """One KEY's outer predictions, pooled over the folds, so that every score follows from the counts.
-
-    Decisions use the uncorrected probability, as the run's do.
-    """
+    """One KEY's outer predictions, pooled over the folds, so that every score follows from the counts."""
 
     run: Run
     repeat: int
@@ -25,15 +23,20 @@ class Thresholded:
     averaging: str
     metric: str
 
+    @property
+    def _key(self) -> tuple[int, ...]:
+        run = self.run
+        place = run.classifiers.index(self.classifier), run.averagings.index(self.averaging)
+        return self.repeat, *place, run.metrics.index(self.metric)
+
+    @property
+    def own_threshold(self) -> float:
+        """The mean over its folds."""
+        return float(self.run.arrays.thresholds[self._key].mean())
+
     def _at(self, thresholds: Floats) -> Predictions:
-        run, arrays = self.run, self.run.arrays
-        key = (
-            self.repeat,
-            run.classifiers.index(self.classifier),
-            run.averagings.index(self.averaging),
-            run.metrics.index(self.metric),
-        )
-        predicted = np.array([decide(arrays.uncorrected[key], threshold) for threshold in thresholds])
+        arrays, key = self.run.arrays, self._key
+        predicted = np.array([decide(arrays.probabilities[key], threshold) for threshold in thresholds])
         return Predictions(
             arrays.labels, np.broadcast_to(arrays.probabilities[key], predicted.shape), predicted
         )
@@ -77,14 +80,14 @@ def left_out_table(run: Run, choice: tuple[int, ...]) -> pd.DataFrame:
     """Scores are means over the repeats, which all have the same outer folds."""
     arrays, (classifier, averaging, metric) = run.arrays, choice
     key = np.s_[:, classifier, averaging, metric]
-    pooled = Predictions(arrays.labels, arrays.probabilities[key], decide(arrays.uncorrected[key]))
+    pooled = Predictions(arrays.labels, arrays.probabilities[key], run.predicted[key])
     return pd.DataFrame(
         {
             "left_out": name,
             "rows": part.rows,
             "base_rate": part.labels.mean(),
             "predicted_rate": part.predicted.mean(),
-            **{judge: np.mean(mean_score([part], METRICS[judge])) for judge in ("auc", "rmse")},
+            **{judge: np.mean(mean_score([part], METRICS[judge])) for judge in run.outcome.reported},
         }
         for name, part in zip(run.record.fold_names, pooled.by_fold(arrays.folds[0]), strict=True)
     )

@@ -1,68 +1,70 @@
-"""Whom a saved model flags: the rows above a threshold, or as many as staff can reach."""
+"""Who is flagged: the rows above a threshold, or as many as staff can reach."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.errors import InputError
-from fsmetrics.scoring.capacity import check_capacity
-from fsmetrics.scoring.predictions import decide
 
-USUAL_THRESHOLD = 0.5
+AT_BASE_RATE = "base-rate"
+USUAL_SHARE = 0.1
+_NEARLY_ALL = 1 - 1e-12
+"""A capacity of 1 is a count, so a share stays below it."""
+
+
+def decide(probabilities: Floats, threshold: float | Floats) -> Flags:
+    """The margin keeps a model that says exactly the threshold from flagging rows by rounding error."""
+    return probabilities > threshold + 1e-9
+
+
+def threshold_for(rule: str | float, imbalance: str, base_rate: float) -> float:
+    """What a study's rule comes to for one training set. A model of equal classes sees a base rate of one half."""
+    if rule != AT_BASE_RATE:
+        return float(rule)
+    return 0.5 if imbalance in ("smote", "weights") else base_rate
+
+
+def checked_threshold(threshold: object, *rules: str) -> str | float:
+    """One of these rules, or a probability, which may come as text."""
+    if isinstance(threshold, str) and threshold in rules:
+        return threshold
+    with suppress(TypeError, ValueError):
+        if 0 <= (number := float(threshold)) <= 1:  # type: ignore[arg-type]
+            return number
+    others = "".join(f"'{rule}', or " for rule in rules)
+    raise InputError(f"The threshold is {threshold!r}. Give {others}a probability from 0 to 1, such as 0.3.")
 
 
 @dataclass(frozen=True)
 class DecisionRule:
-    """With neither field, the rows above one half."""
+    """How a saved model cuts its list. With neither field, at the threshold that it was selected under."""
 
     threshold: float | None = None
-    """On the probability before any correction, as in a study."""
+    """On the probabilities that the list shows."""
     capacity: float | None = None
     """A share of the rows if below 1, and else a count."""
 
     def __post_init__(self) -> None:
-        threshold, capacity = self.threshold, self.capacity
-        if threshold is not None and capacity is not None:
+        if self.threshold is not None and self.capacity is not None:
             raise InputError("A model flags by a threshold or by a capacity. Give just one of them.")
-        if threshold is not None:
-            if not isinstance(threshold, Real) or not 0 <= threshold <= 1:
-                raise InputError(
-                    f"The threshold is {threshold}. Give a probability from 0 to 1, such as 0.3."
-                )
-            object.__setattr__(self, "threshold", float(threshold))
-        if capacity is not None:
-            if not isinstance(capacity, Real):
-                raise InputError(f"The capacity is {capacity!r}. Give a number.")
-            check_capacity(capacity)
-            object.__setattr__(self, "capacity", float(capacity))
+        if self.threshold is not None:
+            object.__setattr__(self, "threshold", checked_threshold(self.threshold))
+        if self.capacity is not None:
+            check_capacity(self.capacity)
+            object.__setattr__(self, "capacity", float(self.capacity))
 
-    @classmethod
-    def asked(cls, threshold: float | None, settings: Any) -> "DecisionRule":
-        """Beside a threshold, a capacity can only be meant for selecting by."""
-        only_selects = threshold is not None and "recall_at_capacity" in settings.metrics
-        return cls(threshold, None if only_selects else settings.capacity)
+    def __bool__(self) -> bool:
+        return self.threshold is not None or self.capacity is not None
 
-    @classmethod
-    def if_given(cls, threshold: float | None, capacity: float | None) -> "DecisionRule | None":
-        return None if threshold is None and capacity is None else cls(threshold, capacity)
-
-    @property
-    def cut(self) -> float:
-        return USUAL_THRESHOLD if self.threshold is None else self.threshold
-
-    @property
-    def is_usual(self) -> bool:
-        return self.capacity is None and self.cut == USUAL_THRESHOLD
-
-    def flags(self, uncorrected: Floats) -> Flags:
+    def flags(self, probabilities: Floats, own_threshold: float | Floats) -> Flags:
         """For one model's rows."""
         if self.capacity is None:
-            return decide(uncorrected, self.cut)
-        places = self.capacity if self.capacity >= 1 else max(1, round(self.capacity * len(uncorrected)))
-        return ranks_of(uncorrected) <= places
+            return decide(probabilities, own_threshold if self.threshold is None else self.threshold)
+        places = self.capacity if self.capacity >= 1 else max(1, round(self.capacity * len(probabilities)))
+        return ranks_of(probabilities) <= places
 
 
 def ranks_of(probabilities: Floats) -> Ints:
@@ -70,3 +72,25 @@ def ranks_of(probabilities: Floats) -> Ints:
     ranks = np.empty(len(probabilities), np.int64)
     ranks[np.argsort(-probabilities, kind="stable")] = np.arange(1, len(ranks) + 1)
     return ranks
+
+
+def check_capacity(capacity: float | None) -> None:
+    if not isinstance(capacity, Real | None):
+        raise InputError(f"The capacity is {capacity!r}. Give a number.")
+    if capacity is not None and not (0 < capacity < 1 or (capacity >= 1 and float(capacity).is_integer())):
+        raise InputError(
+            f"The capacity is {capacity:g}. Give a share between 0 and 1, such as 0.2, or a whole number of rows."
+        )
+
+
+def capacity_share(capacity: float | None, rows: int) -> float:
+    """A share stays as it is, and a count becomes a share of these rows."""
+    if capacity is None:
+        return USUAL_SHARE
+    return capacity if capacity < 1 else min(capacity / rows, _NEARLY_ALL)
+
+
+def positives_reached(labels: Flags, probabilities: Floats, contacted: Floats) -> Floats:
+    """For one model: the positive rows among each number of highest probabilities. Ties count in proportion."""
+    _, tie, rows = np.unique(-probabilities, return_inverse=True, return_counts=True)
+    return np.interp(contacted, np.r_[0, rows.cumsum()], np.r_[0, np.bincount(tie, labels).cumsum()])

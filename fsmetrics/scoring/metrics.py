@@ -9,7 +9,7 @@ import numpy as np
 
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.scoring import formulas
-from fsmetrics.scoring.capacity import USUAL_SHARE
+from fsmetrics.scoring.decision_rule import USUAL_SHARE
 from fsmetrics.scoring.predictions import Predictions
 from fsmetrics.special import entr
 
@@ -30,6 +30,9 @@ class Metric:
     """The score without any skill, from the base rate and the predicted rate."""
     needs: Literal["rows", "positives", "both classes"] = "rows"
     lower_is_better: bool = False
+    bounds: tuple[float, float] = (-np.inf, np.inf)
+    uses_threshold: bool = True
+    """False if it reads the probabilities alone."""
     from_tallies: bool = False
     """`compute` goes over the rows only through the batch's tallies, so it can score many resamples at once."""
 
@@ -63,10 +66,10 @@ def make_metric(
         outputs = batch.probabilities if uses_probabilities else batch.predicted.astype(int)
         return np.array([score(batch.labels.astype(int), row) for row in outputs], dtype=np.float64)
 
-    return Metric(name, name, compute, lower_is_better=lower_is_better)
+    return Metric(name, name, compute, lower_is_better=lower_is_better, uses_threshold=not uses_probabilities)
 
 
-_tallied = partial(Metric, from_tallies=True)
+_tallied = partial(Metric, bounds=(0, 1), from_tallies=True)
 _ALL = (
     _tallied(
         "accuracy",
@@ -86,6 +89,7 @@ _ALL = (
         "#E69F00",
         lambda base, rate: 0.5,
         "both classes",
+        uses_threshold=False,
     ),
     _tallied(
         "f1",
@@ -106,6 +110,7 @@ _ALL = (
         "#9981F9",
         lambda base, rate: 0.0,
         "both classes",
+        bounds=(-1, 1),
     ),
     _tallied(
         "mcc",
@@ -116,6 +121,7 @@ _ALL = (
         "#009E73",
         lambda base, rate: 0.0,
         "both classes",
+        bounds=(-1, 1),
     ),
     _tallied(
         "mpauc",
@@ -156,6 +162,7 @@ _ALL = (
         "#9D0F8B",
         lambda base, rate: float(np.sqrt(base * (1 - base))),
         lower_is_better=True,
+        uses_threshold=False,
     ),
     Metric(
         "auprc",
@@ -166,6 +173,8 @@ _ALL = (
         "#5447BB",
         lambda base, rate: base,
         "both classes",
+        uses_threshold=False,
+        bounds=(0, 1),
     ),
     _tallied(
         "logloss",
@@ -176,6 +185,8 @@ _ALL = (
         "#843F19",
         lambda base, rate: float(entr(base) + entr(1 - base)),
         lower_is_better=True,
+        uses_threshold=False,
+        bounds=(0, np.inf),
     ),
     _tallied(
         "markedness",
@@ -186,6 +197,7 @@ _ALL = (
         "#6A4B61",
         lambda base, rate: 0.0,
         "both classes",
+        bounds=(-1, 1),
     ),
     _tallied(
         AT_CAPACITY,
@@ -196,6 +208,7 @@ _ALL = (
         "#2F6B3C",
         lambda base, rate: USUAL_SHARE,
         "positives",
+        uses_threshold=False,
     ),
 )
 

@@ -11,11 +11,6 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats, Ints
 
 
-def decide(probabilities: Floats, threshold: float = 0.5) -> Flags:
-    """The margin keeps a model that says exactly one half from flagging rows by rounding error."""
-    return probabilities > threshold + 1e-9
-
-
 def _count(flags: Flags) -> Ints:
     """Along the rows. Counting bits is several times faster than summing flags."""
     return np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1, dtype=np.int64)

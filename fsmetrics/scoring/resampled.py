@@ -1,5 +1,6 @@
 """Scores for many resamples of the same rows at once. A row that was drawn twice counts twice."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,8 @@ from fsmetrics.arrays import Floats, Ints
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Confusion, Predictions
 
+DRAWS, FEWEST_DRAWS = 200, 50
+NORMAL_95 = 1.96
 _USUAL_REACH = 5
 """In standard deviations of the cut's place."""
 
@@ -111,3 +114,10 @@ def macro_scores(folds: list[Resampled], metric: Metric) -> Floats:
     total = sum(np.where(fold.is_defined(metric), fold.scores(metric), 0) for fold in folds)
     with np.errstate(invalid="ignore"):
         return np.divide(total, sum(fold.is_defined(metric) for fold in folds))
+
+
+def student_draws(students: Ints, seed: int) -> Iterator[Ints]:
+    """The bootstrap, without end: how often each row is drawn when students are drawn with replacement."""
+    random, (ids, codes) = np.random.default_rng(seed), np.unique(students, return_inverse=True)
+    while True:
+        yield np.bincount(random.integers(len(ids), size=len(ids)), minlength=len(ids))[codes]

@@ -26,6 +26,7 @@ class _ModelHeader:
     scaling: dict[str, list[float]]
     sigmoid: Sigmoid | None
     odds: float
+    threshold: float
     parameters: tuple[str, ...]
     """The names of the arrays beside this header."""
     discovered: Document | None
@@ -45,6 +46,7 @@ def model_bytes(saved: SavedModel) -> bytes:
         {name: values.tolist() for name, values in vars(model.scaling).items()},
         model.sigmoid,
         model.odds,
+        model.threshold,
         tuple(model.parameters),
         saved.discovered.to_json() if saved.discovered else None,
     )
@@ -67,6 +69,7 @@ def read_model(source: Path | bytes) -> SavedModel:
             {name: bundle[f"{name}.npy"] for name in header.parameters},
             header.sigmoid,
             header.odds,
+            header.threshold,
         )
         discovered = FittedFeatures.from_json(header.discovered) if header.discovered else None
         return SavedModel(model, header.about, discovered, header.levels)

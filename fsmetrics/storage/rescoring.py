@@ -1,4 +1,4 @@
-"""Scores that a stored run lacks, from its stored predictions."""
+"""What the run of an earlier format lacks, from what it stored."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,8 +7,21 @@ import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.results.outer_scores import judged
-from fsmetrics.results.run import SomeRun
-from fsmetrics.scoring.predictions import decide
+from fsmetrics.results.record import RunRecord
+from fsmetrics.results.run import RunArrays, SomeRun
+
+
+def with_every_array(stored: dict[str, Any], record: RunRecord) -> RunArrays:
+    """Before version 3 a run kept no thresholds. They follow from its rule and each training set's base rate."""
+    if "thresholds" not in stored:
+        folds, rates = stored["folds"], stored["base_rate_probabilities"]
+        by_fold = [own[np.unique(fold, return_index=True)[1]] for own, fold in zip(rates, folds, strict=True)]
+        thresholds = np.vectorize(record.recipe.settings.threshold_at)(by_fold)
+        for prefix in ("", "all_features_", "rival_"):
+            if (own := stored.get(f"{prefix}probabilities")) is not None:
+                spread = np.expand_dims(thresholds, tuple(range(1, own.ndim - 1)))
+                stored[f"{prefix}thresholds"] = spread + np.zeros((*own.shape[:-1], 1))
+    return RunArrays(**{"study_rows": stored["rows"]} | stored)
 
 
 def with_every_score(run: SomeRun) -> SomeRun:
@@ -17,16 +30,15 @@ def with_every_score(run: SomeRun) -> SomeRun:
     if not (missing := [run.metric(name) for name in run.scored[arrays.scores.shape[-1] :]]):
         return run
 
-    def scored(probabilities: Floats, uncorrected: Floats) -> Floats:
-        return judged(
-            arrays.labels, probabilities, decide(uncorrected), arrays.folds, run.averagings, missing
-        )
+    def scored(probabilities: Floats) -> Floats:
+        unread = np.zeros(probabilities.shape, bool)  # what is missing reads the probabilities alone
+        return judged(arrays.labels, probabilities, unread, arrays.folds, run.averagings, missing)
 
     rates = arrays.base_rate_probabilities[:, None, None, None].repeat(len(run.averagings), axis=2)
     more = {
-        "scores": scored(arrays.probabilities, arrays.uncorrected),
-        "all_features_scores": scored(arrays.all_features_probabilities, arrays.all_features_uncorrected),
-        "base_rate_scores": scored(rates, rates)[:, 0, :, 0],
+        "scores": scored(arrays.probabilities),
+        "all_features_scores": scored(arrays.all_features_probabilities),
+        "base_rate_scores": scored(rates)[:, 0, :, 0],
     }
     whole: dict[str, Any] = {
         name: np.concatenate([getattr(arrays, name), added], axis=-1) for name, added in more.items()

@@ -7,7 +7,6 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from fsmetrics.engine.selection import Selected
@@ -15,29 +14,21 @@ from fsmetrics.records import Format, naming, plain_json, typed
 from fsmetrics.results.groups.sliced import GroupsRecord, Sliced, SlicedArrays
 from fsmetrics.results.record import RunRecord
 from fsmetrics.results.run import Resamples, Run, RunArrays
-from fsmetrics.results.uncertainty.bootstrap import DRAWS, with_bootstrap
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
+from fsmetrics.scoring.resampled import DRAWS
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import Bundle, opened, pack
 from fsmetrics.storage.members import Needs
-from fsmetrics.storage.rescoring import with_every_score
+from fsmetrics.storage.rescoring import with_every_array, with_every_score
 
 RUN = Format("run", "run", RunRecord, (upgrades.run_from_1, upgrades.run_from_2))
 RUN_FILE = "run.zip"
-_SAME_UNLESS_STORED = {
-    "study_rows": "rows",
-    "rival_uncorrected": "rival_probabilities",
-    "uncorrected": "probabilities",
-    "all_features_uncorrected": "all_features_probabilities",
-}
 
 
 def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = None, title: str = "") -> bytes:
     """`title` is its name in the list of runs, for a file that leaves the workspace."""
     members: dict[str, Any] = {"run.json": RUN.write(run.record), "models.json": plain_json(run.selected)}
-    for name, array in vars(run.arrays).items():
-        twin = _SAME_UNLESS_STORED.get(name)
-        if array.size and (twin is None or not np.array_equal(array, getattr(run.arrays, twin))):
-            members[f"{name}.npy"] = array
+    members |= {f"{name}.npy": array for name, array in vars(run.arrays).items() if array.size}
     if run.resamples is not None:
         members |= {f"bootstrap/{name}.npy": draws for name, draws in vars(run.resamples).items()}
     if run.sliced:
@@ -59,19 +50,14 @@ def read_run(source: Path | bytes) -> Run:
         _check_folder(source)
         source /= RUN_FILE
     with opened(source, "run.json", RUN, _needs) as (record, bundle):
-        arrays: dict[str, Any] = {}
-        for name in (field.name for field in fields(RunArrays)):
-            stored = bundle.get(f"{name}.npy")
-            if stored is not None:
-                arrays[name] = stored
-            elif _SAME_UNLESS_STORED.get(name) in arrays:
-                arrays[name] = arrays[_SAME_UNLESS_STORED[name]]
-        draws = {field.name: bundle.get(f"bootstrap/{field.name}.npy") for field in fields(Resamples)}
+        stored = {field.name: bundle.get(f"{field.name}.npy") for field in fields(RunArrays)}
+        arrays = with_every_array(
+            {name: array for name, array in stored.items() if array is not None}, record
+        )
+        draws = {field.name: _draws(bundle, field.name) for field in fields(Resamples)}
         resamples = None if draws["left_out_score"] is None else Resamples(**draws)
         selected = typed(bundle["models.json"], list[Selected])
-        run = Run(
-            record, RunArrays(**arrays), selected, bundle.get("students.json"), resamples, _sliced(bundle)
-        )
+        run = Run(record, arrays, selected, bundle.get("students.json"), resamples, _sliced(bundle))
         run = with_every_score(run)
         _check_shapes(run)
         # Version 1 kept too little of its bootstrap for a decision. The seed gives the same draws again.
@@ -132,3 +118,8 @@ def _check_shapes(run: Run) -> None:
     sizes = (arrays.probabilities.size, arrays.scores.size, arrays.labels.size, len(run.selected))
     if sizes != (keys * rows, keys * len(run.scored), rows, keys * run.fold_count):
         raise ValueError("the arrays don't match the settings")
+
+
+def _draws(bundle: Bundle, name: str) -> Any:
+    stored = bundle.get(f"bootstrap/{name}.npy")
+    return bundle.get(f"bootstrap/{name.replace('baseline', 'yardstick')}.npy") if stored is None else stored

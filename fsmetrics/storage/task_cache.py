@@ -113,15 +113,9 @@ class TaskCache:
             except Exception as error:  # diskcache trusts its stored settings, so damage can raise anything
                 is_damaged = not (is_disk_fault(error) or isinstance(error, diskcache.Timeout | MemoryError))
             with suppress(OSError):
-                if is_damaged or _has_write_ahead_log(database):
+                if is_damaged:
                     discard_database(database)
             return False
-
-
-def _has_write_ahead_log(database: Path) -> bool:
-    """The first release's cache has one. Without shared memory it can't be opened, and no task would be kept again."""
-    with database.open("rb") as file:
-        return file.read(20)[18:] == b"\x02\x02"
 
 
 def _checksum(key: str, body: bytes) -> bytes:

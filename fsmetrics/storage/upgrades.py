@@ -26,7 +26,7 @@ _METRICS_1 = {
 # Discovery kept the best scores, and compared nobody with their peers.
 _SEARCH_1 = {"winners": "k-best", "peers": []}
 # What version 2 did where a request was silent.
-_SETTINGS_2 = {"imbalance": "smote", "averaging": ["macro", "micro"], "aim": "all-round", "threshold": 0.5}
+_SETTINGS_2 = {"imbalance": "smote", "averaging": ["macro", "micro"], "aim": "all-round"}
 
 
 def run_from_1(run: Document) -> Document:
@@ -104,7 +104,10 @@ def _classifier_1(name: str, grid: str) -> Document:
 
 
 def run_from_2(run: Document) -> Document:
-    return run | {"recipe": _recipe_from_2(run["spec"])}
+    """Only its notes said which rows were left out."""
+    found = (re.match(r"(?:Left out|Skipped) ([\d,]+ rows? with.*)", note) for note in run["notes"])
+    attrition = [*run.get("attrition", ()), *(f"We left out {match[1]}" for match in found if match)]
+    return run | {"recipe": _recipe_from_2(run["spec"]), "attrition": attrition}
 
 
 def entry_from_2(entry: Document) -> Document:
@@ -131,8 +134,13 @@ def _recipe_from_2(request: Document) -> Document:
         return _with_discovery(
             {"source": request["tables"]["log"], "roles": roles, "settings": seed}, request
         )
-    recipe = request | {"settings": _SETTINGS_2 | request["settings"]}
+    recipe = request | {"settings": _settings_from_2(request["settings"])}
     return _with_discovery(recipe, request["discovery"]) if request.get("discovery") else recipe
+
+
+def _settings_from_2(settings: Document) -> Document:
+    """It cut at one half before any correction. Only for unbalanced classes is that not the base rate."""
+    return _SETTINGS_2 | {"threshold": 0.5 if settings.get("imbalance") == "none" else "base-rate"} | settings
 
 
 def _with_discovery(recipe: Document, discovery: Document) -> Document:
@@ -154,7 +162,7 @@ def model_from_2(model: Document) -> Document:
     if about.get("legacy_reading"):  # version 1 took '2/3' or '45 min' for words, and its levels say so
         levels = model["levels"]
         source["reading"] = {"learnt": {"kinds": dict.fromkeys(levels, "category"), "levels": levels}}
-    discovered = model["discovered"]
+    discovered, flagging = model["discovered"], about.get("flagging", {})
     student = discovered["student"] if discovered else training.get("student")
     choice = {
         "classifiers": [model["classifier"]],
@@ -164,11 +172,14 @@ def model_from_2(model: Document) -> Document:
     recipe = {
         "source": source,
         "roles": {"label": label["column"], "student": student},
-        "settings": _SETTINGS_2 | choice | {"imbalance": about["imbalance"]},
+        "settings": _settings_from_2(choice | {"imbalance": about["imbalance"]}),
         "discovery": discovered and discovered.get("timing", {}),
-        "flagging": about.get("flagging", {}),
+        "flagging": flagging | {"threshold": None},
     }
-    return model | {"about": about | {"recipe": recipe, "label": label}}
+    # Its threshold was on the probabilities before their correction.
+    cut, odds = 0.5 if flagging.get("threshold") is None else flagging["threshold"], model["odds"]
+    threshold = cut * odds / (cut * odds + 1 - cut)
+    return model | {"about": about | {"recipe": recipe, "label": label}, "threshold": threshold}
 
 
 def _label_of(rule: str) -> Document:

@@ -34,6 +34,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     unfit: Mapping[str, str] = field(default_factory=dict)
     """The ids and free text that were left out unasked, each with its reason."""
+    left_out: tuple[str, ...] = ()
+    """Such as "3 rows without a label in 'passed'"."""
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -52,8 +54,9 @@ class Dataset:
 def make_dataset(table: Table, roles: Roles) -> Dataset:
     with explained_by(table.notes):
         _check_names(table, roles)
-        frame, notes = _complete_rows(table.frame, roles)
+        frame, left_out = _complete_rows(table.frame, roles)
         labels, rule = binary_label(frame[roles.label], roles.positive, roles.split)
+    notes = [f"Left out {rows}." for rows in left_out]
     rows = frame.index.to_numpy(dtype=np.int64)
     students, ids = pd.factorize(frame[roles.student] if roles.student else rows)
     set_aside = {roles.label, roles.student, *roles.exclude}
@@ -72,6 +75,7 @@ def make_dataset(table: Table, roles: Roles) -> Dataset:
         rule,
         (*table.notes, *notes),
         unfit,
+        tuple(left_out),
     )
 
 
@@ -127,12 +131,12 @@ def _check_names(table: Table, roles: Roles) -> None:
 def _complete_rows(frame: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, list[str]]:
     if not len(frame):
         raise InputError("The table has no rows. Choose a file with data under its header.")
-    notes = []
+    left_out = []
     for role, name in (("label", roles.label), ("student", roles.student)):
         if name is None or not (missing := int(frame[name].isna().sum())):
             continue
         if missing == len(frame):
             raise InputError(f"No rows are left: the {role} column '{name}' is empty. Choose another column.")
-        notes.append(f"Left out {counted(missing, 'row')} without a {role} in '{name}'.")
+        left_out.append(f"{counted(missing, 'row')} without a {role} in '{name}'")
         frame = frame[frame[name].notna()]
-    return frame, notes
+    return frame, left_out

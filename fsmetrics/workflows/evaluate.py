@@ -35,7 +35,7 @@ def evaluate_model(
         raise InputError(f"No row has both a score and a value in '{label}'. Choose another file.")
     # Flagged among all the scored rows, so that these are the very flags of the list to act on.
     flagged = np.zeros(len(frame), bool)
-    flagged[scored] = saved.recipe.flagging.flags(scoring.uncorrected[scored])
+    flagged[scored] = saved.recipe.flagging.flags(scoring.probabilities[scored], saved.model.threshold)
     tested = Tested(
         labelled.labels[judged],
         pd.factorize(rows.student_codes[judged])[0],

@@ -20,18 +20,18 @@ def expected_of(
 ) -> Expected:
     settings, study = recipe.settings, prepared.study
     dataset, rows = study.dataset, study.tested
-    probabilities, uncorrected = np.empty((2, settings.repeats, len(rows)))
+    probabilities, thresholds = np.empty((2, settings.repeats, len(rows)))
     for fold, best in zip(folds, winners, strict=True):
         place = fold.repeat, rows.searchsorted(fold.test)
-        probabilities[place], uncorrected[place] = best.result.probabilities, best.result.uncorrected
-    predicted = np.array([recipe.flagging.flags(repeat) for repeat in uncorrected])
+        probabilities[place], thresholds[place] = best.result.probabilities, best.result.threshold
+    predicted = np.array(list(map(recipe.flagging.flags, probabilities, thresholds)))
     labels, students = dataset.labels[rows], pd.factorize(dataset.students[rows])[0]
     tested = Tested(
         labels, students, probabilities, predicted, study.outer_folds[:, rows], *settings.averaging
     )
     scores, rate, chosen = tested.scores, float(predicted.mean()), recipe.chosen_from
     if chosen is not None:
-        scores = corrected_scores(scores, chosen, recipe.flagging.is_usual, float(labels.mean()), rate)
+        scores = corrected_scores(scores, chosen, not recipe.flagging, float(labels.mean()), rate)
     groups = map(GroupReport.of, sliced_by(tested, prepared.groupings, settings.window, settings.seed))
     held_out = _held_out(settings, len(folds) // settings.repeats)
     return Expected(scores, rate, len(rows), held_out, chosen.models if chosen else None, tuple(groups))

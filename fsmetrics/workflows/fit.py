@@ -20,7 +20,6 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, counted
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.options import Learnt
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.sources import Source
@@ -29,7 +28,7 @@ from fsmetrics.workflows.expectations import expected_of
 from fsmetrics.workflows.fold_discovery import FoldDiscoverer
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import PreparedStudy, prepare_study
-from fsmetrics.workflows.study_data import StudyData, read_data
+from fsmetrics.workflows.study_data import StudyData, findings_about, read_data
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
             raise
         # A model needs fewer students than a study does. Any other fault stops its own fold too.
         why = f"It has no expected scores, as no students could be held out. {error}"
-        return PreparedFit(data, settings, None, [*data_warnings(data.table, data.dataset), why])
+        return PreparedFit(data, settings, None, [*map(str, findings_about(data)), why])
     rows, rule, run = len(prepared.data.dataset.rows), prepared.data.dataset.label_rule, recipe.chosen_from
     if run and (run.rows, run.label_rule) != (rows, rule):
         raise InputError(
@@ -108,7 +107,7 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
         )
         for fold in (whole, *folds)
     )
-    model = fit_final_model(whole, classifier, best.point, best.result.columns, settings.imbalance)
+    model = fit_final_model(whole, classifier, best.point, best.result.columns, settings)
     selected = best.described(whole.candidates)
     expected = expected_of(recipe, prepared.held_out, folds, others) if prepared.held_out else None
     discovered = discoverer.fitted[0] if discoverer else None

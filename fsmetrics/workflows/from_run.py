@@ -12,10 +12,11 @@ from fsmetrics.recipe.options import Options, make_recipe
 from fsmetrics.recipe.record import ChosenFrom, Recipe
 from fsmetrics.results.baseline_models import ALL_FEATURES, tuning_metric
 from fsmetrics.results.recommendation.decision import Decision, decision_of
-from fsmetrics.results.recommendation.leaderboard import Entrant
+from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.recommendation.rule import ExpectedScore, expected_of_choice
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.decision_rule import DecisionRule
+from fsmetrics.scoring.metrics import AT_CAPACITY
 from fsmetrics.spec import settings_of
 
 
@@ -50,7 +51,7 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
             "repeats": 1,
         }
         recipe = make_recipe(choice | options)
-        return replace(recipe, flagging=DecisionRule.asked(threshold, recipe.settings))
+        return replace(recipe, flagging=_flagging(threshold, recipe.settings))
     # The run's other models may be the user's own objects, which are gone.
     judges = tuple(name for name in run.recipe.settings.judges if not run.record.metrics[name].is_own)
     recipe = make_recipe(options, _one_choice(start or run.recipe, _BUILT_IN).with_settings(judges=judges))
@@ -66,10 +67,10 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
         )
     if threshold is not None and "capacity" not in options:
         return replace(recipe, flagging=DecisionRule(threshold))
-    return replace(recipe, flagging=DecisionRule.asked(threshold, recipe.settings))
+    return replace(recipe, flagging=_flagging(threshold, recipe.settings))
 
 
-def can_be_saved(run: Run, row: Entrant) -> bool:
+def can_be_saved(run: Run, row: ModelRow) -> bool:
     """Discovered features differ from fold to fold, so they can't all be forced in."""
     return row.kind == "search" or (row.metric == ALL_FEATURES and run.recipe.discovery is None)
 
@@ -99,7 +100,7 @@ def chosen_model(recipe: Recipe, decision: Decision, choice: ModelChoice) -> Rec
         choice._fields, choice, (run.classifiers, run.averagings, run.metrics), strict=True
     ):
         require_known(name, known, f"{what} in the run")
-    row = next(row for row in decision.jury.board.rows if row[:3] == choice)
+    row = next(row for row in decision.evidence.board.rows if row[:3] == choice)
     is_recommended = decision.recommended is not None and decision.recommended.row == row
     expected = decision.expected if is_recommended else expected_of_choice(run, *choice)
     return replace(_one_choice(recipe, choice), chosen_from=_chosen_from(decision, row, expected))
@@ -111,8 +112,8 @@ def _one_choice(recipe: Recipe, choice: ModelChoice) -> Recipe:
     )
 
 
-def _chosen_from(decision: Decision, row: Entrant, expected: Mapping[str, ExpectedScore]) -> ChosenFrom:
-    board, record = decision.jury.board, decision.run.record
+def _chosen_from(decision: Decision, row: ModelRow, expected: Mapping[str, ExpectedScore]) -> ChosenFrom:
+    board, record = decision.evidence.board, decision.run.record
     for name, described in ((row.classifier, record.classifiers), (row.metric, record.metrics)):
         if name in described and described[name].is_own:
             raise InputError(
@@ -127,3 +128,9 @@ def _chosen_from(decision: Decision, row: Entrant, expected: Mapping[str, Expect
         optimism={name: own[name] - item.score for name, item in known.items()},
         margins={name: max(item.high - item.score, item.score - item.low) for name, item in known.items()},
     )
+
+
+def _flagging(threshold: float | None, settings: Settings) -> DecisionRule:
+    """Beside a threshold, a capacity can only be meant for selecting by."""
+    only_selects = threshold is not None and AT_CAPACITY in settings.metrics
+    return DecisionRule(threshold, None if only_selects else settings.capacity)

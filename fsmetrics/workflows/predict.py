@@ -30,8 +30,7 @@ class Scoring:
     columns: pd.DataFrame
     scored: Flags
     probabilities: Floats
-    """NaN where a row is not scored, as in `uncorrected`."""
-    uncorrected: Floats
+    """NaN where a row is not scored."""
     doubts: list[Doubt]
     drift: pd.DataFrame
     warnings: list[str]
@@ -53,12 +52,12 @@ def score_rows(saved: SavedModel, rows: NewRows) -> Scoring:
         )
     scored = ~blank
     doubts = [*rows.doubts, *doubts_about(saved, aligned, scored), *_doubts_about_ids(saved, rows)]
-    probabilities, uncorrected = np.full((2, len(columns)), np.nan)
+    probabilities = np.full(len(columns), np.nan)
     matrix = feature_matrix(columns[scored], saved.model.features)
-    probabilities[scored], uncorrected[scored] = saved.model.predict(matrix)
+    probabilities[scored] = saved.model.predict(matrix)
     drift = drift_table(saved.summaries, columns, _independent_students(saved, rows))
     warnings = [*drift_warnings(drift, saved.titles), *(doubt.warning for doubt in doubts), *rows.warnings]
-    return Scoring(rows, columns, scored, probabilities, uncorrected, doubts, drift, warnings)
+    return Scoring(rows, columns, scored, probabilities, doubts, drift, warnings)
 
 
 def predict_rows(saved: SavedModel, rows: NewRows, flagging: DecisionRule | None = None) -> ScoredRows:
@@ -67,11 +66,9 @@ def predict_rows(saved: SavedModel, rows: NewRows, flagging: DecisionRule | None
     scoring, count = score_rows(saved, rows), len(rows.frame)
     scored = scoring.scored
     flagged, ranks = np.zeros(count, bool), np.zeros(count, np.int64)
-    flagged[scored], ranks[scored] = (
-        flagging.flags(scoring.uncorrected[scored]),
-        ranks_of(scoring.uncorrected[scored]),
-    )
-    ties = list(_tie_at_the_cut(scoring.uncorrected, flagged))
+    flagged[scored] = flagging.flags(scoring.probabilities[scored], saved.model.threshold)
+    ranks[scored] = ranks_of(scoring.probabilities[scored])
+    ties = list(_tie_at_the_cut(scoring.probabilities, flagged))
     first = {
         "row": rows.frame.index,
         "probability": scoring.probabilities,
@@ -124,8 +121,8 @@ def _doubts_about_ids(saved: SavedModel, rows: NewRows) -> Iterator[Doubt]:
         yield Doubt(repeated, "the id repeats", warning)
 
 
-def _tie_at_the_cut(uncorrected: Floats, flagged: Flags) -> Iterator[Doubt]:
-    tied = uncorrected == uncorrected[flagged].min(initial=np.inf)
+def _tie_at_the_cut(probabilities: Floats, flagged: Flags) -> Iterator[Doubt]:
+    tied = probabilities == probabilities[flagged].min(initial=np.inf)
     if (tied & ~flagged).any():
         warning = (
             f"{tied.sum():,} rows tie at the last place, and there is room for {(tied & flagged).sum():,} of them. "

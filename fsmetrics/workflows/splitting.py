@@ -6,7 +6,7 @@ import pandas as pd
 
 from fsmetrics.engine.cv.splitters import ByStudent, EachLevel, HeldBack, Splitter, rows_with
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import InputError, require_known
+from fsmetrics.errors import InputError, Remedy, require_known
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.workflows.enrolled_folds import ByEnrolledStudent
 from fsmetrics.workflows.study_data import StudyData
@@ -24,7 +24,8 @@ def without_split_column(data: StudyData, settings: Settings) -> StudyData:
     column, dataset = _column(data, name), data.dataset
     if name in settings.force:
         raise InputError(
-            f"'{name}' decides which rows are tested, so it can't be a feature. Don't force it in."
+            f"'{name}' decides which rows are tested, so it can't be a feature. Don't force it in.",
+            Remedy("force"),
         )
     if settings.test_on and str(dataset.roles.split).casefold() == "median":
         is_training = column.notna() & ~rows_with(column, settings.test_on[name])

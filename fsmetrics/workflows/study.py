@@ -13,7 +13,6 @@ from fsmetrics.results.recommendation.aims import check_aim
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.bootstrap import is_quick, with_bootstrap
 from fsmetrics.storage.run_file import run_bytes
-from fsmetrics.tables.checks.warnings import data_warnings
 from fsmetrics.tables.grouping import Grouping
 from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.estimate import Estimate, estimate
@@ -21,7 +20,7 @@ from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
 from fsmetrics.workflows.groups import study_groupings, with_groupings
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.splitting import splitter_for, without_split_column
-from fsmetrics.workflows.study_data import StudyData, read_data, telling_blanks
+from fsmetrics.workflows.study_data import StudyData, findings_about, read_data
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def prepare_study(recipe: Recipe, data: StudyData) -> PreparedStudy:
     check_aim(recipe)
     data = without_split_column(data, recipe.settings)
     study = Study(data.dataset, recipe.settings, splitter_for(data, recipe.settings))
-    warnings = [*telling_blanks(data), *data_warnings(data.table, data.dataset, recipe.settings.outer_folds)]
+    warnings = list(map(str, findings_about(data, recipe.settings.outer_folds)))
     return PreparedStudy(data, study, warnings, study_groupings(data, study))
 
 
@@ -64,11 +63,12 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
             watch(Progress("Preparing the folds"))
     notes = [*prepared.warnings, *([*discoverer.warnings, OPTIMISM_NOTE] if discoverer else [])]
     descriptions = discoverer.descriptions if discoverer else {}
-    account = data.log.joined.account if data.log else []
     execution = Execution(recipe.settings.for_rows(len(study.tested)), folds, executor, cache)
 
     def run_of(classifiers: Sequence[str], rivals: tuple[str, ...] = ()) -> Run:
-        searched = Searched(study, folds, execution.results, *execution.effort, notes, descriptions, account)
+        searched = Searched(
+            study, folds, execution.results, *execution.effort, notes, descriptions, data.attrition
+        )
         return assemble(recipe.with_settings(classifiers=tuple(classifiers), rivals=rivals), searched)
 
     execution.run(

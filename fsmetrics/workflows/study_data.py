@@ -1,14 +1,17 @@
 """The data of a study or a model: a plain table, or the outcome rows of a log."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.tables import LogTables
-from fsmetrics.errors import listed
+from fsmetrics.engine.settings import Settings
+from fsmetrics.errors import counted, listed
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.tables.checks.warnings import data_warnings
+from fsmetrics.tables.checks.warnings import check_data
 from fsmetrics.tables.dataset import Dataset, make_dataset
+from fsmetrics.tables.findings import Finding
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.sources import Load
@@ -24,6 +27,16 @@ class StudyData:
     table: Table
     dataset: Dataset
     log: LinkedLog | None = None
+
+    @property
+    def attrition(self) -> list[str]:
+        """In sentences for a methods paragraph: which rows of the files are not in the study."""
+        skipped = sum(table.skipped for table in self.tables.all)
+        return [
+            *(self.log.joined.account if self.log else ()),
+            *[f"We left out {counted(skipped, 'row')} that held a text chosen for skipping."] * bool(skipped),
+            *(f"We left out {rows}." for rows in self.dataset.left_out),
+        ]
 
 
 def read_data(recipe: Recipe, load: Load) -> StudyData:
@@ -82,26 +95,22 @@ def barred_columns(joined: Joined, settings: DiscoverySettings, roles: Roles) ->
     }
 
 
-def leaking_columns(data: StudyData) -> dict[str, str]:
-    """The features among the rows' own columns that give the label away, each with its warning."""
-    warnings = [text for text in data_warnings(data.table, data.dataset) if "the label away" in text]
-    warnings += telling_blanks(data)
-    found = {
-        name: [text for text in warnings if text.startswith(f"'{name}' ")] for name in data.dataset.columns
-    }
-    return {name: texts[0] for name, texts in found.items() if texts}
+def findings_about(data: StudyData, outer_folds: int = Settings.outer_folds) -> list[Finding]:
+    return [*_telling_blanks(data), *check_data(data.table, data.dataset, outer_folds)]
 
 
-def telling_blanks(data: StudyData) -> list[str]:
+def _telling_blanks(data: StudyData) -> Iterator[Finding]:
     """A gradebook's column that is filled in for one class only, such as the day on which a student left."""
-    labels, warnings = data.dataset.labels, []
+    labels = data.dataset.labels
     for name, column in data.dataset.columns.items() if data.log else ():
         given = labels[column.notna().to_numpy()]
         commoner = given.mean() > 0.5 if len(given) else True
         expected_others = len(given) * (labels != commoner).mean()
         if expected_others >= _FEWEST_EXPECTED and (given != commoner).sum() <= 0.05 * expected_others:
-            warnings.append(
-                f"'{name}' gives the label away: {(given == commoner).mean():.0%} of the rows that have it are of one "
-                "class. Leave it out or, if it says when students left, name it as that column."
+            yield Finding(
+                "giveaway",
+                (name,),
+                f"'{name}' gives the label away: {(given == commoner).mean():.0%} of the rows that have it "
+                f"are of one class.",
+                "Leave it out or, if it says when students left, name it as that column.",
             )
-    return warnings

@@ -39,10 +39,14 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     user.go("Predicted rate").sees(f"Recall flags the most students ({summary['predicted_rate'].max():.1%})")
     table = pd.read_csv(io.BytesIO(user.download("CSV")), index_col="metric")
     pd.testing.assert_series_equal(table["predicted_rate"], summary["predicted_rate"], check_like=True)
+    row = expected.decision.recommended.leader
     model = expected.models.query(
-        "classifier == 'logreg' and averaging == 'macro' and metric == 'mcc' and fold == 0"
+        "classifier == @row.classifier and averaging == @row.averaging and fold == 0"
     )
-    user.go("Feature paths").sees(f"best inner MCC of {model['inner_score'].item():.3f}")
+    model = model[model["metric"] == row.metric]
+    user.go("Feature paths").sees(
+        f"best inner {expected.titles[row.metric]} of {model['inner_score'].item():.3f}"
+    )
 
 
 def test_awkward_names_stay_text_in_pages_charts_and_the_report(server, visit, tmp_path):

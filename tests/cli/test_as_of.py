@@ -70,7 +70,7 @@ def test_later_rows_and_tested_labels_change_no_prediction_for_the_next_class(fs
     assert set(roster["student"][trained]).isdisjoint(before["student"])
 
 
-def test_a_model_keeps_its_day_and_scores_everyone_on_the_roster(fsmetrics):
+def test_a_model_keeps_its_day_and_scores_everyone_who_is_still_there(fsmetrics):
     write(*course())
     fsmetrics(
         "fit", *LOG, "--as-of", 30, "--classifier", "nb", "--metric", "auc", "--patience", 1, "--out", "model"
@@ -84,10 +84,10 @@ def test_a_model_keeps_its_day_and_scores_everyone_on_the_roster(fsmetrics):
         return pd.read_csv("scores.csv")
 
     everyone = scores(log)
-    assert everyone["student"].tolist() == roster["student"].tolist()
+    assert everyone["student"].tolist() == roster["student"][~(roster["left"] <= 30)].tolist()
     assert everyone["probability"].equals(scores(log[log["day"] <= 30])["probability"])
     assert not everyone["probability"].equals(scores(log, "--as-of", 50)["probability"])
-    assert len(scores(log, "--until", "left")) == (~(roster["left"] <= 30)).sum()
+    assert len(scores(log, "--until", "")) == len(roster)
 
 
 @pytest.mark.parametrize(

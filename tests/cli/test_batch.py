@@ -66,6 +66,6 @@ def test_a_fault_in_the_plan_is_refused_at_once(fsmetrics, sections, message):
 
 def test_a_plan_can_name_a_log_with_its_tables(fsmetrics):
     text = 'file = "log.csv"\ndiscover = true\noutcomes = "grades.csv"\ntime = "day"\nas-of = 30'
-    discovery = read_plan(plan_of(text))["log"].discovery
-    assert (discovery.settings.outcome, discovery.settings.as_of) == ("passed", "30")
-    assert Path(discovery.tables.outcomes.address) == Path("plans/grades.csv").absolute()
+    recipe = read_plan(plan_of(text))["log"]
+    assert (recipe.roles.label, recipe.discovery.as_of) == ("passed", "30")
+    assert Path(recipe.tables.outcomes.address) == Path("plans/grades.csv").absolute()

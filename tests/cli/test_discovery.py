@@ -111,7 +111,7 @@ def test_the_reports_command_repeats_a_study_with_discovery(fsmetrics):
     assert_same_results(load_run("results"), load_run("out"))
 
 
-def test_a_model_with_discovered_features_scores_a_new_log_without_a_gradebook(fsmetrics):
+def test_a_model_with_discovered_features_scores_a_new_log_without_its_results(fsmetrics):
     write_log()
     fsmetrics(
         "fit",
@@ -129,9 +129,10 @@ def test_a_model_with_discovered_features_scores_a_new_log_without_a_gradebook(f
         1,
     )
     _, grades = write_log(seed=1)
-    fsmetrics("predict", "model", "log.csv", "--out", "scores.csv")
+    grades.drop(columns="passed").to_csv("roster.csv", index=False)
+    fsmetrics("predict", "model", "log.csv", "--outcomes", "roster.csv", "--out", "scores.csv")
     scores = pd.read_csv("scores.csv")
-    assert scores["who"].tolist() == grades["pupil"].tolist()
+    assert scores["student"].tolist() == grades["pupil"].tolist()
     assert roc_auc_score(grades["passed"], scores["probability"]) > 0.85
 
 

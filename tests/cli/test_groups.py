@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 from fsmetrics import load_run
 from fsmetrics.storage.workspace import Workspace
@@ -34,6 +35,7 @@ def test_groups_are_added_to_a_study_of_a_log_and_to_a_runs_folder(fsmetrics):
     (run_id,) = (entry.id for entry in Workspace().entries())
     expected = load_run("study").groups
     assert dict(expected[["group", "rows"]].to_numpy()) == people["track"].value_counts().to_dict()
+    Path("study/recipe.toml").unlink()
     assert "Name the file" in fsmetrics("groups", "study", "--groups", "track", expect=2).err
     fsmetrics("groups", "study", "grades.csv", "--groups", "track", "--out", "later")
     fsmetrics("groups", run_id, "--groups", "track")

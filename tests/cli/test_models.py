@@ -77,7 +77,7 @@ def test_unseen_and_respelled_categories_work_and_a_missing_column_is_named(fsme
     assert "'effort'" in fsmetrics("predict", "model", "lacking.csv", "--out", "scores.csv", expect=2).err
     small_class().assign(effort="high").to_csv("words.csv", index=False)
     assert (
-        "a number in 'effort'"
+        "'effort' has 'high' in line 2"
         in fsmetrics("predict", "model", "words.csv", "--out", "scores.csv", expect=2).err
     )
 

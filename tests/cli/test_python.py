@@ -12,7 +12,7 @@ import fsmetrics as api
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.engine.settings import Settings
 from fsmetrics.spec import settings_of
-from tests.promises.conftest import RELEASE
+from tests.promises.conftest import RELEASES
 from tests.samples import quick_run, small_class
 
 LOG_FLAGS = [
@@ -48,7 +48,7 @@ def assert_written(table, file):
 @pytest.fixture
 def log(fsmetrics):
     for name in ("log", "items", "grades"):
-        shutil.copy(RELEASE / "files" / f"{name}.csv", ".")
+        shutil.copy(RELEASES["7f833c2"] / "files" / f"{name}.csv", ".")
     tables = {"lookups": api.read_table("items.csv"), "outcomes": api.read_table("grades.csv")}
     return api.read_table("log.csv"), {"student": "student", "time": "day", "keep": 2, "rounds": 1, **tables}
 

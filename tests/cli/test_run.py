@@ -17,7 +17,7 @@ EXPORTED = {
     "summary": "metric mean_rank cal predicted_rate n_features",
     "scores": f"{KEY} judged_by score rank",
     "predictions": f"{KEY} row student fold label probability predicted uncorrected_probability",
-    "models": f"{KEY} fold hyperparameters features inner_score",
+    "models": f"{KEY} fold hyperparameters features inner_score threshold",
     "paths": f"{KEY} fold step feature inner_score kept runner_up runner_up_score action",
     "inner_folds": "repeat fold row inner_fold",
 }

@@ -3,7 +3,8 @@ import zipfile
 
 import pytest
 
-from fsmetrics.dashboard.shell.page_wording import for_a_page
+from fsmetrics.dashboard.shell.messages import for_a_page
+from fsmetrics.errors import InputError
 from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.charts.style import distinct_labels
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
@@ -60,19 +61,12 @@ def test_a_lesson_s_newer_position_replaces_the_older_and_a_cancelled_run_does_n
     assert "Cancelled" in texts(app.info)[0] and "goes on" not in str(texts(app.caption))
 
 
-@pytest.mark.parametrize(
-    ("message", "on_a_page"),
-    [
-        ("Name the time column (--time).", "Name the time column."),
-        (
-            "Their values suggest --on id=pupil id --on day=date.",
-            "Their values suggest joining 'pupil id' to the log's 'id' and 'date' to the log's 'day'.",
-        ),
-        ("Use fewer folds.", "Use fewer folds. The folds are under Advanced settings on the Run page."),
-    ],
-)
-def test_a_page_speaks_of_its_own_controls(message, on_a_page):
-    assert for_a_page(message) == on_a_page
+def test_a_page_says_where_a_control_is():
+    with pytest.raises(InputError) as refused:
+        quick_run(outer_folds=100)
+    assert for_a_page(refused.value).endswith(
+        "'Outer folds' is under Advanced settings on the Run page. 'Student' is on the Data page."
+    )
 
 
 def test_a_run_keeps_its_name_and_opens_from_the_download_of_all_tables():

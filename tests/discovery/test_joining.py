@@ -79,7 +79,7 @@ def test_differently_named_keys_are_suggested():
             "repeat in the outcome table: 1 of its rows .* first '7'.*A key is missing.*module",
         ),
         ({"lookups": [pd.concat([TASKS, TASKS])]}, "repeat in lookup 1"),
-        ({"lookups": (), "on": ()}, "share no column name.*--on student=Pupil"),
+        ({"lookups": (), "on": ()}, "share no column name.*joining on 'student' = 'Pupil'"),
         ({"outcomes": GRADES.assign(Pupil=list("pqrs"))}, "No row of the log matches"),
         ({"on": [("student", "Pupl")]}, "Did you mean 'Pupil'"),
         ({"on": [("student", "Pupil"), ("final", "x")]}, "final=x join no table"),

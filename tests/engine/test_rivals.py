@@ -7,6 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from fsmetrics.reporting.views.rivals import rivals_view
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.subsets import narrowed
 from fsmetrics.storage.run_file import read_run, run_bytes
 from tests.samples import quick_run
@@ -34,7 +35,9 @@ def test_the_lasso_is_tuned_on_the_studys_inner_folds_as_scikit_learn_would():
             expected, abs=5e-3
         )
         sizes.append(np.count_nonzero(tuned.best_estimator_[-1].coef_))
-    rows = narrowed(run, averaging=["micro"]).leaderboard.query("kind == 'rival'").set_index("classifier")
+    rows = (
+        Leaderboard(narrowed(run, averaging=["micro"])).table.query("kind == 'rival'").set_index("classifier")
+    )
     assert rows.loc["filter", "auc"] > 0.9
     assert rows.loc["lasso", "n_features"] == pytest.approx(np.mean(sizes), abs=0.5)
 

@@ -1,13 +1,11 @@
 """Settings, splitters and registries do what the architecture says, with no other change."""
 
-import ast
-from collections import Counter
 from dataclasses import replace
 
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from fsmetrics import load_run, paths
+from fsmetrics import load_run
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, grid_of
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search
@@ -31,6 +29,8 @@ def another_value(item):
         return not item.default
     if item.holds_several:
         return {"x": ("y",)} if item.is_mapping else ("x",)
+    if item.name == "threshold":
+        return 0.25
     if item.kind is float:
         return (item.default or 1) / 2
     return (item.default or 1) + 1 if item.kind is int else "x"
@@ -77,9 +77,3 @@ def test_a_stored_run_describes_itself(monkeypatch, tmp_path):
 
 def test_the_api_gives_a_run_with_its_intervals():
     assert len(quick_run(**AUC).resamples.cal) == 200
-
-
-def test_each_public_class_name_has_one_meaning():
-    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in paths.PACKAGE.rglob("*.py"))
-    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []

@@ -6,7 +6,7 @@ import pytest
 from fsmetrics import InputError
 from fsmetrics.reporting.views.capacity import capacity_views
 from fsmetrics.results.gains import Gains
-from fsmetrics.scoring.capacity import positives_reached
+from fsmetrics.scoring.decision_rule import positives_reached
 from fsmetrics.scoring.metrics import METRICS, at_capacity
 from fsmetrics.scoring.predictions import Predictions
 from fsmetrics.scoring.resampled import Resampled

@@ -4,8 +4,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
 from fsmetrics.kernels.metrics.tallies import CompiledPredictions
+from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.formulas import auc, rmse
-from fsmetrics.scoring.predictions import Predictions, decide
+from fsmetrics.scoring.predictions import Predictions
 
 
 @pytest.mark.parametrize("folds", [1, 3])
@@ -14,7 +15,7 @@ from fsmetrics.scoring.predictions import Predictions, decide
 def test_tallies_equal_scikit_learns(rows, decimals, folds):
     random = np.random.default_rng(rows)
     labels, probabilities = random.permutation(rows) < 0.4 * rows, random.random((5, rows)).round(decimals)
-    predicted = decide(probabilities)
+    predicted = decide(probabilities, 0.5)
     parts = [
         CompiledPredictions(labels[part], probabilities[:, part], predicted[:, part])
         for part in np.array_split(np.arange(rows), folds)

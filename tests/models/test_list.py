@@ -10,7 +10,7 @@ import pytest
 
 from fsmetrics import InputError, fit_model, load_model, read_table
 from tests.models.classes import FORCED, plain_pipeline, year_group
-from tests.promises.conftest import RELEASE
+from tests.promises.conftest import RELEASES
 
 REASONS = ["reason_1", "reason_2", "reason_3"]
 
@@ -159,23 +159,25 @@ def test_a_flag_below_one_half_under_corrected_smote_is_explained():
 
 def test_roster_students_without_a_log_row_are_listed_by_id():
     log, items, grades = (
-        read_table(RELEASE / "files" / f"{name}.csv") for name in ("log", "items", "grades")
+        read_table(RELEASES["7f833c2"] / "files" / f"{name}.csv") for name in ("log", "items", "grades")
     )
     absent = grades["student"][~grades["student"].isin(log["student"])]
     with pytest.warns(UserWarning, match="Did not score 2 rows with no row in the log") as heard:
-        load_model(RELEASE / "files" / "log-model.zip").predict(log, lookups=[items], outcomes=grades)
+        load_model(RELEASES["7f833c2"] / "files" / "log-model.zip").predict(
+            log, lookups=[items], outcomes=grades
+        )
     assert all(f"'{name}'" in str(heard[0].message) for name in absent)
 
 
 def test_a_released_model_ranks_is_checked_and_says_what_needs_a_refit(fsmetrics):
-    old, table = RELEASE / "files" / "model.zip", RELEASE / "files" / "class.csv"
+    old, table = RELEASES["7f833c2"] / "files" / "model.zip", RELEASES["7f833c2"] / "files" / "class.csv"
     flags = ["--student", "student", "--capacity", 5]
     assert "Refit it to get reasons" in fsmetrics("predict", old, table, "--out", "list.csv", *flags).out
     scored, rows = pd.read_csv("list.csv"), pd.read_csv(table)
     assert (scored["predicted"].sum(), scored["student"].tolist()) == (5, rows["student"].tolist())
     assert "Drift was not checked" in fsmetrics("evaluate", old, table, "--out", "check").out
     scores = pd.read_csv("check/scores.csv", index_col="judged_by")
-    released = pd.read_csv(RELEASE / "files" / "scores.csv")
+    released = pd.read_csv(RELEASES["7f833c2"] / "files" / "scores.csv")
     assert scores["score"]["accuracy"] == pytest.approx((released["predicted"] == rows["passed"]).mean())
     assert scores["expected"].isna().all()
     fsmetrics("card", old, "--out", "card.html")

@@ -19,11 +19,12 @@ from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import brier_parts
 from fsmetrics.results.recommendation.rule import expected_of_choice
 from fsmetrics.results.run import CHOICE, KEY
-from fsmetrics.results.uncertainty.bootstrap import drawn_copies, with_bootstrap
+from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
+from fsmetrics.scoring.resampled import student_draws
 from fsmetrics.storage.example_run import EXAMPLE_PATH
 from fsmetrics.tables.scenarios import simulate
 from fsmetrics.tables.simulation import SimulatedClass
-from tests.promises.conftest import RELEASE
+from tests.promises.conftest import RELEASES
 from tests.samples import quick_run, small_class
 
 
@@ -100,7 +101,9 @@ def test_the_expected_score_is_that_of_each_draws_pick_on_the_students_left_out(
         [run.arrays.probabilities[0, 0, 0], run.arrays.all_features_probabilities[0, 0, 0, :1]]
     )
     scores = []
-    for pick, copies in zip(decision.picks, islice(drawn_copies(run), 200), strict=True):
+    for pick, copies in zip(
+        decision.picks, islice(student_draws(run.arrays.students, seed=0), 200), strict=True
+    ):
         positive, negative = (models[pick][(copies == 0) & side] for side in (labels, ~labels))
         scores.append((1 + np.sign(positive[:, None] - negative).mean()) / 2)
     assert len(set(decision.picks)) > 1
@@ -126,7 +129,7 @@ def test_a_steady_but_tiny_lead_names_no_winner():
     arrays = run.arrays
     probabilities = arrays.probabilities[:, :, :, :1].repeat(2, axis=3)
     probabilities[:, :, :, 1] += 0.005 * np.where(arrays.labels, -probabilities[:, :, :, 1], 0)
-    arrays = replace(arrays, probabilities=probabilities, uncorrected=probabilities)
+    arrays = replace(arrays, probabilities=probabilities)
     close = with_bootstrap(replace(run, arrays=rescored(run, arrays), resamples=None))
     assert close.resamples.mean_rank.mean(axis=0).ravel().tolist() == [0, 1]
     assert close.verdict["aims"]["all-round"]["winner"] is None
@@ -189,7 +192,7 @@ def test_a_mostly_zero_count_still_has_two_ends():
 
 
 def test_a_released_run_gets_a_decision_and_says_what_it_lacks():
-    run = load_run(RELEASE / "files" / "study")
+    run = load_run(RELEASES["7f833c2"] / "files" / "study")
     micro = run.predictions.query("averaging == 'micro'").groupby(KEY)
     aucs = micro.apply(lambda rows: roc_auc_score(rows["label"], rows["probability"])).groupby(CHOICE).mean()
     assert len(aucs) and run.leaderboard.set_index(CHOICE)["auc"][aucs.index].tolist() == pytest.approx(

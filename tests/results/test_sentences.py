@@ -171,9 +171,9 @@ def test_the_published_tables_sentences_follow_from_their_mean_rows():
 def test_a_thresholds_scores_follow_from_its_counts_under_macro_averaging_too():
     run, _ = shown("one classifier and one repeat")
     rows = run.predictions.query("metric == 'f1' and averaging == 'macro'")
-    threshold = rows["uncorrected_probability"].nlargest(3).min()
+    threshold = rows["probability"].nlargest(3).min()
     scores = Thresholded(run, 0, "nb", "macro", "f1").scores(threshold).set_index("metric")["score"]
-    flagged = rows["uncorrected_probability"] > threshold
+    flagged = rows["probability"] > threshold
     assert scores["precision"] == precision_score(rows["label"], flagged)
     assert scores["recall"] == recall_score(rows["label"], flagged)
 

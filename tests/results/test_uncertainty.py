@@ -14,7 +14,6 @@ from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.results.uncertainty.spread import measured
 from fsmetrics.scoring.calibration import CalOfMany, cal
 from fsmetrics.scoring.metrics import METRICS
-from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.scenarios import simulate
 from fsmetrics.tables.simulation import SimulatedClass
 from tests.samples import assert_same_results, quick_run, small_class
@@ -52,7 +51,7 @@ def test_each_draw_is_scored_as_its_rows_would_be(monkeypatch, at_once):
         rows = np.concatenate([np.flatnonzero(arrays.students == s) for s in random.integers(24, size=24)])
         labels, predicted, folds = (
             arrays.labels[rows],
-            decide(arrays.uncorrected[..., rows]),
+            run.predicted[..., rows],
             arrays.folds[:, rows],
         )
         scores = judged(
@@ -143,7 +142,7 @@ def test_the_threshold_moves_counts_and_words_together():
     assert model.scores(0.5).set_index("metric")["score"][stored.index].tolist() == pytest.approx(
         stored.tolist()
     )
-    flagged, positive = rows["uncorrected_probability"] > 0.3, rows["label"] == 1
+    flagged, positive = rows["probability"] > 0.3, rows["label"] == 1
     found, missed = (flagged & positive).sum(), (~flagged & positive).sum()
     assert (
         model.sentence(0.3)

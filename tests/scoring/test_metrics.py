@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from fsmetrics.scoring.averaging import FoldedPredictions
+from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import METRICS, make_metric
-from fsmetrics.scoring.predictions import Predictions, decide
+from fsmetrics.scoring.predictions import Predictions
 
 
 def markedness(labels, predicted):
@@ -41,7 +42,7 @@ EXPECTED = {
 
 def batch(labels, *probabilities):
     probabilities = np.array(probabilities, dtype=float)
-    return Predictions(np.array(labels, dtype=bool), probabilities, decide(probabilities))
+    return Predictions(np.array(labels, dtype=bool), probabilities, decide(probabilities, 0.5))
 
 
 @given(seed=st.integers(0, 10_000), rows=st.integers(2, 60), decimals=st.sampled_from([0, 1, 6]))
@@ -60,7 +61,7 @@ def test_a_model_that_flags_no_one_scores_zero(name):
 
 
 def test_a_row_is_flagged_only_clearly_above_one_half():
-    assert decide(np.array([0.5, 0.5 + 1e-10, 0.5 + 1e-8])).tolist() == [False, False, True]
+    assert decide(np.array([0.5, 0.5 + 1e-10, 0.5 + 1e-8]), 0.5).tolist() == [False, False, True]
 
 
 def test_macro_leaves_out_the_folds_that_a_metric_cannot_score():

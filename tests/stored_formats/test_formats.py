@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 from fsmetrics import InputError, compare_metrics, load_run, read_table
-from fsmetrics.discovery.tables import LogTables
 from fsmetrics.reporting.report import run_report
 from fsmetrics.results.run import TABLES
 from fsmetrics.results.subsets import narrowed
@@ -23,6 +22,8 @@ from fsmetrics.storage.model_file import read_model
 from fsmetrics.storage.run_file import read_run, run_bytes
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.options import Roles
+from fsmetrics.tables.sources import DATA_FRAME, TableSet
+from fsmetrics.workflows.new_rows import new_rows
 from fsmetrics.workflows.predict import predict_rows
 from fsmetrics.workflows.study import prepare_study
 from fsmetrics.workflows.study_data import read_data
@@ -63,7 +64,8 @@ def test_version_1_models_and_features_give_the_values_that_they_gave(old_worksp
     table = old_workspace.load(old_workspace.entries()[0].recipe.sources[0])
     expected = pd.read_csv(OLD / "model-probabilities.csv")
     for name in expected:
-        scored = predict_rows(read_model(old_result(old_workspace, name)), LogTables(table))
+        saved = read_model(old_result(old_workspace, name))
+        scored = predict_rows(saved, new_rows(saved, TableSet(DATA_FRAME), lambda source: table, {}))
         assert scored.table["probability"].tolist() == pytest.approx(expected[name].tolist())
     found = read_discovery(old_result(old_workspace, "discovery"))
     pd.testing.assert_frame_equal(

@@ -6,7 +6,7 @@ import pytest
 
 from fsmetrics.errors import InputError
 from fsmetrics.tables.aligning import aligned_columns
-from fsmetrics.tables.checks.warnings import data_warnings
+from fsmetrics.tables.checks.warnings import check_data
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import load_table, table_from_frame
@@ -96,3 +96,7 @@ def test_a_failure_carries_the_note_that_explains_it():
     with pytest.raises(InputError, match="not numeric") as caught:
         make_dataset(table, Roles("mark", split="median"))
     assert "'82*'" in caught.value.__notes__[0]
+
+
+def data_warnings(table, dataset):
+    return list(map(str, check_data(table, dataset)))

@@ -4,7 +4,7 @@ import pytest
 
 from fsmetrics import read_table
 from fsmetrics.errors import InputError
-from fsmetrics.tables.checks.warnings import data_warnings
+from fsmetrics.tables.checks.warnings import check_data
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.features import feature_matrix, learn_features
 from fsmetrics.tables.labels import binary_label
@@ -121,3 +121,7 @@ def test_each_warning_names_its_column(change, student, warning):
     table = table_from_frame(change(small_class(rows=240, rows_per_student=2)))
     warnings = data_warnings(table, make_dataset(table, Roles("passed", student)))
     assert [warning in text for text in warnings if "looks like an id" not in text] == [True]
+
+
+def data_warnings(table, dataset):
+    return list(map(str, check_data(table, dataset)))

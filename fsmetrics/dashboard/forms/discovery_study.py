@@ -13,7 +13,7 @@ from fsmetrics.errors import listed
 from fsmetrics.recipe.options import make_recipe
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.workflows.discover import study_of
-from fsmetrics.workflows.study_data import leaking_columns
+from fsmetrics.workflows.study_data import findings_about
 
 
 def study_form(found: Discovery, discovery_id: str) -> None:
@@ -26,7 +26,8 @@ def study_form(found: Discovery, discovery_id: str) -> None:
     offered, added = list(data.dataset.columns), []
     if offered:
         table = "gradebook" if discovery.gradebooks else "log"
-        leaks = kept(lambda: leaking_columns(data), "leaks", recipe, sources=recipe.sources)
+        findings = kept(lambda: findings_about(data), "findings", recipe, sources=recipe.sources)
+        leaks = {found.columns[0]: str(found) for found in findings if found.kind == "giveaway"}
         added = st.pills(
             f"Add the {table}'s own columns to the study? Choose only what is known when the prediction is made.",
             offered,

@@ -16,22 +16,29 @@ from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.thresholds import Thresholded
-from fsmetrics.scoring.decision_rule import USUAL_THRESHOLD, DecisionRule
+from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.fit import prepare_fit
 from fsmetrics.workflows.from_run import ModelChoice, can_be_saved, chosen_model, recommended_model
 from fsmetrics.workflows.splitting import splittable_columns
 
-_WAYS = {"threshold": "Above a threshold", "count": "A number of rows", "share": "A share of the rows"}
+_WAYS = {
+    "own": "As it was selected",
+    "threshold": "Above a threshold",
+    "count": "A number of rows",
+    "share": "A share of the rows",
+}
 _MOST_PLACES = 1_000_000_000
 
 
 def flagging_controls(usual: DecisionRule, key: str) -> DecisionRule:
     capacity = usual.capacity or 0
     way = choice("Flag", list(_WAYS), _WAYS.__getitem__, f"{key}-way", _way(usual))
+    if way == "own":
+        return DecisionRule()
     if way == "threshold":
         return DecisionRule(
-            number("Threshold", 0.0, 1.0, usual.cut, 0.05, f"{key}-threshold", True, width=150)
+            number("Threshold", 0.0, 1.0, usual.threshold or 0.5, 0.05, f"{key}-threshold", True, width=150)
         )
     if way == "count":
         places = int(capacity) or 50
@@ -66,8 +73,8 @@ def fit_at_once(shown: ShownRun, one: Recipe, flagging: DecisionRule | None = No
     ):
         set_choice(key, name)
     set_choice("flag-way", way := _way(flagging))
-    if way != "share":
-        set_choice(f"flag-{way}", int(flagging.capacity) if flagging.capacity else flagging.cut)
+    if way in ("count", "threshold"):
+        set_choice(f"flag-{way}", int(flagging.capacity) if flagging.capacity else flagging.threshold)
     one = replace(one.with_settings(groups=tuple(_groups_on_offer(shown, one)[1])), flagging=flagging)
     if not (expected := _estimate(one)).is_hopeless:
         _submit(one, expected)
@@ -98,13 +105,15 @@ def _submit(one: Recipe, expected: Estimate) -> None:
 
 
 def _way(flagging: DecisionRule) -> str:
-    return "threshold" if flagging.capacity is None else "share" if flagging.capacity < 1 else "count"
+    if flagging.capacity is None:
+        return "threshold" if flagging else "own"
+    return "share" if flagging.capacity < 1 else "count"
 
 
 def _in_brief(flagging: DecisionRule) -> str:
     if (capacity := flagging.capacity) is not None:
         return f", top {100 * capacity:g}%" if capacity < 1 else f", top {capacity:,.0f}"
-    return "" if flagging.cut == USUAL_THRESHOLD else f", above {flagging.cut:g}"
+    return f", above {flagging.threshold:g}" if flagging else ""
 
 
 def offer_to_keep(shown: ShownRun, model: Thresholded, threshold: float) -> None:
@@ -122,7 +131,7 @@ def save_button(shown: ShownRun, picked: ModelChoice, flagging: DecisionRule) ->
     if (recipe := shown.recipe) is None or not shown.is_finished:
         return
     places = int(flagging.capacity or 0)
-    whom = f"the highest {counted(places, 'row')}" if places else f"above {flagging.cut:g}"
+    whom = f"the highest {counted(places, 'row')}" if places else f"above {flagging.threshold:g}"
     if st.button(
         f"Save a model that flags {whom}", icon=":material/model_training:", key=f"keep-{_way(flagging)}"
     ):

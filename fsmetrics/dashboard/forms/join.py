@@ -76,7 +76,7 @@ def _in_the_pages_words(join: Callable[[], Result]) -> Result:
         return join()
     except UnjoinedError as error:
         raise InputError(
-            f"{error.cause} Tables are added under More tables, and their keys are chosen above."
+            f"{error} Tables are added under More tables, and their keys are chosen above."
         ) from error
 
 

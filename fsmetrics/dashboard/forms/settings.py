@@ -8,7 +8,6 @@ import streamlit as st
 from fsmetrics.dashboard.forms.groups import groups_form
 from fsmetrics.dashboard.shell.loading import data_of, kept, prepared
 from fsmetrics.dashboard.shell.messages import as_text, show_warnings
-from fsmetrics.dashboard.shell.page_wording import for_a_page
 from fsmetrics.dashboard.shell.state import manager, server_settings
 from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.setting_controls import controls_in_rows
@@ -105,7 +104,10 @@ def button_with_estimate(label: str, expected: Estimate) -> bool:
     if expected.memory.is_heavy and not server.scheduler:
         show_warnings([expected.memory.warning])
     if expected.is_hopeless:
-        st.error(as_text(for_a_page(expected.warning)), icon=":material/hourglass_disabled:")
+        st.error(
+            as_text(f"{expected.warning} Those are under Advanced settings on the Run page."),
+            icon=":material/hourglass_disabled:",
+        )
         allowed = st.checkbox("Start it anyway")
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button(label, type="primary", icon=":material/play_arrow:", disabled=not allowed)

@@ -15,10 +15,10 @@ from fsmetrics.dashboard.forms.reading import reading_options
 from fsmetrics.dashboard.shell.loading import table_of
 from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_failure, show_notes
 from fsmetrics.dashboard.shell.state import workspace
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, Remedy
 from fsmetrics.tables.examples import EXAMPLES, PREFIX, download
 from fsmetrics.tables.options import ReadOptions
-from fsmetrics.tables.reading import MendableError, Remedy, Table
+from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.sources import Source
 
 FORMATS = "CSV or tab text, Excel, Parquet, ARFF, SPSS or Stata; also gzipped."
@@ -97,7 +97,7 @@ def read_source(source: Source, key: str) -> tuple[Source, Table | None]:
         except InputError as error:
             show_failure(error)
             notes = getattr(error, "__notes__", ())
-            remedies = error.remedies if isinstance(error, MendableError) else ()
+            remedies = error.remedies
         note_reading(source, succeeded=table is not None)
 
         show_notes(notes, title, expanded=len(notes) < 4 or bool(remedies))
@@ -107,7 +107,7 @@ def read_source(source: Source, key: str) -> tuple[Source, Table | None]:
 
 def _offer(remedies: Sequence[Remedy], options: ReadOptions, key: str) -> None:
     def mend(remedy: Remedy) -> None:
-        st.session_state[f"{key}-mended"] = remedy.applied_to(options)
+        st.session_state[f"{key}-mended"] = options.adding(**{remedy.option: remedy.value})
         st.session_state[f"{key}-mendings"] += 1  # new keys start the controls at the mended options
 
     for remedy in remedies[:_MOST_REMEDIES]:

@@ -8,9 +8,11 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from fsmetrics.dashboard.shell.page_wording import for_a_page
+from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import OUT_OF_MEMORY, InputError
 from fsmetrics.files import disk_problem
+from fsmetrics.spec import settings_of
+from fsmetrics.tables.options import Roles
 
 UNEXPECTED = "Something went wrong in fsmetrics"
 _WORD_JOINER = "\u2060"
@@ -27,15 +29,27 @@ def as_text(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
 
 
+def for_a_page(error: InputError) -> str:
+    """It also says where the controls are that the message speaks of."""
+    places = {Settings: "under Advanced settings on the Run page", Roles: "on the Data page"}
+    where = (
+        f"'{item.title}' is {place}."
+        for remedy in error.remedies
+        for part, place in places.items()
+        if (item := settings_of(part).get(remedy.option))
+    )
+    return " ".join([str(error), *where])
+
+
 def show_notes(notes: Sequence[str], title: str = "Notes", expanded: bool = False) -> None:
     if notes:
         with st.expander(f"{title} ({len(notes)})", expanded=expanded, icon=":material/info:"):
-            st.markdown("\n".join(f"- {as_text(for_a_page(note))}" for note in notes))
+            st.markdown("\n".join(f"- {as_text(note)}" for note in notes))
 
 
 def show_warnings(warnings: Sequence[str], most: int = 4) -> None:
     for warning in warnings[:most]:
-        st.warning(as_text(for_a_page(warning)), icon=":material/warning:")
+        st.warning(as_text(warning), icon=":material/warning:")
     show_notes(warnings[most:], "More warnings")
 
 

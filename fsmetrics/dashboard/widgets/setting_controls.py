@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE
 from fsmetrics.spec import settings_of
 
 
@@ -35,6 +36,8 @@ def setting_control(
         return tuple(
             st.multiselect(item.title, options, value, accept_new_options=is_free, wrap=True, **style)
         )
+    if name == "threshold":
+        offered, value, is_free = (AT_BASE_RATE, "0.5"), str(value), True
     if item.kind is str:
         options = list(dict.fromkeys([*(item.choices or offered), *filter(None, [value])]))
         index, may_type = options.index(value) if value else None, is_free and item.choices is None

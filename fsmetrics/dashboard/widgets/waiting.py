@@ -7,7 +7,6 @@ import streamlit as st
 
 from fsmetrics import paths
 from fsmetrics.dashboard.shell.messages import as_text, failures_shown
-from fsmetrics.dashboard.shell.page_wording import for_a_page
 from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
 from fsmetrics.execution.progress import duration_text
 from fsmetrics.service.runner_control import wake_runner
@@ -27,7 +26,7 @@ def finished(*run_ids: str) -> bool:
         st.fragment(_progress, run_every=poll_seconds)(run_ids, _early_results(run_ids))
     elif stopped:
         if message := next((status.message for status in stopped.values() if status.state == "failed"), None):
-            st.error(as_text(for_a_page(message)), icon=":material/error:")
+            st.error(as_text(message), icon=":material/error:")
         else:
             st.info("Cancelled. The work done so far is kept, so you can resume.")
         if st.button("Resume", icon=":material/play_arrow:", key=f"resume-{run_ids[0]}"):

@@ -1,5 +1,6 @@
 """Features that are ready for new data: definitions, look-ups and fill values."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 from fsmetrics.discovery.features.computing import Computer, filled
 from fsmetrics.discovery.features.definitions import (
     Aggregate,
+    Column,
     Definition,
     aggregates_in,
     columns_in,
@@ -18,6 +20,7 @@ from fsmetrics.discovery.features.definitions import (
     depth_of,
     name_of,
     needs_time,
+    steps_in,
 )
 from fsmetrics.discovery.features.look_ups import LookUp
 from fsmetrics.discovery.features.sentences import Wording
@@ -126,6 +129,7 @@ class FittedFeatures:
         data = assemble(log, lookups, gradebooks, plan)
         if set(data.outcome_keys) != set(self.outcome_keys):
             raise InputError(f"The outcome table must join the log on {', '.join(self.outcome_keys)}.")
+        data = replace(data, log=self._respelled(data.log))
         if self.outcome in needed and self.outcome not in data.log:
             note = (
                 f"The log has no column '{self.outcome}', so features of its earlier values count as empty."
@@ -203,6 +207,25 @@ class FittedFeatures:
             saved.attempt,
         )
         return cls(features, look_ups, *about)
+
+    def _respelled(self, log: pd.DataFrame) -> pd.DataFrame:
+        """A level that the new log writes only in another case is that level."""
+        known: dict[str, set[str]] = defaultdict(set)
+        for step in (step for item in self.features for step in steps_in(item.definition)):
+            if isinstance(step, Column):
+                known[step.column].update(step.levels)
+            elif isinstance(step, Aggregate) and step.filter:
+                known[step.filter.column].add(step.filter.level)
+        for name, levels in (item for look_up in self.look_ups.values() for item in look_up.keys.items()):
+            known[str(name)].update(levels.dropna())
+        for name in known.keys() & set(log.select_dtypes("str")):
+            present = set(log[name].dropna().unique())
+            absent = {level.casefold(): level for level in known[name] - present}
+            if spellings := {
+                old: new for old in present - known[name] if (new := absent.get(old.casefold()))
+            }:
+                log = log.assign(**{name: log[name].replace(spellings)})
+        return log
 
     def _columns(self) -> list[str]:
         names = [name for item in self.features for name in columns_in(item.definition)]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from fsmetrics.arrays import Ints
 from fsmetrics.discovery.logs.columns import combined_codes, key_codes, level_codes, shared_codes, words_of
-from fsmetrics.errors import InputError, counted, listed
+from fsmetrics.errors import InputError, Remedy, counted, listed
 
 Pairs: TypeAlias = Sequence[tuple[str, str]]
 
@@ -23,11 +23,7 @@ _MOST_KEYS_TRIED = 8
 
 
 class UnjoinedError(InputError):
-    """Two tables don't meet. A page shows the `cause` alone, since the advice names a flag."""
-
-    def __init__(self, cause: str, advice: str = "") -> None:
-        super().__init__(f"{cause} {advice}".strip())
-        self.cause = cause
+    """Two tables don't meet."""
 
 
 @dataclass(frozen=True)
@@ -80,23 +76,24 @@ def match(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str, name:
     """The table's row for each log row, or -1."""
     pairs = _choose_pairs(log, table, on, outcome)
     if not pairs:
-        raise UnjoinedError(f"The log and {name} share no column name.", _advice(log, table, outcome))
+        raise _unjoined(f"The log and {name} share no column name.", log, table, outcome)
     repeated = _repeated_rows(table, pairs)
     if len(repeated):
         example = listed(table[key].iloc[repeated[0]] for _, key in pairs)
-        raise UnjoinedError(
+        raise _unjoined(
             f"The keys {_worded(pairs)} repeat in {name}: {len(repeated):,} of its rows repeat an earlier one, "
             f"first {example}. {_missing_key(table, pairs, outcome)}",
-            _advice(log, table, outcome, pairs),
+            log,
+            table,
+            outcome,
+            pairs,
         )
     log_codes, table_codes = shared_codes(log, table, pairs)
     row_of_code = np.full(len(log) + len(table) + 1, -1)
     row_of_code[table_codes] = np.arange(len(table))
     rows = np.where(log_codes >= 0, row_of_code[log_codes], -1)
     if (rows < 0).all():
-        raise UnjoinedError(
-            f"No row of the log matches {name} on {_worded(pairs)}.", _advice(log, table, outcome, pairs)
-        )
+        raise _unjoined(f"No row of the log matches {name} on {_worded(pairs)}.", log, table, outcome, pairs)
     unused = np.bincount(rows + 1, minlength=len(table) + 1)[1:] == 0
     return rows, Match(name, pairs, log.index.to_numpy()[rows < 0], np.flatnonzero(unused))
 
@@ -159,11 +156,15 @@ def _missing_key(table: pd.DataFrame, pairs: Pairs, outcome: str) -> str:
     return "A key is missing, which a lookup can supply, or the repeats should be removed."
 
 
-def _advice(log: pd.DataFrame, table: pd.DataFrame, outcome: str, tried: Pairs = ()) -> str:
+def _unjoined(
+    cause: str, log: pd.DataFrame, table: pd.DataFrame, outcome: str, tried: Pairs = ()
+) -> UnjoinedError:
     suggested = suggest_pairs(log, table, outcome)
     if set(suggested) <= set(tried):
-        return "Name the keys with --on LOG_KEY=OTHER_KEY."
-    return f"Their values suggest {' '.join(f'--on {a}={b}' for a, b in suggested)}."
+        return UnjoinedError(f"{cause} Name the keys to join on.", Remedy("on"))
+    return UnjoinedError(
+        f"{cause} Their values suggest joining on {_worded(suggested)}.", Remedy("on", tuple(suggested))
+    )
 
 
 def _worded(pairs: Pairs) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 
 from fsmetrics.arrays import Flags, Ints
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import InputError, counted
+from fsmetrics.errors import InputError, Remedy, counted
 from fsmetrics.kernels.split import MOST_NEIGHBOURS
 
 
@@ -45,7 +45,9 @@ def macro_notes(counts: Ints, level: str, settings: Settings) -> list[str]:
         if not defined.any(axis=1).all():
             raise InputError(
                 f"Macro {metric.title} is undefined, because no {level} test fold holds {metric.needs}. "
-                "Use micro averaging, or fewer folds."
+                "Use micro averaging, or fewer folds.",
+                Remedy("averaging"),
+                Remedy(f"{level}_folds"),
             )
         if not defined.all():
             left_out.setdefault(int((~defined).sum()), []).append(metric.title)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.errors import InputError, counted
+from fsmetrics.errors import InputError, Remedy, counted
 
 _MOST_STUDENTS_TO_SWAP = 300
 """With more students than this, dealing alone balances the folds."""
@@ -68,13 +68,16 @@ def check_folds(students: Ints, labels: Flags, fold_of_row: Ints, folds: int, le
         where = "The data have" if level == "outer" else "A training set has"
         raise InputError(
             f"{where} too few students: {counted(available, 'student')} for {folds} {level} folds. "
-            "Use fewer folds or more students, and check that the student column is the right one."
+            "Use fewer folds or more students, and check that the student column is the right one.",
+            Remedy(f"{level}_folds"),
+            Remedy("student"),
         )
     for fold in range(folds):
         test = fold_of_row == fold
         if not test.any() or np.intersect1d(students[test], students[~test]).size:
             raise InputError(
-                f"The {level} fold {fold} is empty or shares a student with another. Use other folds."
+                f"The {level} fold {fold} is empty or shares a student with another. Use other folds.",
+                Remedy(f"{level}_folds"),
             )
         positives, negatives = int(labels[~test].sum()), int((~labels[~test]).sum())
         if not (positives and negatives):

@@ -13,11 +13,13 @@ from fsmetrics.engine.classifiers import Classifier
 from fsmetrics.engine.cv.folds import derived_seed
 from fsmetrics.engine.models.calibration import Sigmoid, corrected, correction_odds, fit_sigmoid
 from fsmetrics.engine.search.protocol import SearchSpace, Subset
+from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import GridPoint
 from fsmetrics.kernels.split import Split
 from fsmetrics.scoring.averaging import FoldedPredictions
+from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import Metric
-from fsmetrics.scoring.predictions import Predictions, decide
+from fsmetrics.scoring.predictions import Predictions
 
 _FOLD_SECONDS = 0.3
 """For one inner fold's part of a chunk. Progress and cancelling are heard between these."""
@@ -48,10 +50,10 @@ class InnerValidation:
         classifier: Classifier,
         grid: Sequence[GridPoint],
         criteria: Sequence[tuple[Metric, str]],
-        imbalance: str,
-        backend: str,
+        settings: Settings,
     ) -> None:
-        self.criteria, self._predictions = criteria, predictions_type(backend)
+        imbalance, backend = settings.imbalance, settings.backend
+        self.criteria, self._tallied = criteria, predictions_type(backend)
         tests, matrix, labels = training.inner_tests(), training.matrix, training.labels
         splits = [
             Split.prepare(
@@ -62,6 +64,7 @@ class InnerValidation:
         self.balanced = splits[0].balances_sigmoid
         self.fitters = [make_fitter(backend, classifier, grid, split) for split in splits]
         self.odds = [correction_odds(split, classifier.needs_sigmoid) for split in splits]
+        self.thresholds = [settings.threshold_at(split.labels.mean()) for split in splits]
         self.test_labels = [labels[test] for test in tests]
         self.fits, self._points = 0, len(grid)
         for_sharing = min(_CELLS_THAT_SHARE_WORK, _MOST_CHUNK_PREDICTIONS // len(labels))
@@ -73,21 +76,23 @@ class InnerValidation:
         for start, stop in self._chunks(subsets, wanted):
             batch = np.fromiter(chain(*subsets[start:stop]), np.int64).reshape(stop - start, -1)
             folds: list[Predictions] = []
-            for fitter, odds, labels in zip(self.fitters, self.odds, self.test_labels, strict=True):
-                tick((start + len(batch) * len(folds) / len(self.fitters)) / len(subsets))
-                fitted = fitter.probabilities(batch, wanted[start:stop])
-                folds.append(self._predictions(labels, corrected(fitted, odds), decide(fitted)))
-                self.fits += len(fitted)
+            for fold in range(len(self.fitters)):
+                tick((start + len(batch) * fold / len(self.fitters)) / len(subsets))
+                folds.append(self._predictions(fold, batch, wanted[start:stop]))
+                self.fits += len(folds[-1].probabilities)
             folded = FoldedPredictions.from_folds(folds)
             scores.append(np.column_stack([folded.scores(*criterion) for criterion in self.criteria]))
         return np.concatenate(scores)
 
     def fold_scores(self, subset: Subset, point: int, metric: Metric) -> Floats:
-        wanted, scores = np.arange(self._points)[None] == point, []
-        for fitter, odds, labels in zip(self.fitters, self.odds, self.test_labels, strict=True):
-            fitted = fitter.probabilities(np.array([subset], dtype=np.int64), wanted)
-            scores.append(metric.scores(self._predictions(labels, corrected(fitted, odds), decide(fitted))))
-        return np.concatenate(scores)
+        model = np.array([subset], dtype=np.int64), np.arange(self._points)[None] == point
+        return np.concatenate([metric.scores(self._predictions(n, *model)) for n in range(len(self.fitters))])
+
+    def _predictions(self, fold: int, subsets: Ints, wanted: Flags) -> Predictions:
+        probabilities = corrected(self.fitters[fold].probabilities(subsets, wanted), self.odds[fold])
+        return self._tallied(
+            self.test_labels[fold], probabilities, decide(probabilities, self.thresholds[fold])
+        )
 
     def _chunks(self, subsets: list[Subset], wanted: Flags) -> Iterator[tuple[int, int]]:
         """Runs of equal-sized subsets, as long as the last chunk's speed allows."""

@@ -55,8 +55,8 @@ def correction_odds(split: Split, needs_sigmoid: bool) -> float:
     return 1.0
 
 
-def corrected(probabilities: Floats, odds: float) -> Floats:
-    if odds == 1:
+def corrected(probabilities: Floats, odds: float | Floats) -> Floats:
+    if np.all(odds == 1):
         return probabilities
     shifted = probabilities * odds
     return (shifted / (shifted + 1 - probabilities)).round(PROBABILITY_DECIMALS)

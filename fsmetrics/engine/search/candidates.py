@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.search.protocol import SearchSpace, Step, Subset
 from fsmetrics.errors import InputError, require_known
-from fsmetrics.tables.features import Feature
+
+if TYPE_CHECKING:  # pandas is slow to import, and a worker has no other need of it
+    from fsmetrics.tables.features import Feature
 
 
 @dataclass(frozen=True)
 class Candidates:
-    features: tuple[Feature, ...]
+    features: tuple["Feature", ...]
     blocks: tuple[Subset, ...]
     names: tuple[str, ...]
     """One for each block."""
     forced: Subset
 
     @classmethod
-    def among(cls, features: Sequence[Feature], force: Sequence[str], by_column: bool) -> "Candidates":
+    def among(cls, features: Sequence["Feature"], force: Sequence[str], by_column: bool) -> "Candidates":
         """`force` names columns or features. `by_column` makes a category's levels one candidate."""
         if not features:
             raise InputError(
@@ -70,7 +73,7 @@ class Candidates:
         return self.names[step.block]
 
 
-def check_forced(features: Sequence[Feature], force: Sequence[str]) -> None:
+def check_forced(features: Sequence["Feature"], force: Sequence[str]) -> None:
     for name in force:
         known = dict.fromkeys(name for feature in features for name in (feature.column, feature.name))
         require_known(name, known, "feature")

@@ -13,7 +13,7 @@ from fsmetrics.reporting.views.view import View
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import GAPS, Sliced, gaps_table, groups_table
 from fsmetrics.results.recommendation.fairness import chance_gap, mean_gap, use_as_feature
-from fsmetrics.results.recommendation.verdict import Jury, jury_of
+from fsmetrics.results.recommendation.verdict import Verdicts, verdicts_of
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Contrast, contrast
@@ -33,11 +33,11 @@ def group_views(run: Run) -> list[View]:
     """For the report: every column, for the recommended model."""
     if not run.sliced:
         return []
-    choice, jury = usual_choice(run), jury_of(run)
+    choice, evidence = usual_choice(run), verdicts_of(run)
     return [
         replace(view, name=f"{view.name}-{number}")
         for number, column in enumerate(run.sliced, 1)
-        for view in (*choice_views(run, column, choice), *gaps_by_metric_views(jury, column))
+        for view in (*choice_views(run, column, choice), *gaps_by_metric_views(evidence, column))
     ]
 
 
@@ -119,9 +119,9 @@ def _roc_views(column: Sliced, choice: tuple[int, ...], model: str) -> list[View
     return [view]
 
 
-def gaps_by_metric_views(jury: Jury, column: Sliced, measures: Sequence[str] = GAPS) -> list[View]:
+def gaps_by_metric_views(evidence: Verdicts, column: Sliced, measures: Sequence[str] = GAPS) -> list[View]:
     """Which selection metric widens or narrows the gaps. Empty where none is defined."""
-    run, board = jury.run, jury.board
+    run, board = evidence.run, evidence.board
     measure = board.by_metric(mean_gap(board, [column], measures))
     if np.isnan(measure.values).all():
         return []
@@ -129,22 +129,22 @@ def gaps_by_metric_views(jury: Jury, column: Sliced, measures: Sequence[str] = G
     if len(measures) > 1:
         each = {f"{name}_gap": board.by_metric(mean_gap(board, [column], [name])).values for name in measures}
         table = table.assign(**each).rename(columns={"abroca_gap": "abroca"})
-    table = table.assign(ruled_out=[name in jury.ruled_out for name in run.metrics]).sort_values(
+    table = table.assign(ruled_out=[name in evidence.ruled_out for name in run.metrics]).sort_values(
         "gap", kind="stable"
     )
     title = "Mean gap" if len(measures) > 1 else GAP_TITLES[measures[0]]
     quantity = title if title == "ABROCA" else title.lower()
-    titles = Titles(run.titles | {name: f"{run.titles[name]} (ruled out)" for name in jury.ruled_out})
+    titles = Titles(run.titles | {name: f"{run.titles[name]} (ruled out)" for name in evidence.ruled_out})
     captions = [
         "The mean gap averages the gaps in recall and in false alarms, and ABROCA." * (len(measures) > 1),
         "Chance is what the same models give when students swap groups at random.",
         "A model can close the gaps by telling no one apart, so a metric is ruled out if its AUC is at chance "
-        "or clearly behind." * bool(jury.ruled_out),
+        "or clearly behind." * bool(evidence.ruled_out),
     ]
     view = View(
         "gaps-by-metric",
         f"Which metric narrows the gaps by {column.record.by}?",
-        _ends_sentence(contrast(run, measure, jury.ruled_out), contrast(run, measure), quantity),
+        _ends_sentence(contrast(run, measure, evidence.ruled_out), contrast(run, measure), quantity),
         metric_chart(
             titles,
             table,

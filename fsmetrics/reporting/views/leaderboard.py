@@ -9,7 +9,7 @@ from fsmetrics.reporting.views.view import View
 from fsmetrics.results.baseline_models import ALL_FEATURES, BASE_RATE, NO_METRIC
 from fsmetrics.results.features import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
 from fsmetrics.results.recommendation.decision import Decision
-from fsmetrics.results.recommendation.leaderboard import Entrant, Leaderboard
+from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
 from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import CHOICE, Run
 
@@ -24,7 +24,7 @@ _FEATURES_DRAWN = 15
 
 def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
     """An unfinished run has no decision."""
-    board = decision.jury.board if decision else Leaderboard(run)
+    board = decision.evidence.board if decision else Leaderboard(run)
     table = board.table
     table = table[[*_FIRST_COLUMNS, *(name for name in table if name not in (*_FIRST_COLUMNS, "kind"))]]
     table = table.replace({"classifier": _IN_WORDS, "metric": _IN_WORDS})
@@ -42,7 +42,7 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
 
 
 def effects_view(run: Run, classifier: str, averaging: str, metric: str) -> View:
-    choice = Entrant.searched(run, classifier, averaging, metric)
+    choice = ModelRow.searched(run, classifier, averaging, metric)
     table, chart = effects_of(run, choice).drop(columns=CHOICE), None
     facts, sentence = effect_facts(table), NO_EFFECTS
     if has_effects(run):

@@ -75,7 +75,7 @@ def classifier_verdicts_view(decision: Decision) -> View:
 def expected_view(decision: Decision) -> View:
     """The decision must recommend a model."""
     assert decision.recommended is not None
-    board = decision.jury.board
+    board = decision.evidence.board
     row = board.rows.index(decision.recommended.row)
     table = pd.DataFrame(
         [(judge, board.score(judge).values[row], *expected) for judge, expected in decision.expected.items()],

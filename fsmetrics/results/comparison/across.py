@@ -15,7 +15,7 @@ from fsmetrics.results.comparison.atlas import load_atlas
 from fsmetrics.results.comparison.differences import setting_key, shared_metrics
 from fsmetrics.results.comparison.duplicates import find_repeats
 from fsmetrics.results.comparison.friedman import Friedman, friedman
-from fsmetrics.results.recommendation.verdict import jury_of
+from fsmetrics.results.recommendation.verdict import verdicts_of
 from fsmetrics.results.record import Titles, current_titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.subsets import narrowed
@@ -117,7 +117,7 @@ def comparison_of(
     answers = [parts[name].answers.assign(dataset=name) for name in counted]
     titles = Titles(ChainMap(*(run.titles for run in runs.values()), current_titles()))
     flaws = {
-        name: tuple(jury_of(runs[name]).ruled_out) for name in counted if runs[name].resamples is not None
+        name: tuple(verdicts_of(runs[name]).ruled_out) for name in counted if runs[name].resamples is not None
     }
     return Comparison(
         results, pd.concat(answers) if answers else pd.DataFrame(), metrics, notes, titles, flaws

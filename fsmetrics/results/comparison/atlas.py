@@ -34,7 +34,7 @@ def properties_of(run: Run) -> dict[str, float]:
         "features": features,
         "base_rate": run.base_rate,
         "binary_share": np.nan if record.binary_features is None else record.binary_features / features,
-        "best_auc": float(run.arrays.scores[..., run.scored.index("auc")].mean(axis=0).max()),
+        "best_auc": float(run.arrays.scores[..., run.scored.index(run.outcome.quality)].mean(axis=0).max()),
     }
 
 

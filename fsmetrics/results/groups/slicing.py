@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -19,16 +20,15 @@ from fsmetrics.results.groups.statistics import (
     shuffled_groups,
 )
 from fsmetrics.scoring.calibration import WINDOW, CalOfMany
+from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, NORMAL_95, student_draws
 from fsmetrics.tables.grouping import Grouping, students_in
 
 PERMUTATIONS, FEWEST_PERMUTATIONS = 999, 199
-DRAWS, FEWEST_DRAWS = 200, 50
 CURVE_STRIPS = 25
 _STEPS_IN_ALL = 100_000_000
 """A large run, or one with many pairs of groups, gets fewer permutations and draws."""
 _STEPS_OF_A_PAIR = 10
 _STEPS_OF_A_GROUP = 50
-_Z = 1.96
 
 
 def slice_predictions(
@@ -63,9 +63,14 @@ def slice_predictions(
     permutations = permutations or int(np.clip(_STEPS_IN_ALL // steps, FEWEST_PERMUTATIONS, PERMUTATIONS))
     # By the predictions alone, so that every column is resampled by the same draws.
     draws = draws or int(np.clip(_STEPS_IN_ALL // 5 // probabilities.size, FEWEST_DRAWS, DRAWS))
-    copies = (drawn[shown] for drawn in _resamples(students, draws, seed, lambda share: report(share / 3)))
+
+    def copies(count: int) -> Iterator[Ints]:
+        for done, drawn in enumerate(islice(student_draws(students, seed), count)):
+            report(done / count / 3)
+            yield drawn[shown]
+
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of figures that are undefined
-        figures, gap_draws, margins = rows.bootstrap(copies)
+        figures, gap_draws, margins = rows.bootstrap(copies(draws))
         chance, p, pair_tests, findable = rows.tests(
             permutations, seed, lambda share: report((1 + 2 * share) / 3)
         )
@@ -86,14 +91,6 @@ def slice_predictions(
         grouping.by, grouping.names, row_counts, student_counts, grouping.note, permutations
     )
     return Sliced(record, arrays)
-
-
-def _resamples(students: Ints, draws: int, seed: int, report: Callable[[float], None]) -> Iterator[Ints]:
-    """How often each row is drawn, when students are drawn with replacement."""
-    random, (ids, codes) = np.random.default_rng(seed), np.unique(students, return_inverse=True)
-    for done in range(draws):
-        report(done / draws)
-        yield np.bincount(random.integers(len(ids), size=len(ids)), minlength=len(ids))[codes]
 
 
 @dataclass(frozen=True)
@@ -157,10 +154,10 @@ class _Rows:
             [everyone, everyone, positive, negative, np.minimum(positive, negative), everyone], 1
         )
         size = np.where(variances > 1e-12, values * (1 - values) / variances, counted)
-        centre = (values * size + _Z**2 / 2) / (size + _Z**2)
-        margin = _Z * np.sqrt(values * (1 - values) * size + _Z**2 / 4) / (size + _Z**2)
+        centre = (values * size + NORMAL_95**2 / 2) / (size + NORMAL_95**2)
+        margin = NORMAL_95 * np.sqrt(values * (1 - values) * size + NORMAL_95**2 / 4) / (size + NORMAL_95**2)
         cal = FIGURES.index("cal")  # no share of rows
-        centre[..., cal], margin[..., cal] = values[..., cal], _Z * np.sqrt(variances[..., cal])
+        centre[..., cal], margin[..., cal] = values[..., cal], NORMAL_95 * np.sqrt(variances[..., cal])
         return (centre - margin).clip(0, values), (centre + margin).clip(values, 1)
 
     def tests(self, count: int, seed: int, report: Callable[[float], None]) -> tuple[Floats, ...]:

@@ -9,7 +9,7 @@ from fsmetrics.results.uncertainty.evidence import critical_value
 
 def rival_table(board: Leaderboard) -> pd.DataFrame:
     """A rival's rows for the averagings are averaged. The run must have its bootstrap."""
-    aucs, left_out = board.auc, board.left_out_scores("auc").astype(np.float64)
+    aucs, left_out = board.auc, board.left_out_scores(board.run.outcome.quality).astype(np.float64)
     assert aucs.draws is not None
     picks = np.where(board.is_choice & np.isfinite(aucs.draws), aucs.draws, -np.inf).argmax(axis=1)
     picked = pd.Series(left_out[np.arange(len(picks)), picks])

@@ -16,14 +16,14 @@ from fsmetrics.results.recommendation.sentences import (
     row_title,
     verdict_sentence,
 )
-from fsmetrics.results.recommendation.verdict import Jury, Verdict, jury_of
+from fsmetrics.results.recommendation.verdict import Verdict, Verdicts, verdicts_of
 from fsmetrics.results.run import CHOICE, Run
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 
 
 @dataclass(frozen=True)
 class Decision:
-    jury: Jury
+    evidence: Verdicts
     aim: str
     recommended: Recommendation | None
     """None if nothing beats chance."""
@@ -34,15 +34,15 @@ class Decision:
 
     @property
     def run(self) -> Run:
-        return self.jury.run
+        return self.evidence.run
 
     @cached_property
     def verdict(self) -> Verdict:
-        return self.jury.verdict(self.aim)
+        return self.evidence.verdict(self.aim)
 
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
-        return {name: self.jury.verdict(name) for name in aim_names(self.run.recipe)}
+        return {name: self.evidence.verdict(name) for name in aim_names(self.run.recipe)}
 
     @property
     def title(self) -> str:
@@ -76,7 +76,7 @@ class Decision:
         return plain_json(
             {
                 "aim": self.aim,
-                "margin": self.jury.margin,
+                "margin": self.evidence.margin,
                 "aims": {name: _described(found) for name, found in self.verdicts.items()},
                 "by_classifier": {
                     classifier: {
@@ -95,8 +95,8 @@ class Decision:
 
 def decision_of(run: Run, aim: str | None = None, margin: float | None = None) -> Decision:
     """By default, for the run's own aim and margin."""
-    jury, aim = jury_of(with_bootstrap(run), margin), aim or run.recipe.settings.aim
-    return Decision(jury, aim, *recommend(jury, aim))
+    evidence, aim = verdicts_of(with_bootstrap(run), margin), aim or run.recipe.settings.aim
+    return Decision(evidence, aim, *recommend(evidence, aim))
 
 
 def _described(found: Verdict) -> Document:

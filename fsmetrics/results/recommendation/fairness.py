@@ -12,7 +12,6 @@ from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import Measured
-from fsmetrics.scoring.predictions import decide
 from fsmetrics.tables.grouping import Grouping
 
 
@@ -23,7 +22,7 @@ def slice_run(run: Run, grouping: Grouping, report: Callable[[float], None]) -> 
     return slice_predictions(
         arrays.labels,
         arrays.probabilities,
-        decide(arrays.uncorrected),
+        run.predicted,
         arrays.students,
         grouping,
         settings.window,

@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats
-from fsmetrics.results.baseline_models import Yardstick, stacked, yardsticks
+from fsmetrics.results.baseline_models import Baseline, baseline_flags, baselines, stacked
 from fsmetrics.results.run import CHOICE, Run
 from fsmetrics.results.uncertainty.evidence import chance_limits
-from fsmetrics.results.uncertainty.spread import Measured, by_key, score_bounds
+from fsmetrics.results.uncertainty.spread import Measured, by_key
 from fsmetrics.scoring.calibration import cal_of_each
-from fsmetrics.scoring.predictions import decide
 
 BINS = 10
 
@@ -32,7 +31,7 @@ def brier_parts(labels: Flags, probabilities: Floats) -> tuple[Floats, Floats]:
     return both[..., 0], both[..., 1]
 
 
-class Entrant(NamedTuple):
+class ModelRow(NamedTuple):
     classifier: str
     averaging: str
     metric: str
@@ -40,7 +39,7 @@ class Entrant(NamedTuple):
     title: str
 
     @classmethod
-    def searched(cls, run: Run, classifier: str, averaging: str, metric: str) -> "Entrant":
+    def searched(cls, run: Run, classifier: str, averaging: str, metric: str) -> "ModelRow":
         title = f"{run.titles[classifier]}, selected by {run.titles[metric]}"
         return cls(classifier, averaging, metric, "search", title)
 
@@ -52,18 +51,18 @@ class Leaderboard:
     run: Run
 
     @cached_property
-    def yardsticks(self) -> list[Yardstick]:
-        return yardsticks(self.run)
+    def baselines(self) -> list[Baseline]:
+        return baselines(self.run)
 
     @cached_property
-    def rows(self) -> list[Entrant]:
+    def rows(self) -> list[ModelRow]:
         run = self.run
         choices = [
-            Entrant.searched(run, *names) for names in product(run.classifiers, run.averagings, run.metrics)
+            ModelRow.searched(run, *names) for names in product(run.classifiers, run.averagings, run.metrics)
         ]
         return choices + [
-            Entrant(item.classifier, averaging, item.metric, item.kind, item.title)
-            for item, averaging in product(self.yardsticks, run.averagings)
+            ModelRow(item.classifier, averaging, item.metric, item.kind, item.title)
+            for item, averaging in product(self.baselines, run.averagings)
         ]
 
     @cached_property
@@ -71,7 +70,7 @@ class Leaderboard:
         return np.array([row.kind == "search" for row in self.rows])
 
     def of_choices(self, values: Floats, draws: Floats | None = None) -> Measured:
-        """A quantity that the yardsticks lack. `values` has KEY's axes, and `draws` the draw in the repeat's place."""
+        """A quantity that the baselines lack. `values` has KEY's axes, and `draws` the draw in the repeat's place."""
 
         def padded(array: Floats) -> Floats:
             return _side_by_side(array, np.full((len(array), (~self.is_choice).sum()), np.nan))
@@ -81,7 +80,7 @@ class Leaderboard:
     def score(self, judge: str) -> Measured:
         position = self.run.scored.index(judge)
         draws = None if self._score_draws is None else self._score_draws[..., position]
-        return self._measured(self._scores[..., position], draws, score_bounds(judge))
+        return self._measured(self._scores[..., position], draws, self.run.metric(judge).bounds)
 
     def left_out_scores(self, judge: str) -> Floats:
         """Draws by rows, on the students that each draw left out."""
@@ -91,11 +90,11 @@ class Leaderboard:
 
     @cached_property
     def auc(self) -> Measured:
-        return self.score("auc")
+        return self.score(self.run.outcome.quality)
 
     @cached_property
     def cal(self) -> Measured:
-        run, probabilities = self.run, stacked(self.yardsticks, "probabilities")
+        run, probabilities = self.run, stacked(self.baselines, "probabilities")
         others = cal_of_each(run.arrays.labels, probabilities, run.recipe.settings.window)
         return self._measured(_side_by_side(by_key(run, "cal"), others), self._draws("cal"))
 
@@ -107,7 +106,7 @@ class Leaderboard:
     @cached_property
     def n_features(self) -> Measured:
         sizes = np.moveaxis(self.run.sizes, -1, 1)
-        others = np.repeat([item.n_features for item in self.yardsticks], len(self.run.averagings))
+        others = np.repeat([item.n_features for item in self.baselines], len(self.run.averagings))
         shape = sizes.shape[:2]
         folds = np.concatenate([sizes.reshape(*shape, -1), np.tile(others, (*shape, 1))], axis=-1)
         return replace(self._measured(folds.mean(axis=1), None, (0, np.inf)), folds=folds)
@@ -126,7 +125,7 @@ class Leaderboard:
     def table(self) -> pd.DataFrame:
         """Best all-round first. The index is each row's position in `rows`."""
         run = self.run
-        both = run.arrays.probabilities, stacked(self.yardsticks, "probabilities")
+        both = run.arrays.probabilities, stacked(self.baselines, "probabilities")
         parts = zip(*(brier_parts(run.arrays.labels, models) for models in both), strict=True)
         reliability, resolution = (_side_by_side(*part).mean(axis=0) for part in parts)
         columns = {name: self.score(name).values for name in run.reported} | {
@@ -143,7 +142,7 @@ class Leaderboard:
 
     @cached_property
     def _scores(self) -> Floats:
-        return _side_by_side(self.run.arrays.scores, stacked(self.yardsticks, "scores"))
+        return _side_by_side(self.run.arrays.scores, stacked(self.baselines, "scores"))
 
     @cached_property
     def _score_draws(self) -> Floats | None:
@@ -151,13 +150,13 @@ class Leaderboard:
 
     @cached_property
     def _rates(self) -> Floats:
-        both = self.run.arrays.uncorrected, stacked(self.yardsticks, "uncorrected")
-        return _side_by_side(*(decide(models).mean(axis=-1) for models in both))
+        both = self.run.predicted, baseline_flags(self.run, self.baselines)
+        return _side_by_side(*(models.mean(axis=-1) for models in both))
 
     def _draws(self, name: str) -> Floats | None:
         if (resamples := self.run.resamples) is None:
             return None
-        return _side_by_side(getattr(resamples, name), getattr(resamples, f"yardstick_{name}"))
+        return _side_by_side(getattr(resamples, name), getattr(resamples, f"baseline_{name}"))
 
     def _ranked(self, scores: Floats) -> Floats:
         merits = (self.run.by_judges(scores) * self.run.signs).swapaxes(1, 2).round(12)
@@ -197,7 +196,7 @@ def left_out_of_best(board: Leaderboard, judge: str) -> Floats:
 
 def beats_chance(board: Leaderboard) -> bool:
     """Whether the best row is above chance, once the luck of picking it is taken off."""
-    scores = left_out_of_best(board, "auc")
+    scores = left_out_of_best(board, board.run.outcome.quality)
     if not len(scores) or np.isnan(board.auc.values).all():
         return False
     return bool(scores.mean() > chance_limits(board.run, board.auc)[np.nanargmax(board.auc.values)])

@@ -8,11 +8,10 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.results.baseline_models import BASE_RATE
 from fsmetrics.results.recommendation.aims import ALL_ROUND, Aim, aim_of
-from fsmetrics.results.recommendation.leaderboard import Entrant, Leaderboard, left_out_of_best
-from fsmetrics.results.recommendation.verdict import Jury, Verdict
+from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow, left_out_of_best
+from fsmetrics.results.recommendation.verdict import Verdict, Verdicts
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.evidence import ROUNDING, chance_limits, critical_value, noise_between
-from fsmetrics.results.uncertainty.spread import score_bounds
 
 Ground = Literal["leads", "fewest-features", "beats-the-searches"]
 
@@ -30,9 +29,9 @@ class Recommendation:
     """The facts that its reason is made from."""
 
     aim: Aim
-    row: Entrant
+    row: ModelRow
     ground: Ground
-    leader: Entrant
+    leader: ModelRow
     """The best of the searched models that compete."""
     value: float
     leader_value: float
@@ -45,7 +44,7 @@ class Recommendation:
     most_lost: float | None
     """The upper 95% limit of the AUC that it loses to any contender; None if there is no contender."""
     margin: float
-    runs_ahead: Entrant | None
+    runs_ahead: ModelRow | None
     """The best baseline or rival, if it is ahead of the leader by the aim but not clearly."""
 
 
@@ -62,9 +61,9 @@ class _Pick(NamedTuple):
 class _Rule:
     """The rule of recommending. The bootstrap applies it again to each draw, with the whole run's noise."""
 
-    def __init__(self, jury: Jury, name: str, found: Verdict) -> None:
-        run, board = jury.run, jury.board
-        self.aim, self.margin, self.needs_auc = aim_of(run, name), jury.margin, name != ALL_ROUND
+    def __init__(self, evidence: Verdicts, name: str, found: Verdict) -> None:
+        run, board = evidence.run, evidence.board
+        self.aim, self.margin, self.needs_auc = aim_of(run, name), evidence.margin, name != ALL_ROUND
         self.measure, self.auc = self.aim.of_rows(board), board.auc
         if np.isnan(self.measure.values[board.is_choice]).any():
             self.aim, self.measure = aim_of(run, ALL_ROUND), board.overall_rank
@@ -112,19 +111,19 @@ def _in_good_standing(board: Leaderboard, found: Verdict) -> Flags:
     return np.array([standing not in ("ruled out", "clearly behind") for standing in standings])
 
 
-def recommend(jury: Jury, aim: str) -> tuple[Recommendation | None, dict[str, ExpectedScore], Ints]:
+def recommend(evidence: Verdicts, aim: str) -> tuple[Recommendation | None, dict[str, ExpectedScore], Ints]:
     """None if nothing beats chance. The scores are then what picking a model anyway would bring.
 
     The last part holds the row that each of the bootstrap's draws would recommend.
     """
-    rule, board = _Rule(jury, aim, jury.verdict(aim)), jury.board
+    rule, board = _Rule(evidence, aim, evidence.verdict(aim)), evidence.board
     values, aucs = rule.measure.values, rule.auc.values
     pick, picks = rule.pick(values, aucs), rule.picks_of_draws()
     expected = {
         judge: _expected(board, judge, pick.row, board.left_out_scores(judge)[np.arange(len(picks)), picks])
-        for judge in jury.run.reported
+        for judge in evidence.run.reported
     }
-    if not jury.beats_chance:
+    if not evidence.beats_chance:
         return None, expected, picks
     others = pick.contenders[pick.contenders != pick.row]
     lost = (aucs - aucs[pick.row] + rule.auc_noise[pick.row])[others]
@@ -141,7 +140,7 @@ def recommend(jury: Jury, aim: str) -> tuple[Recommendation | None, dict[str, Ex
         competing=len(pick.competing),
         choices=int(board.is_choice.sum()),
         most_lost=max(0.0, float(lost.max())) if len(lost) and np.isfinite(lost).all() else None,
-        margin=jury.margin,
+        margin=evidence.margin,
         runs_ahead=board.rows[pick.ahead[0]] if len(pick.ahead) and board.is_choice[pick.row] else None,
     )
     return recommended, expected, picks
@@ -166,4 +165,6 @@ def _expected(board: Leaderboard, judge: str, row: int, left_out: Floats) -> Exp
         return ExpectedScore(np.nan, np.nan, np.nan)
     score = sign * min(sign * scores.mean(), sign * board.score(judge).values[row])
     reach = critical_value(board.run) * scores.std(ddof=1)
-    return ExpectedScore(*np.clip([score, score - reach, score + reach], *score_bounds(judge)).tolist())
+    return ExpectedScore(
+        *np.clip([score, score - reach, score + reach], *board.run.metric(judge).bounds).tolist()
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from fsmetrics.errors import counted, joined
 from fsmetrics.results.recommendation.aims import AIMS, ALL_ROUND
-from fsmetrics.results.recommendation.leaderboard import Entrant
+from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.recommendation.rule import ExpectedScore, Recommendation
 from fsmetrics.results.recommendation.verdict import Flaw, Verdict
 from fsmetrics.results.record import Titles
@@ -156,7 +156,7 @@ def in_brief(found: Verdict) -> str:
     return f"{named(found.titles, leaders)} {agreeing(leaders, 'leads', 'tie')}"
 
 
-def row_title(run: Run, row: Entrant) -> str:
+def row_title(run: Run, row: ModelRow) -> str:
     return row.title + (f" ({row.averaging})" if len(run.averagings) > 1 else "")
 
 

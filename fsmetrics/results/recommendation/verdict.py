@@ -80,30 +80,30 @@ class Verdict:
 
 def verdict(run: Run, aim: str, margin: float | None = None) -> Verdict:
     """The run must have its bootstrap."""
-    return jury_of(run, margin).verdict(aim)
+    return verdicts_of(run, margin).verdict(aim)
 
 
-def jury_of(run: Run, margin: float | None = None) -> "Jury":
-    """A run keeps the jury of its own margin, which every view asks."""
+def verdicts_of(run: Run, margin: float | None = None) -> "Verdicts":
+    """A run keeps the evidence of its own margin, which every view asks."""
     if margin not in (None, run.recipe.settings.margin):
-        return Jury(run, margin)
-    if "_jury" not in vars(run):
-        vars(run)["_jury"] = Jury(run)
-    return vars(run)["_jury"]
+        return Verdicts(run, margin)
+    if "_verdicts" not in vars(run):
+        vars(run)["_verdicts"] = Verdicts(run)
+    return vars(run)["_verdicts"]
 
 
-class Jury:
+class Verdicts:
     """Gives a run's verdicts, which share most of their work."""
 
     def __init__(self, run: Run, margin: float | None = None, may_beat_chance: bool = True) -> None:
         self.run, self.board = run, Leaderboard(run)
         self.margin = run.recipe.settings.margin if margin is None else margin
         self.beats_chance = may_beat_chance and beats_chance(self.board)
-        self.auc = measured_score(run, "auc")
+        self.auc = measured_score(run, run.outcome.quality)
         self.ruled_out = self._flaws()
         self._given: dict[str, Verdict] = {}
         parts = by_classifier(run) if len(run.classifiers) > 1 else {}
-        self.parts = {name: Jury(part, self.margin, self.beats_chance) for name, part in parts.items()}
+        self.parts = {name: Verdicts(part, self.margin, self.beats_chance) for name, part in parts.items()}
 
     def _flaws(self) -> dict[str, Flaw]:
         values, everyone = self.auc.values, np.arange(len(self.run.metrics))
@@ -124,7 +124,7 @@ class Jury:
         run, aim = self.run, aim_of(self.run, name)
         measure, ruled_out = aim.measure(self.board), {} if name == ALL_ROUND else self.ruled_out
         aucs = dict(zip(run.metrics, self.auc.values.tolist(), strict=True))
-        parts = {classifier: jury.verdict(name) for classifier, jury in self.parts.items()}
+        parts = {classifier: evidence.verdict(name) for classifier, evidence in self.parts.items()}
         found = Verdict(
             aim, measure, aucs, self.margin, run.titles, "chance", ruled_out=ruled_out, parts=parts
         )
@@ -162,7 +162,7 @@ class Jury:
         """Ranks blow up the smallest difference, so some score must show the lead too."""
         run, judges = self.run, aim.scores(self.run)
         matters = np.full(len(run.metrics), not judges)
-        for judge in dict.fromkeys([*judges, "auc"]):
+        for judge in dict.fromkeys([*judges, run.outcome.quality]):
             measure = measured_score(run, judge)
             leads = run.metric(judge).sign * (measure.values[leader] - measure.values)
             matters |= leads > np.maximum(noise(run, measure, leader), self.margin)

@@ -1,21 +1,18 @@
 """A paired bootstrap over students: every model is scored again on the same resampled students."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from itertools import islice
 
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.results.baseline_models import stacked, yardsticks
+from fsmetrics.results.baseline_models import baseline_flags, baselines, stacked
 from fsmetrics.results.outer_scores import judged, ranked
 from fsmetrics.results.run import Resamples, Run, SomeRun
 from fsmetrics.scoring.calibration import CalOfMany
-from fsmetrics.scoring.metrics import METRICS
-from fsmetrics.scoring.predictions import decide
+from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, student_draws
 
-DRAWS = 200
-FEWEST_DRAWS = 50
 _PREDICTIONS_IN_ALL = 40_000_000
 """Large runs get fewer draws, down to FEWEST_DRAWS: intervals need only the draws' standard deviation."""
 _ROWS_AT_ONCE, _PREDICTIONS_AT_ONCE = 400_000, 80_000_000
@@ -26,9 +23,13 @@ _FEW_PREDICTIONS = 10_000_000
 def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share: None) -> SomeRun:
     if run.resamples is not None:
         return run
-    arrays, others, drawn = run.arrays, yardsticks(run), drawn_copies(run)
-    searches = _Models.of(run, arrays.probabilities, arrays.uncorrected)
-    unsearched = _Models.of(run, stacked(others, "probabilities"), stacked(others, "uncorrected"))
+    arrays, others, drawn = (
+        run.arrays,
+        baselines(run),
+        student_draws(run.arrays.students, run.recipe.settings.seed),
+    )
+    searches = _Models.of(run, arrays.probabilities, run.predicted)
+    unsearched = _Models.of(run, stacked(others, "probabilities"), baseline_flags(run, others))
     count = draw_count(arrays.probabilities.size)
     at_once = max(
         1, min(_ROWS_AT_ONCE // len(arrays.labels), _PREDICTIONS_AT_ONCE // arrays.probabilities.size)
@@ -39,7 +40,7 @@ def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share:
         copies = np.array(list(islice(drawn, min(at_once, count - done))))
         answers = searches.answers(copies)
         answers["mean_rank"] = _mean_ranks(run, answers["score"])
-        answers |= {f"yardstick_{name}": values for name, values in unsearched.answers(copies).items()}
+        answers |= {f"baseline_{name}": values for name, values in unsearched.answers(copies).items()}
         batches.append([answers[item.name].mean(axis=1) for item in fields(Resamples)])
     draws: list[np.ndarray] = [
         np.concatenate(values, dtype=np.float32) for values in zip(*batches, strict=True)
@@ -51,13 +52,6 @@ def draw_count(predictions: int) -> int:
     return int(np.clip(_PREDICTIONS_IN_ALL // predictions, FEWEST_DRAWS, DRAWS))
 
 
-def drawn_copies(run: Run) -> Iterator[Ints]:
-    """The bootstrap's draws, without end: how often each tested row was drawn."""
-    random, students = np.random.default_rng(run.recipe.settings.seed), run.tested_students
-    while True:
-        yield np.bincount(random.integers(students, size=students), minlength=students)[run.arrays.students]
-
-
 def is_quick(run: Run) -> bool:
     """Whether its bootstrap is over in less time than a page takes to draw."""
     return run.arrays.probabilities.size * DRAWS <= _FEW_PREDICTIONS
@@ -65,7 +59,7 @@ def is_quick(run: Run) -> bool:
 
 def _mean_ranks(run: Run, scores: Floats) -> Floats:
     # A user's own metric isn't stored, so as a judge it keeps the ranks that it gave.
-    is_stored = np.array([name in METRICS for name in run.judges])
+    is_stored = np.array([run.can_score(name) for name in run.judges])
     return np.where(is_stored, ranked(run.by_judges(scores), run.signs), run.ranks).mean(axis=-1)
 
 
@@ -79,9 +73,9 @@ class _Models:
     calibration: CalOfMany
 
     @classmethod
-    def of(cls, run: Run, probabilities: Floats, uncorrected: Floats) -> "_Models":
+    def of(cls, run: Run, probabilities: Floats, predicted: Flags) -> "_Models":
         calibration = CalOfMany(run.arrays.labels, probabilities, run.recipe.settings.window)
-        return cls(run, probabilities, decide(uncorrected), calibration)
+        return cls(run, probabilities, predicted, calibration)
 
     def answers(self, copies: Ints) -> dict[str, Floats]:
         """By draw and KEY. `copies` is draws by rows: how often each row was drawn."""

@@ -51,4 +51,6 @@ def chance_limits(run: Run, auc: Measured) -> Floats:
     positives, rows = int(run.arrays.labels.sum()), run.tested_rows
     at_random = (rows + 1) / (12 * max(1, positives * (rows - positives)))
     variances = np.fmax(auc.usable_draws.var(axis=0, ddof=1), at_random)
-    return 0.5 + critical_value(run, tail=0.05) * np.sqrt((2 if run.fold_count > 1 else 1) * variances)
+    return run.outcome.chance + critical_value(run, tail=0.05) * np.sqrt(
+        (2 if run.fold_count > 1 else 1) * variances
+    )

@@ -8,9 +8,8 @@ import pandas as pd
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.results.run import Run
-from fsmetrics.scoring.metrics import BUILT_IN_METRICS
+from fsmetrics.scoring.resampled import NORMAL_95
 
-NORMAL_95 = 1.96
 SPREAD_EXPLAINED = (
     "A whisker is a 95% interval. It covers the luck of which students were tested, by a paired bootstrap, and the "
     "luck of the folds, by the repeats. No model is refitted for it. The ticks are the single repeats, which are "
@@ -18,7 +17,6 @@ SPREAD_EXPLAINED = (
 )
 RANK_WIDENING = 1.5
 """Resampling pulls ranks toward the middle, and so understates their variance. benchmarks/decisions.py checks this."""
-_UNUSUAL_BOUNDS = {"kappa": (-1, 1), "mcc": (-1, 1), "markedness": (-1, 1), "logloss": (0, np.inf)}
 
 
 @dataclass(frozen=True)
@@ -105,11 +103,7 @@ def measured_cal(run: Run, window: int) -> Measured:
 def measured_score(run: Run, judge: str) -> Measured:
     position = run.scored.index(judge)
     draws = None if run.resamples is None else run.resamples.score[..., position]
-    return _averaged(run, run.arrays.scores[..., position], draws, score_bounds(judge))
-
-
-def score_bounds(judge: str) -> tuple[float, float]:
-    return _UNUSUAL_BOUNDS.get(judge, (0, 1)) if judge in BUILT_IN_METRICS else (-np.inf, np.inf)
+    return _averaged(run, run.arrays.scores[..., position], draws, run.metric(judge).bounds)
 
 
 def _averaged(run: Run, values: Floats, draws: Floats | None, bounds: tuple[float, float]) -> Measured:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from fsmetrics.errors import listed
 from fsmetrics.tables.dataset import Dataset
+from fsmetrics.tables.findings import Finding
 from fsmetrics.tables.ids import words_in
 
 _CODE_WORDS = {"code", "zip", "zipcode", "postcode"}
@@ -16,30 +17,37 @@ _LOW_SENTINELS = (-1, -7, -8, -9, -77, -88, -98, -99, -999, -9999)
 _FAR_SENTINELS = (0, 99, 999, 9999, 99999, 999999)
 
 
-def code_warnings(dataset: Dataset) -> Iterator[str]:
+def code_warnings(dataset: Dataset) -> Iterator[Finding]:
     coded = []
     for name, column in dataset.columns.items():
         is_unpooled = pd.api.types.is_string_dtype(column.dtype) and dataset.roles.pool_levels is None
         if is_unpooled and (levels := column.nunique()) >= _MANY_LEVELS:
-            yield (
-                f"'{name}' has {levels:,} levels, and each becomes a feature, which makes a run slow. "
-                "Leave it out, or set 'pool levels' to a number such as 20, which merges its rarest."
+            yield Finding(
+                "codes",
+                (name,),
+                f"'{name}' has {levels:,} levels, and each becomes a feature, which makes a run slow.",
+                "Leave it out, or set 'pool levels' to a number such as 20, which merges its rarest.",
             )
         if not pd.api.types.is_numeric_dtype(column):
             continue
         values = np.sort(column.dropna().unique())
         if (sentinel := _sentinel(values)) is not None:
             others = values[values != sentinel]
-            yield (
+            yield Finding(
+                "codes",
+                (name,),
                 f"'{name}' holds {sentinel:.10g} in {(column == sentinel).sum():,} of its rows, and otherwise "
-                f"{others[0]:.10g} to {others[-1]:.10g}. If {sentinel:.10g} means unknown, list it as a missing value."
+                f"{others[0]:.10g} to {others[-1]:.10g}.",
+                f"If {sentinel:.10g} means unknown, list it as a missing value.",
             )
         elif len(values) > 2 and _are_codes(name, column, values, dataset.students):
             coded.append(name)
     if coded:
-        yield (
-            f"{listed(coded, len(coded))}: used as a quantity, but the values look like codes. "
-            "If they are, set the kind to category."
+        yield Finding(
+            "codes",
+            tuple(coded),
+            f"{listed(coded, len(coded))}: used as a quantity, but the values look like codes.",
+            "If they are, set the kind to category.",
         )
 
 

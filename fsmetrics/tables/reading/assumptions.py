@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from fsmetrics.errors import counted, listed
-from fsmetrics.tables.reading.remedies import Remedy
+from fsmetrics.errors import Remedy, counted, listed
 
 _MOST_NAMED = 5
 

@@ -105,6 +105,7 @@ class RawTable:
     separator: str | None = None
     lines: np.ndarray | None = None
     positions: np.ndarray | None = None
+    skipped: int = 0
 
     @property
     def row_count(self) -> int:

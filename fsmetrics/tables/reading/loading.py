@@ -11,7 +11,7 @@ import msgspec
 import pandas as pd
 import pyarrow as pa
 
-from fsmetrics.errors import InputError, require_known
+from fsmetrics.errors import InputError, explained_by, require_known
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import RawTable
@@ -24,7 +24,6 @@ from fsmetrics.tables.reading.formats.parquet import read_parquet
 from fsmetrics.tables.reading.formats.workbook import read_workbook, worksheet_names
 from fsmetrics.tables.reading.layout.columns import NO_ROWS, arrange
 from fsmetrics.tables.reading.layout.names import tidy_columns
-from fsmetrics.tables.reading.remedies import explained_by
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.reading.types.inference import infer_table
 from fsmetrics.tables.reading.types.trimming import without_rows

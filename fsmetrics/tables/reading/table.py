@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fsmetrics.errors import Remedy
 from fsmetrics.tables.options import ReadOptions
-from fsmetrics.tables.reading.remedies import Remedy
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Table:
     """Each row's line in a text file, or its row in a sheet, counting from 1."""
     positions: np.ndarray | None = None
     """Each row's position among the rows given, if `skip_rows_with` left any out."""
+    skipped: int = 0
 
 
 def describe_columns(table: Table) -> list[dict[str, Any]]:

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fsmetrics.errors import listed
+from fsmetrics.errors import InputError, Remedy, listed
 from fsmetrics.tables.options import DATE_ORDERS, DECIMALS, Learnt, ReadOptions
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import RawTable, TextColumn
 from fsmetrics.tables.reading.doubts import doubts_about_numbers
-from fsmetrics.tables.reading.remedies import MendableError, Remedy
 from fsmetrics.tables.reading.types.dates import CENTURY_TURN, Moments
 from fsmetrics.tables.reading.types.numbers import Numerals
 
-_ORDER_REMEDIES = [Remedy(f"Read dates {order}", "date_order", order) for order in DATE_ORDERS]
-_MARK_REMEDIES = [Remedy(f"Read '{mark}' as the decimal mark", "decimal", mark) for mark in DECIMALS]
+_ORDER_REMEDIES = [Remedy("date_order", order, f"Read dates {order}") for order in DATE_ORDERS]
+_MARK_REMEDIES = [Remedy("decimal", mark, f"Read '{mark}' as the decimal mark") for mark in DECIMALS]
 
 
 class Conventions:
@@ -43,9 +42,9 @@ class Conventions:
 
     def fault(
         self, name: str, cells: TextColumn, marked: np.ndarray, problem: str, remedies: Sequence[Remedy] = ()
-    ) -> MendableError:
+    ) -> InputError:
         row, value = cells.first(marked)
-        return MendableError(f"Column '{name}' has '{value}' in {self.place(row)}, {problem}", remedies)
+        return InputError(f"Column '{name}' has '{value}' in {self.place(row)}, {problem}", *remedies)
 
     def numbers(self, name: str, cells: TextColumn, numerals: Numerals) -> np.ndarray:
         mark = self.options.decimal or self._decimal_mark(name, cells, numerals)

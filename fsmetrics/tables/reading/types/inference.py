@@ -67,7 +67,7 @@ def infer_table(raw: RawTable, options: ReadOptions, notes: list[str]) -> Table:
     shown = inference.conventions
     reading = replace(options, learnt=Learnt(shown.file_order, shown.file_mark, kinds, inference.units))
     said = tuple(dict.fromkeys([*notes, *assumed.notes()]))
-    return Table(frame, said, kinds, tuple(assumed.remedies), reading, raw.lines, raw.positions)
+    return Table(frame, said, kinds, tuple(assumed.remedies), reading, raw.lines, raw.positions, raw.skipped)
 
 
 class _Inference:

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, Remedy
 from fsmetrics.tables.options import CLOCKS
 from fsmetrics.tables.reading.cells import TextColumn, matching
-from fsmetrics.tables.reading.remedies import Remedy
 from fsmetrics.tables.reading.types.conventions import Conventions
 from fsmetrics.tables.reading.types.dates import Moments, find_moments
 from fsmetrics.tables.reading.types.measures import find_points, find_seconds, have_two_parts, may_be_measures
@@ -18,7 +17,7 @@ from fsmetrics.tables.reading.types.units import VARIOUS_TOTALS, marks_out_of, q
 _UNDO = "To keep them as written, set the kind to category."
 _CLOCK_ADVICE = "To read them as seconds, set the clock to h:mm or m:ss."
 _CLOCK_REMEDIES = [
-    Remedy(f"Read 12:30 as {units}", "clock", clock)
+    Remedy("clock", clock, f"Read 12:30 as {units}")
     for clock, units in zip(CLOCKS, ("hours and minutes", "minutes and seconds"), strict=True)
 ]
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsmetrics.errors import listed
+from fsmetrics.errors import Remedy, listed
 from fsmetrics.tables.reading.cells import TextColumn, shortened
-from fsmetrics.tables.reading.remedies import Remedy
 
 _MOST_NAMED = 8
 _LONGEST_MARK = 4
@@ -62,7 +61,7 @@ class Strays:
     @property
     def remedies(self) -> list[Remedy]:
         if mark := self.joining_mark:
-            return [Remedy(f"Keep the first of the values joined by '{mark}'", "keep_first", mark)]
+            return [Remedy("keep_first", mark, f"Keep the first of the values joined by '{mark}'")]
         if self.count > len(self.words):
             return []
-        return [Remedy(f"Read {self.named()} as missing", "missing", self.words)]
+        return [Remedy("missing", self.words, f"Read {self.named()} as missing")]

@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fsmetrics.errors import InputError, counted, listed
+from fsmetrics.errors import InputError, Remedy, counted, listed
 from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import PADDING, RawColumn, RawTable, TextColumn, matching, shortened
-from fsmetrics.tables.reading.remedies import Remedy
 from fsmetrics.tables.reading.types.typed import as_cells
 
 _FAKE, _PERSON = "(?:test|demo|dummy|preview|sample|fake)", "(?:student|user|learner|account)"
@@ -33,7 +32,7 @@ def without_rows(raw: RawTable, options: ReadOptions, notes: list[str]) -> RawTa
     kept, place = np.flatnonzero(~dropped), raw.place
     columns = [replace(column, data=column.data.take(kept)) for column in raw.columns]
     lines = None if raw.lines is None else raw.lines[kept]
-    return RawTable(columns, lambda row: place(kept[row]), raw.separator, lines, kept)
+    return RawTable(columns, lambda row: place(kept[row]), raw.separator, lines, kept, int(dropped.sum()))
 
 
 def first_values(column: RawColumn, options: ReadOptions, assumptions: Assumptions) -> RawColumn:
@@ -56,4 +55,4 @@ def note_test_accounts(name: str, cells: TextColumn, raw: RawTable, assumptions:
     named, rows = listed(map(shortened, accounts)), counted(int(cells.rows_with(found).sum()), "row")
     what = f"What may be a test account, {named}, was kept as data ({rows}, from {raw.place(cells.first(found)[0])})"
     assumptions.add(name, what, "If it is no student, skip the rows with it.")
-    assumptions.offer([Remedy(f"Skip the rows with {named}", "skip_rows_with", accounts)])
+    assumptions.offer([Remedy("skip_rows_with", accounts, f"Skip the rows with {named}")])
