@@ -26,8 +26,7 @@ from fsmetrics.results.outer_scores import judged, ranked
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.evidence import noise
-from fsmetrics.results.uncertainty.spread import measured, measured_score
+from fsmetrics.results.uncertainty.spread import measured, measured_score, noise
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import PAPER_METRICS

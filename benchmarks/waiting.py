@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 
 from fsmetrics.lessons import LESSONS
 from fsmetrics.reporting.spreadsheet import csv_bytes
-from fsmetrics.storage.example_run import EXAMPLE_PATH
+from fsmetrics.storage.run_file import EXAMPLE_PATH
 from fsmetrics.tables.scenarios import simulate
 from fsmetrics.tables.simulation import SimulatedClass
 from tests.browser.driving import Server, Visitor, launch

@@ -10,7 +10,7 @@ _HOMES = {
     "FeatureDiscoverer": "estimators.discoverer",
     "ForwardSelector": "estimators.selector",
     "InputError": "errors",
-    "add_groups": "api.groups",
+    "add_groups": "api.runs",
     "compare_by_day": "api.studies",
     "compare_metrics": "api.studies",
     "compare_runs": "api.comparisons",

@@ -1,8 +1,7 @@
 import streamlit as st
 
-from fsmetrics.dashboard.shell.messages import show_warnings
+from fsmetrics.dashboard.shell.messages import show_glossary, show_warnings
 from fsmetrics.dashboard.widgets.filters import several, switch
-from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.results import finished_run, run_name, study_titles
 from fsmetrics.dashboard.widgets.views import download, show_view
 from fsmetrics.reporting.report import comparison_report

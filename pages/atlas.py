@@ -1,7 +1,7 @@
 import streamlit as st
 
+from fsmetrics.dashboard.shell.messages import show_glossary
 from fsmetrics.dashboard.widgets.filters import choice
-from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.atlas import links_view, nearest_view, overall_view, property_view, regret_view

@@ -7,8 +7,8 @@ from fsmetrics.dashboard.widgets.controls import choice_of_model, show_footnotes
 from fsmetrics.dashboard.widgets.filters import number
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import show_view
-from fsmetrics.reporting.views.capacity import gains_view, reach_by_metric_view
-from fsmetrics.results.gains import usual_count
+from fsmetrics.reporting.views.flagging import gains_view, reach_by_metric_view
+from fsmetrics.results.flagging import usual_count
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.workflows.from_run import ModelChoice
 

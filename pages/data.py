@@ -1,9 +1,15 @@
 import streamlit as st
 
-from fsmetrics.dashboard.forms.data_history import earlier_study, latest_settings, set_aside
+from fsmetrics.dashboard.forms.drafts import (
+    draft,
+    earlier_study,
+    keep_draft,
+    latest_settings,
+    set_aside,
+    study_draft,
+)
 from fsmetrics.dashboard.forms.roles import roles_form
 from fsmetrics.dashboard.forms.source import pick_source, read_source
-from fsmetrics.dashboard.shell.drafts import draft, keep_draft, study_draft
 from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.shell.messages import as_text, show_notes, show_warnings
 from fsmetrics.dashboard.shell.navigation import link, next_step

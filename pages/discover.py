@@ -3,10 +3,10 @@ from functools import partial
 import streamlit as st
 
 from fsmetrics.dashboard.forms.discovery import first_guess, outcome_form, search_form
+from fsmetrics.dashboard.forms.drafts import draft, keep_draft
 from fsmetrics.dashboard.forms.join import join_form, joined_tables, show_matches
 from fsmetrics.dashboard.forms.log import log_form
 from fsmetrics.dashboard.forms.timing import timing_form
-from fsmetrics.dashboard.shell.drafts import draft, keep_draft
 from fsmetrics.dashboard.shell.loading import kept
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import go

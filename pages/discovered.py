@@ -1,11 +1,15 @@
 import streamlit as st
 
-from fsmetrics.dashboard.forms.discovery_study import study_form
+from fsmetrics.dashboard.forms.discovery_results import (
+    show_downloads,
+    show_features,
+    show_one_feature,
+    study_form,
+)
 from fsmetrics.dashboard.shell.loading import from_file
 from fsmetrics.dashboard.shell.messages import show_notes
 from fsmetrics.dashboard.shell.navigation import next_step
 from fsmetrics.dashboard.shell.state import manager, workspace
-from fsmetrics.dashboard.widgets.discovery_results import show_downloads, show_features, show_one_feature
 from fsmetrics.dashboard.widgets.results import entry_titles, pick_by_address
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.dashboard.widgets.waiting import finished

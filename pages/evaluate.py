@@ -15,8 +15,8 @@ from fsmetrics.deployment.saved import NEEDS_REFIT
 from fsmetrics.reporting.model_documents import check_files
 from fsmetrics.reporting.outputs import zipped
 from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
-from fsmetrics.workflows.evaluate import evaluate_model
 from fsmetrics.workflows.new_rows import new_rows
+from fsmetrics.workflows.predict import evaluate_model
 
 model = open_model("Check on new data")
 st.write("Once new students' results are known, see whether the model still does as well as expected.")

@@ -6,11 +6,11 @@ from fsmetrics.dashboard.shell.navigation import link
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import download
 from fsmetrics.recipe.plans import RECIPE_FILE, recipe_toml
-from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.command import repeat_command
 from fsmetrics.reporting.methods import citations, methods_paragraph
+from fsmetrics.reporting.outputs import all_tables
 from fsmetrics.reporting.report import run_report
-from fsmetrics.service.sharing import shared_table
+from fsmetrics.service.stored_items import shared_table
 from fsmetrics.storage.run_file import run_bytes
 
 shown = open_run("Report and export")

@@ -13,8 +13,7 @@ from fsmetrics.reporting.views.groups import GAP_TITLES, choice_views, gaps_by_m
 from fsmetrics.results.groups.sliced import GAPS
 from fsmetrics.results.recommendation.verdict import verdicts_of
 from fsmetrics.results.run import Run, with_sliced
-from fsmetrics.storage.example_run import EXAMPLE_ID
-from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.storage.run_file import EXAMPLE_ID, run_bytes
 from fsmetrics.workflows.groups import add_groups
 
 shown = open_run("Groups", partial=False)

@@ -1,10 +1,9 @@
 import streamlit as st
 
 from fsmetrics.dashboard.shell.navigation import next_step
-from fsmetrics.dashboard.widgets.aim import chosen_decision
 from fsmetrics.dashboard.widgets.controls import show_footnotes
 from fsmetrics.dashboard.widgets.filters import choice
-from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.results import chosen_decision, open_run
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.report import further_views
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view

@@ -1,9 +1,8 @@
 import streamlit as st
 
-from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.messages import as_text, show_glossary
 from fsmetrics.dashboard.shell.state import address, remember
 from fsmetrics.dashboard.widgets.filters import choice
-from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.live import live_runs
 from fsmetrics.dashboard.widgets.views import show_chart, show_lead, show_table_controls
 from fsmetrics.lessons import LESSONS

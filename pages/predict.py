@@ -9,8 +9,7 @@ from fsmetrics.dashboard.forms.scoring import (
 )
 from fsmetrics.dashboard.shell.loading import kept, table_of
 from fsmetrics.dashboard.shell.messages import as_text, show_notes, show_warnings
-from fsmetrics.dashboard.widgets.act_list import show_list
-from fsmetrics.dashboard.widgets.models import open_model
+from fsmetrics.dashboard.widgets.models import open_model, show_list
 from fsmetrics.dashboard.widgets.views import download, show_lead
 from fsmetrics.deployment.saved import NEEDS_REFIT
 from fsmetrics.reporting.spreadsheet import csv_bytes

@@ -2,9 +2,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.dashboard.forms.recipe_file import controls_key, recipe_upload, reset_controls
-from fsmetrics.dashboard.forms.settings import settings_form, start_button
-from fsmetrics.dashboard.shell.drafts import keep_draft, study_draft
+from fsmetrics.dashboard.forms.drafts import keep_draft, study_draft
+from fsmetrics.dashboard.forms.settings import (
+    controls_key,
+    recipe_upload,
+    reset_controls,
+    settings_form,
+    start_button,
+)
 from fsmetrics.dashboard.shell.loading import data_of, prepared
 from fsmetrics.dashboard.shell.messages import as_text, show_warnings
 from fsmetrics.dashboard.shell.navigation import go, link, next_step

@@ -1,17 +1,48 @@
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
 
-from fsmetrics.dashboard.forms.data_history import is_unreadable
+from fsmetrics.dashboard.forms.drafts import is_unreadable
+from fsmetrics.dashboard.shell.loading import forget_all
 from fsmetrics.dashboard.shell.messages import as_text, failures_shown
 from fsmetrics.dashboard.shell.navigation import go, next_step
-from fsmetrics.dashboard.shell.state import manager, workspace
-from fsmetrics.dashboard.widgets.deleting import delete_control, show_damaged_items
+from fsmetrics.dashboard.shell.state import address, manager, remember, workspace
 from fsmetrics.dashboard.widgets.results import created_text
 from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.errors import counted
 from fsmetrics.service.server_settings import MEGABYTE
-from fsmetrics.service.sharing import import_run
+from fsmetrics.service.stored_items import damaged_items, import_run
+
+
+def delete_control(
+    label: str, item: str, question: str, confirm: str, delete: Callable[[], None], run_ids: Sequence[str]
+) -> None:
+    """`item` is an id. Without it as key, the open popover would pass to whatever takes this one's place."""
+    with st.popover(label, key=f"ask-delete-{item}"):
+        st.markdown(as_text(question))
+        if st.button(confirm, key=f"delete-{item}", type="primary"):
+            delete()
+            remember(**{name: None for name, value in address().items() if value in run_ids})
+            forget_all()
+            st.rerun()
+
+
+def show_damaged_items() -> None:
+    items = damaged_items(manager())
+    if items:
+        st.subheader("Damaged files", anchor=False)
+    for item in items:
+        with st.container(
+            horizontal=True, vertical_alignment="center", border=True, key=f"damaged-{item.id}"
+        ):
+            st.markdown(f"**{as_text(item.name)}**  \n{as_text(item.problem)}", width="stretch")
+            with_runs = ", with its runs and its cached results" if item.kind == "data set" else ""
+            question = f"Delete '{item.name}'{with_runs}?"
+            delete_control(
+                f"Delete {item.kind}", f"damaged-{item.id}", question, "Delete it for good", item.delete, []
+            )
+
 
 # For each kind of run: the page that shows it, and its name in that page's address.
 SHOWN_BY = {

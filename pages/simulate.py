@@ -3,11 +3,10 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.shell.messages import failures_shown
+from fsmetrics.dashboard.shell.messages import failures_shown, show_glossary
 from fsmetrics.dashboard.shell.navigation import go
 from fsmetrics.dashboard.shell.state import address, remember
 from fsmetrics.dashboard.widgets.filters import choice, number
-from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.live import live_runs
 from fsmetrics.dashboard.widgets.views import download, show_view
 from fsmetrics.engine.classifiers import CLASSIFIERS
@@ -16,8 +15,8 @@ from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.features import truth_view
 from fsmetrics.reporting.views.probabilities import predicted_rate_view
-from fsmetrics.reporting.views.quantities import QUANTITIES
 from fsmetrics.reporting.views.sweep import SWEEP_SETTINGS, SWEPT_RATES, sweep_view
+from fsmetrics.reporting.views.view import QUANTITIES
 from fsmetrics.results.record import current_titles
 from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.spec import settings_of

@@ -1,14 +1,13 @@
 import streamlit as st
 
-from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.messages import as_text, show_glossary
 from fsmetrics.dashboard.shell.navigation import go, next_step
-from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.results import finished_run
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.views.probabilities import predicted_rate_view
 from fsmetrics.reporting.views.ranks import ranks_view
 from fsmetrics.reporting.wording import data_in_brief
-from fsmetrics.storage.example_run import EXAMPLE_ID
+from fsmetrics.storage.run_file import EXAMPLE_ID
 
 st.title("fsmetrics", anchor=False)
 st.write(

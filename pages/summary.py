@@ -3,8 +3,7 @@ import streamlit as st
 from fsmetrics.dashboard.forms.fit import fit_button
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import link
-from fsmetrics.dashboard.widgets.aim import chosen_decision
-from fsmetrics.dashboard.widgets.results import open_run
+from fsmetrics.dashboard.widgets.results import chosen_decision, open_run
 from fsmetrics.dashboard.widgets.views import show_lead, show_view
 from fsmetrics.reporting.charts.style import svg_download
 from fsmetrics.reporting.views.ranks import ranks_view

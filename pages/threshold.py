@@ -1,13 +1,13 @@
 import streamlit as st
 
 from fsmetrics.dashboard.forms.fit import offer_to_keep
+from fsmetrics.dashboard.shell.messages import show_glossary
 from fsmetrics.dashboard.widgets.controls import model_choice, place_choice
 from fsmetrics.dashboard.widgets.filters import number
-from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import show_lead, show_view
-from fsmetrics.reporting.views.what_if import threshold_curves_view, threshold_scores_view
-from fsmetrics.results.thresholds import Thresholded
+from fsmetrics.reporting.views.flagging import threshold_curves_view, threshold_scores_view
+from fsmetrics.results.flagging import Thresholded
 from fsmetrics.scoring.metrics import METRICS
 
 shown = open_run("Threshold")

@@ -1,12 +1,11 @@
 import streamlit as st
 
+from fsmetrics.dashboard.shell.messages import show_glossary
 from fsmetrics.dashboard.widgets.controls import metric_choice, model_choice, place_choice
 from fsmetrics.dashboard.widgets.filters import number
-from fsmetrics.dashboard.widgets.glossary import show_glossary
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import show_lead, show_view
-from fsmetrics.reporting.charts.paths import mark_row, path_chart
-from fsmetrics.reporting.views.two_paths import parting_sentence, step_sentence
+from fsmetrics.reporting.views.path import mark_row, parting_sentence, path_chart, step_sentence
 from fsmetrics.reporting.views.view import View
 
 opened = open_run("Two paths")

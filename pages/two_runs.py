@@ -15,15 +15,15 @@ from fsmetrics.dashboard.widgets.results import (
 )
 from fsmetrics.dashboard.widgets.views import show_lead, show_table, show_view
 from fsmetrics.dashboard.widgets.waiting import finished
-from fsmetrics.reporting.views.quantities import OF_ANY_RUN
 from fsmetrics.reporting.views.two_runs import (
     difference_sentence,
     differing_settings,
     settings_in_words,
     two_runs_view,
 )
+from fsmetrics.reporting.views.view import OF_ANY_RUN
 from fsmetrics.results.comparison.differences import shared_metrics
-from fsmetrics.storage.example_run import EXAMPLE_ID
+from fsmetrics.storage.run_file import EXAMPLE_ID
 
 first = open_run("Change one thing", partial=False)
 if address().get("other") == first.id:

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from fsmetrics.api.frames import Data, GivenTables, Tables
 from fsmetrics.api.options import taking
+from fsmetrics.api.tables import Data, GivenTables, Tables
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.discovery.search.discover import Discovery
 from fsmetrics.discovery.settings import DiscoveryOptions

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from fsmetrics.api.frames import Data, GivenTables, Tables
 from fsmetrics.api.options import taking
 from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
+from fsmetrics.api.tables import Data, GivenTables, Tables
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.deployment.saved import SavedModel
@@ -35,10 +35,9 @@ from fsmetrics.spec import settings_of
 from fsmetrics.storage.model_file import model_bytes, read_model
 from fsmetrics.tables.options import ReadOptions, value_texts
 from fsmetrics.workflows import fit
-from fsmetrics.workflows.evaluate import evaluate_model
 from fsmetrics.workflows.from_run import model_recipe
 from fsmetrics.workflows.new_rows import new_rows
-from fsmetrics.workflows.predict import predict_rows
+from fsmetrics.workflows.predict import evaluate_model, predict_rows
 from fsmetrics.workflows.resources import on_this_machine
 
 if TYPE_CHECKING:

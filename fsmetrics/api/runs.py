@@ -1,5 +1,6 @@
 """A finished run, as a notebook holds it."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from fsmetrics.api.viewed import Viewed
-from fsmetrics.errors import require_known
+from fsmetrics.errors import InputError, require_known
 from fsmetrics.records import Document
 from fsmetrics.reporting.folder import write_file, write_files
 from fsmetrics.reporting.methods import methods_paragraph
@@ -16,21 +17,22 @@ from fsmetrics.reporting.outputs import run_files
 from fsmetrics.reporting.report import run_views
 from fsmetrics.reporting.views.choice import usual_choice
 from fsmetrics.reporting.views.features import truth_view
+from fsmetrics.reporting.views.flagging import threshold_curves_view, threshold_scores_view
 from fsmetrics.reporting.views.leaderboard import effects_view
 from fsmetrics.reporting.views.path import path_view
-from fsmetrics.reporting.views.quantities import OF_ANY_RUN
 from fsmetrics.reporting.views.two_runs import two_runs_view
-from fsmetrics.reporting.views.view import View
-from fsmetrics.reporting.views.what_if import threshold_curves_view, threshold_scores_view
+from fsmetrics.reporting.views.view import OF_ANY_RUN, View
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.features import effects_table
+from fsmetrics.results.flagging import Thresholded
 from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.recommendation.sentences import verdict_sentence
-from fsmetrics.results.run import Run
-from fsmetrics.results.thresholds import Thresholded
+from fsmetrics.results.run import Run, SomeRun
 from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.tables.reading import table_from_frame
 from fsmetrics.workflows import compare
+from fsmetrics.workflows import groups as workflow
 
 _ROWS_SHOWN = 8
 
@@ -127,3 +129,17 @@ class FinishedRun(Run, Viewed):
 def load_run(run: str | Path) -> FinishedRun:
     """Open a run: a folder that `--out` wrote, a run's file, or an id from `fsmetrics runs list`."""
     return FinishedRun.of(compare.load_run(run))
+
+
+def add_groups(run: SomeRun, table: pd.DataFrame, groups: str | Sequence[str]) -> SomeRun:
+    """Return the run with results for these groups too. Nothing is refitted, and `run` itself is unchanged.
+
+    `table` is the one that the run was made from, or one with the student column and a row for each student.
+    `groups` names its columns, as in `compare_metrics`.
+    """
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(
+            "add_groups takes a run, then a DataFrame, then the columns. Read a file with read_table."
+        )
+    names = [groups] if isinstance(groups, str) else list(map(str, groups))
+    return workflow.add_groups(run, table_from_frame(table).frame, names)

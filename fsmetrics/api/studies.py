@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from fsmetrics.api.frames import Data, GivenTables, Tables
 from fsmetrics.api.options import taking
 from fsmetrics.api.runs import FinishedRun
+from fsmetrics.api.tables import Data, GivenTables, Tables
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.options import PARTS, make_recipe

@@ -14,9 +14,8 @@ from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.model_documents import notebook_html
 from fsmetrics.reporting.views.features import truth_view
-from fsmetrics.reporting.views.quantities import QUANTITIES
 from fsmetrics.reporting.views.sweep import SWEEP_SETTINGS, SWEPT_RATES, sweep_view
-from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.views.view import QUANTITIES, View
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.simulation import SimulatedClass
 from fsmetrics.workflows.resources import on_this_machine

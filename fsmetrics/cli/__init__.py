@@ -8,12 +8,12 @@ from typing import Any
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
-from fsmetrics.cli import comparison, discovery, inspection, models, serving, slicing, stored, study
+from fsmetrics.cli import comparison, discovery, models, serving, stored, study
 from fsmetrics.cli.flag_groups import with_option_groups
 from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(serving.app, inspection.inspect, study.run, slicing.groups, discovery.discover),
+    *(serving.app, discovery.inspect, study.run, study.groups, discovery.discover),
     *(comparison.compare, comparison.batch, models.fit, models.card, models.predict, models.evaluate),
     study.simulate,
 )

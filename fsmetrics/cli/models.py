@@ -177,7 +177,7 @@ def evaluate(
     """Judge a saved model on new, labelled rows, and name what has drifted."""
     from fsmetrics.reporting.folder import check_writable, write_files
     from fsmetrics.reporting.model_documents import check_files
-    from fsmetrics.workflows.evaluate import evaluate_model
+    from fsmetrics.workflows.predict import evaluate_model
 
     check_writable(out)
     saved, rows = _opened(model, file, student, tables, timing)

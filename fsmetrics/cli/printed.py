@@ -8,7 +8,7 @@ from fsmetrics.reporting.views.groups import figures_table
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.comparison.across import Comparison
 from fsmetrics.results.features import effects_of
-from fsmetrics.results.gains import gains, usual_count
+from fsmetrics.results.flagging import gains, usual_count
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.fairness import use_as_feature

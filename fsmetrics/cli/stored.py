@@ -42,7 +42,7 @@ def stored_first(result: bytes, name: str, recipe: "Recipe", kind: "Kind") -> It
 @app.command("list")
 def list_runs() -> None:
     """List the runs, newest first, and any damaged file."""
-    from fsmetrics.service.damaged_items import damaged_items
+    from fsmetrics.service.stored_items import damaged_items
 
     listing, others = _manager().listing(), damaged_items(_manager())
     notes = [status.damage for _, status in listing if status.damage] + [item.problem for item in others]
@@ -73,7 +73,7 @@ def cancel(run_id: RunId) -> None:
 @app.command()
 def delete(run_id: RunId) -> None:
     """Delete a run, or a damaged draft, or a damaged data set with its runs."""
-    from fsmetrics.service.damaged_items import damaged_items
+    from fsmetrics.service.stored_items import damaged_items
 
     manager = _manager()
     if damaged := [item for item in damaged_items(manager) if item.id == run_id]:

@@ -6,10 +6,15 @@ import streamlit as st
 
 from fsmetrics import paths
 from fsmetrics.dashboard.shell.messages import failures_shown
-from fsmetrics.dashboard.shell.navigation import PAGES, show_sidebar, show_view_row, streamlit_page
+from fsmetrics.dashboard.shell.navigation import (
+    PAGES,
+    show_sidebar,
+    show_view_row,
+    show_welcome,
+    streamlit_page,
+)
 from fsmetrics.dashboard.shell.state import begin_page_view, server_settings, sync_address
 from fsmetrics.dashboard.shell.turns import PAGE_TURNS
-from fsmetrics.dashboard.shell.welcome import show_welcome
 from fsmetrics.dashboard.widgets.results import run_in_address
 from fsmetrics.service.runner_control import wake_runner
 

@@ -1,4 +1,4 @@
-"""A model of all the data, with the preparation that new rows need."""
+"""A model of all the data, with the preparation that new rows need, and what each feature does in it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from fsmetrics.arrays import Floats
+from fsmetrics.deployment.summaries import measure_text
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier
 from fsmetrics.engine.cv.inner import InnerValidation
 from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.models.calibration import Sigmoid, corrected, correction_odds
+from fsmetrics.engine.models.effects import low_and_high
 from fsmetrics.engine.models.portable import Parameters, Portable
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, listed
@@ -91,3 +93,33 @@ def _exported(classifier: Classifier, model: Any, rows: Floats) -> Parameters:
         f"This model of '{classifier.name}' can't be saved with your own hyperparameters. "
         f"Tune only {listed(classifier.paper_grid[0]) or 'other classifiers'}, with numbers."
     )
+
+
+_ROWS_TO_AVERAGE = 500
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The mean change in probability as a feature goes from `start` to `end`."""
+
+    start: str
+    end: str
+    change: float
+
+
+def effects_of(model: FinalModel, matrix: Floats) -> dict[str, Effect]:
+    """By feature, over the training rows, or a seeded sample of many."""
+    rows = np.random.default_rng(0).permutation(len(matrix))[:_ROWS_TO_AVERAGE]
+    effects = {}
+    for position, feature in enumerate(model.features):
+        values, means = matrix[:, position], []
+        ends = low_and_high(values[~np.isnan(values)])
+        for value in ends:
+            changed = matrix[rows]
+            changed[:, position] = value
+            means.append(model.predict(changed).mean())
+        start, end = (
+            ("no", "yes") if feature.kind == "level" else (measure_text(v, feature.kind) for v in ends)
+        )
+        effects[feature.name] = Effect(start, end, float(means[1] - means[0]))
+    return effects

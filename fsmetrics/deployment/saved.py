@@ -6,9 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from fsmetrics.deployment.effects import Effect
 from fsmetrics.deployment.expected import GroupReport, Score
-from fsmetrics.deployment.fitted import FinalModel
+from fsmetrics.deployment.fitted import Effect, FinalModel
 from fsmetrics.deployment.label_rule import LabelRule
 from fsmetrics.deployment.summaries import ColumnSummary
 from fsmetrics.discovery.features.definitions import aggregates_in

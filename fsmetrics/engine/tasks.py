@@ -26,8 +26,8 @@ from fsmetrics.engine.search.protocol import (
     Step,
     Subset,
     keep_within_one_error,
+    run_searches,
 )
-from fsmetrics.engine.search.scorer import run_searches
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, Fitter, GridPoint

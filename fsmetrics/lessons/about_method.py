@@ -9,9 +9,9 @@ import pandas as pd
 from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, base_rate_control, compared
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.reporting.charts.bars import PALE_BLUE, bar_chart
-from fsmetrics.reporting.charts.calibration import Panel, calibration_panels
+from fsmetrics.reporting.charts.basic import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.style import ACCENT
+from fsmetrics.reporting.views.probabilities import Panel, calibration_panels
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 from fsmetrics.tables.options import Roles

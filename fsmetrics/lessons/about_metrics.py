@@ -8,7 +8,7 @@ import pandas as pd
 from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons.lesson import Lesson, LessonAnswer, base_rate_control
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
+from fsmetrics.reporting.charts.basic import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 from fsmetrics.tables.simulation import SimulatedClass

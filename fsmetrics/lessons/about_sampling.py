@@ -10,7 +10,7 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import joined
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, compared
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.reporting.charts.bars import PALE_BLUE, bar_chart
+from fsmetrics.reporting.charts.basic import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.by_metric import metric_lines
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.recommendation.leaderboard import Leaderboard

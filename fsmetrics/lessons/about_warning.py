@@ -9,7 +9,7 @@ from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, compared
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.reporting.charts.bars import PALE_BLUE, PALE_ORANGE, bar_chart
+from fsmetrics.reporting.charts.basic import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 from fsmetrics.tables.options import Roles

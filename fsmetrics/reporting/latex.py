@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from fsmetrics.reporting.headings import in_words
+from fsmetrics.reporting.wording import in_words
 from fsmetrics.results.record import Titles
 
 _WORDS = {

@@ -8,14 +8,39 @@ from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.protocol import TREES
-from fsmetrics.reporting.group_methods import ABROCA_CITATION, group_sentences
 from fsmetrics.reporting.wording import threshold_text
 from fsmetrics.results.comparison.differences import setting_text
 from fsmetrics.results.recommendation.aims import aim_of
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.averaging import AVERAGINGS
+from fsmetrics.scoring.metrics import AT_CAPACITY
 from fsmetrics.spec import settings_of
+from fsmetrics.tables.grouping import FEWEST_STUDENTS
+
+ABROCA_CITATION = (
+    "Gardner, J., Brooks, C. and Baker, R. (2019). Evaluating the fairness of predictive student models through "
+    "slicing analysis. Learning Analytics and Knowledge."
+)
+
+
+def group_sentences(run: Run) -> list[str]:
+    sentences = []
+    if run.recipe.settings.capacity is not None or AT_CAPACITY in run.scored:
+        sentences.append(
+            f"Capacity was the {run.capacity_share:.1%} of rows with the highest probabilities, with rows tied at "
+            "the cut counted in proportion."
+        )
+    if run.sliced:
+        columns = (f"{item.record.by} ({item.record.permutations} permutations)" for item in run.sliced)
+        sentences.append(
+            f"The outer predictions were sliced by {joined(columns)}, with groups of under {FEWEST_STUDENTS} "
+            "students merged or left out. Gaps in recall and in false alarms, and ABROCA (Gardner, Brooks and Baker, "
+            "2019), were tested by permuting students' groups within each label. For each column, the largest "
+            "standardised gap held the level at 5% over all measures, pairs of groups and choices of model."
+        )
+    return sentences
+
 
 PAPER_CITATION = (
     "Sanyal, D., Bosch, N. and Paquette, L. (2020). Feature selection metrics: similarities, differences, and "

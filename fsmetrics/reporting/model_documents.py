@@ -7,12 +7,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.deployment.saved import SavedModel
-from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.model_card import Section, card_notes, card_sections, warnings_about
 from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
 from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.wording import in_words
 
 
 def card_html(saved: SavedModel, whole: bool = True) -> str:

@@ -15,28 +15,26 @@ from plotly.offline import get_plotlyjs
 from fsmetrics import __version__
 from fsmetrics.reporting.charts.style import axis, figure, svg_download
 from fsmetrics.reporting.command import repeat_command
-from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text, latex_table
 from fsmetrics.reporting.methods import PAPER_CITATION, citations, methods_paragraph
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.reporting.views.by_day import by_day_view
-from fsmetrics.reporting.views.capacity import capacity_views
+from fsmetrics.reporting.views.choice import left_out_view
 from fsmetrics.reporting.views.features import (
     feature_count_view,
     frequency_view,
     optimism_view,
     stability_view,
 )
+from fsmetrics.reporting.views.flagging import capacity_views
 from fsmetrics.reporting.views.groups import group_views
-from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
-from fsmetrics.reporting.views.left_out import left_out_view
+from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view, rivals_view
 from fsmetrics.reporting.views.probabilities import calibration_views, predicted_rate_view
 from fsmetrics.reporting.views.ranks import baselines_view, ranks_view, run_rank_by_view
-from fsmetrics.reporting.views.rivals import rivals_view
 from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
 from fsmetrics.reporting.views.view import View
-from fsmetrics.reporting.wording import data_in_brief
+from fsmetrics.reporting.wording import data_in_brief, in_words
 from fsmetrics.results.comparison.across import Comparison
 from fsmetrics.results.comparison.by_day import ByDay
 from fsmetrics.results.recommendation.aims import AIMS

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.evidence import ROUNDING
 from fsmetrics.results.uncertainty.extremes import Extremes, extremes
-from fsmetrics.results.uncertainty.spread import measured_score
+from fsmetrics.results.uncertainty.spread import ROUNDING, measured_score
 from fsmetrics.scoring.calibration import CalOfMany, cal_of_each
 
 _SIMULATED_ROWS = 40_000

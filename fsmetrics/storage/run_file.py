@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from fsmetrics import paths
 from fsmetrics.engine.selection import Selected
 from fsmetrics.records import Format, naming, plain_json, typed
 from fsmetrics.results.groups.sliced import GroupsRecord, Sliced, SlicedArrays
@@ -20,6 +21,11 @@ from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import Bundle, opened, pack
 from fsmetrics.storage.members import Needs
 from fsmetrics.storage.rescoring import with_every_array, with_every_score
+
+EXAMPLE_ID = "example"
+EXAMPLE_NAME = "Example: Economics course"
+EXAMPLE_PATH = paths.ROOT / "data" / "example-run.zip"
+
 
 RUN = Format("run", "run", RunRecord, (upgrades.run_from_1, upgrades.run_from_2))
 RUN_FILE = "run.zip"

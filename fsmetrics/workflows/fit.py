@@ -1,13 +1,14 @@
 """Select features on all the data, fit the model that a user takes away, and find what to expect of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics import __version__
-from fsmetrics.deployment.effects import effects_of
-from fsmetrics.deployment.fitted import FinalModel, fit_final_model, portable_form
+from fsmetrics.deployment.expected import GroupReport, Tested, corrected_scores, sliced_by
+from fsmetrics.deployment.fitted import FinalModel, effects_of, fit_final_model, portable_form
 from fsmetrics.deployment.label_rule import LabelRule
 from fsmetrics.deployment.saved import Expected, ModelRecord, SavedModel, Training
 from fsmetrics.deployment.summaries import summarise
@@ -15,16 +16,15 @@ from fsmetrics.discovery.features.definitions import columns_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.study import OuterFold, Study, whole_fold
-from fsmetrics.engine.selection import winner
+from fsmetrics.engine.selection import Winner, winner
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import InputError, counted
+from fsmetrics.errors import InputError, counted, joined
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.tables.options import Learnt
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.sources import Source
 from fsmetrics.workflows.estimate import Estimate, estimate
-from fsmetrics.workflows.expectations import expected_of
 from fsmetrics.workflows.fold_discovery import FoldDiscoverer
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import PreparedStudy, prepare_study
@@ -174,3 +174,35 @@ def _as_learnt(
         return replace(source, reading=replace(table.reading, learnt=learnt))
 
     return recipe.with_sources(map(learnt_from, recipe.sources, data.tables.all)).shareable()
+
+
+def expected_of(
+    recipe: Recipe, prepared: PreparedStudy, folds: Sequence[OuterFold], winners: Sequence[Winner]
+) -> Expected:
+    settings, study = recipe.settings, prepared.study
+    dataset, rows = study.dataset, study.tested
+    probabilities, thresholds = np.empty((2, settings.repeats, len(rows)))
+    for fold, best in zip(folds, winners, strict=True):
+        place = fold.repeat, rows.searchsorted(fold.test)
+        probabilities[place], thresholds[place] = best.result.probabilities, best.result.threshold
+    predicted = np.array(list(map(recipe.flagging.flags, probabilities, thresholds)))
+    labels, students = dataset.labels[rows], pd.factorize(dataset.students[rows])[0]
+    tested = Tested(
+        labels, students, probabilities, predicted, study.outer_folds[:, rows], *settings.averaging
+    )
+    scores, rate, chosen = tested.scores, float(predicted.mean()), recipe.chosen_from
+    if chosen is not None:
+        scores = corrected_scores(scores, chosen, not recipe.flagging, float(labels.mean()), rate)
+    groups = map(GroupReport.of, sliced_by(tested, prepared.groupings, settings.window, settings.seed))
+    held_out = _held_out(settings, len(folds) // settings.repeats)
+    return Expected(scores, rate, len(rows), held_out, chosen.models if chosen else None, tuple(groups))
+
+
+def _held_out(settings: Settings, folds: int) -> str:
+    if (column := settings.split_column) is None:
+        what = f"each of {folds} folds of students in turn"
+    elif settings.test_on:
+        what = f"the rows whose '{column}' is {joined(settings.test_on[column], 'or')}"
+    else:
+        what = f"each value of '{column}' in turn"
+    return what if settings.repeats == 1 else f"{what}, {settings.repeats} times over"

@@ -1,6 +1,6 @@
-"""Score new rows with a saved model: the list to act on, and all that is doubtful about it."""
+"""Score new rows with a saved model: the list to act on or, if they have labels, how well it does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +9,18 @@ import pandas as pd
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.deployment.doubts import Doubt, doubts_about, marks_of, without_values
 from fsmetrics.deployment.drift import drift_table, drift_warnings
-from fsmetrics.deployment.reasons import reasons_for
+from fsmetrics.deployment.evaluation import Checked
+from fsmetrics.deployment.expected import Tested, sliced_by
 from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
-from fsmetrics.deployment.scored_rows import ScoredRows
+from fsmetrics.deployment.scored_rows import ScoredRows, reasons_for, unscored_warnings
 from fsmetrics.deployment.summaries import effective_students
 from fsmetrics.errors import InputError, counted, listed
+from fsmetrics.scoring.calibration import WINDOW
 from fsmetrics.scoring.decision_rule import DecisionRule, ranks_of
 from fsmetrics.tables.aligning import aligned_columns
 from fsmetrics.tables.features import feature_matrix
+from fsmetrics.tables.options import Roles
+from fsmetrics.workflows.groups import groupings_of
 from fsmetrics.workflows.new_rows import NewRows
 
 _NO_VALUES = "no value in any column that the model reads"
@@ -129,3 +133,56 @@ def _tie_at_the_cut(probabilities: Floats, flagged: Flags) -> Iterator[Doubt]:
             "Those that come first in the file were flagged; the model can't tell them apart."
         )
         yield Doubt(tied, "tied at the last place", warning)
+
+
+_FEW_OF_A_CLASS = 10
+
+
+def evaluate_model(
+    saved: SavedModel, rows: NewRows, label: str | None = None, groups: Sequence[str] = ()
+) -> Checked:
+    """`label` names that column, if it is not named as in training."""
+    scoring, label = score_rows(saved, rows), label or saved.record.label.column
+    frame, scored = rows.frame, scoring.scored
+    if label not in frame:
+        raise InputError(
+            f"The new data have no column '{label}', which is the label. Give the table that holds the results, "
+            "or name the label's column."
+        )
+    labelled = saved.record.label.applied(frame[label])
+    if not (judged := scored & labelled.known).any():
+        raise InputError(f"No row has both a score and a value in '{label}'. Choose another file.")
+    # Flagged among all the scored rows, so that these are the very flags of the list to act on.
+    flagged = np.zeros(len(frame), bool)
+    flagged[scored] = saved.recipe.flagging.flags(scoring.probabilities[scored], saved.model.threshold)
+    tested = Tested(
+        labelled.labels[judged],
+        pd.factorize(rows.student_codes[judged])[0],
+        scoring.probabilities[None, judged],
+        flagged[None, judged],
+        folds=np.zeros((1, judged.sum()), np.int64),
+    )
+    warnings = [*unscored_warnings(scoring.unscored), *labelled.warnings, *scoring.warnings]
+    if unlabelled := int(frame[label][scored].isna().sum()):
+        warnings.append(f"Left out {counted(unlabelled, 'row')} without a label in '{label}'.")
+    warnings += _limits(saved, tested)
+    notes = [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])]
+    groupings = groupings_of(frame[judged], groups, tested.students, Roles(label, rows.student))
+    sliced = sliced_by(tested, groupings, WINDOW, seed=0)
+    return Checked(saved, tested, scoring.drift, scoring.unscored, warnings, notes, sliced)
+
+
+def _limits(saved: SavedModel, tested: Tested) -> list[str]:
+    """Why the scores may not be comparable with the expected ones."""
+    positives, expected, limits = int(tested.labels.sum()), saved.expected, []
+    fewest, kind = min((positives, "positive"), (len(tested.labels) - positives, "negative"))
+    if fewest < _FEW_OF_A_CLASS:
+        effect = "the scores and their intervals are rough" if fewest else "some scores are undefined"
+        limits.append(f"With {counted(fewest, f'{kind} row')}, {effect}.")
+    rate = tested.predicted.mean()
+    if expected and saved.recipe.flagging.capacity and abs(rate / expected.predicted_rate - 1) > 0.1:
+        limits.append(
+            f"The capacity flags {rate:.1%} of these rows, but the expected scores are for "
+            f"{expected.predicted_rate:.1%}. That alone moves recall, precision and the like, but not AUC."
+        )
+    return limits

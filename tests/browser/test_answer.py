@@ -1,6 +1,6 @@
 from fsmetrics import load_run
 from fsmetrics.results.recommendation.decision import decision_of
-from fsmetrics.storage.example_run import EXAMPLE_PATH
+from fsmetrics.storage.run_file import EXAMPLE_PATH
 from fsmetrics.storage.workspace import Workspace
 
 

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from fsmetrics import load_run, read_table
-from fsmetrics.storage.example_run import EXAMPLE_PATH
+from fsmetrics.storage.run_file import EXAMPLE_PATH
 
 
 def test_groups_are_added_to_the_example_and_a_capacity_is_tried(server, visit):

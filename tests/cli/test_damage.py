@@ -11,9 +11,9 @@ from fsmetrics import InputError, load_run
 from fsmetrics.execution.executors import InProcess
 from fsmetrics.reporting import outputs
 from fsmetrics.service import manager as manager_module
-from fsmetrics.service.damaged_items import damaged_items
 from fsmetrics.service.jobs import Attempt
 from fsmetrics.service.manager import RunManager
+from fsmetrics.service.stored_items import damaged_items
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
 from fsmetrics.storage.run_file import read_run, run_bytes
 from fsmetrics.storage.workspace import Workspace

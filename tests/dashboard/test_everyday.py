@@ -5,12 +5,12 @@ import pytest
 
 from fsmetrics.dashboard.shell.messages import for_a_page
 from fsmetrics.errors import InputError
-from fsmetrics.reporting.all_tables import all_tables
 from fsmetrics.reporting.charts.style import distinct_labels
+from fsmetrics.reporting.outputs import all_tables
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.service.manager import RunManager
 from fsmetrics.service.queue import Queue
-from fsmetrics.service.sharing import import_run
+from fsmetrics.service.stored_items import import_run
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.storage.workspace import Workspace

@@ -8,9 +8,9 @@ from streamlit.testing.v1 import AppTest
 
 from fsmetrics.dashboard import server
 from fsmetrics.dashboard.shell.navigation import PAGES, Offer, pages_of
-from fsmetrics.reporting.all_tables import all_tables
-from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import latex_table
+from fsmetrics.reporting.outputs import all_tables
+from fsmetrics.reporting.wording import in_words
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import run_bytes

@@ -13,8 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from fsmetrics import ForwardSelector, InputError
 from fsmetrics.engine.cv.folds import assign_folds, derived_seed
-from fsmetrics.engine.search.protocol import SearchPath, SearchSpace
-from fsmetrics.engine.search.scorer import run_searches
+from fsmetrics.engine.search.protocol import SearchPath, SearchSpace, run_searches
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.reporting.views.path import path_view

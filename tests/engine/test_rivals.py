@@ -6,7 +6,7 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from fsmetrics.reporting.views.rivals import rivals_view
+from fsmetrics.reporting.views.leaderboard import rivals_view
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.subsets import narrowed
 from fsmetrics.storage.run_file import read_run, run_bytes

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from fsmetrics.engine.search.protocol import Batch, SearchPath, SearchSpace
-from fsmetrics.engine.search.scorer import run_searches
+from fsmetrics.engine.search.protocol import Batch, SearchPath, SearchSpace, run_searches
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.selection import best_point
 from fsmetrics.engine.settings import Settings
@@ -85,7 +84,7 @@ def test_a_wide_step_is_scored_in_bounded_batches_with_the_same_paths(monkeypatc
         return [found.steps for found in searches], max(sizes)
 
     whole, largest = paths_and_largest_batch()
-    monkeypatch.setattr("fsmetrics.engine.search.scorer.MOST_SUBSETS", 100)
+    monkeypatch.setattr("fsmetrics.engine.search.protocol.MOST_SUBSETS", 100)
     in_batches, largest_in_batches = paths_and_largest_batch()
     assert in_batches == whole
     assert largest_in_batches <= 100 < largest

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from fsmetrics import InputError
-from fsmetrics.reporting.views.capacity import capacity_views
-from fsmetrics.results.gains import Gains
+from fsmetrics.reporting.views.flagging import capacity_views
+from fsmetrics.results.flagging import Gains
 from fsmetrics.scoring.decision_rule import positives_reached
 from fsmetrics.scoring.metrics import METRICS, at_capacity
 from fsmetrics.scoring.predictions import Predictions

@@ -105,11 +105,12 @@ def test_evaluate_gives_scikit_learns_scores_beside_the_expected_ones(fsmetrics,
     assert list(scores)[:5] == ["judged_by", "score", "low", "high", "expected"]
     scores, labels = scores.set_index("judged_by"), new["failed"] == "yes"
     probabilities = plain_pipeline(year_group(300)).predict_proba(new[FORCED])[:, 1]
-    accuracy = metrics.accuracy_score(labels, probabilities > 0.5)
+    flagged = probabilities > (year_group(300)["failed"] == "yes").mean()
+    accuracy = metrics.accuracy_score(labels, flagged)
     assert scores["score"][["auc", "mcc", "accuracy"]].tolist() == pytest.approx(
         [
             metrics.roc_auc_score(labels, probabilities),
-            metrics.matthews_corrcoef(labels, probabilities > 0.5),
+            metrics.matthews_corrcoef(labels, flagged),
             accuracy,
         ]
     )

@@ -43,7 +43,9 @@ def test_ranks_and_reasons_are_those_of_scikit_learns_model(model):
     )
     assert 5 < scored["predicted"].sum() < 55
     for row, falls in drops.iterrows():
-        names = falls[falls > 1e-9].nlargest(3).index if own[row] > 0.5 else []
+        names = (
+            falls[falls > 1e-9].nlargest(3).index if own[row] > (training["failed"] == "yes").mean() else []
+        )
         texts = [f"{name} is {new[name][row]} (typical: {typical[name]})" for name in names]
         expected = [re.sub(r"\.0\b", "", text) for text in texts] + [""] * (3 - len(texts))
         assert scored.loc[row, REASONS].tolist() == expected
@@ -152,7 +154,7 @@ def test_a_flag_below_one_half_under_corrected_smote_is_explained():
     options = {"classifier": "nb", "metric": "auc", "imbalance": "smote-corrected", "jobs": 1}
     scored = fit_model(table, "failed", student="id", **options).predict(table)
     rate = (table["failed"] == "yes").mean()
-    assert f"above {rate:.3f}, not 0.5" in scored.attrs["notes"][0]
+    assert f"above {rate:.3g}" in scored.attrs["notes"][0]
     assert (scored["predicted"] == 1).equals(scored["probability"] > rate)
     assert (scored["probability"][scored["predicted"] == 1] < 0.5).any()
 

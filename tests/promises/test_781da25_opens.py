@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from fsmetrics import load_run
+from fsmetrics.results.run import CHOICE
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.drafts import DATA_DRAFT, DISCOVERY_DRAFT, HISTORY_DRAFT, STUDY_DRAFT
 from fsmetrics.storage.run_file import read_run, run_bytes
@@ -28,8 +29,8 @@ def test_an_output_folder_gives_the_tables_and_the_recommendation_that_it_holds(
         pd.testing.assert_frame_equal(getattr(run, table)[list(expected)], expected, check_dtype=False)
     released = json.loads((FILES / name / "verdict.json").read_text())
     assert run.verdict["expected"] == pytest.approx(released["expected"])
-    for part in ("classifier", "averaging", "metric"):
-        assert run.verdict["recommended"][part] == released["recommended"][part]
+    now, before = (verdict["recommended"] or {} for verdict in (run.verdict, released))
+    assert [now.get(part) for part in CHOICE] == [before.get(part) for part in CHOICE]
     assert_same_results(read_run(run_bytes(run)), run)
 
 
@@ -60,7 +61,7 @@ def test_the_home_folder_opens_on_its_pages(old_workspace):
     assert all(
         draft.read(old_workspace) for draft in (DATA_DRAFT, DISCOVERY_DRAFT, HISTORY_DRAFT, STUDY_DRAFT)
     )
-    assert_pages_open(["data", "run", "discover", "discovered", "runs"])
+    assert_pages_open(["data", "run", "discover", "discovered"])
     assert_pages_open(["model", "predict"], run="example", model=entry_named(old_workspace, "model").id)
     assert_pages_open(RESULT_PAGES, run=entry_named(old_workspace, "log").id)
 

@@ -9,7 +9,7 @@ from fsmetrics.dashboard.server import SHELL
 from fsmetrics.reporting.outputs import run_files
 from fsmetrics.reporting.report import run_report
 from fsmetrics.service.manager import RunManager
-from fsmetrics.service.sharing import import_run
+from fsmetrics.service.stored_items import import_run
 from fsmetrics.storage.drafts import DATA_DRAFT, DISCOVERY_DRAFT, STUDY_DRAFT
 from fsmetrics.storage.run_file import read_run, run_bytes
 from fsmetrics.storage.workspace import Workspace

@@ -10,7 +10,7 @@ from fsmetrics import load_run
 from tests.promises.conftest import RELEASES
 
 INPUTS = ("class.csv", "log.csv", "items.csv", "grades.csv", "leavers.csv")
-SAME_NUMBERS = ("study", "corrected", "scores.csv", "corrected-scores.csv", "simulated.csv")
+SAME_NUMBERS = ("study", "corrected", "scores.csv", "simulated.csv")
 """Discovery may find other features than it did."""
 
 

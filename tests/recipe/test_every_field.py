@@ -25,7 +25,7 @@ from tests.dashboard.test_pages import no_runner, opened  # noqa: F401
 
 FIELDS = {name: item for part in PARTS for name, item in settings_of(part).items()}
 COLUMNS = ["track", "age", "kind", "mark", "day", "left", "start", "passed", "student"]
-WORDS = [*COLUMNS, "0.4", "40", "utf-8", "~~", "sum", "auc", "1"]
+WORDS = [*COLUMNS, "0.4", "40", "utf-8", ",", "~~", "sum", "auc", "1"]
 OF_A_TABLE = {"file": "class.csv", "label": "passed", "student": "student"}
 OF_A_LOG = OF_A_TABLE | {"file": "log.csv", "discover": True, "outcomes": "class.csv", "time": "day"}
 BRIEF = {"classifiers": ("logreg",), "metrics": ("auc",), "repeats": 1, "outer_folds": 2, "inner_folds": 2}
@@ -45,7 +45,7 @@ def values_to_try(item):
         right = (
             [0.5] if "WEIGHT" in item.form else [("1",), ("arts",), ("mark",)] if "," in item.form else None
         )
-        pairs = [(a, b) for a in ["logreg.C", *WORDS] for b in right or ["category", *COLUMNS]]
+        pairs = [(a, b) for a in [*WORDS, "logreg.C"] for b in right or ["category", *COLUMNS]]
         values = [dict([pair]) if item.is_mapping else (pair,) for pair in pairs]
     else:
         values = [(word,) if item.holds_several else word for word in item.choices or WORDS]

@@ -40,10 +40,10 @@ def listed(fsmetrics):
 
 
 def test_a_model_of_a_run_leaves_out_what_the_run_did(fsmetrics):
-    fsmetrics("run", "class.csv", *BRIEF, "--exclude", "effort", "--jobs", 1, "--out", "study")
+    fsmetrics("run", "class.csv", *BRIEF, "--exclude", "prior", "--jobs", 1, "--out", "study")
     fsmetrics("fit", "class.csv", "--run", "study", "--jobs", 1, "--out", "model")
     saved = read_model(Path("model"))
-    assert "effort" not in saved.summaries and saved.student == "student"
+    assert "prior" not in saved.summaries and saved.student == "student"
 
 
 def test_a_flag_that_is_given_wins_over_the_run(fsmetrics, listed):

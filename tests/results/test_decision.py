@@ -21,7 +21,7 @@ from fsmetrics.results.recommendation.rule import expected_of_choice
 from fsmetrics.results.run import CHOICE, KEY
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.scoring.resampled import student_draws
-from fsmetrics.storage.example_run import EXAMPLE_PATH
+from fsmetrics.storage.run_file import EXAMPLE_PATH
 from fsmetrics.tables.scenarios import simulate
 from fsmetrics.tables.simulation import SimulatedClass
 from tests.promises.conftest import RELEASES

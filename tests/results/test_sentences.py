@@ -13,11 +13,11 @@ from fsmetrics.reporting.methods import citations, methods_paragraph
 from fsmetrics.reporting.report import run_views
 from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.reporting.wording import Ends
+from fsmetrics.results.flagging import Thresholded
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.record import current_titles
-from fsmetrics.results.thresholds import Thresholded
 from fsmetrics.results.uncertainty.extremes import extremes, extremes_over_classifiers
-from fsmetrics.storage.example_run import EXAMPLE_PATH
+from fsmetrics.storage.run_file import EXAMPLE_PATH
 from fsmetrics.workflows.compare import compare_runs
 from tests.samples import quick_run, small_class
 

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fsmetrics.reporting.views.quantities import QUANTITIES
+from fsmetrics.reporting.views.path import parting_sentence, step_sentence
 from fsmetrics.reporting.views.sweep import sweep_sentence
-from fsmetrics.reporting.views.two_paths import parting_sentence, step_sentence
 from fsmetrics.reporting.views.two_runs import difference_sentence, differing_settings
+from fsmetrics.reporting.views.view import QUANTITIES
 from fsmetrics.results.record import current_titles
 from fsmetrics.tables.sources import Source
 from tests.samples import quick_run, small_class

@@ -14,7 +14,7 @@ import pytest
 
 from fsmetrics import files, paths
 from fsmetrics.execution.workers import Worker
-from fsmetrics.reporting.quoting import command_line
+from fsmetrics.reporting.command import command_line
 from fsmetrics.service.queue import Queue
 from fsmetrics.storage.task_cache import TaskCache
 from tests.samples import small_class

@@ -15,11 +15,10 @@ from fsmetrics.reporting.report import run_report
 from fsmetrics.results.run import TABLES
 from fsmetrics.results.subsets import narrowed
 from fsmetrics.service.manager import RunManager
-from fsmetrics.service.sharing import import_run, shared_table
+from fsmetrics.service.stored_items import import_run, shared_table
 from fsmetrics.storage.discovery_file import read_discovery
-from fsmetrics.storage.example_run import EXAMPLE_PATH
 from fsmetrics.storage.model_file import read_model
-from fsmetrics.storage.run_file import read_run, run_bytes
+from fsmetrics.storage.run_file import EXAMPLE_PATH, read_run, run_bytes
 from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.sources import DATA_FRAME, TableSet

@@ -8,14 +8,13 @@ from fsmetrics.dashboard.forms.settings import button_with_estimate
 from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.shell.navigation import go
 from fsmetrics.dashboard.shell.state import manager, remember, server_settings, workspace
-from fsmetrics.dashboard.widgets.aim import MODEL_KEYS
 from fsmetrics.dashboard.widgets.controls import model_choice
 from fsmetrics.dashboard.widgets.filters import choice, number, set_choice, several
-from fsmetrics.dashboard.widgets.results import ShownRun
+from fsmetrics.dashboard.widgets.results import MODEL_KEYS, ShownRun
 from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.results.flagging import Thresholded
 from fsmetrics.results.recommendation.decision import Decision, decision_of
-from fsmetrics.results.thresholds import Thresholded
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.fit import prepare_fit

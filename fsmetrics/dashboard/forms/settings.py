@@ -1,15 +1,16 @@
-"""Choose a study's settings, see what they will cost, and start it."""
+"""Choose a study's settings or load them from a recipe, see what they will cost, and start it."""
 
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 import streamlit as st
 
+from fsmetrics.dashboard.forms.drafts import keep_draft, set_aside, study_draft
 from fsmetrics.dashboard.forms.groups import groups_form
 from fsmetrics.dashboard.shell.loading import data_of, kept, prepared
-from fsmetrics.dashboard.shell.messages import as_text, show_warnings
-from fsmetrics.dashboard.shell.state import manager, server_settings
-from fsmetrics.dashboard.widgets.glossary import show_glossary
+from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_glossary, show_warnings
+from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
 from fsmetrics.dashboard.widgets.setting_controls import controls_in_rows
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.splitters import MOST_LEVELS
@@ -17,11 +18,15 @@ from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import duration_text
+from fsmetrics.recipe.plans import one_study, plan_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.aims import aim_names
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.spec import settings_of
+from fsmetrics.storage.drafts import DATA_DRAFT, DISCOVERY_DRAFT, STUDY_DRAFT
+from fsmetrics.tables.examples import PREFIX
 from fsmetrics.tables.labels import label_values
+from fsmetrics.tables.sources import Source
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.splitting import splittable_columns
 
@@ -118,3 +123,39 @@ def button_with_estimate(label: str, expected: Estimate) -> bool:
             + ("" if server.scheduler else f" Memory: about {expected.memory.text}.")
         )
     return pressed
+
+
+def controls_key() -> str:
+    """It changes whenever the settings' controls must start afresh."""
+    return f"settings-{st.session_state.get('settings replaced', 0)}"
+
+
+def reset_controls() -> None:
+    st.session_state["settings replaced"] = st.session_state.get("settings replaced", 0) + 1
+
+
+def recipe_upload() -> None:
+    with st.expander("Load a recipe", icon=":material/upload:"), failures_shown():
+        label = "A recipe.toml, from Report and export or from an output folder"
+        if file := st.file_uploader(label, key=f"recipe-{controls_key()}"):
+            recipe = one_study(plan_of(file.getvalue(), file.name, _uploaded))[0]
+            set_aside(study_draft())
+            keep_draft(STUDY_DRAFT, recipe)
+            if recipe.discovery is None:
+                keep_draft(DATA_DRAFT, recipe.source)
+            else:
+                keep_draft(DISCOVERY_DRAFT, recipe)
+            reset_controls()
+            st.rerun()
+
+
+def _uploaded(file: str) -> Source:
+    if file.startswith(PREFIX):
+        return Source.named(file)
+    name = PureWindowsPath(file).name  # which knows both kinds of slash
+    for upload in workspace().uploads():
+        if upload.name == name:
+            return upload.source
+    raise InputError(
+        f"Its table '{name}' is not here. Upload a file of that name under Data, and load it again."
+    )

@@ -11,6 +11,7 @@ import streamlit as st
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import OUT_OF_MEMORY, InputError
 from fsmetrics.files import disk_problem
+from fsmetrics.scoring.metrics import FORMULA_TERMS, METRICS
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.options import Roles
 
@@ -78,3 +79,16 @@ def failures_shown() -> Iterator[None]:
         yield
     except Exception as error:
         show_failure(error)
+
+
+METHOD_TERMS = {name: item.help for name, item in settings_of(Settings).items()}
+
+
+def show_glossary(metrics: Sequence[str]) -> None:
+    known = [METRICS[name] for name in metrics if name in METRICS]
+    with st.expander("What the metrics mean", icon=":material/menu_book:"):
+        rows = (
+            f"| **{metric.title}** | {metric.explanation} | {as_text(metric.formula)} |" for metric in known
+        )
+        st.markdown("\n".join(["| Metric | Meaning | Formula |", "|---|---|---|", *rows]))
+        st.caption(f"{FORMULA_TERMS} The base rate is the share of rows that are positive.")

@@ -6,10 +6,9 @@ from typing import Any
 import streamlit as st
 
 from fsmetrics.dashboard.shell.loading import kept
-from fsmetrics.dashboard.shell.messages import show_notes
+from fsmetrics.dashboard.shell.messages import METHOD_TERMS, show_glossary, show_notes
 from fsmetrics.dashboard.shell.state import workspace
 from fsmetrics.dashboard.widgets.filters import choice
-from fsmetrics.dashboard.widgets.glossary import METHOD_TERMS, show_glossary
 from fsmetrics.dashboard.widgets.results import ShownRun
 from fsmetrics.reporting.views.choice import usual_choice
 from fsmetrics.results.run import Run

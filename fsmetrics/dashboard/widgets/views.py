@@ -12,10 +12,10 @@ import streamlit as st
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.state import page_view, workspace
 from fsmetrics.reporting.charts.style import is_wide, svg_download
-from fsmetrics.reporting.headings import in_words
 from fsmetrics.reporting.latex import cell_text, latex_table
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.wording import in_words
 from fsmetrics.results.record import Titles
 
 _MARK_STYLES = {

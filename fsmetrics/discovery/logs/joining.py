@@ -9,8 +9,7 @@ import pandas as pd
 
 from fsmetrics.arrays import Ints
 from fsmetrics.discovery.logs.columns import first_rows, is_steady, key_codes, level_codes
-from fsmetrics.discovery.logs.dates import date_columns
-from fsmetrics.discovery.logs.gradebooks import rows_of, side_by_side
+from fsmetrics.discovery.logs.gradebooks import date_columns, rows_of, side_by_side
 from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.logs.matching import Match, Pairs, match
 from fsmetrics.discovery.logs.timing import Attrition, Timing, cut, time_column

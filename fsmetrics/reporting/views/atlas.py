@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from fsmetrics.errors import joined
+from fsmetrics.reporting.charts.basic import heatmap
 from fsmetrics.reporting.charts.by_metric import metric_chart
-from fsmetrics.reporting.charts.heatmaps import heatmap
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, plain, scatter
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.comparison.atlas import (

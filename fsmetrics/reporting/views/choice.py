@@ -1,11 +1,17 @@
 """For the views of one choice of model. A choice is its place along the classifiers, averagings and metrics."""
 
 import numpy as np
+import pandas as pd
 
+from fsmetrics.errors import counted, listed
+from fsmetrics.reporting.charts.style import ACCENT, axis, figure, label_axis, plain, scatter
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.flagging import left_out_table
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import Run
+from fsmetrics.results.uncertainty.extremes import extremes
 
 
 def usual_choice(run: Run) -> tuple[int, ...]:
@@ -20,3 +26,40 @@ def usual_choice(run: Run) -> tuple[int, ...]:
 
 def choice_title(run: Run, choice: tuple[int, ...]) -> str:
     return row_title(run, Leaderboard(run).rows[np.ravel_multi_index(choice, run.arrays.scores.shape[1:4])])
+
+
+def left_out_view(run: Run) -> View:
+    """For a run with `leave_out`."""
+    column, choice = str(run.recipe.settings.leave_out), usual_choice(run)
+    table = left_out_table(run, choice)
+    drawn = table.dropna(subset="auc").sort_values("auc", ascending=False)
+    labels = [f"{plain(row.left_out, 30)} ({counted(row.rows, 'row')})" for row in drawn.itertuples()]
+    dots = scatter("markers", drawn["auc"], list(range(len(drawn))), marker={"color": ACCENT, "size": 13})
+    chart = figure(
+        [dots | {"hovertemplate": "%{x:.3f}<extra></extra>"}],
+        130 + 28 * len(drawn),
+        xaxis=axis("AUC of a model that was trained on the others", showgrid=True),
+        yaxis=label_axis(labels, plain(column, 30)),
+    )
+    return View(
+        "left-out",
+        "The spread between those left out",
+        f"{choice_title(run, choice)}: {_sentence(table.set_index('left_out')['auc'], column)}",
+        chart if len(drawn) else None,
+        table,
+        "The intervals elsewhere resample students, so they don't hold this spread. Part of it is noise: an AUC "
+        "from 100 rows can easily be off by 0.1.",
+    )
+
+
+def _sentence(aucs: pd.Series, column: str) -> str:
+    ends, lacking = extremes(aucs), aucs.index[aucs.isna()]
+    if ends.is_undefined:
+        return f"each value of '{column}' has one class only, so none has an AUC."
+    undefined = f" It is undefined for {listed(lacking)}, with one class only." if len(lacking) else ""
+    if ends.is_level:
+        return f"AUC is {ends.low:.3f} for {listed(ends.lowest)}.{undefined}"
+    return (
+        f"over {aucs.count()} values of '{column}', AUC runs from {ends.low:.3f} for {listed(ends.lowest)} to "
+        f"{ends.high:.3f} for {listed(ends.highest)}, with a standard deviation of {aucs.std():.3f}.{undefined}"
+    )

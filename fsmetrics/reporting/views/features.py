@@ -1,8 +1,8 @@
 """Views of the fourth question: which features are chosen, and how many."""
 
 from fsmetrics.errors import counted, listed
+from fsmetrics.reporting.charts.basic import heatmap
 from fsmetrics.reporting.charts.by_metric import metric_chart
-from fsmetrics.reporting.charts.heatmaps import heatmap
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain
 from fsmetrics.reporting.views.verdict import competing_ends
 from fsmetrics.reporting.views.view import View
@@ -17,9 +17,8 @@ from fsmetrics.results.features import (
 )
 from fsmetrics.results.recommendation.sentences import named
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.evidence import ROUNDING
 from fsmetrics.results.uncertainty.extremes import Extremes, extremes, extremes_over_classifiers
-from fsmetrics.results.uncertainty.spread import by_key, measured
+from fsmetrics.results.uncertainty.spread import ROUNDING, by_key, measured
 
 _FEATURES_DRAWN = 20
 

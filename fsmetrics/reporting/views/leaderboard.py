@@ -1,4 +1,4 @@
-"""Views of single models: the leaderboard, and one choice's features."""
+"""Views of single models: the leaderboard, the baselines beside the searches, and one model's features."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from fsmetrics.reporting.views.view import View
 from fsmetrics.results.baseline_models import ALL_FEATURES, BASE_RATE, NO_METRIC
 from fsmetrics.results.features import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
 from fsmetrics.results.recommendation.decision import Decision
-from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
+from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow, rival_table
 from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import CHOICE, Run
 
@@ -85,3 +85,30 @@ def effects_sentence(facts: EffectFacts, model: str) -> str:
             f" The direction of {joined(repr(name) for name in facts.unsteady)} changes from fold to fold."
         )
     return text
+
+
+_OUTCOMES = {
+    "behind": "The search beats {}.",
+    "ahead": "The search loses to {}.",
+    "undecided": "These data can't tell the search from {}.",
+}
+
+
+def rivals_view(run: Run) -> View:
+    """For a finished run with rivals."""
+    table = rival_table(Leaderboard(run))
+    sentences = [
+        text.format(joined(title[0].lower() + title[1:] for title in titles))
+        for outcome, text in _OUTCOMES.items()
+        if len(titles := table.loc[table["the_rival_is"] == outcome, "rival"])
+    ]
+    opening = f"The best searched model can expect an AUC of {table['search_auc'].iloc[0]:.3f}."
+    return View(
+        "rivals",
+        "Was the search worth it?",
+        " ".join([opening, *sentences]),
+        None,
+        table,
+        "The best searched model is picked on some students and scored on the others, so that being the best of "
+        "many doesn't flatter it. Low and high bound its lead in AUC, with 95% confidence.",
+    )

@@ -1,10 +1,44 @@
 """What a check of a saved model found."""
 
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
 from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.deployment.expected import JUDGES
-from fsmetrics.reporting.charts.models import check_chart
+from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, scatter
 from fsmetrics.reporting.views.model_card import group_report_views
 from fsmetrics.reporting.views.view import View
+
+_APART = 0.16
+
+
+def check_chart(scores: pd.DataFrame, titles: list[str]) -> go.Figure:
+    """Each metric's score on the new rows, over the expected one. `scores` is as in scores.csv."""
+    rows, traces = np.arange(len(scores)), []
+    for name, columns, offset, colour, symbol in (
+        ("On these rows", ["score", "low", "high"], -_APART, ACCENT, "circle"),
+        ("Expected", ["expected", "expected_low", "expected_high"], _APART, GREY, "diamond"),
+    ):
+        value, low, high = scores[columns].to_numpy().T
+        if np.isfinite(value).any():
+            whiskers = {"array": high - value, "arrayminus": value - low, "color": colour, "width": 0}
+            marker = {"color": colour, "symbol": symbol, "size": 11}
+            hover = f"{name}: %{{x:.3f}}<extra></extra>"
+            traces.append(
+                scatter(
+                    "markers",
+                    value,
+                    rows + offset,
+                    name=name,
+                    marker=marker,
+                    error_x=whiskers,
+                    hovertemplate=hover,
+                )
+            )
+    return figure(
+        traces, 130 + 38 * len(rows), xaxis=axis("Score"), yaxis=label_axis(titles), showlegend=True
+    )
 
 
 def check_view(checked: Checked) -> View:

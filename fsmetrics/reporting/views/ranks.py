@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.errors import counted, joined
+from fsmetrics.reporting.charts.basic import heatmap
 from fsmetrics.reporting.charts.by_metric import metric_chart
-from fsmetrics.reporting.charts.heatmaps import heatmap
 from fsmetrics.reporting.charts.style import plain
 from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View

@@ -8,8 +8,7 @@ import pandas as pd
 
 from fsmetrics.errors import joined
 from fsmetrics.reporting.charts.by_metric import add_reference, metric_lines
-from fsmetrics.reporting.views.quantities import QUANTITIES, Quantity
-from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.views.view import QUANTITIES, Quantity, View
 from fsmetrics.results.features import found_truth
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run

@@ -9,8 +9,7 @@ import pandas as pd
 from fsmetrics.errors import joined
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.by_metric import metric_chart
-from fsmetrics.reporting.views.quantities import OF_ANY_RUN
-from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.views.view import OF_ANY_RUN, View
 from fsmetrics.results.comparison.differences import on_shared_metrics
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run

@@ -11,7 +11,7 @@ from fsmetrics.results.recommendation.aims import ALL_ROUND, Aim, aim_of
 from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow, left_out_of_best
 from fsmetrics.results.recommendation.verdict import Verdict, Verdicts
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.evidence import ROUNDING, chance_limits, critical_value, noise_between
+from fsmetrics.results.uncertainty.spread import ROUNDING, chance_limits, critical_value, noise_between
 
 Ground = Literal["leads", "fewest-features", "beats-the-searches"]
 

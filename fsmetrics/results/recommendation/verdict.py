@@ -11,8 +11,14 @@ from fsmetrics.results.recommendation.leaderboard import Leaderboard, beats_chan
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.subsets import by_classifier
-from fsmetrics.results.uncertainty.evidence import ROUNDING, chance_limits, clearly_behind, noise
-from fsmetrics.results.uncertainty.spread import Measured, measured_score
+from fsmetrics.results.uncertainty.spread import (
+    ROUNDING,
+    Measured,
+    chance_limits,
+    clearly_behind,
+    measured_score,
+    noise,
+)
 
 Case = Literal["winner", "equal", "too-few", "unmeasured", "chance", "one-metric", "undefined"]
 """Equal: as good as each other. Too few: too few students to tell. Unmeasured: the aim's noise is unknown."""

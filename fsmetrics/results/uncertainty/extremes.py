@@ -9,8 +9,7 @@ import pandas as pd
 from fsmetrics.arrays import Floats
 from fsmetrics.errors import joined
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.evidence import ROUNDING, noise
-from fsmetrics.results.uncertainty.spread import Measured
+from fsmetrics.results.uncertainty.spread import ROUNDING, Measured, noise
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ import pyarrow as pa
 from fsmetrics.errors import InputError, explained_by, require_known
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.options import ReadOptions
+from fsmetrics.tables.reading.assumptions import doubts_about_layout
 from fsmetrics.tables.reading.cells import RawTable
-from fsmetrics.tables.reading.doubts import doubts_about_layout
 from fsmetrics.tables.reading.formats.arff import is_arff, read_arff
 from fsmetrics.tables.reading.formats.delimited import split_delimited
 from fsmetrics.tables.reading.formats.files import FileBytes, decode, open_file

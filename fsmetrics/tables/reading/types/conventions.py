@@ -6,9 +6,8 @@ import numpy as np
 
 from fsmetrics.errors import InputError, Remedy, listed
 from fsmetrics.tables.options import DATE_ORDERS, DECIMALS, Learnt, ReadOptions
-from fsmetrics.tables.reading.assumptions import Assumptions
+from fsmetrics.tables.reading.assumptions import Assumptions, doubts_about_numbers
 from fsmetrics.tables.reading.cells import RawTable, TextColumn
-from fsmetrics.tables.reading.doubts import doubts_about_numbers
 from fsmetrics.tables.reading.types.dates import CENTURY_TURN, Moments
 from fsmetrics.tables.reading.types.numbers import Numerals
 

@@ -1,18 +1,84 @@
 """Whether a column of text holds dates, numbers, points or durations, or just words."""
 
-from dataclasses import replace
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fsmetrics.errors import InputError, Remedy
+from fsmetrics.errors import InputError, Remedy, listed
 from fsmetrics.tables.options import CLOCKS
-from fsmetrics.tables.reading.cells import TextColumn, matching
+from fsmetrics.tables.reading.cells import TextColumn, matching, shortened
 from fsmetrics.tables.reading.types.conventions import Conventions
 from fsmetrics.tables.reading.types.dates import Moments, find_moments
-from fsmetrics.tables.reading.types.measures import find_points, find_seconds, have_two_parts, may_be_measures
 from fsmetrics.tables.reading.types.numbers import INFINITY, Numerals, find_numerals, looks_like_ids
-from fsmetrics.tables.reading.types.strays import Strays, are_slips
-from fsmetrics.tables.reading.types.units import VARIOUS_TOTALS, marks_out_of, quantity
+from fsmetrics.tables.reading.types.units import (
+    VARIOUS_TOTALS,
+    find_points,
+    find_seconds,
+    have_two_parts,
+    marks_out_of,
+    may_be_measures,
+    quantity,
+)
+
+_MOST_NAMED = 8
+_LONGEST_MARK = 4
+_SEVERAL = re.compile(r"-?[\d.]+(?:(~+|\|+|;|, (?=\d))\s*-?[\d.]+)+")
+
+
+def are_slips(cells: TextColumn, recognised: np.ndarray) -> bool:
+    """Whether the other values are slips in a column of numbers or dates, not levels such as 'K' or '4+'."""
+    counts = cells.counts()
+    good, bad = counts[recognised].sum(), counts[~recognised].sum()
+    few_words = (~recognised).sum() <= 3 and recognised.sum() > 20
+    return bool(good > bad and (bad <= max(2, 0.05 * (good + bad)) or few_words))
+
+
+@dataclass(frozen=True)
+class Strays:
+    """The first few distinct values that don't fit, and how many there are."""
+
+    words: tuple[str, ...]
+    count: int
+
+    @classmethod
+    def among(cls, cells: TextColumn, recognised: np.ndarray) -> "Strays":
+        others = cells.values.filter(~recognised)
+        return cls(tuple(others[:_MOST_NAMED].to_pylist()), len(others))
+
+    @property
+    def joining_mark(self) -> str | None:
+        """What joins the numbers, if cells hold several."""
+        return next(
+            (found[1].strip() for word in self.words if (found := _SEVERAL.fullmatch(word[:99]))), None
+        )
+
+    def named(self, start: int = 0) -> str:
+        rest = f" and {self.count - len(self.words):,} more" if self.count > len(self.words) else ""
+        return listed(map(shortened, self.words[start:])) + rest
+
+    @property
+    def in_brief(self) -> str:
+        """For a note, which travels with a run. Many different values may be ids or comments, and aren't quoted."""
+        if self.count == len(self.words):
+            return self.named()
+        example = f", such as '{self.words[0]}'" if len(self.words[0]) <= _LONGEST_MARK else ""
+        return f"{self.count:,} other values{example}"
+
+    @property
+    def advice(self) -> str:
+        if mark := self.joining_mark:
+            return f"Some cells hold several values. To keep the first of each, set 'keep first' to '{mark}'."
+        return "If there is no value in such cells, list those spellings as missing values."
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        if mark := self.joining_mark:
+            return [Remedy("keep_first", mark, f"Keep the first of the values joined by '{mark}'")]
+        if self.count > len(self.words):
+            return []
+        return [Remedy("missing", self.words, f"Read {self.named()} as missing")]
+
 
 _UNDO = "To keep them as written, set the kind to category."
 _CLOCK_ADVICE = "To read them as seconds, set the clock to h:mm or m:ss."

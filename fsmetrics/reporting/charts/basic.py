@@ -1,12 +1,20 @@
-"""Bars with one row for each label."""
+"""Bar charts and heatmaps."""
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from fsmetrics.reporting.charts.by_metric import add_reference
-from fsmetrics.reporting.charts.style import axis, figure, label_axis, plain
+from fsmetrics.reporting.charts.style import (
+    BETTER_IS_DARKER,
+    axis,
+    distinct_labels,
+    figure,
+    label_axis,
+    plain,
+)
 
 PALE_BLUE, PALE_ORANGE = "#7DB8E3", "#F0BC5E"
 """Black text is legible on both."""
@@ -53,3 +61,32 @@ def bar_chart(
         yaxis=label_axis([plain(name) for name in table.index], rows_title),
     ).update_layout(legend_traceorder="normal")
     return add_reference(chart, [line[0]] * 2, [-1, len(table)], line[1]) if line else chart
+
+
+def heatmap(
+    shades: pd.DataFrame, texts: pd.DataFrame, x_title: str, y_title: str, hints: pd.DataFrame | None = None
+) -> go.Figure:
+    """`shades` run from 0 (dark) to 1 (pale). Its index and columns are the labels, as plain text."""
+    rows, columns = distinct_labels(shades.index), distinct_labels(shades.columns)
+    hover = [[f"{row} / {column}: " for column in columns] for row in rows] + (
+        texts if hints is None else hints
+    ).to_numpy(dtype=object)
+    cells = {
+        "type": "heatmap",
+        "z": shades.to_numpy(dtype=float),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": BETTER_IS_DARKER,
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "text": np.asarray(texts).tolist(),
+        "texttemplate": "%{text}",
+        "textfont": {"size": 15, "color": "black"},
+        "hovertext": hover.tolist(),
+        "hoverinfo": "text",
+    }
+    x_axis = label_axis(columns, x_title, downward=False, side="top", fixedrange=True)
+    return figure(
+        [cells], 110 + 36 * len(rows), xaxis=x_axis, yaxis=label_axis(rows, y_title, fixedrange=True)
+    )

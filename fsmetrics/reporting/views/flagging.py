@@ -1,13 +1,57 @@
-"""Views of a limited staff's reach: for one choice of model, and across the selection metrics."""
+"""Whom to flag: views for another threshold, and for a capacity."""
 
-from fsmetrics.reporting.charts.by_metric import add_reference, metric_chart
+from fsmetrics.reporting.charts.by_metric import add_reference, metric_chart, metric_lines
 from fsmetrics.reporting.charts.style import ACCENT, axis, figure, scatter
 from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.gains import count_text, gains, gains_curve, recall_by_metric, usual_count
+from fsmetrics.results.flagging import (
+    Thresholded,
+    count_text,
+    gains,
+    gains_curve,
+    recall_by_metric,
+    usual_count,
+)
+from fsmetrics.results.record import current_titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Contrast, contrast
 from fsmetrics.scoring.metrics import AT_CAPACITY
+
+CURVES = ("precision", "recall", "f1", "mcc")
+
+
+def threshold_scores_view(model: Thresholded, threshold: float) -> View:
+    table = model.scores(threshold)
+    chart = metric_chart(
+        current_titles(),
+        table,
+        "score",
+        "Score",
+        bars=False,
+        marks={"chance": "Chance at this predicted rate"},
+        rows_title="",
+    )
+    # A fixed scale lets the dots be seen to move.
+    chart.update_layout(
+        xaxis_range=[min(0, table["score"].min()) - 0.05, max(1, table["score"].max()) + 0.05]
+    )
+    caption = (
+        "Scores are of all the folds' predictions together, as the counts are, so they can differ from the run's "
+        "macro scores. AUC, AUPRC, RMSE, log loss and recall at capacity read the probabilities, so the threshold "
+        "doesn't move them."
+    )
+    return View("threshold-scores", "Every metric at this threshold", "", chart, table, caption)
+
+
+def threshold_curves_view(model: Thresholded, threshold: float) -> View:
+    curves = model.curves(CURVES)
+    chart = metric_lines(current_titles(), curves.drop(columns="predicted_rate"), "Threshold", "Score")
+    add_reference(chart, curves.index, curves["predicted_rate"], "Predicted rate")
+    add_reference(chart, [threshold] * 2, [0, 1], "Your threshold", "dot")
+    caption = (
+        "These are the test rows, so a threshold picked here will look better than it does on new students."
+    )
+    return View("threshold-curves", "Along all thresholds", "", chart, curves.reset_index(), caption)
 
 
 def capacity_views(run: Run) -> list[View]:

@@ -1,17 +1,38 @@
-"""A detour to another file loses no choices, and leaves no unreadable file behind."""
+"""What the forms hold: each tab's drafts, which outlast a reload, and what was chosen for earlier data sets."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.shell.drafts import draft, keep_draft
 from fsmetrics.dashboard.shell.state import manager, workspace
 from fsmetrics.engine.settings import Settings
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.storage.drafts import HISTORY_DRAFT, DataHistory
+from fsmetrics.records import Record
+from fsmetrics.storage.drafts import HISTORY_DRAFT, STUDY_DRAFT, DataHistory, Draft
 from fsmetrics.storage.workspace import upload_digest
 from fsmetrics.tables.sources import Source
+
+
+def draft(kind: Draft[Record]) -> Record | None:
+    if f"draft-{kind.name}" not in st.session_state:
+        st.session_state[f"draft-{kind.name}"] = kind.read(workspace())
+    return st.session_state[f"draft-{kind.name}"]
+
+
+def keep_draft(kind: Draft[Record], content: Record | None) -> None:
+    if content != draft(kind):
+        st.session_state[f"draft-{kind.name}"] = content
+        with suppress(OSError):  # on a full disk the form still works, though not across a reload
+            kind.save(workspace(), content)
+
+
+def study_draft() -> Recipe | None:
+    """The data, roles and settings that the Run page would start; None before any are chosen."""
+    recipe = draft(STUDY_DRAFT)
+    return recipe if recipe and all(map(workspace().holds, recipe.sources)) else None
+
 
 _MOST_STUDIES = 20
 
