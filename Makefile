@@ -4,7 +4,7 @@ BIN := .venv/bin
 # So are the pages, whose types rest on Streamlit's.
 ELSEWHERE := --no-site-packages --no-warn-unused-ignores --no-warn-redundant-casts --exclude fsmetrics/dashboard fsmetrics
 
-.PHONY: app test lint example paper atlas
+.PHONY: app test test-quick lint example paper atlas
 
 app: .venv/app-installed
 	$(BIN)/fsmetrics app
@@ -12,6 +12,9 @@ app: .venv/app-installed
 # Three even on two cores, since the tests of browsers and kills often wait.
 test: .venv/dev-installed
 	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal
+
+test-quick: .venv/dev-installed
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m 'not slow'
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -39,10 +42,9 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fsmetrics needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-# Installing also outlines the commands and compiles the paper's four classifiers, so that first use waits for neither.
+# Installing also compiles the paper's four classifiers, so that first use needn't wait.
 .venv/app-installed: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --editable .
-	$(BIN)/fsmetrics --help >/dev/null
 	-$(BIN)/python -m fsmetrics.execution.compiling
 	touch $@
 

@@ -1,10 +1,12 @@
 """Declare a setting once. Its flag, its control, its checks and its stored form all follow from the field."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
+from inspect import cleandoc
 from math import isfinite
 from numbers import Integral, Real
+from textwrap import fill
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -113,3 +115,13 @@ def check_choices(spec: Any, **more_known: Mapping[str, Any]) -> None:
 def values_of(spec: Any) -> dict[str, Any]:
     """Of the fields that were declared with `setting`."""
     return {name: getattr(spec, name) for name in settings_of(spec)}
+
+
+def with_help(docstring: str | None, items: Iterable[Setting]) -> str:
+    """A docstring that ends in its `Args`, with these settings added."""
+    entries = (
+        f"{item.name}: {item.help}" + (f" From: {', '.join(item.choices)}." if item.choices else "")
+        for item in items
+    )
+    indented = (fill(entry, 110, initial_indent=" " * 4, subsequent_indent=" " * 8) for entry in entries)
+    return "\n".join([cleandoc(docstring or ""), *indented])

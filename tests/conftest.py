@@ -42,8 +42,12 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The longest files start first, so that parallel processes end together."""
+    for item in items:
+        if "real_data" in item.fixturenames or item.path.parent.name in ("browser", "service"):
+            item.add_marker("slow")
     first = ["test_three_jobs.py", "test_main_path.py", "test_docs.py", "browser", "service", "cli"]
     items.sort(key=lambda item: [name not in item.path.parts[-2:] for name in first])
 

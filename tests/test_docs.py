@@ -23,6 +23,7 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES_OF_DOCS if blocks(p, "sh") or blocks(p, "python")], ids=lambda p: p.name
 )
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path):
     (tmp_path / "class.csv").write_text("school,enrolled,score\n1,01/02/2024,-99\n2,03/04/2024,71\n")
     commands = [["-m", *shlex.split(line)] for block in blocks(page, "sh") for line in block.splitlines()]

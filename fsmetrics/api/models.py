@@ -257,7 +257,11 @@ def fit_model(
 
 
 def load_model(file: str | Path) -> Model:
-    """Open a model that `Model.save`, `fsmetrics fit` or the dashboard saved, in this release or an earlier one."""
+    """Open a model that `Model.save`, `fsmetrics fit` or the dashboard saved, in this release or an earlier one.
+
+    Args:
+        file: The model's path.
+    """
     return Model(read_model(Path(file).expanduser()))
 
 

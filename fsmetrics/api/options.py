@@ -3,11 +3,10 @@
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import wraps
-from textwrap import fill
 from typing import Any, Literal, TypeVar, cast
 
 from fsmetrics.recipe.options import check_known
-from fsmetrics.spec import Setting, settings_of
+from fsmetrics.spec import Setting, settings_of, with_help
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,7 +27,7 @@ def taking(*specs: type, but: Collection[str] = ()) -> Callable[[Function], Func
             return function(*arguments, **options)
 
         checked.__signature__ = signature  # type: ignore[attr-defined]
-        checked.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), *map(_entry, more)])
+        checked.__doc__ = with_help(function.__doc__, more)
         return cast(Function, checked)
 
     return described
@@ -48,8 +47,3 @@ def _parameter(item: Setting) -> inspect.Parameter:
     return inspect.Parameter(
         item.name, inspect.Parameter.KEYWORD_ONLY, default=item.default, annotation=annotation
     )
-
-
-def _entry(item: Setting) -> str:
-    choices = f" From: {', '.join(item.choices)}." if item.choices else ""
-    return fill(f"{item.name}: {item.help}{choices}", 110, initial_indent=" " * 4, subsequent_indent=" " * 8)

@@ -127,7 +127,11 @@ class FinishedRun(Run, Viewed):
 
 
 def load_run(run: str | Path) -> FinishedRun:
-    """Open a run: a folder that `--out` wrote, a run's file, or an id from `fsmetrics runs list`."""
+    """Open a finished run.
+
+    Args:
+        run: A folder that `--out` wrote, a run's file, or an id from `fsmetrics runs list`.
+    """
     return FinishedRun.of(compare.load_run(run))
 
 
@@ -136,6 +140,11 @@ def add_groups(run: SomeRun, table: pd.DataFrame, groups: str | Sequence[str]) -
 
     `table` is the one that the run was made from, or one with the student column and a row for each student.
     `groups` names its columns, as in `compare_metrics`.
+
+    Args:
+        run: A finished run.
+        table: The table that it was run on, or one with the same students.
+        groups: Columns to slice the results by, such as "gender" or "age:18:21".
     """
     if not isinstance(table, pd.DataFrame):
         raise InputError(

@@ -16,9 +16,10 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.discovery.logs.joining import OutcomeTables, join_tables, listed_tables
 from fsmetrics.discovery.search.discover import discover_in_fold
-from fsmetrics.discovery.settings import DiscoverySettings
+from fsmetrics.discovery.settings import DiscoveryOptions, DiscoverySettings
 from fsmetrics.errors import InputError
 from fsmetrics.files import json_bytes, write_whole
+from fsmetrics.spec import settings_of, with_help
 from fsmetrics.tables.options import value_text
 
 
@@ -28,13 +29,20 @@ class FeatureDiscoverer(TransformerMixin, BaseEstimator):
 
     `X` is a DataFrame with one row per event, and the output has one row per row of `X`. The outcome is
     the column of `X` that `outcome` names, or else `y`. Past-only mode can aggregate only a named column.
-    The parameters are those of `DiscoverySettings`. `fit` searches all its rows, so evaluate with folds
+    `fit` searches all its rows, so evaluate with folds
     that keep each student on one side.
 
     With `outcomes` (one table or several), the outcome is a column of theirs, and the output has one row for
     each of their rows that is scored. Without them, rows of `X` that are later than `as_of` get missing values.
 
     After `fit`, `features_` ranks the features, and `warnings_` names likely leaks.
+
+    Args:
+        student: The column of ids.
+        outcome: The column to predict. Default: `y`.
+        positive: Its positive values.
+        split: Positive means above this: "median", or a number.
+        exclude: Columns to leave out.
     """
 
     student: str
@@ -142,8 +150,18 @@ class FeatureDiscoverer(TransformerMixin, BaseEstimator):
         return X.assign(**{name: pd.Series(column_or_1d(y), index=X.index).infer_objects()}), settings
 
 
+FeatureDiscoverer.__doc__ = with_help(
+    FeatureDiscoverer.__doc__,
+    [item for item in settings_of(DiscoveryOptions).values() if hasattr(FeatureDiscoverer("-"), item.name)],
+)
+
+
 def load_features(file: str | Path) -> FeatureDiscoverer:
-    """Saved definitions, ready to `transform` a new log."""
+    """Saved definitions, ready to `transform` a new log.
+
+    Args:
+        file: A `definitions.json`, or a file that `FeatureDiscoverer.save` wrote.
+    """
     try:
         saved = json.loads(Path(file).read_bytes())
     except (OSError, ValueError) as error:

@@ -27,11 +27,24 @@ from fsmetrics.tables.options import Roles
 class ForwardSelector(SelectorMixin, BaseEstimator):
     """Choose features for a binary label by forward selection, with folds that keep each group whole.
 
-    `estimator` is a classifier's name or any scikit-learn classifier. `metric` is a metric's name or
-    the result of `make_metric`. `force` lists columns to start from, and `blocks` lists groups of columns
-    that are added as one; both take names or positions. The larger of the two classes' values is positive.
-    `search` is 'forward', 'floating' or 'backward', `stop` is 'best' or 'one-se', and `max_features` caps the size.
-    `screen` offers the search only that many candidates: those most correlated with the label.
+    The larger of the two classes' values is positive.
+
+    Args:
+        estimator: A classifier's name, or any scikit-learn classifier.
+        metric: A metric's name, or the result of `make_metric`.
+        averaging: 'macro' for the mean of the folds' scores, or 'micro' for one score of their pooled predictions.
+        grid: 'quick', 'paper', or a dict such as {"logreg": {"C": [0.1, 1]}}.
+        imbalance: 'none', 'smote', 'smote-corrected' or 'weights'.
+        folds: The number of folds that score a subset.
+        patience: The search stops after this many steps in a row without a gain.
+        force: Columns to start from, by name or position.
+        blocks: Groups of columns that are added as one, by name or position.
+        backend: 'compiled' or 'sklearn'.
+        random_state: Fixes the folds and every other draw.
+        search: 'forward', 'floating' or 'backward'.
+        stop: Keep the 'best' subset, or with 'one-se' the smallest within one standard error of it.
+        max_features: No larger subset is kept.
+        screen: Offer the search only this many candidates, those most correlated with the label.
 
     After `fit`, `selected_` holds the chosen columns' positions in the order chosen, `path_` every step,
     `hyperparameters_` the winning grid point and `inner_score_` its score.

@@ -60,7 +60,14 @@ def make_metric(
     lower_is_better: bool = False,
     uses_probabilities: bool = True,
 ) -> Metric:
-    """A metric of your own, from `score(labels, probabilities)`, or `score(labels, predicted)` if told so."""
+    """A metric of your own, to select or judge by.
+
+    Args:
+        name: What tables call it. It can't be a built-in metric's.
+        score: A function of the labels, as 0 and 1, and of one model's outputs.
+        lower_is_better: True for a loss.
+        uses_probabilities: False to get the flags, as 0 and 1, in place of the probabilities.
+    """
 
     def compute(batch: Predictions) -> Floats:
         outputs = batch.probabilities if uses_probabilities else batch.predicted.astype(int)

@@ -20,6 +20,8 @@ from fsmetrics.storage.workspace import Workspace
 from tests.samples import assert_same_results
 from tests.service.harness import CSV, study_request, unbroken
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"classifiers": "nb", "metrics": "auc,mcc"}
 DATA = ["class.csv", "--label", "passed", "--student", "student", "--jobs", 1]
 RUN = ["run", *DATA, "--classifiers", "nb", "--metrics", "auc,mcc", "--repeats", 1, "--outer-folds", 2]

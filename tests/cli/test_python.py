@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 import pytest
 
 import fsmetrics as api
+import fsmetrics as package
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.engine.settings import Settings
 from fsmetrics.spec import settings_of
@@ -177,3 +178,9 @@ def test_a_sweep_charts_the_studies_of_its_classes(fsmetrics):
 def test_a_sweep_asks_for_a_list_of_rates(given):
     with pytest.raises(api.InputError, match="list of base rates"):
         api.sweep_base_rate(**given)
+
+
+@pytest.mark.parametrize("name", sorted(set(package.__all__) - {"InputError"}))
+def test_a_public_name_describes_each_parameter(name):
+    item = getattr(package, name)
+    assert [word for word in inspect.signature(item).parameters if f"    {word}: " not in item.__doc__] == []

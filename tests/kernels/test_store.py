@@ -18,6 +18,8 @@ from fsmetrics.kernels.registry import FITTERS
 from fsmetrics.kernels.smote import neighbours
 from tests.kernels.cases import predict_all, random_split
 
+pytestmark = pytest.mark.slow
+
 
 def double(number):
     return 2 * number

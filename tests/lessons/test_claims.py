@@ -11,6 +11,8 @@ from fsmetrics.tables.scenarios import two_groups
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import run_study
 
+pytestmark = pytest.mark.slow
+
 _runs = {}
 
 

@@ -12,6 +12,8 @@ from fsmetrics.tables.reading import describe_columns
 from tests.reading.samples import EXPORTS, spss, unzipped, workbook, zipped
 from tests.reading.test_formats import ARFF, EXPECTED, ROWS
 
+pytestmark = pytest.mark.slow
+
 TEXT = (
     'Title\nid;score;day;note\n007;1.234,5;13/01/2024 9:05 pm;"a\nb"\n8;45%;2 Feb 24;NA\n9;-3;;x\nTotal;1;;\n'
 )

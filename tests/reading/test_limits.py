@@ -74,6 +74,7 @@ def test_the_limits_are_above_what_users_bring():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the memory cap")
+@pytest.mark.slow
 def test_past_a_limit_the_refusal_needs_little_memory(tmp_path):
     one_text = pa.DictionaryArray.from_arrays(np.zeros(100_000, np.int32), ["x" * 100_000])
     cases = {
@@ -114,6 +115,7 @@ def test_a_header_longer_than_the_sample(read):
     assert list(read(";".join(names) + "\n" + ";".join("1" * 26) + "\n").frame) == names
 
 
+@pytest.mark.slow
 def test_ten_thousand_columns(read):
     rows = [[f"c{n}" for n in range(10_000)], range(10_000), range(5, 10_005)]
     table = read("".join(",".join(map(str, row)) + "\n" for row in rows))

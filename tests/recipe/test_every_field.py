@@ -129,6 +129,7 @@ def studies_that_set_everything():
     return studies
 
 
+@pytest.mark.slow
 def test_a_page_keeps_every_setting_and_each_reaches_the_list(fsmetrics, monkeypatch):
     workspace, read_as = Workspace(), []
     for name in ("class.csv", "log.csv"):
