@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import wraps
 from typing import Any, Literal, TypeVar, cast
 
+from fsmetrics.errors import InputError, Remedy
 from fsmetrics.recipe.options import check_known
 from fsmetrics.spec import Setting, settings_of, with_help
 
@@ -24,7 +25,12 @@ def taking(*specs: type, but: Collection[str] = ()) -> Callable[[Function], Func
         @wraps(function)
         def checked(*arguments: Any, **options: Any) -> Any:
             check_known(options, list(signature.parameters))
-            return function(*arguments, **options)
+            try:
+                return function(*arguments, **options)
+            except InputError as error:
+                for remedy in error.remedies:
+                    error.add_note(as_argument(remedy))
+                raise
 
         checked.__signature__ = signature  # type: ignore[attr-defined]
         checked.__doc__ = with_help(function.__doc__, more)
@@ -46,4 +52,16 @@ def _parameter(item: Setting) -> inspect.Parameter:
     annotation = kind | None if item.default is None else kind
     return inspect.Parameter(
         item.name, inspect.Parameter.KEYWORD_ONLY, default=item.default, annotation=annotation
+    )
+
+
+def as_argument(remedy: Remedy) -> str:
+    """How Python words it."""
+    if remedy.value is None:
+        return f"Give {remedy.option}=…"
+    value = list(remedy.value) if isinstance(remedy.value, tuple) else remedy.value
+    return (
+        f"{remedy.title}: add {remedy.option}={value!r}"
+        if remedy.title
+        else f"Add {remedy.option}={value!r}."
     )

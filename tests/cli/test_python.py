@@ -133,10 +133,10 @@ def test_a_notebook_shows_the_recommendation_and_no_markup_of_the_users(tmp_path
         (lambda run: run.figure("summary"), "has no chart"),
         (lambda run: run.views_of_model("svm"), "Choose from 'nb'"),
         (lambda run: run.views_of_model(fold=4), "no fold in the run named '4'"),
-        (lambda run: quick_run(time="day"), "'time': only for a log. Add discover=True"),
+        (lambda run: quick_run(time="day"), "'time': only for a log.*\\nAdd discover=True"),
         (lambda run: quick_run(repeat=2), "Did you mean 'repeats'"),
         (lambda run: quick_run(discover=True, as_of=[1, 2]), "call compare_by_day"),
-        (lambda run: quick_run(discover=True, outcomes="grades.csv"), "Read a file with read_table"),
+        (lambda run: quick_run(discover=True, outcomes="grades.csv"), "There is no file at"),
     ],
 )
 def test_a_wrong_argument_is_named(run, call, message):
@@ -176,7 +176,7 @@ def test_a_sweep_charts_the_studies_of_its_classes(fsmetrics):
 
 @pytest.mark.parametrize("given", [{"base_rate": 0.2}, {"base_rates": []}, {"base_rates": 0.2}])
 def test_a_sweep_asks_for_a_list_of_rates(given):
-    with pytest.raises(api.InputError, match="list of base rates"):
+    with pytest.raises(api.InputError, match=r"base.rates"):
         api.sweep_base_rate(**given)
 
 

@@ -3,6 +3,7 @@ import zipfile
 
 import pytest
 
+from fsmetrics import compare_metrics
 from fsmetrics.dashboard.shell.messages import for_a_page
 from fsmetrics.errors import InputError
 from fsmetrics.reporting.charts.style import distinct_labels
@@ -63,7 +64,7 @@ def test_a_lesson_s_newer_position_replaces_the_older_and_a_cancelled_run_does_n
 
 def test_a_page_says_where_a_control_is():
     with pytest.raises(InputError) as refused:
-        quick_run(outer_folds=100)
+        compare_metrics(small_class(30), "passed", outer_folds=40)
     assert for_a_page(refused.value).endswith(
         "'Outer folds' is under Advanced settings on the Run page. 'Student' is on the Data page."
     )

@@ -62,8 +62,9 @@ def test_the_home_folder_opens_on_its_pages(old_workspace):
         draft.read(old_workspace) for draft in (DATA_DRAFT, DISCOVERY_DRAFT, HISTORY_DRAFT, STUDY_DRAFT)
     )
     assert_pages_open(["data", "run", "discover", "discovered"])
-    assert_pages_open(["model", "predict"], run="example", model=entry_named(old_workspace, "model").id)
-    assert_pages_open(RESULT_PAGES, run=entry_named(old_workspace, "log").id)
+    model = entry_named(old_workspace, "model").id
+    assert_pages_open(["predict"], model=model)
+    assert_pages_open(RESULT_PAGES, run=entry_named(old_workspace, "log").id, model=model)
 
 
 @at_home

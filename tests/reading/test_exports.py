@@ -86,7 +86,7 @@ def test_a_gradebooks_words_and_test_student_are_named_and_mended():
     assert noted(table, "'EX', 'Needs Grading'", "'Quiz 1'")
     assert noted(table, "'Student, Test'", "line 63")
     for remedy in table.remedies:
-        options = remedy.applied_to(options)
+        options = with_remedy(remedy, options)
     mended = load_table(EXPORTS / "gradebook.csv", options)
     expected = pd.read_csv(EXPORTS / "gradebook.csv", skiprows=[1, 62], na_values=["EX", "Needs Grading"])
     pd.testing.assert_frame_equal(mended.frame, expected)
@@ -121,7 +121,7 @@ def test_several_values_in_a_cell():
     with pytest.raises(InputError, match="hold several values") as caught:
         export("two-skill-steps.txt")
     [remedy] = caught.value.remedies
-    table = load_table(EXPORTS / "two-skill-steps.txt", remedy.applied_to(ReadOptions()))
+    table = load_table(EXPORTS / "two-skill-steps.txt", with_remedy(remedy, ReadOptions()))
     assert table.frame.iloc[11].tolist() == ["s11", "add", 1, 1]
     assert noted(table, "'KC', 'Opportunity'")
 
@@ -164,3 +164,7 @@ def test_a_last_full_stop_makes_no_new_level(read):
 def test_day_numbers_of_a_few_recent_years_get_a_note_under_any_name(read):
     assert noted(read(column_file(range(45300, 45400, 4))), "'x'", "datetime")
     assert read(column_file(range(30000, 60000, 1000))).notes == ()
+
+
+def with_remedy(remedy, options):
+    return options.adding(**{remedy.option: remedy.value})
