@@ -6,9 +6,10 @@ from fsmetrics.dashboard.widgets.filters import choice
 from fsmetrics.dashboard.widgets.results import chosen_decision, open_run
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.report import further_views
+from fsmetrics.reporting.views.answers import size_views, which_metric_view
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
 from fsmetrics.reporting.views.ranks import baselines_view
-from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
+from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view
 from fsmetrics.reporting.views.view import View
 
 run = open_run("Leaderboard").run
@@ -20,9 +21,9 @@ if decision is not None:
         show_view(expected_view(decision), run.titles)
         if (row := decision.recommended.row).kind == "search":
             show_view(effects_view(run, row.classifier, row.averaging, row.metric), run.titles)
-    for view in further_views(run):
+    for view in (*size_views(decision), *further_views(run)):
         show_view(view, run.titles)
-    show_view(verdict_view(decision.verdict, decision.aim), run.titles)
+    show_view(which_metric_view(decision), run.titles)
     if decision.verdict.parts:
         show_view(classifier_verdicts_view(decision), run.titles)
 

@@ -14,7 +14,7 @@ if (recipe := shown.recipe) is None:
     link("data", "Upload the data")
 else:
     st.write(
-        "A study judges many models. This selects features once more, on all the rows, and keeps that one model."
+        "A study judges many models. This fits one of them to all the rows, with probabilities that are risks."
     )
     with failures_shown():
         fit_form(shown, recipe)

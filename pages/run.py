@@ -13,8 +13,9 @@ from fsmetrics.dashboard.forms.settings import (
 from fsmetrics.dashboard.shell.loading import data_of, prepared
 from fsmetrics.dashboard.shell.messages import as_text, show_warnings
 from fsmetrics.dashboard.shell.navigation import go, link, next_step
-from fsmetrics.engine.settings import PAPER, Settings
+from fsmetrics.engine.settings import PAPER, PAPER_PROTOCOL, Settings
 from fsmetrics.errors import counted
+from fsmetrics.reporting.wording import protocol_sentence
 from fsmetrics.storage.drafts import STUDY_DRAFT
 
 st.title("Run", anchor=False)
@@ -36,17 +37,18 @@ st.caption(
 )
 
 with st.container(horizontal=True):
-    for title, preset in {
+    presets = {
         "Use the quick defaults": Settings(),
-        "Use the paper's full study": Settings(**PAPER),
-    }.items():
+        "Use the paper's protocol": replace(recipe.settings, **PAPER_PROTOCOL),
+    }
+    for title, preset in (presets | {"Use the paper's full study": Settings(**PAPER)}).items():
         if st.button(title, type="tertiary", icon=":material/restart_alt:"):
             recipe = replace(recipe, settings=preset)
             reset_controls()
 recipe = replace(recipe, settings=settings_form(recipe, controls_key()))
 keep_draft(STUDY_DRAFT, recipe)
 recipe_upload()
-
+st.caption(protocol_sentence(recipe.settings))
 show_warnings(prepared(recipe).warnings)
 key = f"name-{recipe.source.address}"
 name = st.text_input(

@@ -10,7 +10,7 @@ from fsmetrics.dashboard.widgets.filters import choice, number
 from fsmetrics.dashboard.widgets.live import live_runs
 from fsmetrics.dashboard.widgets.views import download, show_view
 from fsmetrics.engine.classifiers import CLASSIFIERS
-from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.settings import Settings, of_metrics_alone
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.features import truth_view
@@ -82,7 +82,7 @@ with controls, st.container(border=True, gap="xsmall"):
     classifier = choice(
         "Classifier", list(CLASSIFIERS), current_titles().__getitem__, "class classifier", "logreg"
     )
-settings = Settings(classifiers=(classifier,), **SWEEP_SETTINGS)
+settings = of_metrics_alone(Settings(classifiers=(classifier,), **SWEEP_SETTINGS))
 
 with results, failures_shown():
     buttons = st.container(horizontal=True)

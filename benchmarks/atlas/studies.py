@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from benchmarks.atlas.tables import AtlasTable
+from fsmetrics.engine.settings import of_metrics_alone
 from fsmetrics.files import private_folder, write_whole
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
@@ -13,12 +14,12 @@ from fsmetrics.tables.sources import DATA_FRAME
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import run_study
 
-SETTINGS = {"classifiers": "nb,logreg,svm,tree", "averaging": "macro", "repeats": 3}
+SETTINGS = {"classifiers": "nb,logreg,svm,tree", "averaging": "macro", "imbalance": "smote", "repeats": 3}
 
 
 def run_of(table: AtlasTable, seed: int, folder: Path) -> Run:
     path = private_folder(folder) / f"{table.name}-{seed}.zip"
     if not path.exists():
-        recipe = Recipe(DATA_FRAME, table.roles, make_settings(**SETTINGS, seed=seed))
+        recipe = Recipe(DATA_FRAME, table.roles, of_metrics_alone(make_settings(**SETTINGS, seed=seed)))
         write_whole(path, run_bytes(run_study(recipe, Resources(lambda _: table_from_frame(table.load())))))
     return read_run(path)

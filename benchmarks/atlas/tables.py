@@ -35,10 +35,10 @@ class AtlasTable(NamedTuple):
     load: Callable[[], pd.DataFrame]
 
 
-def real_tables() -> Iterator[AtlasTable]:
+def real_tables(most_rows: int = MOST_ROWS) -> Iterator[AtlasTable]:
     for name, entry in tomllib.loads((paths.ROOT / "data" / "atlas-sources.toml").read_text("utf-8")).items():
         roles = Roles(entry["label"], entry.get("student"), entry.get("positive", ()), entry.get("split"))
-        yield AtlasTable(name, entry["source"], False, roles, partial(_prepared, entry))
+        yield AtlasTable(name, entry["source"], False, roles, partial(_prepared, entry, most_rows))
 
 
 def simulated_tables() -> Iterator[AtlasTable]:
@@ -47,14 +47,14 @@ def simulated_tables() -> Iterator[AtlasTable]:
         yield AtlasTable(name, name, True, Roles("label", "student"), partial(simulate, design))
 
 
-def _prepared(entry: dict[str, Any]) -> pd.DataFrame:
+def _prepared(entry: dict[str, Any], most_rows: int) -> pd.DataFrame:
     table = _read(entry["table"]).dropna(subset=entry["label"]).drop(columns=entry.get("exclude", []))
     if "features" in entry:
         table = table[[entry["label"], *entry["features"]]]
     table = table.astype(dict.fromkeys(entry.get("categories", ()), "category"))
     students = pd.factorize(table[entry["student"]])[0] if "student" in entry else np.arange(len(table))
     order = np.random.default_rng(0).permutation(students.max() + 1)
-    drawn = order[np.bincount(students)[order].cumsum() <= MOST_ROWS]
+    drawn = order[np.bincount(students)[order].cumsum() <= most_rows]
     return table[np.isin(students, drawn)].reset_index(drop=True)
 
 

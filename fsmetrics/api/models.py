@@ -219,7 +219,7 @@ def fit_model(
     metric: str | None = None,
     averaging: Literal["macro", "micro"] | None = None,
     run: Run | None = None,
-    threshold: float | None = None,
+    threshold: float | Literal["base-rate"] | None = None,
     repeats: int | None = None,
     paper: bool = False,
     discover: bool = False,
@@ -229,19 +229,20 @@ def fit_model(
     scheduler: str | None = None,
     **options: Any,
 ) -> Model:
-    """Select features on all the rows, fit one model, and find the scores to expect of it, as `fsmetrics fit` does.
+    """Fit one model to all the rows, and find the scores to expect of it, as `fsmetrics fit` does.
 
     Args:
         table: A DataFrame or a file, with one row for each case.
         label: The column to predict. Default: the run's.
-        classifier: A built-in classifier's name, such as "logreg".
-        metric: The name of the metric to select features by, such as "mcc".
+        classifier: A built-in classifier, such as "logreg", or a reference model, such as "lasso". Default: the
+            best model, of at most `max_features` if that is given.
+        metric: The name of the metric to select features by, such as "mcc". A reference model takes none.
         averaging: Whether a score is the mean over folds (the default), or of their pooled predictions.
         run: A run of this table. The model takes its recipe and, unless one is named, its recommendation. Other
             arguments win. The expected scores are then corrected for choosing among the run's models.
-        threshold: Flag the rows above this probability. Default: 0.5, or the highest rows up to `capacity`.
+        threshold: Flag the rows above this probability. Default: the base rate, or the highest rows up to `capacity`.
         repeats: Of the nested cross-validation that gives the expected scores. Default: 1.
-        paper: Tune over the paper's grid.
+        paper: The paper's grid, and SMOTE.
         discover: `table` is a log, in which the model's features are found. The options from `keys` on need it.
         outcomes: For a log: the gradebook or roster, or several with the same keys.
         lookups: For a log: tables to join many-to-one.

@@ -27,7 +27,6 @@ from fsmetrics.results.features import effects_table
 from fsmetrics.results.flagging import Thresholded
 from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
-from fsmetrics.results.recommendation.sentences import verdict_sentence
 from fsmetrics.results.run import Run, SomeRun
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.tables.reading import table_from_frame
@@ -51,6 +50,11 @@ class FinishedRun(Run, Viewed):
     @property
     def leaderboard(self) -> pd.DataFrame:
         return Leaderboard(self).table.reset_index(drop=True)
+
+    @property
+    def by_size(self) -> pd.DataFrame:
+        """What `sizes.csv` holds."""
+        return self.decision.evidence.board.sizes.reset_index(drop=True)
 
     @property
     def verdict(self) -> Document:
@@ -118,10 +122,12 @@ class FinishedRun(Run, Viewed):
         write_file(Path(file), run_bytes(self, with_ids=False))
 
     def _repr_html_(self) -> str:
-        best = self.leaderboard[["classifier", "averaging", "metric", "auc", "rmse", "cal", "n_features"]]
+        best = self.leaderboard[
+            ["classifier", "averaging", "metric", "auc", "brier_skill", "cal", "n_features"]
+        ]
         views = (
             View("best", "Which model?", self.decision.sentence, None, best.head(_ROWS_SHOWN)),
-            View("summary", "Which metric?", verdict_sentence(self.decision.verdict), None, self.summary),
+            View("summary", "Which metric?", self.decision.which_metric, None, self.summary),
         )
         return notebook_html("A run", data_in_brief(self), views, self.notes)
 

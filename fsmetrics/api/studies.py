@@ -58,7 +58,7 @@ def compare_metrics(
             logreg. A study with your own objects runs in this process, uncached.
         metrics: Names, or the results of `make_metric`. Default: the paper's nine.
         grid: "quick" (the default), "paper", a TOML file, or a dict such as {"logreg": {"C": [0.1, 1]}}.
-        paper: The paper's four classifiers and grid, with one repeat, unless other arguments say otherwise.
+        paper: The paper's classifiers, grid and protocol, with one repeat, unless other arguments say otherwise.
         discover: Discover features in the log, inside each training set. The options from `keys` on need it.
         outcomes: For a log: the gradebook or roster, or several with the same keys.
         lookups: For a log: tables to join many-to-one.

@@ -8,6 +8,7 @@ from fsmetrics.api.options import taking
 from fsmetrics.api.runs import FinishedRun
 from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
 from fsmetrics.api.viewed import Viewed
+from fsmetrics.engine.settings import of_metrics_alone
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.options import given_for
 from fsmetrics.recipe.record import Recipe
@@ -68,7 +69,7 @@ def sweep_base_rate(
         raise InputError("A sweep takes a list of base rates, such as base_rates=[0.1, 0.3, 0.5].")
     design = SimulatedClass.of(given_for(SimulatedClass, options))
     chosen: dict[str, Any] = {**SWEEP_SETTINGS, "repeats": repeats}
-    settings = make_settings(classifiers=classifiers, metrics=metrics, **chosen)
+    settings = of_metrics_alone(make_settings(classifiers=classifiers, metrics=metrics, **chosen))
     designs = {rate: replace(design, base_rate=rate) for rate in sorted(map(float, base_rates))}
     runs = {}
     for rate, swept in designs.items():

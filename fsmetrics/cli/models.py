@@ -20,6 +20,7 @@ from fsmetrics.cli.options import (
 )
 from fsmetrics.cli.terminal import print_notes, print_table, print_warnings, progress_display, tell
 from fsmetrics.discovery.settings import TIMING, DiscoveryOptions
+from fsmetrics.engine.baselines import REFERENCES
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.recipe.flags import HELD_OUT
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from fsmetrics.workflows.estimate import Estimate
     from fsmetrics.workflows.new_rows import NewRows
 
+_FEATURES_PRINTED = 15
 _SAVEABLE = [name for name, item in CLASSIFIERS.items() if item.portable]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file that 'fsmetrics fit' saved.")]
 Student = Annotated[
@@ -63,7 +65,12 @@ def fit(
     file: OptionalFile = None,
     *,
     classifier: Annotated[
-        str | None, option("Model", f"One of {', '.join(_SAVEABLE)}.", metavar="NAME")
+        str | None,
+        option(
+            "Model",
+            f"With --metric: {', '.join(_SAVEABLE)}. Without: {', '.join(REFERENCES)}. Default: the best.",
+            metavar="NAME",
+        ),
     ] = None,
     metric: Annotated[
         str | None, option("Model", "The metric to select features by.", metavar="NAME")
@@ -74,8 +81,10 @@ def fit(
         str | None,
         option("Model", "Take this run's recipe and its recommendation. Other flags win.", metavar="RUN"),
     ] = None,
-    paper: Annotated[bool, option("Model", "Tune over the paper grid.", "--paper")] = False,
-    threshold: Threshold = None,
+    paper: Annotated[bool, option("Model", "The paper's grid, and SMOTE.", "--paper")] = False,
+    threshold: Annotated[
+        str | None, option("Model", "Flag the rows above this probability.", metavar="base-rate|P")
+    ] = None,
     repeats: Annotated[
         int | None, option("Study", "For the expected scores. Default: 1.", metavar="N")
     ] = None,
@@ -87,10 +96,10 @@ def fit(
     discovery: DiscoveryFlags,
     computing: ComputingFlags,
 ) -> None:
-    """Select features on all the data, and save the model with the scores to expect of it."""
+    """Fit one model to all the data, and save it with the scores to expect of it."""
     computing.start_workers(*filter(None, [classifier]))
     from fsmetrics.reporting.folder import check_writable_file, write_file
-    from fsmetrics.reporting.views.model_card import expected_sentence, warnings_about
+    from fsmetrics.reporting.views.model_card import expected_sentence, features_view, warnings_about
     from fsmetrics.storage.model_file import model_bytes
     from fsmetrics.workflows.compare import load_run, recipe_of_run
     from fsmetrics.workflows.fit import fit_model
@@ -107,7 +116,11 @@ def fit(
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
         saved = fit_model(recipe, replace(local, watch=watch, announce=_announce))
     write_file(out, model_bytes(saved))
-    features = (f"{number}. {text}" for number, text in enumerate(saved.feature_texts, 1))
+    names = features_view(saved).table["feature"]
+    features = [f"{number}. {text}" for number, text in enumerate(names[:_FEATURES_PRINTED], 1)]
+    features += [f"The card has the other {len(names) - _FEATURES_PRINTED}."] * (
+        len(names) > _FEATURES_PRINTED
+    )
     print(saved.sentence, *features, saved.flagging_sentence(), expected_sentence(saved), sep="\n")
     for report in saved.expected.groups if saved.expected else ():
         print(report.sentence)

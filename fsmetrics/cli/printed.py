@@ -1,7 +1,9 @@
 """What the commands print of a run."""
 
 from fsmetrics.cli.terminal import print_notes, print_table
+from fsmetrics.errors import listed
 from fsmetrics.reporting.report import further_views
+from fsmetrics.reporting.views.answers import which_model_view
 from fsmetrics.reporting.views.atlas import atlas_views
 from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.groups import figures_table
@@ -13,7 +15,6 @@ from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.fairness import use_as_feature
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
-from fsmetrics.results.recommendation.sentences import verdict_sentence
 from fsmetrics.results.run import CHOICE, Run
 
 _ROWS_PRINTED = 8
@@ -23,14 +24,15 @@ def print_run(result: Run) -> None:
     print(f"{data_in_brief(result)}\n")
     print_table(result.summary)
     decision, board = decision_of(result), Leaderboard(result).table.reset_index(drop=True)
-    print(
-        f"\nThe leaderboard's first {min(len(board), _ROWS_PRINTED)} rows of {len(board)}, best all-round first:"
-    )
-    print_table(board[[*CHOICE, "auc", "rmse", "cal", "rate_gap", "n_features"]].head(_ROWS_PRINTED))
-    print(f"\nAim: {decision.verdict.aim.title}. {verdict_sentence(decision.verdict)}")
-    for classifier, part in decision.verdict.parts.items():
-        print(f"  {result.titles[classifier]}: {verdict_sentence(part)}")
-    print(f"\n{decision.sentence}")
+    print(f"\nThe leaderboard's first {min(len(board), _ROWS_PRINTED)} rows of {len(board)}:")
+    print_table(board[[*CHOICE, "auc", "brier_skill", "cal", "rate_gap", "n_features"]].head(_ROWS_PRINTED))
+    print(f"\nAim: {decision.verdict.aim.title}.\n\nWhich metric? {decision.which_metric}")
+    print(f"\nWhich model? {decision.sentence}")
+    if decision.small is not None:
+        print_table(which_model_view(decision).table)
+        print(
+            f"The small model's usual features: {listed(result.record.references[decision.small.classifier].usual)}."
+        )
     if decision.recommended is not None and decision.recommended.row.kind == "search":
         print("\nIts commonest features, and their effects on the probability (associations, not causes):")
         print_table(effects_of(result, decision.recommended.row).drop(columns=CHOICE).head(_ROWS_PRINTED))

@@ -46,7 +46,7 @@ def run(
     name: Annotated[str, option("Output", "The run's name in the list of runs.")] = "",
     study: StudyFlags,
     paper: Annotated[
-        bool, option("Study", "The paper's four classifiers and grid, with one repeat.", "--paper")
+        bool, option("Study", "The paper's classifiers, grid and protocol (SMOTE, 0.5).", "--paper")
     ] = False,
     roles: RoleFlags,
     selection: SelectionFlags,

@@ -1,6 +1,5 @@
 """A model of all the data, with the preparation that new rows need, and what each feature does in it."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,16 +8,20 @@ import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.deployment.summaries import measure_text
+from fsmetrics.engine.baselines import RIVAL_MODELS, is_reference, registered
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier
 from fsmetrics.engine.cv.inner import InnerValidation
 from fsmetrics.engine.cv.study import OuterFold
-from fsmetrics.engine.models.calibration import Sigmoid, corrected, correction_odds
+from fsmetrics.engine.models.calibration import Recalibration, Sigmoid, corrected, correction_odds
 from fsmetrics.engine.models.effects import low_and_high
-from fsmetrics.engine.models.portable import Parameters, Portable
+from fsmetrics.engine.models.portable import MIXTURE, Parameters, Portable
+from fsmetrics.engine.references import FINAL_TREES, ReferenceFits
+from fsmetrics.engine.selection import Winner
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, listed
-from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, GridPoint
+from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS
 from fsmetrics.kernels.split import Scaling, Split
+from fsmetrics.scoring.decision_rule import threshold_for
 from fsmetrics.tables.features import Feature
 
 
@@ -32,32 +35,46 @@ class FinalModel:
     odds: float
     """The correction back to the base rate; 1 for none."""
     threshold: float
-    """The one that its features were selected under."""
+    """The one that its features were selected under, on the scale of its probabilities."""
+    recalibration: Recalibration | None = None
 
     def unrounded(self, matrix: Floats) -> Floats:
         """The probabilities before any correction, from rows by features."""
-        outputs = portable_form(self.classifier).predict(self.parameters, self.scaling.apply(matrix))
+        form, rows = portable_form(self.classifier), self.scaling.apply(matrix)
+        outputs = form.predict(
+            self.parameters, np.column_stack([rows, np.isnan(matrix)]) if form.reads_gaps else rows
+        )
         return outputs if self.sigmoid is None else self.sigmoid(outputs)
 
     def predict(self, matrix: Floats) -> Floats:
-        return corrected(self.unrounded(matrix).round(PROBABILITY_DECIMALS), self.odds)
+        fitted = corrected(self.unrounded(matrix).round(PROBABILITY_DECIMALS), self.odds)
+        return self.recalibration(fitted) if self.recalibration else fitted
 
 
 def portable_form(classifier: str) -> Portable:
-    if classifier not in CLASSIFIERS or (form := CLASSIFIERS[classifier].portable) is None:
+    if is_reference(classifier):
+        return MIXTURE
+    if classifier not in CLASSIFIERS | RIVAL_MODELS or (form := registered(classifier).portable) is None:
         raise InputError(
             f"This fsmetrics can't save or open a model of '{classifier}'. Choose another classifier."
         )
     return form
 
 
-def fit_final_model(
-    fold: OuterFold, name: str, point: GridPoint, columns: Sequence[int], settings: Settings
-) -> FinalModel:
+def fit_reference_model(fold: OuterFold, name: str, settings: Settings) -> FinalModel:
+    training = fold.arrays()[0]
+    model = ReferenceFits.of(training, settings.screen, FINAL_TREES).model(name)
+    features = tuple(fold.candidates.features[column] for column in model.columns)
+    scaling = Scaling.learn(training.matrix[:, model.columns])
+    threshold = threshold_for(settings.threshold, "none", float(training.labels.mean()))
+    return FinalModel(name, features, scaling, model.parameters, None, 1.0, threshold)
+
+
+def fit_final_model(fold: OuterFold, name: str, best: Winner, settings: Settings) -> FinalModel:
     """Fit these features to the fold's training rows, with scikit-learn."""
     from fsmetrics.engine.sklearn_fitter import fit_model, fitted_rows  # slow, and not needed to predict
 
-    classifier, columns = CLASSIFIERS[name], sorted(columns)
+    classifier, point, columns = registered(name), best.point, sorted(best.result.columns)
     training = fold.arrays()[0]
     training, subset = replace(training, matrix=training.matrix[:, columns]), np.arange(len(columns))
     split = Split.prepare(
@@ -76,7 +93,8 @@ def fit_final_model(
         _exported(classifier, model, rows),
         sigmoid,
         correction_odds(split, classifier.needs_sigmoid),
-        settings.threshold_at(float(split.labels.mean())),
+        best.result.risk_threshold,
+        best.result.recalibration,
     )
 
 
@@ -95,7 +113,7 @@ def _exported(classifier: Classifier, model: Any, rows: Floats) -> Parameters:
     )
 
 
-_ROWS_TO_AVERAGE = 500
+_ROWS_TO_AVERAGE, _ROWS_IN_ALL = (50, 500), 10_000
 
 
 @dataclass(frozen=True)
@@ -109,7 +127,8 @@ class Effect:
 
 def effects_of(model: FinalModel, matrix: Floats) -> dict[str, Effect]:
     """By feature, over the training rows, or a seeded sample of many."""
-    rows = np.random.default_rng(0).permutation(len(matrix))[:_ROWS_TO_AVERAGE]
+    rows = np.random.default_rng(0).permutation(len(matrix))
+    rows = rows[: np.clip(_ROWS_IN_ALL // len(model.features), *_ROWS_TO_AVERAGE)]
     effects = {}
     for position, feature in enumerate(model.features):
         values, means = matrix[:, position], []

@@ -14,6 +14,7 @@ from fsmetrics.discovery.features.definitions import aggregates_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.results.recommendation.rule import FEWEST_OF_A_CLASS
 from fsmetrics.results.record import Titles
 from fsmetrics.scoring.decision_rule import DecisionRule
 
@@ -103,9 +104,10 @@ class SavedModel:
     @property
     def sentence(self) -> str:
         record = self.record
+        selected = "" if self.recipe.settings.only else f" selected by {record.metric_title}"
         return (
             f"{record.classifier_title}, fitted to {counted(record.rows, 'row')}, with "
-            f"{counted(len(record.chosen), 'feature')} selected by {record.metric_title}. "
+            f"{counted(len(record.chosen), 'feature')}{selected}. "
             f"Positive: {record.label_rule}."
         )
 
@@ -138,6 +140,12 @@ class SavedModel:
 
     @property
     def chance_warnings(self) -> list[str]:
+        if (
+            rarer := round(self.record.rows * min(self.record.base_rate, 1 - self.record.base_rate))
+        ) < FEWEST_OF_A_CLASS:
+            return [
+                f"This model rests on only {counted(rarer, 'row')} of the rarer class. Don't rely on its list."
+            ]
         auc = self.expected.scores.get("auc") if self.expected else None
         if auc is None or auc.low > 0.5:
             return []

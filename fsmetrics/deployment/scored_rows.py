@@ -25,6 +25,8 @@ class ScoredRows:
     """Who is flagged, and what a rank means."""
     doubts: list[str]
     notes: list[str]
+    base_rate: float
+    """In training."""
 
     @property
     def warnings(self) -> list[str]:
@@ -37,7 +39,10 @@ class ScoredRows:
         students = flagged["student"].nunique() if "student" in table else len(flagged)
         repeats = "student" in table and students < flagged["student"].count()
         whose = f", which belong to {counted(students, 'student')}" if repeats else ""
-        return f"Scored {counted(scored, 'row')}, and predicted {len(flagged):,} positive{whose}."
+        return (
+            f"Scored {counted(scored, 'row')}, and predicted {len(flagged):,} positive{whose}. The mean probability "
+            f"is {table['probability'].mean():.3f}, against a base rate of {self.base_rate:.3f} in training."
+        )
 
 
 def unscored_warnings(unscored: pd.DataFrame) -> list[str]:
@@ -72,7 +77,6 @@ def reasons_for(saved: SavedModel, columns: pd.DataFrame, wanted: Flags) -> dict
 def _drops(saved: SavedModel, matrix: Floats) -> Floats:
     """Columns by rows: how far the probability falls once that column is made typical."""
     model = saved.model
-    matrix = np.where(np.isnan(matrix), model.scaling.medians, matrix)
     own, drops = model.unrounded(matrix), np.zeros((len(saved.summaries), len(matrix)))
     for number, (name, summary) in enumerate(saved.summaries.items()):
         typical = matrix.copy()
@@ -94,6 +98,9 @@ def _sentences(saved: SavedModel, name: str, values: pd.Series) -> np.ndarray:
         own, typical = list(levels), summary.commonest or "blank"
     else:
         codes, numbers = pd.factorize(measures(values, summary.kind))
-        own, typical = list(map(summary.text, numbers.tolist())), summary.text(summary.quantiles["median"])
+        own, typical = (
+            [*map(summary.text, numbers.tolist()), "blank"],
+            summary.text(summary.quantiles["median"]),
+        )
     link = " is" if title == name else ":"
     return np.array([f"{title}{link} {text} (typical: {typical})" for text in own], object)[codes]

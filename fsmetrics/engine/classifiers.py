@@ -180,3 +180,8 @@ def own_classifier(name: str | None, estimator: Any) -> Classifier:
 
     name = name or type(estimator).__name__
     return Classifier(name, name, build, needs_sigmoid=not hasattr(estimator, "predict_proba"))
+
+
+def gives_risks(classifier: Classifier, imbalance: str) -> bool:
+    """Only a logistic regression of the classes as they are needs no recalibration."""
+    return imbalance == "none" and classifier.portable is LINEAR

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from fsmetrics.engine.backends import BACKENDS
-from fsmetrics.engine.baselines import RIVALS, registered
+from fsmetrics.engine.baselines import (
+    ALL_FEATURES,
+    OF_REFERENCES,
+    REFERENCES,
+    RIVALS,
+    USUAL_SIZES,
+    is_reference,
+    registered,
+    small,
+)
 from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRIDS, Classifier
 from fsmetrics.engine.grids import check_tuning, tuned_grid
 from fsmetrics.engine.search.protocol import STOPS
@@ -28,7 +37,12 @@ from fsmetrics.spec import check_choices, check_numbers, setting, settings_of
 
 STUDY, SELECTION = "Study", "Selection"
 """A single model has the settings of selection alone."""
-PAPER: dict[str, Any] = {"classifiers": ("nb", "logreg", "svm", "rf"), "grid": "paper", "repeats": 1}
+PAPER_PROTOCOL: dict[str, Any] = {"imbalance": "smote", "threshold": 0.5, "averaging": ("macro", "micro")}
+PAPER: dict[str, Any] = {
+    "classifiers": ("nb", "logreg", "svm", "rf"),
+    "grid": "paper",
+    "repeats": 1,
+} | PAPER_PROTOCOL
 
 
 def _of_study(default: Any, help: str, **more: Any) -> Any:
@@ -53,14 +67,14 @@ class Settings:
         form="A,B",
     )
     averaging: tuple[str, ...] = _of_study(
-        tuple(AVERAGINGS),
+        ("macro",),
         " ".join(f"{name.capitalize()} is {meaning}." for name, meaning in AVERAGINGS.items()),
         choices={name: name for name in AVERAGINGS},
         form="A,B",
     )
     grid: str = _of_fold("quick", "The settings to tune over.", title="Hyperparameter grid", choices=GRIDS)
     imbalance: str = setting(
-        "smote", SELECTION, "What to do about a rare class.", title="Class imbalance", choices=IMBALANCE
+        "none", SELECTION, "What to do about a rare class.", title="Class imbalance", choices=IMBALANCE
     )
     threshold: str | float = setting(
         AT_BASE_RATE,
@@ -138,12 +152,17 @@ class Settings:
         form="A,B",
     )
     aim: str = _of_study(
-        "all-round",
-        "What to recommend a model for: all-round, calibrated, base-rate, few-features, fair, or a judge.",
+        "accurate",
+        "What to recommend a model for: accurate, all-round, calibrated, base-rate, few-features, fair, or a judge.",
     )
     margin: float = _of_study(
         0.02, "Models whose AUC differs by less than this are as good as each other.", bounds=(0, 0.5)
     )
+
+    references: bool = True
+    """False for a study that is only about the metrics, such as a lesson's, and for one of an earlier format."""
+    only: str | None = None
+    """For one model that no search makes: a reference model, a rival's model, or `ALL_FEATURES`."""
 
     def __post_init__(self) -> None:
         check_numbers(self)
@@ -189,9 +208,20 @@ class Settings:
         return tuple(dict.fromkeys((*self.metrics, *self.judges, *self.outcome.reported)))
 
     @property
+    def reference_models(self) -> tuple[str, ...]:
+        if self.only is not None:
+            return (self.only,) * is_reference(self.only)
+        most = self.max_features or USUAL_SIZES
+        sizes = dict.fromkeys([*range(1, min(most, USUAL_SIZES) + 1), most])
+        return (*REFERENCES, *map(small, sizes)) * self.references
+
+    @property
     def fitted(self) -> tuple[str, ...]:
-        """The classifiers, and then the rivals' models."""
-        return (*self.classifiers, *(RIVALS[name].classifier.name for name in self.rivals))
+        """The classifiers, then the rivals' models, then what stands for the reference models."""
+        references = (OF_REFERENCES.name,) * bool(self.reference_models)
+        if self.only not in (None, ALL_FEATURES):
+            return references or (str(self.only),)
+        return (*self.classifiers, *(RIVALS[name].classifier.name for name in self.rivals), *references)
 
     def grid_of(self, classifier: str) -> tuple[GridPoint, ...]:
         return tuned_grid(self.classifier(classifier), self.grid, self.tune)
@@ -227,6 +257,11 @@ class Settings:
         """All that a task may read, and so all that its cache key must hold."""
         shaping = (name for name, item in settings_of(Settings).items() if item.shapes_search)
         return Settings(**{name: getattr(self, name) for name in shaping})
+
+
+def of_metrics_alone(settings: Settings) -> Settings:
+    """For a study that hands over no model."""
+    return replace(settings, references=False, aim="all-round")
 
 
 @dataclass(frozen=True)

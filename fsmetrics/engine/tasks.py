@@ -1,10 +1,11 @@
 """A task is some of one outer fold's searches for one classifier. It holds arrays, never ids or names."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
@@ -12,11 +13,12 @@ import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends import make_fitter, predictions_type
-from fsmetrics.engine.baselines import RIVAL_MODELS, TUNED_BY, registered
-from fsmetrics.engine.classifiers import Classifier
+from fsmetrics.engine.baselines import OF_REFERENCES, RIVAL_MODELS, TUNED_BY, registered
+from fsmetrics.engine.classifiers import Classifier, gives_risks
 from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
-from fsmetrics.engine.models.calibration import corrected, correction_odds
+from fsmetrics.engine.models.calibration import Recalibration, corrected, correction_odds
 from fsmetrics.engine.models.effects import EffectProbe
+from fsmetrics.engine.references import STUDY_TREES, ReferenceFits
 from fsmetrics.engine.search.candidates import screened
 from fsmetrics.engine.search.protocol import (
     Batch,
@@ -32,12 +34,13 @@ from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, Fitter, GridPoint
 from fsmetrics.kernels.split import FEW_ROWS, Split
-from fsmetrics.scoring.decision_rule import capacity_share, decide
+from fsmetrics.scoring.decision_rule import capacity_share, decide, threshold_for
 from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
 
 ReportShare: TypeAlias = Callable[[float], None]
 """Hears the share of the work that is done. It may raise to stop the work."""
 
+_Refit: TypeAlias = tuple[Floats, tuple[float, ...], Recalibration | None]
 _TYPICAL_STEPS = 9
 
 
@@ -64,6 +67,16 @@ class SearchResult:
     """One for each of `columns`; none for the baseline."""
     features_used: int | None = None
     """By a rival, which is given all the columns."""
+    recalibration: Recalibration | None = None
+    """What a saved model would apply. None if the probabilities are risks as they are."""
+
+    @property
+    def risks(self) -> Floats:
+        return self.recalibration(self.probabilities) if self.recalibration else self.probabilities
+
+    @property
+    def risk_threshold(self) -> float:
+        return float(self.recalibration(np.array(self.threshold))) if self.recalibration else self.threshold
 
     @property
     def columns(self) -> Subset:
@@ -96,14 +109,21 @@ class TaskResult:
     seconds: float
 
 
+def reference_search(name: str) -> Search:
+    """A reference model's place among a fold's results."""
+    return Search(0, name, "", selects=False)
+
+
 def searches_of(settings: Settings, classifier: str) -> tuple[Search, ...]:
     """Every search that one fold needs for one classifier."""
+    if classifier == OF_REFERENCES.name:
+        return tuple(map(reference_search, settings.reference_models))
     points = range(len(settings.grid_of(classifier)))
     if classifier in RIVAL_MODELS:
         return tuple(
             Search(point, TUNED_BY, name, False) for point, name in product(points, settings.averaging)
         )
-    axes = points, settings.metrics, settings.averaging, (True, False)
+    axes = points, settings.metrics, settings.averaging, (False,) if settings.only else (True, False)
     return tuple(Search(*values) for values in product(*axes))
 
 
@@ -124,13 +144,27 @@ def make_task(
 def run_task(task: Task, report: ReportShare) -> TaskResult:
     warm_up_for(task)
     began = time.thread_time()
+    if task.classifier == OF_REFERENCES.name:
+        return TaskResult(tuple(_references(task, report)), 0, time.thread_time() - began)
     selection = Selection(task, report)
     results = tuple(map(selection.result, task.searches, selection.search()))
     return TaskResult(results, selection.search_fits, time.thread_time() - began)
 
 
+def _references(task: Task, report: ReportShare) -> Iterator[SearchResult]:
+    fits = ReferenceFits.of(task.training, task.settings.screen, STUDY_TREES)
+    threshold = threshold_for(task.settings.threshold, "none", task.training.labels.mean())
+    for done, search in enumerate(task.searches):
+        report(done / len(task.searches))
+        model = fits.model(search.metric)
+        step = Step(tuple(model.columns), "add", None, np.nan)
+        yield SearchResult((step,), 1, 0, fits.probabilities(model, task.test), threshold)
+
+
 def warm_up_for(task: Task) -> None:
-    if isinstance(task.classifier, str):
+    if task.classifier == OF_REFERENCES.name:
+        import_module("sklearn.ensemble")
+    elif isinstance(task.classifier, str):
         is_tall = bool(np.bincount(task.training.labels).min() > FEW_ROWS)
         if task.settings.backend == "compiled" and task.classifier in Settings.classifiers:
             _compile_ahead(task.classifier)
@@ -177,7 +211,7 @@ def warm_up_task(name: str, is_tall: bool) -> Task:
     minority = FEW_ROWS + 1 if is_tall else 4
     numbers, rows = np.arange(3 * minority), np.random.default_rng(0).normal(size=(3 * minority, 2))
     training = TrainingSet(rows, numbers < minority, numbers % 2, SearchSpace(()), seed=0)
-    return Task(training, rows, name, registered(name).quick_grid, (), Settings(imbalance="none"))
+    return Task(training, rows, name, registered(name).quick_grid, (), Settings())
 
 
 def _every_feature(path: SearchPath, space: SearchSpace, patience: int) -> Proposals:
@@ -202,7 +236,7 @@ class Selection:
         self._done = 0.0
         self._features_used: dict[int, int] = {}
         self._probe = EffectProbe(self.split, training.matrix)
-        self._refits: dict[tuple[Subset, int, bool], tuple[Floats, tuple[float, ...]]] = {}
+        self._refits: dict[tuple[Subset, int, bool], _Refit] = {}
 
     def search(self) -> list[SearchPath]:
         """One finished path for each search."""
@@ -268,7 +302,7 @@ class Selection:
         if model not in self._refits:
             self.report(self._done)
             self._refits[model] = self._refit(*model)
-        probabilities, effects = self._refits[model]
+        probabilities, effects, recalibration = self._refits[model]
         return SearchResult(
             tuple(path.steps),
             path.kept,
@@ -277,6 +311,7 @@ class Selection:
             self.task.settings.threshold_at(self.split.labels.mean()),
             effects,
             self._count_features(path.point) if self.classifier.name in RIVAL_MODELS else None,
+            recalibration,
         )
 
     def _count_features(self, point: int) -> int:
@@ -289,8 +324,8 @@ class Selection:
             self._features_used[point] = RIVAL_MODELS[self.classifier.name].features_used(model)
         return self._features_used[point]
 
-    def _refit(self, columns: Subset, point: int, with_effects: bool) -> tuple[Floats, tuple[float, ...]]:
-        """The outer model's predictions, and its features' effects."""
+    def _refit(self, columns: Subset, point: int, with_effects: bool) -> _Refit:
+        """The outer model's predictions, its features' effects, and its recalibration."""
         task, subset, sigmoid = self.task, np.array(columns, dtype=np.int64), None
         if self.classifier.needs_sigmoid:
             own = self.fitter.decision_values(subset, point)[0]
@@ -306,4 +341,9 @@ class Selection:
         def probe(rows: Floats) -> Floats:
             return predict(self.fitter.tested_on(rows))
 
-        return predict(self.fitter), self._probe.effects(columns, probe) if with_effects else ()
+        is_calibrated = gives_risks(self.classifier, task.settings.imbalance)
+        return (
+            predict(self.fitter),
+            self._probe.effects(columns, probe) if with_effects else (),
+            None if is_calibrated else self.inner.recalibration(subset, point, sigmoid),
+        )

@@ -45,6 +45,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         stop: Keep the 'best' subset, or with 'one-se' the smallest within one standard error of it.
         max_features: No larger subset is kept.
         screen: Offer the search only this many candidates, those most correlated with the label.
+        threshold: A row counts as flagged above this probability, or above the training 'base-rate'.
 
     After `fit`, `selected_` holds the chosen columns' positions in the order chosen, `path_` every step,
     `hyperparameters_` the winning grid point and `inner_score_` its score.
@@ -55,7 +56,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     _: KW_ONLY
     averaging: str = "macro"
     grid: str | Mapping[str, Any] = "quick"
-    imbalance: str = "smote"
+    imbalance: str = Settings.imbalance
     folds: int = 4
     patience: int = 3
     force: Any = None
@@ -66,6 +67,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     stop: str = "best"
     max_features: int | None = None
     screen: int | None = None
+    threshold: str | float = Settings.threshold
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "ForwardSelector":
         """`groups` names each row's student. Without it, each row is a student."""
@@ -107,6 +109,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
             stop=self.stop,
             max_features=self.max_features,
             screen=self.screen,
+            threshold=self.threshold,
         )
 
     def _names(self) -> list[str]:

@@ -8,9 +8,11 @@ import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.backends import has_kernels
+from fsmetrics.engine.baselines import OF_REFERENCES
 from fsmetrics.engine.cv.inner import TrainingSet
 from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.models.speeds import Shape, Speed
+from fsmetrics.engine.references import MOST_TREE_ROWS
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, Task, make_task, searches_of
@@ -32,6 +34,8 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     """
     if not searches:
         return 0.0
+    if classifier == OF_REFERENCES.name:
+        return _reference_seconds(shape.rows, min(shape.candidates, settings.screen or shape.candidates))
     speed, points = settings.classifier(classifier).speed, len({search.point for search in searches})
     sizes = np.arange(1, max(1, min(shape.candidates, settings.screen or shape.candidates)) + 1)
     stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** speed.path_power
@@ -63,6 +67,12 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     else:
         each = speed.sklearn_microseconds + _SKLEARN_SLOWDOWN * each
     return _SECONDS_PER_TASK + settings.inner_folds * float(fits @ each) / 1e6
+
+
+def _reference_seconds(rows: int, features: int) -> float:
+    """The ridge's and the splines' Newton steps, and the forest."""
+    newton = 3e-8 * max(rows, features) * min(rows, 2 * features) ** 2 + 4e-6 * rows * features
+    return 0.25 + newton + 2.5e-5 * min(rows, MOST_TREE_ROWS) * features**0.5
 
 
 def _distinct_paths(live: Floats, sizes: Ints, rows: int) -> Floats:
@@ -148,7 +158,7 @@ def _divided(planned: PlannedTask, settings: Settings, fair_share: float) -> Ite
         (lambda search: search.point, fair_share),
         (lambda search: search.metric, fair_share),
     )
-    for value_of, longest in cuts:
+    for value_of, longest in () if classifier is OF_REFERENCES else cuts:
         values = list(dict.fromkeys(map(value_of, planned.searches)))
         if len(values) > 1 and planned.seconds(settings) > longest:
             for half in (values[: len(values) // 2], values[len(values) // 2 :]):

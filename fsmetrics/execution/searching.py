@@ -14,8 +14,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from fsmetrics.engine.baselines import RIVAL_MODELS
 from fsmetrics.engine.cv.study import OuterFold
+from fsmetrics.engine.models.calibration import Recalibration
 from fsmetrics.engine.search.protocol import Step
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, SearchResult, searches_of
@@ -56,7 +56,8 @@ def result_from(body: bytes) -> SearchResult:
     stored = json.loads(header)
     steps = tuple(Step(tuple(columns), *rest) for columns, *rest in stored["steps"])
     arrays = {"steps": steps, "effects": tuple(stored["effects"]), "probabilities": np.frombuffer(numbers)}
-    return SearchResult(**stored | arrays)
+    line = stored["recalibration"]
+    return SearchResult(**stored | arrays | {"recalibration": line and Recalibration(*line)})
 
 
 _under_way: WeakValueDictionary[tuple[str, ...], threading.Lock] = WeakValueDictionary()
@@ -132,7 +133,7 @@ class Execution:
         costs = {n: cost * self._slowness[self.plan[n].classifier] for n, cost in self._costs.items()}
         total = sum(costs.values())
         share = sum(self._shares[number] * cost for number, cost in costs.items()) / total
-        doing = "tuning" if classifier in RIVAL_MODELS else "selecting features"
+        doing = "selecting features" if classifier in self.settings.classifiers else "tuning"
         stage = f"{self.settings.classifier(classifier).title}: {doing}"
         return Progress(stage, share, seconds_left(total / self.executor.slots, share, elapsed))
 

@@ -6,18 +6,26 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fsmetrics.engine.settings import Settings
-from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, base_rate_control, compared
+from fsmetrics.lessons.lesson import (
+    Control,
+    Lesson,
+    LessonAnswer,
+    auc_of,
+    base_rate_control,
+    compared,
+    lesson_settings,
+)
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.basic import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.style import ACCENT
 from fsmetrics.reporting.views.probabilities import Panel, calibration_panels
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass
 
-_BY_AUC = Settings(("logreg",), ("auc",), ("micro",), repeats=1)
+_BY_AUC = lesson_settings(("logreg",), ("auc",), ("micro",), repeats=1)
 _SAME_PROBABILITY = 0.03
 
 
@@ -71,7 +79,10 @@ _TREATMENTS = {"none": "No SMOTE", "smote": "SMOTE", "smote-corrected": "Correct
 
 def _three_treatments(base_rate: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=1500, features=6, base_rate=base_rate, seed=seed)
-    return [Recipe.simulated(design, replace(_BY_AUC, imbalance=name, seed=seed)) for name in _TREATMENTS]
+    return [
+        Recipe.simulated(design, replace(_BY_AUC, imbalance=name, threshold=AT_BASE_RATE, seed=seed))
+        for name in _TREATMENTS
+    ]
 
 
 def _miscalibration(runs: Sequence[Run]) -> LessonAnswer:
@@ -91,8 +102,8 @@ def _miscalibration(runs: Sequence[Run]) -> LessonAnswer:
         "correct. Lower the base rate to see what it does to a rare class."
         if answer == 1
         else f"The model is trained as if half the class were at risk, and not {labels.mean():.0%}. Multiplying "
-        f"its odds by the true odds brings the mean probability to {means[2]:.0%}, and it still flags the "
-        "same students."
+        f"its odds by the true odds brings the mean probability to {means[2]:.0%}, and with the threshold "
+        "moved to the base rate it flags the same students. So fsmetrics skips SMOTE, and moves only the threshold."
     )
     table = pd.DataFrame({"treatment": list(_TREATMENTS.values()), "cal": cals, "mean_probability": means})
     chart = calibration_panels(labels, panels, runs[0].recipe.settings.window)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from fsmetrics.engine.settings import Settings
-from fsmetrics.lessons.lesson import Lesson, LessonAnswer, base_rate_control
+from fsmetrics.lessons.lesson import Lesson, LessonAnswer, base_rate_control, lesson_settings
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.basic import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
@@ -32,7 +31,7 @@ def _flags(run: Run) -> pd.DataFrame:
 
 def _survey(base_rate: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=1000, features=8, base_rate=base_rate, signal=3, yes_no=0.75, seed=seed)
-    settings = Settings(("nb",), ("recall", "mcc", "precision"), ("macro",), repeats=1, seed=seed)
+    settings = lesson_settings(("nb",), ("recall", "mcc", "precision"), ("macro",), repeats=1, seed=seed)
     return [Recipe.simulated(design, settings)]
 
 
@@ -65,7 +64,7 @@ def _recall(runs: Sequence[Run]) -> LessonAnswer:
         f"raises one for {own['predicted_rate'] * (1 - own['precision']):.1%} of the class. "
     )
     if own["predicted_rate"] > _SHARE_EDGES[-1]:
-        moral += "DecisionRule everyone would have a perfect recall, and the search comes close to that. "
+        moral += "Flagging everyone would have a perfect recall, and the search comes close to that. "
     return _flagging(run, "recall", moral + "Never read recall without the share that is flagged.")
 
 
@@ -101,7 +100,7 @@ RECALL, PRECISION = (
 
 def _rare_outcome(base_rate: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=1000, features=8, base_rate=base_rate, signal=1.0, seed=seed)
-    settings = Settings(("logreg",), ("accuracy",), ("macro",), imbalance="none", repeats=1, seed=seed)
+    settings = lesson_settings(("logreg",), ("accuracy",), ("macro",), imbalance="none", repeats=1, seed=seed)
     return [Recipe.simulated(design, settings)]
 
 
@@ -114,7 +113,7 @@ def _flattery(runs: Sequence[Run]) -> LessonAnswer:
     )
     sentence = (
         f"The model is right about {accuracy:.1%} of the students, and finds {recall:.1%} of the dropouts. "
-        f"DecisionRule no one is right about {for_free:.1%}."
+        f"Flagging no one is right about {for_free:.1%}."
     )
     if accuracy - for_free < 0.05:
         moral = (

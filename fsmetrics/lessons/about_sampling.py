@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import joined
-from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, compared
+from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, compared, lesson_settings
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.basic import PALE_BLUE, bar_chart
 from fsmetrics.reporting.charts.by_metric import metric_lines
@@ -25,7 +24,11 @@ _FIVE_METRICS = ("accuracy", "auc", "f1", "mcc", "rmse")
 
 def _six_seeds(students: float, seed: int) -> list[Recipe]:
     design = SimulatedClass(students=int(students), features=10, base_rate=0.4, signal=1.0, seed=seed)
-    return [Recipe.simulated(design, Settings(("logreg",), _FIVE_METRICS, ("macro",), repeats=6, seed=seed))]
+    return [
+        Recipe.simulated(
+            design, lesson_settings(("logreg",), _FIVE_METRICS, ("macro",), repeats=6, seed=seed)
+        )
+    ]
 
 
 def _changing_winner(runs: Sequence[Run]) -> LessonAnswer:
@@ -65,10 +68,10 @@ SEED = Lesson(
 
 
 _TRIALS = {
-    2: Settings(("logreg",), PAPER_METRICS[:2], ("macro",)),
-    9: Settings(("logreg",), PAPER_METRICS, ("macro",)),
-    18: Settings(("logreg", "nb"), PAPER_METRICS, ("macro",)),
-    36: Settings(("logreg", "nb"), PAPER_METRICS, ("macro", "micro")),
+    2: lesson_settings(("logreg",), PAPER_METRICS[:2], ("macro",)),
+    9: lesson_settings(("logreg",), PAPER_METRICS, ("macro",)),
+    18: lesson_settings(("logreg", "nb"), PAPER_METRICS, ("macro",)),
+    36: lesson_settings(("logreg", "nb"), PAPER_METRICS, ("macro", "micro")),
 }
 """Each holds the models of the one before, so that the best can only rise."""
 

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.discovery.settings import DiscoverySettings
-from fsmetrics.engine.settings import Settings
-from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, compared
+from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, auc_of, compared, lesson_settings
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.basic import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
@@ -16,7 +15,7 @@ from fsmetrics.tables.options import Roles
 from fsmetrics.tables.scenarios import GROUP_SIZE, ON_CAMPUS_RATE, WEEKS
 from fsmetrics.tables.sources import Source, TableSet
 
-_PLAIN = Settings(("logreg",), ("auc",), ("micro",), imbalance="none", repeats=1)
+_PLAIN = lesson_settings(("logreg",), ("auc",), ("micro",), imbalance="none", repeats=1)
 _SAME_ACCURACY, _SAME_RECALL = 0.04, 0.1
 
 

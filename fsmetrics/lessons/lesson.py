@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from fsmetrics.engine.settings import PAPER_PROTOCOL, Settings, of_metrics_alone
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
@@ -54,3 +56,12 @@ def compared(auc: float, other: float) -> int:
     """0 if it is worse than the other, 1 if within 0.05, and 2 if better."""
     gap = round(auc - other, 2)
     return 1 + int(gap > 0.05) - int(gap < -0.05)
+
+
+def lesson_settings(
+    classifiers: tuple[str, ...], metrics: tuple[str, ...], averaging: tuple[str, ...], **more: Any
+) -> Settings:
+    """Unless told otherwise, under the paper's SMOTE and threshold."""
+    return of_metrics_alone(
+        Settings(classifiers, metrics, **PAPER_PROTOCOL | {"averaging": averaging} | more)
+    )

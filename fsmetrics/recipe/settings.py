@@ -10,6 +10,7 @@ from fsmetrics.engine.grids import tuning_from_file, tuning_of
 from fsmetrics.engine.settings import PAPER, Settings, SettingsWithObjects
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.scoring.averaging import AVERAGINGS
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, Metric, make_metric
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.options import value_texts
@@ -19,6 +20,8 @@ def make_settings(start: Settings | None = None, /, *, paper: bool = False, **op
     """The options take the place of those in `start`."""
     start, declared = start or Settings(), settings_of(Settings)
     given = (PAPER if paper else {}) | {name: value for name, value in options.items() if value is not None}
+    if paper and given["imbalance"] == "smote-corrected" and options.get("threshold") is None:
+        given["threshold"] = AT_BASE_RATE  # which is one half before the correction
     kept_tuning = {} if "grid" in given else start.tune
     usual_grid = PAPER["grid"] if paper else start.grid
     given |= _own_grid(given.get("grid", usual_grid), {**kept_tuning, **given.get("tune", {})}, usual_grid)

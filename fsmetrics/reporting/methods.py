@@ -4,15 +4,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fsmetrics.discovery.settings import DiscoveryOptions
+from fsmetrics.engine.baselines import REFERENCES, STEADIEST
+from fsmetrics.engine.references import LEAF_ROWS, STUDY_TREES
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.protocol import TREES
 from fsmetrics.reporting.wording import threshold_text
 from fsmetrics.results.comparison.differences import setting_text
-from fsmetrics.results.recommendation.aims import aim_of
+from fsmetrics.results.recommendation.aims import AIMS
+from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.recommendation.leaderboard import ACCURATE
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
+from fsmetrics.results.uncertainty.spread import RANK_WIDENING
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import AT_CAPACITY
 from fsmetrics.spec import settings_of
@@ -61,6 +66,15 @@ _ONE_ERROR = (
     "Each search kept its smallest subset whose inner score was within one standard error, over the inner "
     "folds, of its best."
 )
+_REFERENCES = [
+    "On the same folds, without resampling, we fitted reference models to all features: a ridge logistic regression, "
+    "one with linear splines and indicators of missing values, a lasso (their penalties tuned by log loss on the inner "
+    f"folds), a forest of {STUDY_TREES} trees with at least {LEAF_ROWS} rows in a leaf, the average of the ridge and "
+    "the forest, and a blend of ridge, splines and forest with weights of "
+    f"{joined(map(str, REFERENCES[STEADIEST].shares.values()))}.",
+    "Small models were projections of the ridge onto 1 or more features (Piironen, Paasiniemi and Vehtari, 2020), "
+    "chosen within each training set.",
+]
 _OF_TREES = ("rf", "boosting")
 _TOLD = {
     *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
@@ -106,6 +120,7 @@ def methods_paragraph(run: Run) -> str:
         *([_ONE_ERROR] if settings.stop == "one-se" else []),
         "The chosen subset and grid point were refitted on the outer training set, and scored on its test rows.",
         *([_rivals_sentence(run)] if record.rivals else []),
+        *_REFERENCES * bool(record.references),
         f"Scores were {joined(f'{name}-averaged ({AVERAGINGS[name]})' for name in settings.averaging)}.",
         f"Selection metrics were ranked from 0 by their outer scores on {judges}, and ties shared their average rank.",
         "Calibration was measured as CAL (Caruana and Niculescu-Mizil, 2004) over sliding windows of "
@@ -142,23 +157,42 @@ def _discovery_sentence(discovery: DiscoveryOptions) -> str:
 
 
 def _probability_sentences(run: Run) -> list[str]:
-    scaled = [name for name in run.classifiers if name == "svm" and not run.record.classifiers[name].is_own]
-    platt = "The support vector machine's probabilities came from Platt scaling of held-out decision values."
+    scaled = [
+        n for n in run.classifiers if n in ("svm", "linear-svm") and not run.record.classifiers[n].is_own
+    ]
+    platt = "A support vector machine's probabilities came from Platt scaling of held-out decision values."
     return [
-        *[platt] * len(scaled),
+        *[platt] * bool(scaled),
         f"A row was predicted positive when its probability was above {threshold_text(run.recipe.settings)}.",
     ]
 
 
 def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
-    settings = run.recipe.settings
-    return [
-        f"Intervals are 1.96 standard errors either side, from {draws} paired bootstrap resamples of {unit}s, "
-        "without refitting, and from the spread over the repeats.",
-        f"A model was recommended by its {aim_of(run, settings.aim).quantity}; models within {settings.margin:g} of "
-        "AUC counted as equally good, and then the one with the fewest features was preferred. Its expected score "
-        "was corrected for that choice by the bootstrap of Tsamardinos, Greasidou and Borboudakis (2018).",
-    ]
+    settings, found = run.recipe.settings, decision_of(run).recommended
+    folds = (
+        "the variance over the repeats" if settings.repeats > 1 else "as much again for the choice of folds"
+    )
+    intervals = (
+        f"Intervals are 1.96 standard errors either side. The variance is that of {draws} paired bootstrap resamples "
+        f"of {unit}s, without refitting (times {RANK_WIDENING} for a mean rank), plus {folds}."
+    )
+    if found is None:
+        return [intervals, "No model was recommended, as none was shown to beat chance."]
+    rule = (
+        f"A model was recommended by its {found.aim.quantity}; among models within {settings.margin:g} of AUC and "
+        "not significantly different, the one with the fewest features was preferred."
+    )
+    if found.aim is AIMS[ACCURATE]:
+        rule = (
+            "A model was recommended by its Brier score, after logistic recalibration on inner-fold predictions where "
+            "it needed one: we kept a default chosen beforehand unless another was significantly better (one-sided "
+            "5%, with Bonferroni's correction)."
+        )
+    correction = (
+        "Its expected score was corrected for that choice by the bootstrap of Tsamardinos, Greasidou and Borboudakis "
+        "(2018), and capped at its own cross-validated score."
+    )
+    return [intervals, rule, correction]
 
 
 def _screen_sentence(settings: Settings) -> str:
@@ -208,6 +242,8 @@ def citations(run: Run) -> list[str]:
         "over-sampling technique. Journal of Artificial Intelligence Research, 16, 321–357.": used_smote,
         "Nogueira, S., Sechidis, K. and Brown, G. (2018). On the stability of feature selection algorithms. "
         "Journal of Machine Learning Research, 18, 1–54.": True,
+        "Piironen, J., Paasiniemi, M. and Vehtari, A. (2020). Projective inference in high-dimensional problems: "
+        "prediction and feature selection. Electronic Journal of Statistics, 14.": run.record.references,
         "Tsamardinos, I., Greasidou, E. and Borboudakis, G. (2018). Bootstrapping the out-of-sample predictions for "
         "efficient and accurate cross-validation. Machine Learning, 107, 1895–1922.": run.resamples,
     }

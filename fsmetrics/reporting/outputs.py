@@ -90,6 +90,7 @@ def comparison_files(comparison: Comparison) -> dict[str, bytes]:
 def decision_files(run: Run) -> dict[str, bytes]:
     return {
         "leaderboard.csv": csv_bytes(Leaderboard(run).table),
+        "sizes.csv": csv_bytes(Leaderboard(run).sizes),
         "effects.csv": csv_bytes(effects_table(run)),
         "verdict.json": json_bytes(decision_of(run).document()),
     }

@@ -19,6 +19,7 @@ from fsmetrics.reporting.latex import cell_text, latex_table
 from fsmetrics.reporting.methods import PAPER_CITATION, citations, methods_paragraph
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.across import comparison_views
+from fsmetrics.reporting.views.answers import size_views, which_metric_view, which_model_view
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.views.choice import left_out_view
 from fsmetrics.reporting.views.features import (
@@ -86,6 +87,8 @@ def _recommendation_views(decision: Decision | None) -> list[View]:
         return []
     row = decision.recommended.row
     return [
+        which_model_view(decision),
+        *size_views(decision),
         expected_view(decision),
         *([effects_view(decision.run, *row[:3])] if row.kind == "search" else []),
     ]
@@ -98,7 +101,7 @@ def _verdict_views(decision: Decision | None) -> list[View]:
     names = [name for name in decision.verdicts if name in AIMS and name != decision.aim]
     others = (replace(verdict_view(decision.verdicts[name], name), caption="") for name in names)
     by_classifier = [classifier_verdicts_view(decision)] if decision.verdict.parts else []
-    return [verdict_view(decision.verdict, decision.aim), *by_classifier, *others]
+    return [which_metric_view(decision), *by_classifier, *others]
 
 
 def load_report_tools() -> None:

@@ -15,13 +15,13 @@ from fsmetrics.results.uncertainty.extremes import Extremes
 
 
 def data_in_brief(run: Run) -> str:
-    record = run.record
+    record, protocol = run.record, protocol_sentence(run.recipe.settings)
     sizes = (
         counted(record.rows, "row"),
         *([counted(record.students, "student")] if run.recipe.roles.student else []),
         counted(len(run.features), "feature"),
     )
-    return f"{', '.join(sizes)}, base rate {run.base_rate:.3f}. Positive: {record.label_rule}."
+    return f"{', '.join(sizes)}, base rate {run.base_rate:.3f}. Positive: {record.label_rule}. {protocol}"
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ HEADINGS = {
     "best_auc": "Best AUC",
     "search_auc": "Search's AUC",
     "cal": "CAL",
+    "brier": "Brier score",
     "expected_high": "Expected, to",
     "expected_low": "Expected, from",
     "false_alarm_rate": "False alarms",
@@ -115,3 +116,12 @@ def in_words(table: pd.DataFrame, titles: Titles | None = None) -> pd.DataFrame:
         [text if uses[text] == 1 else name for text, name in zip(headings, table, strict=True)]
     )
     return worded
+
+
+def protocol_sentence(settings: Settings) -> str:
+    """Whether a study is under our default, the paper's protocol, or neither."""
+    if (settings.imbalance, settings.threshold) == (Settings.imbalance, Settings.threshold):
+        return "Default protocol: no resampling, and a threshold at the base rate."
+    if settings.imbalance == "smote" and settings.threshold_at(np.nan) == 0.5:
+        return "The paper's protocol: SMOTE, and a threshold of 0.5."
+    return f"Your own protocol: imbalance '{settings.imbalance}', and flags above {threshold_text(settings)}."

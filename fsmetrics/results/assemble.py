@@ -1,24 +1,32 @@
 """Searches' results become a run: take each winning grid point, pool its predictions and score them."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics import __version__
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.baselines import RIVALS, TUNED_BY
+from fsmetrics.engine.baselines import (
+    OF_REFERENCES,
+    RIVALS,
+    TUNED_BY,
+    is_reference,
+    reference_title,
+    size_of_small,
+)
 from fsmetrics.engine.cv.study import OuterFold, Study
-from fsmetrics.engine.selection import winner
-from fsmetrics.engine.tasks import Search, SearchResult
+from fsmetrics.engine.selection import Winner, winner
+from fsmetrics.engine.tasks import Search, SearchResult, reference_search
 from fsmetrics.engine.version import library_versions
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.baseline_models import base_rate_thresholds
 from fsmetrics.results.outer_scores import flags_by_fold, judged
-from fsmetrics.results.record import ClassifierRecord, MetricRecord, RivalRecord, RunRecord
+from fsmetrics.results.record import ClassifierRecord, MetricRecord, RunRecord, UnsearchedRecord
 from fsmetrics.results.run import Run, RunArrays
 from fsmetrics.scoring.decision_rule import capacity_share
 from fsmetrics.scoring.metrics import at_capacity
@@ -45,24 +53,45 @@ class Searched:
 def assemble(recipe: Recipe, searched: Searched) -> Run:
     """A run of the recipe's classifiers, which may be fewer than the study's."""
     study, settings, tested = searched.study, recipe.settings, searched.study.tested
-    axes = (range(settings.repeats), settings.classifiers, settings.averaging, settings.metrics)
-    shape = tuple(map(len, axes))
-    probabilities = np.empty((2, *shape, len(tested)))
-    thresholds = np.empty((2, *shape, study.inner_folds.shape[1]))
-    base_rate, models = np.empty((settings.repeats, len(tested))), []
+    axes = settings.classifiers, settings.averaging, settings.metrics
+
+    def best(fold: OuterFold, classifier: str, averaging: str, metric: str, selects: bool = True) -> Winner:
+        found = searched.results[classifier, fold.repeat, fold.number]
+        return winner(found, settings, classifier, metric, averaging, selects)
+
+    def unsearched(fold: OuterFold, model: str, averaging: str, _: str) -> SearchResult:
+        if is_reference(model):
+            return searched.results[OF_REFERENCES.name, fold.repeat, fold.number][reference_search(model)]
+        return best(fold, model, averaging, TUNED_BY, selects=False).result
+
+    def of_model(name: str) -> list[tuple[OuterFold, SearchResult]]:
+        return [
+            (fold, unsearched(fold, name, how, "")) for fold in searched.folds for how in settings.averaging
+        ]
+
+    models = [
+        best(fold, *key).described(fold.candidates)
+        for repeat, key in product(range(settings.repeats), product(*axes))
+        for fold in searched.folds
+        if fold.repeat == repeat
+    ]
+    rivals = {name: _rival(name, of_model(RIVALS[name].classifier.name)) for name in settings.rivals}
+    references = {
+        name: found for name in settings.reference_models if (found := _reference(name, of_model(name)))
+    }
+    parts = {
+        "": _pooled(searched, axes, lambda *key: best(*key).result),
+        "all_features_": _pooled(searched, axes, lambda *key: best(*key, selects=False).result),  # type: ignore[misc]
+    }
+    if others := [*(RIVALS[name].classifier.name for name in rivals), *references]:
+        pooled = _pooled(searched, (others, settings.averaging, [""]), unsearched)
+        parts["unsearched_"] = {name: array[:, :, :, 0] for name, array in pooled.items()}
+
+    base_rate, dataset = np.empty((settings.repeats, len(tested))), study.dataset
     for fold in searched.folds:
         base_rate[fold.repeat, tested.searchsorted(fold.test)] = fold.labels[fold.train].mean()
-    for key, (repeat, classifier, averaging, metric) in zip(np.ndindex(shape), product(*axes), strict=True):
-        for fold in (fold for fold in searched.folds if fold.repeat == repeat):
-            found, rows = searched.results[classifier, repeat, fold.number], tested.searchsorted(fold.test)
-            for side, selects in enumerate((True, False)):
-                best = winner(found, settings, classifier, metric, averaging, selects)
-                probabilities[side][key][rows] = best.result.probabilities
-                thresholds[side][key][fold.number] = best.result.threshold
-                if selects:
-                    models.append(best.described(fold.candidates))
-    base_rates = np.broadcast_to(base_rate[:, None, None, None], (shape[0], 1, shape[2], 1, len(tested)))
-    dataset = study.dataset
+    base_rates = base_rate[:, None, None, None].repeat(len(settings.averaging), axis=2)
+    at_base_rate = base_rate_thresholds(settings, parts[""]["thresholds"][:, :1, :, :1])
     students, codes = pd.factorize(dataset.students[tested])
     arrays = RunArrays(
         rows=dataset.rows[tested],
@@ -71,43 +100,47 @@ def assemble(recipe: Recipe, searched: Searched) -> Run:
         folds=study.outer_folds[:, tested],
         study_rows=dataset.rows,
         inner_folds=study.inner_folds.astype(np.int8),
-        probabilities=probabilities[0],
-        thresholds=thresholds[0],
-        scores=_outer_scores(study, probabilities[0], thresholds[0]),
-        all_features_probabilities=probabilities[1],
-        all_features_thresholds=thresholds[1],
-        all_features_scores=_outer_scores(study, probabilities[1], thresholds[1]),
         base_rate_probabilities=base_rate,
-        base_rate_scores=_outer_scores(
-            study, base_rates, base_rate_thresholds(settings, thresholds[0, :, :1, :, :1])
-        )[:, 0, :, 0],
+        base_rate_scores=_outer_scores(study, base_rates, at_base_rate)[:, 0, :, 0],
+        **{prefix + name: array for prefix, part in parts.items() for name, array in part.items()},
     )
-    record = _record(recipe, searched)
-    if settings.rivals:
-        record, arrays = _with_rivals(record, arrays, searched)
+    record = replace(_record(recipe, searched), rivals=rivals, references=references)
     return Run(record, arrays, models, [dataset.student_ids[code] for code in codes])
 
 
-def _with_rivals(record: RunRecord, arrays: RunArrays, searched: Searched) -> tuple[RunRecord, RunArrays]:
-    study, settings, described = searched.study, searched.study.settings, {}
-    shape = (settings.repeats, len(settings.rivals), len(settings.averaging), 1, len(study.tested))
-    probabilities, thresholds = np.empty(shape), np.empty((*shape[:-1], arrays.thresholds.shape[-1]))
-    for number, name in enumerate(settings.rivals):
-        model, sizes = RIVALS[name].classifier, []
-        for fold, (position, averaging) in product(searched.folds, enumerate(settings.averaging)):
-            found = searched.results[model.name, fold.repeat, fold.number]
-            best = winner(found, settings, model.name, TUNED_BY, averaging, selects=False).result
-            key = fold.repeat, number, position, 0
-            probabilities[key][study.tested.searchsorted(fold.test)] = best.probabilities
-            thresholds[key][fold.number] = best.threshold
-            sizes.append(best.features_used or 0)
-        described[name] = RivalRecord(model.title, tuple(map(dict, model.quick_grid)), float(np.mean(sizes)))
-    return replace(record, rivals=described), replace(
-        arrays,
-        rival_probabilities=probabilities[:, :, :, 0],
-        rival_thresholds=thresholds[:, :, :, 0],
-        rival_scores=_outer_scores(study, probabilities, thresholds)[:, :, :, 0],
+def _pooled(
+    searched: Searched, axes: Sequence[Sequence[str]], result_of: Callable[..., SearchResult]
+) -> dict[str, Any]:
+    """The outer folds' results side by side, with the repeat's axis and then these."""
+    study, shape = searched.study, tuple(map(len, axes))
+    repeats, folds = study.inner_folds.shape[:2]
+    probabilities, thresholds = (np.empty((repeats, *shape, last)) for last in (len(study.tested), folds))
+    risks = np.empty(probabilities.shape, np.float32)
+    for fold in searched.folds:
+        rows = study.tested.searchsorted(fold.test)
+        for place, names in zip(np.ndindex(shape), product(*axes), strict=True):
+            result, key = result_of(fold, *names), (fold.repeat, *place)
+            probabilities[key][rows], risks[key][rows] = result.probabilities, result.risks
+            thresholds[key][fold.number] = result.threshold
+    scores = _outer_scores(study, probabilities, thresholds)
+    return {"probabilities": probabilities, "risks": risks, "thresholds": thresholds, "scores": scores}
+
+
+def _rival(name: str, results: list[tuple[OuterFold, SearchResult]]) -> UnsearchedRecord:
+    model, sizes = RIVALS[name].classifier, [result.features_used or 0 for _, result in results]
+    return UnsearchedRecord(model.title, tuple(map(dict, model.quick_grid)), float(np.mean(sizes)))
+
+
+def _reference(name: str, results: list[tuple[OuterFold, SearchResult]]) -> UnsearchedRecord | None:
+    """None for a size that the table's features, its forced ones or its blocks don't give."""
+    sizes, size = [len(result.columns) for _, result in results], size_of_small(name)
+    if size and max(sizes) != size:
+        return None
+    kept = Counter(
+        fold.candidates.features[n].name for fold, result in results for n in result.columns[:size]
     )
+    usual = tuple(feature for feature, _ in kept.most_common(size))
+    return UnsearchedRecord(reference_title(name), (), float(np.mean(sizes)), usual)
 
 
 def _record(recipe: Recipe, searched: Searched) -> RunRecord:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats
+from fsmetrics.engine.baselines import ALL_FEATURES, size_of_small
 from fsmetrics.engine.settings import Settings
 from fsmetrics.results.outer_scores import flags_by_fold
 from fsmetrics.results.run import Run
 
-ALL_FEATURES, BASE_RATE, NO_METRIC = "all-features", "base-rate", "none"
+BASE_RATE, NO_METRIC = "base-rate", "none"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Baseline:
     title: str
     probabilities: Floats
     """Repeats by averagings by tested rows."""
+    risks: Floats
     thresholds: Floats
     """Repeats by averagings by outer folds."""
     scores: Floats
@@ -35,7 +37,7 @@ class Baseline:
 
 
 def baselines(run: Run) -> list[Baseline]:
-    return [*(_all_features(run, name) for name in run.classifiers), _base_rate(run), *_rivals(run)]
+    return [*(_all_features(run, name) for name in run.classifiers), _base_rate(run), *_unsearched(run)]
 
 
 def tuning_metric(run: Run) -> str:
@@ -57,25 +59,49 @@ def _all_features(run: Run, classifier: str) -> Baseline:
         ALL_FEATURES,
         f"{run.titles[classifier]} with all features",
         arrays.all_features_probabilities[key],
+        arrays.all_features_risks[key],
         arrays.all_features_thresholds[key],
         arrays.all_features_scores[key],
         len(run.features),
     )
 
 
-def _rivals(run: Run) -> Iterator[Baseline]:
-    arrays = run.arrays
-    for number, (name, rival) in enumerate(run.record.rivals.items()):
-        predictions = arrays.rival_probabilities[:, number], arrays.rival_thresholds[:, number]
-        scores = arrays.rival_scores[:, number]
-        yield Baseline("rival", name, NO_METRIC, rival.title, *predictions, scores, rival.n_features)
+def _unsearched(run: Run) -> Iterator[Baseline]:
+    arrays, record = run.arrays, run.record
+    kinds = ["rival"] * len(record.rivals) + [
+        "small" if size_of_small(n) else "reference" for n in record.references
+    ]
+    parts = arrays.unsearched_probabilities, arrays.unsearched_risks, arrays.unsearched_thresholds
+    for number, (name, model) in enumerate([*record.rivals.items(), *record.references.items()]):
+        metric = reference_metric(name) if kinds[number] == "reference" else NO_METRIC
+        probabilities, risks, thresholds, scores = (
+            part[:, number] for part in (*parts, arrays.unsearched_scores)
+        )
+        yield Baseline(
+            kinds[number],
+            name,
+            metric,
+            model.title,
+            probabilities,
+            risks,
+            thresholds,
+            scores,
+            model.n_features,
+        )
+
+
+def reference_metric(name: str) -> str:
+    """The lasso's tells it from the rival of that name, which is tuned by AUC."""
+    return "logloss" if name == "lasso" else NO_METRIC
 
 
 def _base_rate(run: Run) -> Baseline:
     rates = run.arrays.base_rate_probabilities[:, None].repeat(len(run.averagings), axis=1)
     thresholds = base_rate_thresholds(run.recipe.settings, run.arrays.thresholds[:, 0, :, 0])
     scores = run.arrays.base_rate_scores
-    return Baseline("baseline", BASE_RATE, NO_METRIC, "The base-rate model", rates, thresholds, scores, 0)
+    return Baseline(
+        "baseline", BASE_RATE, NO_METRIC, "The base-rate model", rates, rates, thresholds, scores, 0
+    )
 
 
 def base_rate_thresholds(settings: Settings, like: Floats) -> Floats:

@@ -25,11 +25,15 @@ class MetricRecord:
 
 
 @dataclass(frozen=True)
-class RivalRecord:
+class UnsearchedRecord:
+    """Of a rival or a reference model."""
+
     title: str
     grid: tuple[dict[str, Any], ...]
     n_features: float
     """The mean over its models."""
+    usual: tuple[str, ...] = ()
+    """For a small model: the features that it keeps most often."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ class RunRecord:
     fits_computed: int
     compute_seconds: float
     software: dict[str, str]
-    rivals: dict[str, RivalRecord] = field(default_factory=dict)
+    rivals: dict[str, UnsearchedRecord] = field(default_factory=dict)
+    references: dict[str, UnsearchedRecord] = field(default_factory=dict)
     binary_features: int | None = None
     split_method: str = ""
     """Empty for the usual nested cross-validation."""

@@ -15,7 +15,7 @@ from fsmetrics.engine.selection import Selected
 from fsmetrics.recipe.options import options_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
-from fsmetrics.results.outer_scores import flags_by_fold, ranked
+from fsmetrics.results.outer_scores import flags_by_fold, judged, ranked
 from fsmetrics.results.record import RunRecord, Titles
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.decision_rule import capacity_share
@@ -25,10 +25,11 @@ from fsmetrics.scoring.predictions import Predictions
 
 KEY = ["repeat", "classifier", "averaging", "metric"]
 CHOICE = KEY[1:]
+_BRIER = Metric("brier", "Brier score", lambda batch: batch.mean_squared_error(), from_tallies=True)
 TABLES = ("summary", "scores", "predictions", "models", "paths", "inner_folds")
 
 
-def _no_rivals() -> Floats:
+def _no_models() -> Floats:
     return np.empty((0, 0, 0, 0))
 
 
@@ -48,19 +49,23 @@ class RunArrays:
     inner_folds: Ints
     """Repeats by outer folds by the study's rows; -1 outside the fold's training set."""
     probabilities: Floats
+    risks: Floats
+    """The probabilities as a saved model would give them, after any recalibration."""
     thresholds: Floats
     scores: Floats
     all_features_probabilities: Floats
+    all_features_risks: Floats
     all_features_thresholds: Floats
     all_features_scores: Floats
     base_rate_probabilities: Floats
     """Repeats by rows."""
     base_rate_scores: Floats
     """Repeats by averagings by `Run.scored`."""
-    rival_probabilities: Floats = field(default_factory=_no_rivals)
-    """This and the next two begin with the axes repeat, rival and averaging."""
-    rival_thresholds: Floats = field(default_factory=_no_rivals)
-    rival_scores: Floats = field(default_factory=_no_rivals)
+    unsearched_probabilities: Floats = field(default_factory=_no_models)
+    """Of the rivals, then the reference models. This and the rest begin with the axes repeat, model and averaging."""
+    unsearched_risks: Floats = field(default_factory=_no_models)
+    unsearched_thresholds: Floats = field(default_factory=_no_models)
+    unsearched_scores: Floats = field(default_factory=_no_models)
 
 
 @dataclass(frozen=True)
@@ -75,11 +80,14 @@ class Resamples:
     left_out_score: Floats
     """The same, on the students that the draw left out."""
     rate_gap: Floats
+    brier: Floats
+    """Of the risks."""
     baseline_score: Floats
     """This and the next have the baselines in the classifiers' place, and one metric."""
     baseline_left_out_score: Floats
     baseline_cal: Floats
     baseline_rate_gap: Floats
+    baseline_brier: Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,7 +167,10 @@ class Run:
     def titles(self) -> Titles:
         described = (self.record.classifiers, self.record.metrics)
         titles = {name: item.title for known in described for name, item in known.items()}
-        return Titles({name: item.title for name, item in self.record.rivals.items()} | titles)
+        return Titles(
+            {name: item.title for name, item in (self.record.rivals | self.record.references).items()}
+            | titles
+        )
 
     @property
     def tested_rows(self) -> int:
@@ -224,6 +235,12 @@ class Run:
     def predicted(self) -> Flags:
         """Who is flagged, shaped like the probabilities."""
         return flags_by_fold(self.arrays.probabilities, self.arrays.thresholds, self.arrays.folds)
+
+    def brier(self, risks: Floats, copies: Floats | None = None) -> Floats:
+        """With KEY's axes, and then any draws. Where schools are left out in turn, it is the mean of theirs."""
+        averagings = ["macro" if self.recipe.settings.leave_out else "micro"] * risks.shape[2]
+        unread, arrays = np.broadcast_to(False, risks.shape), self.arrays
+        return judged(arrays.labels, risks, unread, arrays.folds, averagings, [_BRIER], copies)[:, :, :, :, 0]
 
     def uncorrected(self, probabilities: Floats, repeats: slice | int = slice(None)) -> Floats:
         """As they were before `smote-corrected` shifted them to the training base rate."""
@@ -335,5 +352,5 @@ def with_sliced(run: SomeRun, sliced: Sequence[Sliced]) -> SomeRun:
     """With just these columns' groups, which the run's command then names too."""
     recipe = run.recipe.with_settings(groups=tuple(column.record.by for column in sliced))
     if not sliced and recipe.settings.aim == "fair":
-        recipe = recipe.with_settings(aim="all-round")
+        recipe = recipe.with_settings(aim="accurate" if recipe.settings.references else "all-round")
     return replace(run, record=replace(run.record, recipe=recipe), sliced=tuple(sliced))

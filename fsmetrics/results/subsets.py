@@ -33,11 +33,13 @@ def narrowed(
     keyed = {name: _part(array, kept) for name, array in vars(arrays).items() if array.ndim == 5}
     for name in ("scores", "all_features_scores"):
         keyed[name] = keyed[name][..., scored]
-    if run.record.rivals:
+    if arrays.unsearched_scores.size:
         keyed |= {
-            name: array[:, :, kept[1]] for name, array in vars(arrays).items() if name.startswith("rival")
+            name: array[:, :, kept[1]]
+            for name, array in vars(arrays).items()
+            if name.startswith("unsearched")
         }
-        keyed["rival_scores"] = keyed["rival_scores"][..., scored]
+        keyed["unsearched_scores"] = keyed["unsearched_scores"][..., scored]
     base_rate_scores = arrays.base_rate_scores[:, kept[1]][..., scored]
     numbers = _part(np.arange(len(run.selected)).reshape(*arrays.scores.shape[:4], -1), kept).ravel()
     part = replace(

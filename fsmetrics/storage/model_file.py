@@ -8,7 +8,7 @@ import numpy as np
 from fsmetrics.deployment.fitted import FinalModel
 from fsmetrics.deployment.saved import ModelRecord, SavedModel
 from fsmetrics.discovery.features.fitted import FittedFeatures
-from fsmetrics.engine.models.calibration import Sigmoid
+from fsmetrics.engine.models.calibration import Recalibration, Sigmoid
 from fsmetrics.kernels.split import Scaling
 from fsmetrics.records import Document, Format
 from fsmetrics.storage import upgrades
@@ -31,6 +31,7 @@ class _ModelHeader:
     """The names of the arrays beside this header."""
     discovered: Document | None
     """In the format of saved features, which has a version of its own."""
+    recalibration: Recalibration | None = None
 
 
 MODEL = Format("model", "model", _ModelHeader, (upgrades.model_from_1, upgrades.model_from_2))
@@ -49,6 +50,7 @@ def model_bytes(saved: SavedModel) -> bytes:
         model.threshold,
         tuple(model.parameters),
         saved.discovered.to_json() if saved.discovered else None,
+        model.recalibration,
     )
     arrays = {f"{name}.npy": array for name, array in model.parameters.items()}
     return pack({"model.json": MODEL.write(header), **arrays}, _needs(header))
@@ -70,6 +72,7 @@ def read_model(source: Path | bytes) -> SavedModel:
             header.sigmoid,
             header.odds,
             header.threshold,
+            header.recalibration,
         )
         discovered = FittedFeatures.from_json(header.discovered) if header.discovered else None
         return SavedModel(model, header.about, discovered, header.levels)

@@ -12,13 +12,14 @@ from fsmetrics.results.run import RunArrays, SomeRun
 
 
 def with_every_array(stored: dict[str, Any], record: RunRecord) -> RunArrays:
-    """Before version 3 a run kept no thresholds. They follow from its rule and each training set's base rate."""
+    """Before version 3 a run kept neither risks nor thresholds. Those follow from its rule and its base rates."""
     if "thresholds" not in stored:
         folds, rates = stored["folds"], stored["base_rate_probabilities"]
         by_fold = [own[np.unique(fold, return_index=True)[1]] for own, fold in zip(rates, folds, strict=True)]
         thresholds = np.vectorize(record.recipe.settings.threshold_at)(by_fold)
-        for prefix in ("", "all_features_", "rival_"):
+        for prefix in ("", "all_features_", "unsearched_"):
             if (own := stored.get(f"{prefix}probabilities")) is not None:
+                stored[f"{prefix}risks"] = own
                 spread = np.expand_dims(thresholds, tuple(range(1, own.ndim - 1)))
                 stored[f"{prefix}thresholds"] = spread + np.zeros((*own.shape[:-1], 1))
     return RunArrays(**{"study_rows": stored["rows"]} | stored)

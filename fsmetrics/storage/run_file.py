@@ -7,6 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fsmetrics import paths
@@ -56,11 +57,13 @@ def read_run(source: Path | bytes) -> Run:
         _check_folder(source)
         source /= RUN_FILE
     with opened(source, "run.json", RUN, _needs) as (record, bundle):
-        stored = {field.name: bundle.get(f"{field.name}.npy") for field in fields(RunArrays)}
+        stored = {field.name: _array(bundle, field.name) for field in fields(RunArrays)}
         arrays = with_every_array(
             {name: array for name, array in stored.items() if array is not None}, record
         )
-        draws = {field.name: _draws(bundle, field.name) for field in fields(Resamples)}
+        draws = {field.name: _array(bundle, f"bootstrap/{field.name}") for field in fields(Resamples)}
+        for name in ("brier", "baseline_brier") if draws["brier"] is None else ():
+            draws[name] = np.full(np.shape(draws[name.replace("brier", "cal")]), np.nan)
         resamples = None if draws["left_out_score"] is None else Resamples(**draws)
         selected = typed(bundle["models.json"], list[Selected])
         run = Run(record, arrays, selected, bundle.get("students.json"), resamples, _sliced(bundle))
@@ -96,9 +99,10 @@ def run_within(content: bytes) -> bytes:
 def _needs(record: RunRecord) -> Needs:
     """The largest array holds a prediction of each model for each row, or else the folds or the draws."""
     settings = record.recipe.settings
-    models = len(settings.classifiers) * len(settings.averaging) * len(settings.metrics)
+    others = len(record.rivals) + len(record.references) + len(settings.classifiers) + 1
+    models = len(settings.averaging) * max(len(settings.classifiers) * len(settings.metrics), others)
     for_each_row = settings.repeats * max(models, settings.outer_folds)
-    return Needs(record.rows, max(for_each_row * record.rows, models * len(settings.metrics) * DRAWS))
+    return Needs(record.rows, max(for_each_row * record.rows, models * len(settings.scored) * DRAWS))
 
 
 def _sliced(bundle: Bundle) -> tuple[Sliced, ...]:
@@ -126,6 +130,10 @@ def _check_shapes(run: Run) -> None:
         raise ValueError("the arrays don't match the settings")
 
 
-def _draws(bundle: Bundle, name: str) -> Any:
-    stored = bundle.get(f"bootstrap/{name}.npy")
-    return bundle.get(f"bootstrap/{name.replace('baseline', 'yardstick')}.npy") if stored is None else stored
+def _array(bundle: Bundle, name: str) -> Any:
+    """Version 2 had other names for some."""
+    stored, earlier = (
+        bundle.get(f"{name}.npy"),
+        name.replace("baseline", "yardstick").replace("unsearched", "rival"),
+    )
+    return bundle.get(f"{earlier}.npy") if stored is None else stored

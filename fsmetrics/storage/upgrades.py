@@ -107,7 +107,9 @@ def run_from_2(run: Document) -> Document:
     """Only its notes said which rows were left out."""
     found = (re.match(r"(?:Left out|Skipped) ([\d,]+ rows? with.*)", note) for note in run["notes"])
     attrition = [*run.get("attrition", ()), *(f"We left out {match[1]}" for match in found if match)]
-    return run | {"recipe": _recipe_from_2(run["spec"]), "attrition": attrition}
+    recipe = _recipe_from_2(run["spec"])
+    recipe["settings"]["references"] = False
+    return run | {"recipe": recipe, "attrition": attrition}
 
 
 def entry_from_2(entry: Document) -> Document:
@@ -139,8 +141,12 @@ def _recipe_from_2(request: Document) -> Document:
 
 
 def _settings_from_2(settings: Document) -> Document:
-    """It cut at one half before any correction. Only for unbalanced classes is that not the base rate."""
-    return _SETTINGS_2 | {"threshold": 0.5 if settings.get("imbalance") == "none" else "base-rate"} | settings
+    """It cut at one half before any correction. After the correction, that is the base rate."""
+    return (
+        _SETTINGS_2
+        | {"threshold": 0.5 if settings.get("imbalance") != "smote-corrected" else "base-rate"}
+        | settings
+    )
 
 
 def _with_discovery(recipe: Document, discovery: Document) -> Document:

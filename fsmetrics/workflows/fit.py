@@ -8,16 +8,24 @@ import pandas as pd
 
 from fsmetrics import __version__
 from fsmetrics.deployment.expected import GroupReport, Tested, corrected_scores, sliced_by
-from fsmetrics.deployment.fitted import FinalModel, effects_of, fit_final_model, portable_form
+from fsmetrics.deployment.fitted import (
+    FinalModel,
+    effects_of,
+    fit_final_model,
+    fit_reference_model,
+    portable_form,
+)
 from fsmetrics.deployment.label_rule import LabelRule
 from fsmetrics.deployment.saved import Expected, ModelRecord, SavedModel, Training
 from fsmetrics.deployment.summaries import summarise
 from fsmetrics.discovery.features.definitions import columns_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
+from fsmetrics.engine.baselines import is_reference, reference_title
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.study import OuterFold, Study, whole_fold
-from fsmetrics.engine.selection import Winner, winner
-from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.selection import Selected, Winner, winner
+from fsmetrics.engine.settings import Settings, of_metrics_alone
+from fsmetrics.engine.tasks import reference_search
 from fsmetrics.errors import InputError, counted, joined
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
@@ -47,7 +55,7 @@ class PreparedFit:
 
     def estimate(self, slots: int) -> Estimate:
         """The study's folds, and one of all the rows. A fold's one search for each grid point can't be divided."""
-        points = len(self.settings.grid_of(self.settings.classifiers[0]))
+        points = len(self.settings.grid_of(self.settings.fitted[0]))
         shares = [1.0, *([] if self.study is None else (self.study.inner_folds >= 0).mean(axis=2).ravel())]
         slots = min(slots, points * len(shares))
         return estimate(self.data, self.settings, slots, len(shares), float(np.mean(shares)))
@@ -55,10 +63,11 @@ class PreparedFit:
 
 def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
     # Rivals, judges and aims are for comparing many choices.
-    recipe = recipe.with_settings(rivals=(), judges=Settings.judges, aim=Settings.aim)
+    recipe = replace(recipe, settings=of_metrics_alone(replace(recipe.settings, rivals=(), judges=())))
     settings = recipe.settings
     if len(settings.classifiers + settings.metrics + settings.averaging) > 3:
         raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
+    settings.check()
     if settings.classifier(name := settings.classifiers[0]) is not CLASSIFIERS.get(name):
         raise InputError(f"A model of your own classifier '{name}' can't be saved. Name a built-in one.")
     portable_form(name)
@@ -95,21 +104,33 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
     # Its place comes after the study's, so that all the folds share the workers and one progress bar.
     whole = replace(whole_fold(dataset, settings, discoverer), repeat=settings.repeats)
     folds = list(study.folds(discoverer)) if study else []
-    execution = Execution(
-        settings.for_rows(len(study.tested if study else dataset.rows)), [whole, *folds], executor, cache
+    (name,), (metric,), (averaging,) = settings.fitted, settings.metrics, settings.averaging
+    reference = settings.only if is_reference(settings.only) else None
+    sized, searched = (
+        settings.for_rows(len(study.tested if study else dataset.rows)),
+        [whole] * (not reference),
     )
-    execution.run(resources.watch)
+    if searched or folds:
+        (execution := Execution(sized, [*searched, *folds], executor, cache)).run(resources.watch)
 
-    (classifier,), (metric,), (averaging,) = settings.classifiers, settings.metrics, settings.averaging
-    best, *others = (
-        winner(
-            execution.results[classifier, fold.repeat, fold.number], settings, classifier, metric, averaging
-        )
-        for fold in (whole, *folds)
+    def best(fold: OuterFold) -> Winner:
+        found = execution.results[name, fold.repeat, fold.number]
+        if reference:
+            return Winner({}, found[reference_search(reference)])
+        return winner(found, settings, name, metric, averaging, selects=settings.only is None)
+
+    if reference:
+        model, title = fit_reference_model(whole, reference, settings), reference_title(reference)
+    else:
+        model, title = fit_final_model(whole, name, best(whole), settings), settings.classifier(name).title
+    if settings.only:
+        chosen = tuple(feature.name for feature in model.features)
+        selected = Selected({} if reference else dict(best(whole).point), chosen, None, ())
+    else:
+        selected = best(whole).described(whole.candidates)
+    expected = (
+        expected_of(recipe, prepared.held_out, folds, list(map(best, folds))) if prepared.held_out else None
     )
-    model = fit_final_model(whole, classifier, best.point, best.result.columns, settings)
-    selected = best.described(whole.candidates)
-    expected = expected_of(recipe, prepared.held_out, folds, others) if prepared.held_out else None
     discovered = discoverer.fitted[0] if discoverer else None
     record = ModelRecord(
         recipe=_as_learnt(recipe, data, model, discovered),
@@ -117,11 +138,11 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
         label_rule=dataset.label_rule,
         rows=len(dataset.labels),
         base_rate=dataset.base_rate,
-        classifier_title=settings.classifier(classifier).title,
+        classifier_title=title,
         metric=metric,
         metric_title=settings.metric(metric).title,
         averaging=averaging,
-        imbalance=settings.imbalance,
+        imbalance="none" if reference else settings.imbalance,
         hyperparameters=selected.hyperparameters,
         chosen=selected.features,
         inner_score=selected.inner_score,
@@ -184,7 +205,7 @@ def expected_of(
     probabilities, thresholds = np.empty((2, settings.repeats, len(rows)))
     for fold, best in zip(folds, winners, strict=True):
         place = fold.repeat, rows.searchsorted(fold.test)
-        probabilities[place], thresholds[place] = best.result.probabilities, best.result.threshold
+        probabilities[place], thresholds[place] = best.result.risks, best.result.risk_threshold
     predicted = np.array(list(map(recipe.flagging.flags, probabilities, thresholds)))
     labels, students = dataset.labels[rows], pd.factorize(dataset.students[rows])[0]
     tested = Tested(

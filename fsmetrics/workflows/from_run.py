@@ -6,18 +6,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsmetrics.engine.settings import PAPER, SELECTION, Settings
-from fsmetrics.errors import InputError, require_known
+from fsmetrics.engine.baselines import (
+    ALL_FEATURES,
+    REFERENCES,
+    RIVALS,
+    STEADIEST,
+    TUNED_BY,
+    is_reference,
+    small,
+)
+from fsmetrics.engine.settings import PAPER
+from fsmetrics.errors import InputError, listed, require_known
 from fsmetrics.recipe.options import Options, make_recipe
 from fsmetrics.recipe.record import ChosenFrom, Recipe
-from fsmetrics.results.baseline_models import ALL_FEATURES, tuning_metric
+from fsmetrics.results.baseline_models import BASE_RATE, NO_METRIC, reference_metric, tuning_metric
 from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.recommendation.rule import ExpectedScore, expected_of_choice
 from fsmetrics.results.run import Run
-from fsmetrics.scoring.decision_rule import DecisionRule
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE, DecisionRule, checked_threshold
 from fsmetrics.scoring.metrics import AT_CAPACITY
-from fsmetrics.spec import settings_of
 
 
 class ModelChoice(NamedTuple):
@@ -30,85 +38,108 @@ _BUILT_IN = ModelChoice("logreg", "macro", "auc")
 
 
 def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = None) -> Recipe:
-    """`given` may also hold a `classifier`, `metric`, `averaging` and `threshold`. `start` is the run's recipe."""
+    """`given` may also hold a `classifier`, `metric` and `averaging`. `start` is the run's recipe."""
     options = {name: value for name, value in given.items() if value is not None}
-    classifier, metric, averaging, threshold = (
-        options.pop(name, None) for name in ("classifier", "metric", "averaging", "threshold")
+    classifier, metric, averaging = (
+        options.pop(name, None) for name in ("classifier", "metric", "averaging")
     )
-    if run is None and (classifier is None or metric is None):
-        raise InputError(
-            "No model is named. Give a classifier and a metric, or a run for its recommendation."
-        )
     if options.pop("paper", False):
-        options = {
-            name: PAPER[name] for name in PAPER if settings_of(Settings)[name].group == SELECTION
-        } | options
+        options = {name: PAPER[name] for name in ("grid", "imbalance")} | options
+    threshold = checked_threshold(options.pop("threshold"), AT_BASE_RATE) if "threshold" in options else None
     if run is None:
-        choice = {
-            "classifiers": classifier,
-            "metrics": metric,
-            "averaging": averaging or "macro",
-            "repeats": 1,
-        }
-        recipe = make_recipe(choice | options)
-        return replace(recipe, flagging=_flagging(threshold, recipe.settings))
-    # The run's other models may be the user's own objects, which are gone.
-    judges = tuple(name for name in run.recipe.settings.judges if not run.record.metrics[name].is_own)
-    recipe = make_recipe(options, _one_choice(start or run.recipe, _BUILT_IN).with_settings(judges=judges))
-    if classifier is metric is averaging is None:
-        recipe = recommended_model(recipe, decision_of(run))
-    elif classifier is None or metric is None:
-        raise InputError(
-            "Name both a classifier and a metric, or neither for the model that the run recommends."
-        )
+        recipe = make_recipe({"repeats": 1} | options)
     else:
-        recipe = chosen_model(
-            recipe, decision_of(run), ModelChoice(classifier, averaging or run.averagings[0], metric)
+        # The run's other models may be the user's own objects, which are gone.
+        judges = tuple(name for name in run.recipe.settings.judges if not run.record.metrics[name].is_own)
+        recipe = make_recipe(
+            options, _one_choice(start or run.recipe, _BUILT_IN).with_settings(judges=judges)
         )
-    if threshold is not None and "capacity" not in options:
-        return replace(recipe, flagging=DecisionRule(threshold))
-    return replace(recipe, flagging=_flagging(threshold, recipe.settings))
+    # A number is meant for the list's probabilities, which a search of equal classes doesn't see.
+    if threshold == AT_BASE_RATE or (
+        threshold is not None and not run and recipe.settings.imbalance == "none"
+    ):
+        recipe = recipe.with_settings(threshold=threshold)
+
+    if classifier is metric is None:
+        recipe = _best_model(recipe, run, options.get("max_features"), averaging)
+    else:
+        choice = _named(classifier, metric, averaging or (run.averagings[0] if run else "macro"))
+        recipe = chosen_model(recipe, decision_of(run), choice) if run else _one_choice(recipe, choice)
+    # Beside a threshold, a run's capacity gives way, and one that is selected by can only be meant for that.
+    has_capacity = threshold is None or ("capacity" in options and AT_CAPACITY not in recipe.settings.metrics)
+    cut = None if isinstance(threshold, str) else threshold
+    return replace(recipe, flagging=DecisionRule(cut, recipe.settings.capacity if has_capacity else None))
 
 
-def can_be_saved(run: Run, row: ModelRow) -> bool:
-    """Discovered features differ from fold to fold, so they can't all be forced in."""
-    return row.kind == "search" or (row.metric == ALL_FEATURES and run.recipe.discovery is None)
+def _named(classifier: str | None, metric: str | None, averaging: str) -> ModelChoice:
+    if classifier and metric is None and (is_reference(classifier) or classifier == "filter"):
+        metric = reference_metric(classifier)
+    if classifier is None or metric is None:
+        raise InputError(
+            "Name both a classifier and a metric, or neither for the best model. "
+            f"These need no metric: {listed([*REFERENCES, small(3)])}."
+        )
+    if not (isinstance(classifier, str) and isinstance(metric, str)):
+        raise InputError(
+            "A model of your own Python object can't be saved. Name a built-in classifier and metric."
+        )
+    return ModelChoice(classifier.strip().lower(), averaging, metric.strip().lower())
+
+
+def _best_model(recipe: Recipe, run: Run | None, most: int | None, averaging: str | None) -> Recipe:
+    """Of at most this many features. Without a run to tell otherwise, the steadiest."""
+    if run is None:
+        return _one_choice(
+            recipe, ModelChoice(small(most) if most else STEADIEST, averaging or "macro", NO_METRIC)
+        )
+    decision = decision_of(run)
+    if most is None or decision.recommended is None or most >= len(run.features):
+        return recommended_model(recipe, decision)
+    return chosen_model(
+        recipe, decision, ModelChoice(small(most), decision.evidence.board.averaging, NO_METRIC)
+    )
 
 
 def recommended_model(recipe: Recipe, decision: Decision) -> Recipe:
     """`recipe` names the run's data."""
-    run, found = decision.run, decision.recommended
-    if found is None:
-        raise InputError(
-            "The run recommends no model, as none beats chance. To fit one anyway, name its classifier and metric."
-        )
-    if not can_be_saved(run, row := found.row):
-        raise InputError(
-            f"The run recommends {row.title}, which can't be saved. Name a classifier and a metric."
-        )
-    metric = row.metric if row.kind == "search" else tuning_metric(run)
-    one = _one_choice(recipe, ModelChoice(row.classifier, row.averaging, metric))
-    if row.kind != "search":
-        one = one.with_settings(force=tuple(run.features), max_features=None)
-    return replace(one, chosen_from=_chosen_from(decision, row, decision.expected))
+    if decision.recommended is None:
+        raise InputError(f"{decision.reason} To fit one anyway, name its classifier, such as '{STEADIEST}'.")
+    return chosen_model(recipe, decision, ModelChoice(*decision.recommended.row[:3]))
 
 
 def chosen_model(recipe: Recipe, decision: Decision, choice: ModelChoice) -> Recipe:
     """Whoever has seen the leaderboard chooses by it, so any of its rows is corrected."""
-    run = decision.run
-    for what, name, known in zip(
-        choice._fields, choice, (run.classifiers, run.averagings, run.metrics), strict=True
-    ):
-        require_known(name, known, f"{what} in the run")
-    row = next(row for row in decision.evidence.board.rows if row[:3] == choice)
+    run, rows = decision.run, decision.evidence.board.rows
+    one = _one_choice(recipe, choice, tuning_metric(run))
+    if (row := next((row for row in rows if row[:3] == choice), None)) is None:
+        if is_reference(choice.classifier):  # one that the run didn't score was not chosen by its luck
+            return one
+        for place, what in enumerate(choice._fields):
+            known = dict.fromkeys(row[place] for row in rows if row[:place] == choice[:place])
+            require_known(choice[place], known, f"{what} in the run")
+    assert row is not None
     is_recommended = decision.recommended is not None and decision.recommended.row == row
     expected = decision.expected if is_recommended else expected_of_choice(run, *choice)
-    return replace(_one_choice(recipe, choice), chosen_from=_chosen_from(decision, row, expected))
+    return replace(one, chosen_from=_chosen_from(decision, row, expected))
 
 
-def _one_choice(recipe: Recipe, choice: ModelChoice) -> Recipe:
+def _one_choice(recipe: Recipe, choice: ModelChoice, tuned_by: str = TUNED_BY) -> Recipe:
+    """`tuned_by` is for a classifier with all features."""
+    (classifier, averaging, metric), only = choice, None
+    if classifier == BASE_RATE:
+        raise InputError(
+            "The base-rate model gives everyone one probability, so it makes no list. Choose another."
+        )
+    if metric == ALL_FEATURES:
+        only, metric = metric, tuned_by
+    elif classifier in RIVALS and metric == NO_METRIC:
+        only, classifier, metric = RIVALS[classifier].classifier.name, _BUILT_IN.classifier, TUNED_BY
+    elif is_reference(classifier):
+        if metric != reference_metric(classifier):
+            raise InputError(f"No search makes '{classifier}', so it takes no metric. Leave the metric out.")
+        only, classifier, metric = classifier, _BUILT_IN.classifier, TUNED_BY
     return recipe.with_settings(
-        classifiers=(choice.classifier,), metrics=(choice.metric,), averaging=(choice.averaging,)
+        classifiers=(classifier,), metrics=(metric,), averaging=(averaging,), only=only
     )
 
 
@@ -128,9 +159,3 @@ def _chosen_from(decision: Decision, row: ModelRow, expected: Mapping[str, Expec
         optimism={name: own[name] - item.score for name, item in known.items()},
         margins={name: max(item.high - item.score, item.score - item.low) for name, item in known.items()},
     )
-
-
-def _flagging(threshold: float | None, settings: Settings) -> DecisionRule:
-    """Beside a threshold, a capacity can only be meant for selecting by."""
-    only_selects = threshold is not None and AT_CAPACITY in settings.metrics
-    return DecisionRule(threshold, None if only_selects else settings.capacity)

@@ -95,6 +95,7 @@ def predict_rows(saved: SavedModel, rows: NewRows, flagging: DecisionRule | None
         f"{saved.flagging_sentence(flagging)} Rank 1 is the row most likely to be positive: {saved.record.label_rule}.",
         [*saved.chance_warnings, *scoring.warnings, *(tie.warning for tie in ties)],
         [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])],
+        saved.record.base_rate,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from fsmetrics.engine.cv.study import Study
 from fsmetrics.errors import InputError
@@ -10,6 +11,7 @@ from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.assemble import Searched, assemble
 from fsmetrics.results.recommendation.aims import check_aim
+from fsmetrics.results.recommendation.leaderboard import ACCURATE, ALL_ROUND
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.bootstrap import is_quick, with_bootstrap
 from fsmetrics.storage.run_file import run_bytes
@@ -65,18 +67,19 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
     descriptions = discoverer.descriptions if discoverer else {}
     execution = Execution(recipe.settings.for_rows(len(study.tested)), folds, executor, cache)
 
-    def run_of(classifiers: Sequence[str], rivals: tuple[str, ...] = ()) -> Run:
+    def run_of(**finished: Any) -> Run:
         searched = Searched(
             study, folds, execution.results, *execution.effort, notes, descriptions, data.attrition
         )
-        return assemble(recipe.with_settings(classifiers=tuple(classifiers), rivals=rivals), searched)
+        return assemble(recipe.with_settings(**finished), searched)
 
-    execution.run(
-        watch,
-        None if save is None else lambda finished: save(run_bytes(run_of(finished))),
-        resources.meanwhile,
-    )
-    run = run_of(recipe.settings.classifiers, recipe.settings.rivals)
+    def save_so_far(classifiers: list[str]) -> None:
+        if save is not None:
+            aim = recipe.settings.aim.replace(ACCURATE, ALL_ROUND)
+            save(run_bytes(run_of(classifiers=tuple(classifiers), rivals=(), references=False, aim=aim)))
+
+    execution.run(watch, save and save_so_far, resources.meanwhile)
+    run = run_of()
     if save is not None and not is_quick(run):
         save(run_bytes(run))
     run = with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))

@@ -31,7 +31,7 @@ def test_the_lasso_is_tuned_on_the_studys_inner_folds_as_scikit_learn_would():
         folds = PredefinedSplit(inner[train])
         tuned = GridSearchCV(make_pipeline(StandardScaler(), lasso), grid, scoring="roc_auc", cv=folds)
         expected = tuned.fit(X[train], y[train]).predict_proba(X[~train])[:, 1]
-        assert run.arrays.rival_probabilities[0, 0, 0, run.arrays.folds[0] == fold] == pytest.approx(
+        assert run.arrays.unsearched_probabilities[0, 0, 0, run.arrays.folds[0] == fold] == pytest.approx(
             expected, abs=5e-3
         )
         sizes.append(np.count_nonzero(tuned.best_estimator_[-1].coef_))

@@ -1,6 +1,8 @@
 """Choose one of a run's models and whom it flags, and fit it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -13,12 +15,14 @@ from fsmetrics.dashboard.widgets.filters import choice, number, set_choice, seve
 from fsmetrics.dashboard.widgets.results import MODEL_KEYS, ShownRun
 from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.results.baseline_models import BASE_RATE
 from fsmetrics.results.flagging import Thresholded
 from fsmetrics.results.recommendation.decision import Decision, decision_of
+from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.fit import prepare_fit
-from fsmetrics.workflows.from_run import ModelChoice, can_be_saved, chosen_model, recommended_model
+from fsmetrics.workflows.from_run import ModelChoice, chosen_model
 from fsmetrics.workflows.splitting import splittable_columns
 
 _WAYS = {
@@ -27,6 +31,7 @@ _WAYS = {
     "count": "A number of rows",
     "share": "A share of the rows",
 }
+_KIND, _SEARCHED = "model-kind", ("", "")
 _MOST_PLACES = 1_000_000_000
 
 
@@ -51,7 +56,7 @@ def flagging_controls(usual: DecisionRule, key: str) -> DecisionRule:
 
 def fit_form(shown: ShownRun, recipe: Recipe) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        picked = ModelChoice(**model_choice(shown))
+        picked = _any_model(shown)
         flagging = flagging_controls(DecisionRule(capacity=recipe.settings.capacity), "flag")
     offered, own = _groups_on_offer(shown, recipe)
     groups = several(
@@ -64,12 +69,31 @@ def fit_form(shown: ShownRun, recipe: Recipe) -> None:
         st.rerun()  # the links above must carry the new model
 
 
-def fit_at_once(shown: ShownRun, one: Recipe, flagging: DecisionRule | None = None) -> None:
-    """Fit a model of `workflows.from_run`, and go to its card. For a hopeless one, that page asks first."""
-    settings, flagging = one.settings, flagging or DecisionRule(capacity=one.settings.capacity)
-    for key, (name,) in zip(
-        MODEL_KEYS, (settings.classifiers, settings.averaging, settings.metrics), strict=True
-    ):
+def _any_model(shown: ShownRun) -> ModelChoice:
+    """Controls for any row of the leaderboard. They start at the recommended one."""
+    decision = _decision(shown)
+    board, found = decision.evidence.board, decision.recommended
+    rows = (row for row in board.rows if row.kind != "search" and row.classifier != BASE_RATE)
+    titles = {_SEARCHED: "One that a search selected"} | {
+        (row.classifier, row.metric): row.title for row in rows
+    }
+    usual = (found.row.classifier, found.row.metric) if found else _SEARCHED
+    kind = choice("Model", list(titles), titles.__getitem__, _KIND, usual, width=300)
+    return (
+        ModelChoice(**model_choice(shown))
+        if kind == _SEARCHED
+        else ModelChoice(kind[0], board.averaging, kind[1])
+    )
+
+
+def fit_at_once(
+    shown: ShownRun, recipe: Recipe, picked: ModelChoice, flagging: DecisionRule | None = None
+) -> None:
+    """Fit one of the run's models, and go to its card. For a hopeless one, that page asks first."""
+    one = chosen_model(recipe, _decision(shown), picked)
+    flagging = flagging or DecisionRule(capacity=one.settings.capacity)
+    set_choice(_KIND, (picked.classifier, picked.metric) if one.settings.only else _SEARCHED)
+    for key, name in () if one.settings.only else zip(MODEL_KEYS, picked, strict=True):
         set_choice(key, name)
     set_choice("flag-way", way := _way(flagging))
     if way in ("count", "threshold"):
@@ -99,7 +123,8 @@ def _estimate(one: Recipe) -> Estimate:
 
 def _submit(one: Recipe, expected: Estimate) -> None:
     settings = one.settings
-    name = f"{one.default_name}, {settings.classifiers[0]} by {settings.metrics[0]}{_in_brief(one.flagging)}"
+    model = settings.only or f"{settings.classifiers[0]} by {settings.metrics[0]}"
+    name = f"{one.default_name}, {model}{_in_brief(one.flagging)}"
     remember(model=manager().submit(one, name, expected.cpu_seconds, "model"))
 
 
@@ -134,15 +159,18 @@ def save_button(shown: ShownRun, picked: ModelChoice, flagging: DecisionRule) ->
     if st.button(
         f"Save a model that flags {whom}", icon=":material/model_training:", key=f"keep-{_way(flagging)}"
     ):
-        fit_at_once(shown, chosen_model(recipe, _decision(shown), picked), flagging)
+        fit_at_once(shown, recipe, picked, flagging)
 
 
-def fit_button(shown: ShownRun, decision: Decision) -> None:
-    if decision.recommended is None:
-        return
+def fit_buttons(shown: ShownRun, rows: Sequence[ModelRow]) -> None:
+    """For the recommended model, and any small one."""
     if (recipe := shown.recipe) is None:
-        st.caption("This run's data are not here, so the model can't be fitted.")
-    elif not can_be_saved(shown.run, decision.recommended.row):
-        st.caption("This kind of model can be judged here, but not saved.")
-    elif st.button("Fit this model", type="primary", icon=":material/model_training:"):
-        fit_at_once(shown, recommended_model(recipe, decision))
+        st.caption("This run's data are not here, so no model can be fitted.")
+        return
+    buttons: list[dict[str, Any]] = [
+        {"label": "Fit this model", "type": "primary"},
+        {"label": "Fit the small one"},
+    ]
+    for row, button in zip(rows, buttons, strict=False):
+        if st.button(**button, icon=":material/model_training:"):
+            fit_at_once(shown, recipe, ModelChoice(*row[:3]))

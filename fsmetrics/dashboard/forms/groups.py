@@ -11,7 +11,7 @@ from fsmetrics.dashboard.widgets.setting_controls import setting_control
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.recommendation.aims import ALL_ROUND
+from fsmetrics.results.recommendation.leaderboard import ALL_ROUND
 from fsmetrics.tables.grouping import EACH, MOST_VALUES_UNBANDED
 from fsmetrics.workflows.groups import group_columns
 

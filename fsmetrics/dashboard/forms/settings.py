@@ -88,7 +88,7 @@ def settings_form(recipe: Recipe, key: str, advanced_open: bool = False) -> Sett
         )
     settings = replace(recipe.settings, **values, tune=tuning_from_text(own))
     is_on_offer = settings.aim in aim_names(replace(recipe, settings=settings))
-    return settings if is_on_offer else replace(settings, aim=Settings.aim)
+    return settings if is_on_offer else replace(settings, aim=Settings.aim, references=True)
 
 
 def start_button(recipe: Recipe, label: str, name: str = "") -> str | None:

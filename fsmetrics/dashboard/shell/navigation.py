@@ -45,7 +45,7 @@ PAGES = {
     "discover": Place("Data", "Discover features"),
     "discovered": Place("Data", "Features found"),
     "run": Place("Run", "Run"),
-    "summary": Place("Results", "Which metric?"),
+    "summary": Place("Results", "Summary"),
     "leaderboard": Place("Results", "Leaderboard"),
     "ranks": Place("Results", "Ranks"),
     "calibration": Place("Results", "Calibration"),

@@ -59,7 +59,7 @@ def chosen_decision(run: Run) -> Decision:
     style: dict[str, Any] = {"widget": st.segmented_control, "required": True, "wrap": True}
     if choice("What matters most to you?", list(titles), titles.get, "aim", aim, **style) == _ONE_SCORE:
         choice("Score", scores, run.titles.__getitem__, "aim-score", score)
-    hint = "Two models are as good as each other if their AUC is shown to differ by less than this."
+    hint = "A difference in AUC that doesn't matter to you. The small model comes within this of the best."
     number(
         "Margin of AUC",
         0.0,
@@ -73,7 +73,7 @@ def chosen_decision(run: Run) -> Decision:
         width=160,
     )
     if st.session_state.get("aim on screen", (now := (settings.aim, settings.margin))) != now:
-        forget_choices(*MODEL_KEYS)
+        forget_choices(*MODEL_KEYS, "model-kind")
     st.session_state["aim on screen"] = now
     return decision_of(run)
 

@@ -11,7 +11,13 @@ from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.classifiers import Classifier
 from fsmetrics.engine.cv.folds import derived_seed
-from fsmetrics.engine.models.calibration import Sigmoid, corrected, correction_odds, fit_sigmoid
+from fsmetrics.engine.models.calibration import (
+    Recalibration,
+    Sigmoid,
+    corrected,
+    correction_odds,
+    fit_sigmoid,
+)
 from fsmetrics.engine.search.protocol import SearchSpace, Subset
 from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import GridPoint
@@ -108,6 +114,20 @@ class InnerValidation:
             pace = (cells_before[stop] - cells_before[start]) / (time.perf_counter() - began + 1e-9)
             self._chunk_cells = int(np.clip(pace * _FOLD_SECONDS * len(self.fitters), 1, self._most_cells))
             start = stop
+
+    def recalibration(self, subset: Ints, point: int, sigmoid: Sigmoid | None) -> Recalibration:
+        """For a model of all the rows. One with a sigmoid gives its held-out values the probabilities of that."""
+        wanted = np.arange(self._points)[None] == point
+        held_out = [
+            corrected(
+                sigmoid(fitter.decision_values(subset, point)[1])
+                if sigmoid
+                else fitter.probabilities(subset[None], wanted)[0],
+                odds,
+            )
+            for fitter, odds in zip(self.fitters, self.odds, strict=True)
+        ]
+        return Recalibration.of(np.concatenate(held_out), np.concatenate(self.test_labels))
 
     def final_sigmoid(self, subset: Ints, point: int, own_values: Floats, own_labels: Flags) -> Sigmoid:
         """The sigmoid of a model of all the rows: from held-out values, or its own if those slope the wrong way."""

@@ -1,6 +1,7 @@
-"""From a model's outputs to probabilities: Platt's sigmoid, and the shift back from equal classes."""
+"""From a model's outputs to probabilities: Platt's sigmoid, the shift back from equal classes, and recalibration."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -60,3 +61,30 @@ def corrected(probabilities: Floats, odds: float | Floats) -> Floats:
         return probabilities
     shifted = probabilities * odds
     return (shifted / (shifted + 1 - probabilities)).round(PROBABILITY_DECIMALS)
+
+
+_FLOORS = (1e-2, 1e-6)
+_LEAST_SLOPE = 0.01
+
+
+class Recalibration(NamedTuple):
+    """A sigmoid of a model's log odds. It always rises, so it keeps the order of the rows and who is flagged."""
+
+    slope: float
+    intercept: float
+    floor: float
+    """Probabilities are first drawn in to this far from 0 and 1, where naive Bayes and trees often put them."""
+
+    def __call__(self, probabilities: Floats) -> Floats:
+        return expit(self.slope * logit(self.floor + (1 - 2 * self.floor) * probabilities) + self.intercept)
+
+    @classmethod
+    def of(cls, held_out: Floats, labels: Flags) -> "Recalibration":
+        def fitted(floor: float) -> "Recalibration":
+            values = logit(floor + (1 - 2 * floor) * held_out)
+            line = fit_sigmoid(values, labels, balanced=False)
+            if line.slope < _LEAST_SLOPE:  # it shows no skill, so everyone gets nearly the base rate
+                line = Sigmoid(_LEAST_SLOPE, float(logit(labels.mean()) - _LEAST_SLOPE * values.mean()))
+            return cls(line.slope, line.intercept, floor)
+
+        return min(map(fitted, _FLOORS), key=lambda option: np.square(option(held_out) - labels).sum())

@@ -32,6 +32,7 @@ class FilteredLogistic(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Floats, y: Ints, sample_weight: Floats | None = None) -> Self:
         self.kept_ = _by_information(X.tobytes(), y.astype(np.int64).tobytes())[: self.k]
+        self.n_features_in_ = X.shape[1]
         model = LogisticRegression(solver="newton-cholesky")
         self.model_ = model.fit(X[:, self.kept_], y, sample_weight)
         return self

@@ -11,10 +11,16 @@ from fsmetrics.special import expit, logit
 Parameters: TypeAlias = Mapping[str, np.ndarray]
 
 
+_WALKS_AT_ONCE = 50_000
+"""Pairs of a row and a tree. The working arrays then stay in the processor's cache."""
+
+
 class Portable(NamedTuple):
     export: Callable[[Any], Parameters]
     predict: Callable[[Parameters, Floats], Floats]
     """Probabilities, or decision values for a classifier that needs a sigmoid."""
+    reads_gaps: bool = False
+    """Each row is followed by a 1 for each of its values that was missing, and a 0 for each other."""
 
 
 def _naive_bayes(parameters: Parameters, rows: Floats) -> Floats:
@@ -64,19 +70,23 @@ def _forest(parameters: Parameters, rows: Floats) -> Floats:
 
 def leaf_total(parameters: Parameters, values: Floats, rows: Floats) -> Floats:
     """For each row, the sum over the trees of the value of the leaf that it reaches."""
-    rounded, total = rows.astype(np.float32), np.zeros(len(rows))  # scikit-learn's trees compare in float32
-    for root in parameters["roots"]:
-        nodes = np.full(len(rows), root)
-        while (moving := np.flatnonzero(parameters["children_left"][nodes] >= 0)).size:
+    roots, feature, threshold = parameters["roots"], parameters["feature"], parameters["threshold"]
+    own_root = roots.repeat(np.diff(roots, append=len(values)))
+    children = np.column_stack([parameters["children_left"], parameters["children_right"]])
+    forks, children = children[:, 0] >= 0, (children + own_root[:, None])
+    if (children[forks] <= np.flatnonzero(forks)[:, None]).any():
+        raise ValueError("a tree's nodes form a loop")
+    totals, children, at_once = np.empty(len(rows)), children.ravel(), max(1, _WALKS_AT_ONCE // len(roots))
+    for start in range(0, len(rows), at_once):
+        some = rows[start : start + at_once].astype(np.float32, order="C")  # as scikit-learn's trees compare
+        nodes, offsets = roots.repeat(len(some)), np.tile(np.arange(len(some)) * some.shape[1], len(roots))
+        moving = np.flatnonzero(forks[nodes])
+        while len(moving):
             at = nodes[moving]
-            goes_left = rounded[moving, parameters["feature"][at]] <= parameters["threshold"][at]
-            nodes[moving] = root + np.where(
-                goes_left, parameters["children_left"][at], parameters["children_right"][at]
-            )
-            if (nodes[moving] <= at).any():
-                raise ValueError("a tree's nodes form a loop")
-        total += values[nodes]
-    return total
+            nodes[moving] = at = children[2 * at + (some.take(offsets[moving] + feature[at]) > threshold[at])]
+            moving = moving[forks[at]]
+        totals[start : start + at_once] = values[nodes].reshape(len(roots), -1).sum(axis=0)
+    return totals
 
 
 NAIVE_BAYES = Portable(
@@ -136,3 +146,34 @@ def _neighbours(parameters: Parameters, rows: Floats) -> Floats:
 BOOSTING = Portable(_export_boosting, _boosting)
 NETWORK = Portable(_export_network, _network)
 NEIGHBOURS = Portable(_export_neighbours, _neighbours)
+
+
+def _export_filter(model: Any) -> Parameters:
+    weights = np.zeros(model.n_features_in_)
+    weights[model.kept_] = model.model_.coef_[0]
+    return {"weights": weights, "intercept": model.model_.intercept_}
+
+
+def curve_terms(parameters: Parameters, rows: Floats, gaps: np.ndarray) -> Floats:
+    """The clipped values, their distances from each knot, and whether each was missing."""
+    clipped = rows.clip(parameters["low"], parameters["high"])
+    bends = np.abs(clipped[:, parameters["bent"]] - parameters["knots"])
+    return np.column_stack([clipped, bends, gaps[:, parameters["gapped"]]])
+
+
+def _mixture(parameters: Parameters, both: Floats) -> Floats:
+    """The weighted mean of whichever of a line, curves and a forest it has."""
+    (rows, gaps), total = np.hsplit(both, 2), np.zeros(len(both))
+    if (line := parameters.get("line")) is not None:
+        total += parameters["line_share"] * expit(line[0] + rows @ line[1:])
+    if (curves := parameters.get("curves")) is not None:
+        total += parameters["curves_share"] * expit(
+            curves[0] + curve_terms(parameters, rows, gaps) @ curves[1:]
+        )
+    if "roots" in parameters:
+        total += parameters["forest_share"] * _forest(parameters, rows)
+    return total
+
+
+FILTERED = Portable(_export_filter, LINEAR.predict)
+MIXTURE = Portable(dict, _mixture, reads_gaps=True)

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from fsmetrics.engine.baselines import ALL_FEATURES
 from fsmetrics.errors import counted, joined
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, distinct_labels, figure, label_axis
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.baseline_models import ALL_FEATURES, BASE_RATE, NO_METRIC
+from fsmetrics.results.baseline_models import BASE_RATE, NO_METRIC
 from fsmetrics.results.features import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
 from fsmetrics.results.recommendation.decision import Decision
-from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow, rival_table
+from fsmetrics.results.recommendation.leaderboard import ACCURATE, Leaderboard, ModelRow, rival_table
 from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import CHOICE, Run
 
@@ -17,7 +18,17 @@ BRIER_EXPLAINED = (
     "Reliability (lower is better) and resolution (higher is better) are parts of the Brier score. A model "
     "that says the same of everyone can have a perfect CAL and reliability, but has no resolution."
 )
-_FIRST_COLUMNS = ("classifier", "metric", "averaging", "overall_rank", "auc", "n_features", "cal", "rate_gap")
+_FIRST_COLUMNS = (
+    "classifier",
+    "metric",
+    "averaging",
+    "auc",
+    "brier_skill",
+    "n_features",
+    "overall_rank",
+    "cal",
+    "rate_gap",
+)
 _IN_WORDS = {ALL_FEATURES: "(all features)", BASE_RATE: "Base-rate model", NO_METRIC: "(none)"}
 _FEATURES_DRAWN = 15
 
@@ -28,15 +39,20 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
     table = board.table
     table = table[[*_FIRST_COLUMNS, *(name for name in table if name not in (*_FIRST_COLUMNS, "kind"))]]
     table = table.replace({"classifier": _IN_WORDS, "metric": _IN_WORDS})
-    sentence = f"{counted(int(board.is_choice.sum()), 'choice')} and the baselines, best all-round first."
+    order = "the highest Brier skill" if run.recipe.settings.aim == ACCURATE else "the best all-round"
+    sentence = (
+        f"{counted(len(table), 'model')}, {board.is_choice.sum()} of them from a search, with {order} first."
+    )
     marks = pd.DataFrame("", table.index, table.columns)
     if decision and decision.recommended:
         row = board.rows.index(decision.recommended.row)
         marks.loc[row] = "best"
         sentence += f" The recommended one is marked, in row {table.index.get_loc(row) + 1}."
     caption = (
-        "Each figure is a mean over the repeats, on unseen students. Overall rank is a row's average place among "
-        f"all the rows, from 0, by the judging metrics. The top rows are there partly by luck. {BRIER_EXPLAINED}"
+        "Each figure is a mean over the repeats, on unseen students. The top rows are there partly by chance. Brier "
+        "skill is the share of the base-rate model's squared error that a model saves, after any recalibration; the "
+        "other figures are of the model as it is. Overall rank is a row's average place by the evaluation metrics, "
+        f"from 0. {BRIER_EXPLAINED}"
     )
     return View("all-models", "Leaderboard", sentence, None, table, caption, marks)
 

@@ -7,12 +7,15 @@ import pandas as pd
 
 from fsmetrics.deployment.expected import GroupReport
 from fsmetrics.deployment.saved import NEEDS_REFIT, Expected, SavedModel
+from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.split import IMBALANCE
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.groups.sliced import FIGURES
+from fsmetrics.results.recommendation.sentences import in_turn
 
 _FEW_STUDENTS = 200
+_MOST_RANGES = 12
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,15 @@ def _data_sentence(saved: SavedModel) -> str:
         if record.hyperparameters
         else ""
     )
-    return (
-        f"{rows}. Of these, {record.base_rate:.1%} are positive: {record.label_rule}. Features were selected by "
-        f"{record.metric_title} ({record.averaging}). Class imbalance was set to '{IMBALANCE[record.imbalance]}'. "
-        + (f"Hyperparameters: {tuned}. " if tuned else "")
-        + f"Fitted by fsmetrics {record.fsmetrics}."
+    searched = f"Features were selected by {record.metric_title} ({record.averaging})."
+    return in_turn(
+        f"{rows}. Of these, {record.base_rate:.1%} are positive: {record.label_rule}.",
+        "" if saved.recipe.settings.only else searched,
+        f"Class imbalance was set to '{IMBALANCE[record.imbalance]}'." * (record.imbalance != "none"),
+        "Its probabilities were recalibrated on cross-validated predictions."
+        * bool(saved.model.recalibration),
+        f"Hyperparameters: {tuned}." * bool(tuned),
+        f"Fitted by fsmetrics {record.fsmetrics}.",
     )
 
 
@@ -89,8 +96,11 @@ def features_view(saved: SavedModel) -> View:
         f"The largest effect is that of '{name}': from {most.start} to {most.end}, the probability "
         f"{'rises' if most.change > 0 else 'falls'} by {abs(most.change):.2f} on average."
     )
+    if is_whole := saved.recipe.settings.only and not size_of_small(saved.model.classifier):
+        table = table.sort_values("effect", key=abs, ascending=False, kind="stable", ignore_index=True)
     caption = (
-        "In the order chosen. An effect is the mean change in the probability of a training row as that feature "
+        f"{'The largest first' if is_whole else 'In the order chosen'}. An effect is the mean change in the "
+        "probability of a training row as that feature "
         "alone changes, as a rule from its lower to its upper quartile. It is an association, not a cause."
     )
     return View("features", "Features", sentence if abs(most.change) >= 0.005 else "", None, table, caption)
@@ -104,7 +114,9 @@ def expected_table(expected: Expected | None) -> pd.DataFrame:
 def expected_view(saved: SavedModel, expected: Expected) -> View:
     table = expected_table(expected)
     if expected.chosen_among is None:
-        choosing = "If it was picked as the best of several, they flatter it: fit it from their run instead."
+        choosing = (
+            "If it was picked as the best of several, they are optimistic: fit it from their run instead."
+        )
     else:
         choosing = f"They are corrected for choosing it among a run's {expected.chosen_among} models."
     caption = (
@@ -155,7 +167,8 @@ def limits(saved: SavedModel) -> list[str]:
             points.append(
                 f"Where all groups by '{report.by}' must be served alike: it shows a gap between them."
             )
-    if record.imbalance in ("smote", "weights") and abs(record.base_rate - 0.5) > 0.05:
+    is_inflated = record.imbalance in ("smote", "weights") and not saved.model.recalibration
+    if is_inflated and abs(record.base_rate - 0.5) > 0.05:
         side = "high" if record.base_rate < 0.5 else "low"
         points.append(
             f"To read a probability as a student's real chance. It was trained on equal classes, while "
@@ -166,7 +179,8 @@ def limits(saved: SavedModel) -> list[str]:
             f"{saved.titles[n]}, {s.range_text}" for n, s in training.summaries.items() if s.kind != "level"
         ]
         if ranges:
-            points.append(f"Far outside the values that it was trained on: {'; '.join(ranges)}.")
+            some = f": {'; '.join(ranges)}" if len(ranges) <= _MOST_RANGES else ". A list marks such rows"
+            points.append(f"Far outside the values that it was trained on{some}.")
         if training.students < _FEW_STUDENTS:
             points.append(
                 f"Where small differences matter. It rests on {counted(training.students, 'student')}."

@@ -13,7 +13,7 @@ from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
 from fsmetrics.results.baselines import BaselineFacts, baseline_facts, baseline_table, gains_over_all_features
-from fsmetrics.results.recommendation.aims import ALL_ROUND
+from fsmetrics.results.recommendation.leaderboard import ALL_ROUND
 from fsmetrics.results.recommendation.sentences import in_turn, luck_of_lead, named
 from fsmetrics.results.recommendation.verdict import Verdict, verdict
 from fsmetrics.results.record import Titles

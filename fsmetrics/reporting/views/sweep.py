@@ -14,7 +14,8 @@ from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 
 SWEPT_RATES = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7)
-SWEEP_SETTINGS: dict[str, Any] = {"averaging": ("macro",), "repeats": 2}
+SWEEP_SETTINGS: dict[str, Any] = {"imbalance": "smote", "threshold": 0.5, "repeats": 2}
+"""The paper's protocol, whose effects a simulated class is there to show."""
 
 
 def sweep_view(runs: Sequence[Run], name: str) -> View:

@@ -82,8 +82,8 @@ def expected_view(decision: Decision) -> View:
         columns=["judged_by", "leaderboard_score", "expected_score", "low", "high"],
     )
     caption = (
-        "The best of many models looks better than it is, since it was picked partly for its luck. The expected "
-        "score takes that off: it picks again on resampled students, and scores the pick on those left out. "
+        "The best of many models looks better than it is. The expected score corrects for that: it chooses the "
+        "model on some students, and tests it on others. "
         "It holds for students like these, and not for another school or year."
     )
     return View("expected", "What to expect", f"The scores of {decision.title}.", None, table, caption)

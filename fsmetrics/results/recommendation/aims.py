@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.fairness import mean_gap
-from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.recommendation.leaderboard import ACCURATE, ALL_ROUND, Leaderboard
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import Measured, measured
-
-ALL_ROUND = "all-round"
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,14 @@ class Aim:
 
 
 AIMS = {
+    ACCURATE: Aim(
+        "Most accurate",
+        "Brier score",
+        ".3f",
+        "The Brier score is the mean squared gap between a probability and what happened, after recalibration.",
+        lambda board: board.brier,
+        is_offered=lambda recipe: recipe.settings.references,
+    ),
     ALL_ROUND: Aim(
         "All-round",
         "mean rank",

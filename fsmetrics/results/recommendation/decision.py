@@ -1,17 +1,30 @@
 """How a run ends: every aim's verdict, and one recommendation."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from fsmetrics.arrays import Ints
+from fsmetrics.engine.baselines import size_of_small
+from fsmetrics.errors import counted
 from fsmetrics.records import Document, plain_json
-from fsmetrics.results.recommendation.aims import aim_names, aim_of
-from fsmetrics.results.recommendation.rule import ExpectedScore, Recommendation, recommend
+from fsmetrics.results.recommendation.aims import AIMS, aim_names, aim_of
+from fsmetrics.results.recommendation.leaderboard import ACCURATE, ModelRow
+from fsmetrics.results.recommendation.rule import (
+    FEWEST_OF_A_CLASS,
+    ExpectedScore,
+    Recommendation,
+    recommend,
+    smallest_within,
+)
 from fsmetrics.results.recommendation.sentences import (
     NOTHING_BEATS_CHANCE,
+    caveats,
     expected_sentence,
     flaw_text,
+    in_turn,
+    metric_advice,
     reason,
     row_title,
     verdict_sentence,
@@ -19,6 +32,7 @@ from fsmetrics.results.recommendation.sentences import (
 from fsmetrics.results.recommendation.verdict import Verdict, Verdicts, verdicts_of
 from fsmetrics.results.run import CHOICE, Run
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
+from fsmetrics.results.uncertainty.spread import rarer_students
 
 
 @dataclass(frozen=True)
@@ -44,15 +58,41 @@ class Decision:
     def verdicts(self) -> dict[str, Verdict]:
         return {name: self.evidence.verdict(name) for name in aim_names(self.run.recipe)}
 
+    @cached_property
+    def small(self) -> ModelRow | None:
+        """The small model to offer beside the most accurate one."""
+        found = self.recommended
+        return smallest_within(self.evidence, found.row) if found and found.aim is AIMS[ACCURATE] else None
+
+    @property
+    def which_metric(self) -> str:
+        return metric_advice(self.verdict, self.recommended.row if self.recommended else None)
+
+    @property
+    def which_model(self) -> str:
+        if self.recommended is None:
+            return self.reason
+        if self.small is None:
+            return f"Recommended: {self.title}."
+        features, margin = counted(size_of_small(self.small.classifier), "feature"), self.evidence.margin
+        return f"Recommended: {self.title}. A small model of {features} comes within {margin:g} of its AUC."
+
     @property
     def title(self) -> str:
         return "No model" if self.recommended is None else row_title(self.run, self.recommended.row)
 
     @property
     def reason(self) -> str:
+        if (students := rarer_students(self.run)) < FEWEST_OF_A_CLASS:
+            return (
+                f"No model is recommended: the rarer class has {counted(students, 'tested student')}, and it takes "
+                f"{FEWEST_OF_A_CLASS} to judge one. Add more students, or choose a less rare outcome."
+            )
         if self.recommended is None:
             return NOTHING_BEATS_CHANCE
         text, asked = reason(self.run, self.recommended), aim_of(self.run, self.aim)
+        if self.aim != ACCURATE and self.recommended.aim is AIMS[ACCURATE]:
+            return f"No search beats chance, so this is the most accurate model. {text}"
         if asked.title != self.recommended.aim.title:
             return f"The {asked.quantity} is undefined for this run, so this is the all-round choice. {text}"
         return text
@@ -65,7 +105,18 @@ class Decision:
     def sentence(self) -> str:
         if self.recommended is None:
             return self.reason
-        return f"Recommended: {self.title}. {self.reason} {self.expectation}"
+        small = self.which_model.removeprefix(named := f"Recommended: {self.title}.").strip()
+        return in_turn(named, self.reason, caveats(self.recommended), self.expectation, small)
+
+    def _small_described(self) -> Document | None:
+        if self.small is None:
+            return None
+        figures = self.evidence.board.sizes.loc[self.evidence.board.rows.index(self.small)]
+        return {name: getattr(self.small, name) for name in (*CHOICE, "kind")} | {
+            "n_features": int(figures["n_features"]),
+            **{name: float(figures[name]) for name in ("auc", "brier")},
+            "features": json.loads(figures["features"]),
+        }
 
     def document(self) -> Document:
         """What `verdict.json` holds."""
@@ -86,6 +137,8 @@ class Decision:
                     for classifier in self.run.classifiers
                 },
                 "recommended": recommended,
+                "small": self._small_described(),
+                "which_metric": self.which_metric,
                 "expected": {name: item.score for name, item in self.expected.items()},
                 "expected_interval": {name: [item.low, item.high] for name, item in self.expected.items()},
                 "sentence": self.sentence,

@@ -1,5 +1,6 @@
 """A row for each selected model, and then for each baseline. Nothing is averaged over classifiers here."""
 
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -9,12 +10,15 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats
-from fsmetrics.results.baseline_models import Baseline, baseline_flags, baselines, stacked
+from fsmetrics.engine.baselines import size_of_small
+from fsmetrics.results.baseline_models import BASE_RATE, Baseline, baseline_flags, baselines, stacked
 from fsmetrics.results.run import CHOICE, Run
 from fsmetrics.results.uncertainty.spread import Measured, by_key, chance_limits, critical_value
 from fsmetrics.scoring.calibration import cal_of_each
+from fsmetrics.scoring.ranks import undefined_last
 
 BINS = 10
+ACCURATE, ALL_ROUND = "accurate", "all-round"
 
 
 def brier_parts(labels: Flags, probabilities: Floats) -> tuple[Floats, Floats]:
@@ -42,6 +46,10 @@ class ModelRow(NamedTuple):
         title = f"{run.titles[classifier]}, selected by {run.titles[metric]}"
         return cls(classifier, averaging, metric, "search", title)
 
+    @property
+    def is_reference(self) -> bool:
+        return self.kind in ("reference", "small")
+
 
 @dataclass(frozen=True)
 class Leaderboard:
@@ -67,6 +75,43 @@ class Leaderboard:
     @cached_property
     def is_choice(self) -> Flags:
         return np.array([row.kind == "search" for row in self.rows])
+
+    @cached_property
+    def is_reference(self) -> Flags:
+        return np.array([row.is_reference for row in self.rows])
+
+    @cached_property
+    def averaging(self) -> str:
+        """The one under which models are compared for use."""
+        return "macro" if "macro" in self.run.averagings else "micro"
+
+    @cached_property
+    def brier(self) -> Measured:
+        """Of the probabilities that a saved model would give."""
+        risks = self.run.arrays.risks, stacked(self.baselines, "risks")
+        return self._measured(_side_by_side(*map(self.run.brier, risks)), self._draws("brier"))
+
+    @cached_property
+    def skill(self) -> Floats:
+        """The share of the base-rate model's Brier score that each row saves."""
+        return (
+            1 - self.brier.values / self.brier.values[[row.classifier for row in self.rows].index(BASE_RATE)]
+        )
+
+    @property
+    def sizes(self) -> pd.DataFrame:
+        """The small models, as in `sizes.csv`. The index is each one's position in `rows`."""
+        own = [
+            n for n, row in enumerate(self.rows) if row.kind == "small" and row.averaging == self.averaging
+        ]
+        names = [self.rows[number].classifier for number in own]
+        table = pd.DataFrame({"n_features": list(map(size_of_small, names))}, own, dtype=np.int64)
+        scores = {"auc": self.auc.table("auc"), "brier": self.brier.table("brier")}
+        table = table.assign(**{name: figures[name].iloc[own] for name, figures in scores.items()})
+        for (name, figures), end in product(scores.items(), ("low", "high")):
+            table[f"{name}_{end}"] = figures[end].iloc[own] if end in figures else np.nan
+        usual = (self.run.record.references[name].usual for name in names)
+        return table.assign(features=[json.dumps(features, ensure_ascii=False) for features in usual])
 
     def of_choices(self, values: Floats, draws: Floats | None = None) -> Measured:
         """A quantity that the baselines lack. `values` has KEY's axes, and `draws` the draw in the repeat's place."""
@@ -112,7 +157,7 @@ class Leaderboard:
 
     @cached_property
     def overall_rank(self) -> Measured:
-        """The mean over the judges of a row's rank among all the rows, by its mean score."""
+        """The mean over the judges of a row's rank, by its mean score. Reference models take no row's place."""
         scores = self._scores.mean(axis=0, keepdims=True)
         repeats, draws = self._ranked(self._scores), self._score_draws
         if draws is not None:  # a judge that a draw leaves undefined keeps its verdict
@@ -122,7 +167,7 @@ class Leaderboard:
 
     @property
     def table(self) -> pd.DataFrame:
-        """Best all-round first. The index is each row's position in `rows`."""
+        """Best first, by the Brier score or else all-round. The index is each row's position in `rows`."""
         run = self.run
         both = run.arrays.probabilities, stacked(self.baselines, "probabilities")
         parts = zip(*(brier_parts(run.arrays.labels, models) for models in both), strict=True)
@@ -135,9 +180,12 @@ class Leaderboard:
             "reliability": reliability,
             "resolution": resolution,
             "overall_rank": self.overall_rank.values.round(12),
+            "brier_skill": self.skill.round(12),
         }
         table = pd.DataFrame(self.rows)[[*CHOICE, "kind"]]
-        return table.assign(**columns).sort_values("overall_rank", kind="stable")
+        by_skill = run.recipe.settings.aim == ACCURATE
+        order = "brier_skill" if by_skill else "overall_rank"
+        return table.assign(**columns).sort_values(order, ascending=not by_skill, kind="stable")
 
     @cached_property
     def _scores(self) -> Floats:
@@ -159,9 +207,11 @@ class Leaderboard:
 
     def _ranked(self, scores: Floats) -> Floats:
         merits = (self.run.by_judges(scores) * self.run.signs).swapaxes(1, 2).round(12)
-        table = pd.DataFrame(merits.reshape(-1, len(self.rows)))
-        ranks = table.rank(axis=1, ascending=False, na_option="bottom").to_numpy() - 1
-        return ranks.reshape(merits.shape).mean(axis=1)
+        merits = undefined_last(merits)
+        ranks = np.zeros(merits.shape)
+        for other in np.moveaxis(merits[..., ~self.is_reference, None], -2, 0):
+            ranks += (other > merits) + (other == merits) / 2
+        return (ranks - ~self.is_reference / 2).mean(axis=1)
 
     def _measured(
         self, repeats: Floats, draws: Floats | None, bounds: tuple[float, float] = (0, 1)
@@ -186,19 +236,22 @@ def _side_by_side(*arrays: Floats) -> Floats:
     return np.concatenate([array.reshape(len(array), -1, *array.shape[4:]) for array in arrays], axis=1)
 
 
-def left_out_of_best(board: Leaderboard, judge: str) -> Floats:
+def left_out_of_best(board: Leaderboard, judge: str, among: Flags | bool = True) -> Floats:
     """For each draw: the row that this judge likes best on the drawn students, scored on those left out."""
     merits = np.nan_to_num(board.score(judge).draws * board.run.metric(judge).sign, nan=-np.inf)  # type: ignore[operator]
-    scores = board.left_out_scores(judge)[np.arange(len(merits)), merits.argmax(axis=1)]
+    scores = board.left_out_scores(judge)[
+        np.arange(len(merits)), np.where(among, merits, -np.inf).argmax(axis=1)
+    ]
     return scores[np.isfinite(scores)]
 
 
-def beats_chance(board: Leaderboard) -> bool:
+def beats_chance(board: Leaderboard, among: Flags | bool = True) -> bool:
     """Whether the best row is above chance, once the luck of picking it is taken off."""
-    scores = left_out_of_best(board, board.run.outcome.quality)
-    if not len(scores) or np.isnan(board.auc.values).all():
+    scores = left_out_of_best(board, board.run.outcome.quality, among)
+    aucs = np.where(among, board.auc.values, np.nan)
+    if not len(scores) or np.isnan(aucs).all():
         return False
-    return bool(scores.mean() > chance_limits(board.run, board.auc)[np.nanargmax(board.auc.values)])
+    return bool(scores.mean() > chance_limits(board.run, board.auc)[np.nanargmax(aucs)])
 
 
 def rival_table(board: Leaderboard) -> pd.DataFrame:

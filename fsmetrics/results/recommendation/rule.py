@@ -6,14 +6,31 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.baselines import STEADIEST
 from fsmetrics.results.baseline_models import BASE_RATE
-from fsmetrics.results.recommendation.aims import ALL_ROUND, Aim, aim_of
-from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow, left_out_of_best
+from fsmetrics.results.recommendation.aims import Aim, aim_of
+from fsmetrics.results.recommendation.leaderboard import (
+    ACCURATE,
+    ALL_ROUND,
+    Leaderboard,
+    ModelRow,
+    beats_chance,
+    left_out_of_best,
+)
 from fsmetrics.results.recommendation.verdict import Verdict, Verdicts
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.spread import ROUNDING, chance_limits, critical_value, noise_between
+from fsmetrics.results.uncertainty.spread import (
+    ROUNDING,
+    chance_limits,
+    critical_value,
+    noise,
+    noise_between,
+    rarer_students,
+)
 
-Ground = Literal["leads", "fewest-features", "beats-the-searches"]
+Ground = Literal["leads", "fewest-features", "beats-the-searches", "steadiest", "beats-the-steadiest"]
+FEWEST_OF_A_CLASS = 10
+"""With fewer students of the rarer class, no model is recommended."""
 
 
 class ExpectedScore(NamedTuple):
@@ -44,6 +61,7 @@ class Recommendation:
     most_lost: float | None
     """The upper 95% limit of the AUC that it loses to any contender; None if there is no contender."""
     margin: float
+    skill: float
     runs_ahead: ModelRow | None
     """The best baseline or rival, if it is ahead of the leader by the aim but not clearly."""
 
@@ -69,15 +87,29 @@ class _Rule:
             self.aim, self.measure = aim_of(run, ALL_ROUND), board.overall_rank
         self.noise, self.auc_noise = noise_between(run, self.measure), noise_between(run, self.auc)
         self.limits, self.sizes = chance_limits(run, self.auc), board.n_features.values
-        self.choices = _preferring(board.is_choice, _in_good_standing(board, found))
-        self.others = ~board.is_choice & np.array([row.classifier != BASE_RATE for row in board.rows])
+        self.choices = _preferring(board.is_choice, self.needs_auc | _in_good_standing(board, found))
+        is_model = np.array([row.classifier != BASE_RATE for row in board.rows])
+        is_allowed = self.needs_auc & (self.sizes <= (run.recipe.settings.max_features or np.inf))
+        self.others = ~board.is_choice & is_model & (~board.is_reference | is_allowed)
+        self.is_small = np.array([row.kind == "small" for row in board.rows])
 
     def pick(self, values: Floats, aucs: Floats) -> _Pick:
+        """Whatever else speaks for a row, it gives way to one that is clearly better and ranks students as well."""
+        first, losses = self._first_pick(values, aucs), self.aim.sign * values
+        is_better = (losses[first.row] - losses > self.noise[first.row]) & (aucs >= aucs[first.row])
+        if self.needs_auc and len(better := np.flatnonzero(is_better & (self.choices | self.others))):
+            row = better[losses[better].argmin()]
+            return first._replace(row=row, ground="leads" if self.choices[row] else "beats-the-searches")
+        return first
+
+    def _first_pick(self, values: Floats, aucs: Floats) -> _Pick:
         losses, above = (self.aim.sign * values).round(12), aucs > self.limits
         choices, others = _preferring(self.choices, above), self.others & above
         if self.needs_auc:
-            best = int(np.where(choices, aucs, -np.inf).argmax())
-            sound = ~(aucs[best] - aucs > np.maximum(self.auc_noise[best], self.margin))
+            best = int(np.where(choices | others, aucs, -np.inf).argmax())
+            # The small models differ so little from size to size that noise would excuse the smallest.
+            allowed = np.where(self.is_small, self.margin, np.maximum(self.auc_noise[best], self.margin))
+            sound = ~(aucs[best] - aucs > allowed)
             choices, others = _preferring(choices, sound), others & sound
         order = np.lexsort((-aucs, self.sizes, losses))
         competing, rivals = order[choices[order]], order[others[order]]
@@ -101,6 +133,34 @@ class _Rule:
         return np.array([self.pick(*draw).row for draw in zip(values, self.auc.draws, strict=True)])
 
 
+class _AccurateRule(_Rule):
+    """Picking the top row mostly picks noise. So it starts from the steadiest model, and leaves it only on evidence."""
+
+    def __init__(self, evidence: Verdicts, found: Verdict) -> None:
+        super().__init__(evidence, ACCURATE, found)
+        board, rows = evidence.board, evidence.board.rows
+        is_alike = np.array([row.averaging == board.averaging for row in rows])
+        self.choices = _preferring(
+            self.choices & is_alike, np.array([row.metric == found.leader for row in rows])
+        )
+        cap = evidence.run.recipe.settings.max_features or np.inf
+        self.allowed = is_alike & (board.is_choice | self.others) & (self.sizes <= cap)
+        self.start = next(
+            (n for n in np.flatnonzero(self.allowed) if rows[n].classifier == STEADIEST),
+            np.flatnonzero(_preferring(self.allowed, self.is_small))[-1],
+        )
+        self.evidence = noise(evidence.run, self.measure, np.array([self.start]), 0.05 / self.allowed.sum())
+        self.may_leave = beats_chance(board)
+
+    def pick(self, values: Floats, aucs: Floats) -> _Pick:
+        above, searches = aucs > self.limits, np.flatnonzero(self.choices)
+        facts = searches[values[searches].argmin()], searches, searches[:0], searches[:0]
+        leads = values[self.start] - values - (self.evidence if above[self.start] else 0)
+        if self.may_leave and len(better := np.flatnonzero(self.allowed & above & (leads > 0))):
+            return _Pick(better[leads[better].argmax()], "beats-the-steadiest", *facts)
+        return _Pick(int(self.start), "steadiest", *facts)
+
+
 def _preferring(rows: Flags, wanted: Flags) -> Flags:
     return rows & wanted if (rows & wanted).any() else rows
 
@@ -116,14 +176,21 @@ def recommend(evidence: Verdicts, aim: str) -> tuple[Recommendation | None, dict
 
     The last part holds the row that each of the bootstrap's draws would recommend.
     """
-    rule, board = _Rule(evidence, aim, evidence.verdict(aim)), evidence.board
+    board, run = evidence.board, evidence.run
+    # Where no search found anything, the aims have nothing to choose among, but a reference model may still serve.
+    by_accuracy = run.record.references and (aim == ACCURATE or not evidence.beats_chance)
+    found = evidence.verdict(ACCURATE if by_accuracy else aim)
+    rule = _AccurateRule(evidence, found) if by_accuracy else _Rule(evidence, aim, found)
     values, aucs = rule.measure.values, rule.auc.values
     pick, picks = rule.pick(values, aucs), rule.picks_of_draws()
     expected = {
         judge: _expected(board, judge, pick.row, board.left_out_scores(judge)[np.arange(len(picks)), picks])
         for judge in evidence.run.reported
     }
-    if not evidence.beats_chance:
+    is_useful = evidence.beats_chance
+    if by_accuracy:
+        is_useful = aucs[pick.row] > rule.limits[pick.row] and board.skill[pick.row] > 0
+    if not is_useful or rarer_students(run) < FEWEST_OF_A_CLASS:
         return None, expected, picks
     others = pick.contenders[pick.contenders != pick.row]
     lost = (aucs - aucs[pick.row] + rule.auc_noise[pick.row])[others]
@@ -141,9 +208,18 @@ def recommend(evidence: Verdicts, aim: str) -> tuple[Recommendation | None, dict
         choices=int(board.is_choice.sum()),
         most_lost=max(0.0, float(lost.max())) if len(lost) and np.isfinite(lost).all() else None,
         margin=evidence.margin,
+        skill=float(board.skill[pick.row]),
         runs_ahead=board.rows[pick.ahead[0]] if len(pick.ahead) and board.is_choice[pick.row] else None,
     )
     return recommended, expected, picks
+
+
+def smallest_within(evidence: Verdicts, row: ModelRow) -> ModelRow | None:
+    """The least size that comes within the margin of this row's AUC, if it is smaller than this row."""
+    board, own = evidence.board, evidence.board.rows.index(row)
+    aucs, sizes, limits = board.auc.values, board.n_features.values, chance_limits(evidence.run, board.auc)
+    suits = (aucs >= aucs[own] - evidence.margin) & (aucs > limits) & (board.skill > 0) & (sizes < sizes[own])
+    return next((board.rows[number] for number in board.sizes.index if suits[number]), None)
 
 
 def expected_of_choice(run: Run, classifier: str, averaging: str, metric: str) -> dict[str, ExpectedScore]:

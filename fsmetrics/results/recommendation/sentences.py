@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from fsmetrics.errors import counted, joined
-from fsmetrics.results.recommendation.aims import AIMS, ALL_ROUND
-from fsmetrics.results.recommendation.leaderboard import ModelRow
+from fsmetrics.results.recommendation.aims import AIMS
+from fsmetrics.results.recommendation.leaderboard import ACCURATE, ALL_ROUND, ModelRow
 from fsmetrics.results.recommendation.rule import ExpectedScore, Recommendation
 from fsmetrics.results.recommendation.verdict import Flaw, Verdict
 from fsmetrics.results.record import Titles
@@ -157,39 +157,65 @@ def in_brief(found: Verdict) -> str:
 
 
 def row_title(run: Run, row: ModelRow) -> str:
-    return row.title + (f" ({row.averaging})" if len(run.averagings) > 1 else "")
+    return row.title + (f" ({row.averaging})" if len(run.averagings) > 1 and not row.is_reference else "")
 
 
 def reason(run: Run, found: Recommendation) -> str:
-    aim, leader = found.aim, row_title(run, found.leader)
-    value, leader_value = (f" ({number:{aim.number_format}})" for number in (found.value, found.leader_value))
-    best = f"{aim.best}{leader_value}"
-    if aim is AIMS[ALL_ROUND]:
-        best, value = "the best average place over the judges", ""
-    pool = f"the {found.choices} choices"
-    if found.competing < found.choices:
-        pool = f"the {found.competing} choices still in the running, of {found.choices}"
+    """The aim's own figure comes first."""
+    aim, leader = (
+        found.aim,
+        f"{row_title(run, found.leader)} ({found.leader_value:{found.aim.number_format}})",
+    )
+    quantity = "average place over the evaluation metrics" if aim is AIMS[ALL_ROUND] else aim.quantity
+    figure = f"Its {quantity} is {found.value:{aim.number_format}}"
+    if aim is AIMS[ACCURATE]:
+        is_usual = found.ground == "steadiest"
+        others = (
+            "No other model is clearly better" if is_usual else "It does better here than the usual choice"
+        )
+        return f"{figure}, which is {found.skill:.0%} below that of giving everyone the base rate. {others}."
     if found.ground == "beats-the-searches":
-        return f"Selecting features did not pay: it does clearly better{value} than the best selection, {leader}."
+        unpaid = " Selecting features did not pay." * (found.n_features >= len(run.features))
+        return f"{figure}, which is better than the best search: {leader}.{unpaid}"
     if found.ground == "fewest-features":
         form = ".1f" if found.leader_features - found.n_features >= 0.1 else ".2f"
-        text = (
-            f"It is as good as the leading choice, {leader}, within {found.margin:g} of AUC, and keeps fewer features "
+        return (
+            f"{figure}, not significantly different from the best: {leader}. It keeps fewer features "
             f"({found.n_features:{form}} against {found.leader_features:{form}})."
         )
-    elif found.competing == 1:
-        text = f"It is the only choice{'' if found.choices == 1 else f' still in the running, of {found.choices}'}."
-    elif found.tied:
-        text = f"It ties with {counted(found.tied, 'other')} for {best}, among {pool}."
-    else:
-        text = f"It has {best}, among {pool}."
-    if found.most_lost is not None and found.most_lost < 5e-4:
-        text += " It loses no AUC to another contender."
-    elif found.most_lost is not None:
-        text += f" It may lose up to {found.most_lost:.3f} of AUC to another contender."
-    if found.runs_ahead is not None:
-        text += f" {found.runs_ahead.title} is ahead for this aim, but not clearly."
-    return text
+    if found.competing == 1:
+        return f"{figure}. No other search competes."
+    ties = f", tied with {counted(found.tied, 'other')}" * bool(found.tied)
+    return (
+        f"{figure}, the {'lowest' if aim.lower_is_better else 'highest'} of {found.competing} searches{ties}."
+    )
+
+
+def caveats(found: Recommendation) -> str:
+    lost = found.most_lost is not None and found.most_lost >= 5e-4
+    return in_turn(
+        f"It may lose up to {found.most_lost:.3f} of AUC to a model that is not significantly worse."
+        if lost
+        else "",
+        f"{found.runs_ahead.title} is ahead for this aim, but not clearly." if found.runs_ahead else "",
+    )
+
+
+def metric_advice(found: Verdict, recommended: ModelRow | None) -> str:
+    """One line that can stand beside the recommended model."""
+    if found.leader is None or found.case in ("undefined", "one-metric", "chance"):
+        return headline(found)
+    titles, best = found.titles, (found.leader, *found.contenders)
+    avoided = list(dict.fromkeys([*found.ruled_out, *found.behind]))
+    if recommended and recommended.kind == "search" and recommended.metric not in best:
+        return (
+            f"The best metric depends on the model. The recommended one is selected by {titles[recommended.metric]}, "
+            f"while {titles[found.leader]} does best on average."
+        )
+    advice = f"When you select features, select by {joined(titles.of(best), 'or')}."
+    if len(best) > _MOST_NAMED:
+        advice = f"{len(best)} of the {len(found.aucs)} metrics are not significantly different for selecting features."
+    return in_turn(advice, f"Avoid {joined(titles.of(avoided))}." if 0 < len(avoided) <= _MOST_NAMED else "")
 
 
 def expected_sentence(expected: Mapping[str, ExpectedScore], aim: str, titles: Titles) -> str:

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from fsmetrics.arrays import Flags, Ints
-from fsmetrics.results.recommendation.aims import ALL_ROUND, Aim, aim_of
-from fsmetrics.results.recommendation.leaderboard import Leaderboard, beats_chance
+from fsmetrics.results.recommendation.aims import Aim, aim_of
+from fsmetrics.results.recommendation.leaderboard import ALL_ROUND, Leaderboard, beats_chance
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.subsets import by_classifier
@@ -104,7 +104,7 @@ class Verdicts:
     def __init__(self, run: Run, margin: float | None = None, may_beat_chance: bool = True) -> None:
         self.run, self.board = run, Leaderboard(run)
         self.margin = run.recipe.settings.margin if margin is None else margin
-        self.beats_chance = may_beat_chance and beats_chance(self.board)
+        self.beats_chance = may_beat_chance and beats_chance(self.board, ~self.board.is_reference)
         self.auc = measured_score(run, run.outcome.quality)
         self.ruled_out = self._flaws()
         self._given: dict[str, Verdict] = {}

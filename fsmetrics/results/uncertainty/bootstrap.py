@@ -28,12 +28,12 @@ def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share:
         baselines(run),
         student_draws(run.arrays.students, run.recipe.settings.seed),
     )
-    searches = _Models.of(run, arrays.probabilities, run.predicted)
-    unsearched = _Models.of(run, stacked(others, "probabilities"), baseline_flags(run, others))
-    count = draw_count(arrays.probabilities.size)
-    at_once = max(
-        1, min(_ROWS_AT_ONCE // len(arrays.labels), _PREDICTIONS_AT_ONCE // arrays.probabilities.size)
+    searches = _Models.of(run, arrays.probabilities, arrays.risks, run.predicted)
+    unsearched = _Models.of(
+        run, stacked(others, "probabilities"), stacked(others, "risks"), baseline_flags(run, others)
     )
+    count = draw_count(arrays.probabilities.size)
+    at_once = max(1, min(_ROWS_AT_ONCE // len(arrays.labels), _PREDICTIONS_AT_ONCE // _predictions_in(run)))
     batches = []
     for done in range(0, count, at_once):
         report(done / count)
@@ -54,7 +54,11 @@ def draw_count(predictions: int) -> int:
 
 def is_quick(run: Run) -> bool:
     """Whether its bootstrap is over in less time than a page takes to draw."""
-    return run.arrays.probabilities.size * DRAWS <= _FEW_PREDICTIONS
+    return _predictions_in(run) * DRAWS <= _FEW_PREDICTIONS
+
+
+def _predictions_in(run: Run) -> int:
+    return run.arrays.probabilities.size + run.arrays.unsearched_probabilities.size
 
 
 def _mean_ranks(run: Run, scores: Floats) -> Floats:
@@ -69,13 +73,14 @@ class _Models:
 
     run: Run
     probabilities: Floats
+    risks: Floats
     predicted: Flags
     calibration: CalOfMany
 
     @classmethod
-    def of(cls, run: Run, probabilities: Floats, predicted: Flags) -> "_Models":
+    def of(cls, run: Run, probabilities: Floats, risks: Floats, predicted: Flags) -> "_Models":
         calibration = CalOfMany(run.arrays.labels, probabilities, run.recipe.settings.window)
-        return cls(run, probabilities, predicted, calibration)
+        return cls(run, probabilities, risks, predicted, calibration)
 
     def answers(self, copies: Ints) -> dict[str, Floats]:
         """By draw and KEY. `copies` is draws by rows: how often each row was drawn."""
@@ -91,6 +96,7 @@ class _Models:
         return {
             "score": drawn,
             "left_out_score": left_out,
+            "brier": np.moveaxis(run.brier(self.risks, weights), -1, 0),
             "cal": np.array([self.calibration.of(draw) for draw in copies]),
             "predicted_rate": np.moveaxis(rates, -1, 0),
             "rate_gap": np.moveaxis(np.abs(rates - arrays.labels @ weights / rows), -1, 0),

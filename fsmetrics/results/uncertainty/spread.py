@@ -122,8 +122,7 @@ def critical_value(run: Run, measure: Measured | None = None, tail: float = 0.02
     if measure is not None and measure.folds is not None:
         units = measure.folds.shape[0] * measure.folds.shape[1]
     else:
-        labels, students = run.arrays.labels, run.arrays.students
-        units = min(np.count_nonzero(np.bincount(students[side])) for side in (labels, ~labels))
+        units = rarer_students(run)
     return float(stdtrit(max(1, units - 1), 1 - tail))
 
 
@@ -161,3 +160,9 @@ def chance_limits(run: Run, auc: Measured) -> Floats:
     return run.outcome.chance + critical_value(run, tail=0.05) * np.sqrt(
         (2 if run.fold_count > 1 else 1) * variances
     )
+
+
+def rarer_students(run: Run) -> int:
+    """How many tested students the rarer class has."""
+    labels, students = run.arrays.labels, run.arrays.students
+    return int(min(np.count_nonzero(np.bincount(students[side])) for side in (labels, ~labels)))

@@ -1,0 +1,175 @@
+"""Fit the reference models of one training set. They are never resampled, so their probabilities are risks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fsmetrics.arrays import Floats
+from fsmetrics.engine.baselines import LASSO, REFERENCES, size_of_small
+from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.engine.models.portable import FOREST, MIXTURE, Parameters, curve_terms
+from fsmetrics.engine.models.ridge import projections, tuned_ridge
+from fsmetrics.engine.search.candidates import screened
+from fsmetrics.engine.search.protocol import SearchSpace
+from fsmetrics.kernels.split import Scaling
+from fsmetrics.special import expit
+
+STUDY_TREES, FINAL_TREES = 100, 300
+LEAF_ROWS, MOST_TREE_ROWS = 5, 5_000
+_CLIPPED_SHARE = 0.02
+_KNOTS = (0.25, 0.5, 0.75)
+_BEND_SCALINGS = (0.6, 1.8)
+_LASSO_STEPS = np.geomspace(1.3, 100, 9)
+"""Multiples of the largest C that keeps no feature."""
+
+
+class Reference(NamedTuple):
+    columns: list[int]
+    """A small model's are in the order chosen."""
+    parameters: Parameters
+    """For `MIXTURE`, of those columns alone."""
+
+
+@dataclass(frozen=True)
+class ReferenceFits:
+    """Each part is fitted once, when a model first needs it."""
+
+    training: TrainingSet
+    space: SearchSpace
+    trees: int
+
+    @classmethod
+    def of(cls, training: TrainingSet, screen: int | None, trees: int) -> "ReferenceFits":
+        return cls(training, screened(training.space, training.matrix, training.labels, screen), trees)
+
+    def model(self, name: str) -> Reference:
+        if size := size_of_small(name):
+            return self._small(size)
+        if name == "lasso":
+            return self._lasso()
+        shares = REFERENCES[name].shares
+        parameters: dict[str, np.ndarray] = {}
+        for part in shares:
+            parameters |= getattr(self, f"_{part}") | {f"{part}_share": np.array(shares[part])}
+        return Reference(self._offered, parameters)
+
+    def probabilities(self, model: Reference, matrix: Floats) -> Floats:
+        rows = np.column_stack(
+            [self.scaling.apply(matrix)[:, model.columns], np.isnan(matrix[:, model.columns])]
+        )
+        return MIXTURE.predict(model.parameters, rows)
+
+    @cached_property
+    def scaling(self) -> Scaling:
+        return Scaling.learn(self.training.matrix)
+
+    @cached_property
+    def _blocks(self) -> list[tuple[int, ...]]:
+        return [block for number, block in enumerate(self.space.blocks) if number not in self.space.withheld]
+
+    @cached_property
+    def _offered(self) -> list[int]:
+        return sorted([*self.space.forced, *(column for block in self._blocks for column in block)])
+
+    @cached_property
+    def _rows(self) -> Floats:
+        return self.scaling.apply(self.training.matrix)[:, self._offered]
+
+    @cached_property
+    def _is_yes_no(self) -> np.ndarray:
+        return ((self._rows == self._rows.min(axis=0)) | (self._rows == self._rows.max(axis=0))).all(axis=0)
+
+    @cached_property
+    def _scalings(self) -> Floats:
+        """Standardising blows up a rare yes, about which least is known. This takes most of that back."""
+        return np.where(self._is_yes_no, (2 / np.ptp(self._rows, axis=0).clip(min=2)) ** 0.7, 1)
+
+    def _tuned(self, rows: Floats, *scalings: Floats) -> Floats:
+        return tuned_ridge(rows, self.training.labels, self.training.inner_folds, scalings)
+
+    @cached_property
+    def _line(self) -> Parameters:
+        return {"line": self._tuned(self._rows, self._scalings)}
+
+    @cached_property
+    def _curves(self) -> Parameters:
+        """A broken line for each number, flat beyond its extremes, and a step for a missing one."""
+        rows, gaps = self._rows, np.isnan(self.training.matrix[:, self._offered])
+        low, high = np.quantile(rows, [_CLIPPED_SHARE, 1 - _CLIPPED_SHARE], axis=0)
+        is_whole = self._is_yes_no | (low == high)
+        low, high = np.where(is_whole, rows.min(axis=0), low), np.where(is_whole, rows.max(axis=0), high)
+        knots = np.quantile(rows, _KNOTS, axis=0)
+        places, bent = np.nonzero(
+            (knots > low) & (knots < high) & (np.diff(knots, axis=0, prepend=-np.inf) > 0)
+        )
+        shape = {"low": low, "high": high, "knots": knots[places, bent], "bent": bent}
+        shape["gapped"] = np.flatnonzero(gaps.any(axis=0))
+        terms = curve_terms(shape, rows, gaps)
+        means, count = terms.mean(axis=0), rows.shape[1]
+        terms, bends = terms - means, slice(count, count + len(bent))
+        spreads = terms[:, :count].std(axis=0).clip(min=1e-9)
+        # A bend is fitted without its straight part, so that its penalty is for bending alone.
+        straight = (terms[:, bends] * terms[:, bent]).mean(axis=0) / spreads[bent] ** 2
+        terms[:, bends] -= straight * terms[:, bent]
+        scalings = [
+            np.r_[self._scalings / spreads, bend / spreads[bent], np.full(len(shape["gapped"]), 2)]
+            for bend in _BEND_SCALINGS
+        ]
+        # A second fit penalises less what the first found strong, which suits a table with few strong features.
+        strength = np.abs(self._tuned(terms, *scalings)[1:]) / np.mean(scalings, axis=0)
+        boost = (strength / (np.sqrt(np.mean(strength**2)) + 1e-12) + 0.3) ** 0.4
+        weights = self._tuned(terms, *(scaling * boost for scaling in scalings))
+        np.subtract.at(weights, 1 + bent, weights[1:][bends] * straight)
+        weights[0] -= means @ weights[1:]
+        return shape | {"curves": weights}
+
+    @cached_property
+    def _forest(self) -> Parameters:
+        from sklearn.ensemble import RandomForestClassifier  # slow to import
+
+        forest = RandomForestClassifier(
+            self.trees,
+            min_samples_leaf=LEAF_ROWS,
+            max_samples=min(len(self._rows), MOST_TREE_ROWS),
+            random_state=self.training.seed,
+        )
+        return FOREST.export(forest.fit(self._rows, self.training.labels))
+
+    def _lasso(self) -> Reference:
+        rows, labels, losses = self._rows, self.training.labels, []
+        strengths = _LASSO_STEPS / max(1e-9, np.abs((labels - labels.mean()) @ rows).max())
+        for strength in strengths:
+            margins = np.empty(len(labels))
+            for test in self.training.inner_tests():
+                fit = LASSO({"C": strength / (1 - test.mean())}, 0).fit(rows[~test], labels[~test])
+                margins[test] = rows[test] @ fit.coef_[0] + fit.intercept_
+            losses.append((np.logaddexp(0, margins) - labels * margins).sum())
+            if len(losses) - np.argmin(losses) > 2:
+                break
+        fit = LASSO({"C": strengths[np.argmin(losses)]}, 0).fit(rows, labels)
+        kept = np.flatnonzero(fit.coef_[0]) if fit.coef_.any() else np.array([0])
+        return self._linear(kept.tolist(), np.r_[fit.intercept_, fit.coef_[0, kept]])
+
+    def _small(self, size: int) -> Reference:
+        """The largest model on the path that has at most this many features, or else its first."""
+        path, steps = self._path
+        while (not path or len(path[-1][0]) < size) and (step := next(steps, None)):
+            path.append(step)
+        return self._linear(*next((step for step in reversed(path) if len(step[0]) <= size), path[0]))
+
+    @cached_property
+    def _path(self) -> tuple[list[tuple[list[int], Floats]], Iterator[tuple[list[int], Floats]]]:
+        """The projections of the ridge so far, and the rest."""
+        line, place = self._line["line"], {column: number for number, column in enumerate(self._offered)}
+        forced, *blocks = (
+            [place[column] for column in block] for block in (self.space.forced, *self._blocks)
+        )
+        return [], projections(self._rows, expit(line[0] + self._rows @ line[1:]), forced, blocks)
+
+    def _linear(self, places: list[int], weights: Floats) -> Reference:
+        return Reference(
+            [self._offered[place] for place in places], {"line": weights, "line_share": np.array(1.0)}
+        )

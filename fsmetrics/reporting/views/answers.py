@@ -1,0 +1,99 @@
+"""The two answers of a run: which metric to select by, and which model to use."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fsmetrics.engine.baselines import STEADIEST
+from fsmetrics.errors import counted
+from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, plain, scatter
+from fsmetrics.reporting.views.verdict import verdict_view
+from fsmetrics.reporting.views.view import View
+from fsmetrics.results.recommendation.decision import Decision
+from fsmetrics.results.recommendation.leaderboard import ModelRow
+from fsmetrics.results.recommendation.sentences import RULE, caveats, in_turn, qualifications, row_title
+
+_PALE_ACCENT = "rgba(43, 135, 200, 0.15)"
+SCORES_EXPLAINED = (
+    "AUC is how often a model ranks a positive row above a negative one: 0.5 is a coin toss, and 1 is perfect. "
+    "Brier skill is the share of squared error that it saves over giving everyone the base rate."
+)
+
+
+def which_metric_view(decision: Decision) -> View:
+    view = verdict_view(decision.verdict, decision.aim)
+    caption = in_turn(qualifications(decision.verdict), decision.verdict.aim.meaning, RULE)
+    return replace(view, title="Which metric?", sentence=decision.which_metric, caption=caption)
+
+
+def offered_models(decision: Decision) -> dict[str, ModelRow]:
+    """By what each is for."""
+    if (found := decision.recommended) is None:
+        return {}
+    return {found.aim.title: found.row} | ({"Small": decision.small} if decision.small else {})
+
+
+def which_model_view(decision: Decision) -> View:
+    board, offered = decision.evidence.board, offered_models(decision)
+    places = [board.rows.index(row) for row in offered.values()]
+    table = pd.DataFrame(
+        {
+            "choice": list(offered),
+            "model": [row_title(decision.run, row) for row in offered.values()],
+            "n_features": board.n_features.values[places],
+            "auc": board.auc.values[places],
+            "brier_skill": board.skill[places],
+        }
+    )
+    if not decision.run.record.references:
+        table = table.drop(columns="brier_skill")
+    found = decision.recommended
+    caption = (
+        in_turn(decision.reason, caveats(found), decision.expectation, SCORES_EXPLAINED) if found else ""
+    )
+    return View("which-model", "Which model?", decision.which_model, None, table, caption)
+
+
+def sizes_view(decision: Decision) -> View:
+    """For a run with small models."""
+    board, run = decision.evidence.board, decision.run
+    table, aucs, sizes = board.sizes, board.auc.values, board.n_features.values
+    names = [", ".join(plain(name, 24) for name in json.loads(usual)) for usual in table["features"]]
+    x, band = table["n_features"], {"fill": "toself", "fillcolor": _PALE_ACCENT, "line": {"width": 0}}
+    searches = [
+        n for n, row in enumerate(board.rows) if row.kind == "search" and row.averaging == board.averaging
+    ]
+    hover = {"hovertemplate": "%{text}<br>AUC %{y:.3f}<extra></extra>"}
+    traces = [
+        scatter("lines", np.r_[x, x[::-1]], np.r_[table["auc_high"], table["auc_low"][::-1]], **band)
+        | {"hoverinfo": "skip", "showlegend": False},
+        scatter("markers", sizes[searches], aucs[searches], name="Searches", **hover)
+        | {"text": [plain(board.rows[n].title, 80) for n in searches], "marker": {"color": GREY, "size": 8}},
+        scatter(
+            "lines+markers", x, table["auc"], name="Small models", text=names, line={"color": ACCENT}, **hover
+        ),
+    ]
+    whole = next(n for n, row in enumerate(board.rows) if row[:2] == (STEADIEST, board.averaging))
+    ends = [1, max(x.max(), sizes[searches].max())]
+    line = {"color": GREY, "dash": "dash", "width": 1.5}
+    traces.append(scatter("lines", ends, [aucs[whole]] * 2, name="Blend of all", line=line, hoverinfo="skip"))
+    across = axis("Number of features", **{"dtick": 1} if ends[1] <= 15 else {})
+    chart = figure(traces, 380, xaxis=across, yaxis=axis("AUC", showgrid=True))
+    last = table.iloc[-1]
+    sentence = (
+        f"AUC is {table['auc'].iloc[0]:.3f} with {counted(x.iloc[0], 'feature')}"
+        + f", {last['auc']:.3f} with {last['n_features']}," * (len(table) > 1)
+        + f" and {aucs[whole]:.3f} for the blend of all {len(run.features)}."
+    )
+    caption = (
+        "A small model is the logistic regression of that size that comes closest to the ridge's predictions. Its "
+        "features are chosen again in each training set. The band is a 95% confidence interval."
+    )
+    table = table.assign(features=[", ".join(json.loads(usual)) for usual in table["features"]])
+    return View("sizes", "Score against size", sentence, chart, table.reset_index(drop=True), caption)
+
+
+def size_views(decision: Decision | None) -> list[View]:
+    return [sizes_view(decision)] if decision and len(decision.evidence.board.sizes) else []
