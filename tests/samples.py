@@ -1,9 +1,12 @@
 """Small data sets and studies that many tests share."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 
 from fsmetrics import compare_metrics, read_table
+from fsmetrics.recipe.options import make_recipe
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.tables.options import Roles
@@ -52,9 +55,18 @@ def study_data(frame, roles=None):
     return read_data(spec_of(roles), loading(frame))
 
 
-def quick_run(table=None, **options):
+def quick_run(table=None, references=False, **options):
+    """Under the paper's protocol. Reference models take most of a small study's time, so they must be asked for."""
     defaults = {"label": "passed", "student": "student", "classifiers": ["nb"], "repeats": 1, "jobs": 1}
-    return compare_metrics(small_class() if table is None else table, **defaults | options)
+
+    def recipe_of(*given):
+        recipe = make_recipe(*given)
+        return recipe.with_settings(references=references)
+
+    if not references:
+        defaults |= {"imbalance": "smote", "averaging": "macro,micro", "aim": "all-round"}
+    with patch("fsmetrics.api.studies.make_recipe", recipe_of):
+        return compare_metrics(small_class() if table is None else table, **defaults | options)
 
 
 def assert_same_results(first, second):

@@ -10,7 +10,7 @@ import numpy as np
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.baselines import LASSO, REFERENCES, size_of_small
 from fsmetrics.engine.cv.inner import TrainingSet
-from fsmetrics.engine.models.portable import FOREST, MIXTURE, Parameters, curve_terms
+from fsmetrics.engine.models.portable import MIXTURE, Parameters, curve_terms, export_trees
 from fsmetrics.engine.models.ridge import projections, tuned_ridge
 from fsmetrics.engine.search.candidates import screened
 from fsmetrics.engine.search.protocol import SearchSpace
@@ -128,15 +128,23 @@ class ReferenceFits:
 
     @cached_property
     def _forest(self) -> Parameters:
-        from sklearn.ensemble import RandomForestClassifier  # slow to import
+        """Tree by tree, since scikit-learn's forest spends most of a small table's time on checking its input.
 
-        forest = RandomForestClassifier(
-            self.trees,
-            min_samples_leaf=LEAF_ROWS,
-            max_samples=min(len(self._rows), MOST_TREE_ROWS),
-            random_state=self.training.seed,
-        )
-        return FOREST.export(forest.fit(self._rows, self.training.labels))
+        On labels of 0 and 1, squared error splits as Gini does.
+        """
+        from sklearn import config_context  # slow to import
+        from sklearn.tree import DecisionTreeRegressor
+
+        rows, labels = np.asfortranarray(self._rows, np.float32), self.training.labels.astype(np.float64)
+        random, trees = np.random.RandomState(self.training.seed), []
+        tree = DecisionTreeRegressor(min_samples_leaf=LEAF_ROWS, max_features="sqrt", random_state=random)
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            for _ in range(self.trees):
+                drawn, copies = np.unique(
+                    random.randint(len(rows), size=min(len(rows), MOST_TREE_ROWS)), return_counts=True
+                )
+                trees.append(tree.fit(rows[drawn], labels[drawn], 1.0 * copies, check_input=False).tree_)
+        return {**export_trees(trees), "probability": np.concatenate([tree.value[:, 0, 0] for tree in trees])}
 
     def _lasso(self) -> Reference:
         rows, labels, losses = self._rows, self.training.labels, []

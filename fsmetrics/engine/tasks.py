@@ -163,7 +163,7 @@ def _references(task: Task, report: ReportShare) -> Iterator[SearchResult]:
 
 def warm_up_for(task: Task) -> None:
     if task.classifier == OF_REFERENCES.name:
-        import_module("sklearn.ensemble")
+        import_module("sklearn.tree")
     elif isinstance(task.classifier, str):
         is_tall = bool(np.bincount(task.training.labels).min() > FEW_ROWS)
         if task.settings.backend == "compiled" and task.classifier in Settings.classifiers:

@@ -72,7 +72,7 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
 def _reference_seconds(rows: int, features: int) -> float:
     """The ridge's and the splines' Newton steps, and the forest."""
     newton = 3e-8 * max(rows, features) * min(rows, 2 * features) ** 2 + 4e-6 * rows * features
-    return 0.25 + newton + 2.5e-5 * min(rows, MOST_TREE_ROWS) * features**0.5
+    return 0.1 + newton + 2.5e-5 * min(rows, MOST_TREE_ROWS) * features**0.5
 
 
 def _distinct_paths(live: Floats, sizes: Ints, rows: int) -> Floats:

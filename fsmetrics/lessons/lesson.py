@@ -62,6 +62,5 @@ def lesson_settings(
     classifiers: tuple[str, ...], metrics: tuple[str, ...], averaging: tuple[str, ...], **more: Any
 ) -> Settings:
     """Unless told otherwise, under the paper's SMOTE and threshold."""
-    return of_metrics_alone(
-        Settings(classifiers, metrics, **PAPER_PROTOCOL | {"averaging": averaging} | more)
-    )
+    given: dict[str, Any] = {**PAPER_PROTOCOL, "averaging": averaging, **more}
+    return of_metrics_alone(Settings(classifiers, metrics, **given))
