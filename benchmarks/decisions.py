@@ -3,32 +3,34 @@
     python -m benchmarks.decisions [DATA_SETS]
 
 Each class has 400 students and 10 features, and is studied with naive Bayes and logistic regression. The truth is
-what the same models do for 10,000 more students of the same kind. Everything is seeded, and runs in this process.
+what the same models do for 10,000 more students of the same kind. Everything is seeded.
 """
 
 import sys
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from multiprocessing import Pool
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends import make_fitter
+from fsmetrics.engine.baselines import OF_REFERENCES
 from fsmetrics.engine.cv.study import Study, whole_fold
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.tasks import Search, make_task, run_task
+from fsmetrics.engine.tasks import Search, make_task, reference_search, run_task
 from fsmetrics.kernels.split import Split
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.outer_scores import judged, ranked
+from fsmetrics.results.outer_scores import flags_by_fold, judged, ranked
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import measured, measured_score, noise
 from fsmetrics.scoring.calibration import cal_of_each
-from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.tables.dataset import Dataset, make_dataset
 from fsmetrics.tables.features import feature_matrix
@@ -78,7 +80,6 @@ class Trial:
     def run(self) -> Run:
         settings = Settings(
             metrics=self.metrics,
-            averaging=("macro",),
             seed=self.seed,
             repeats=REPEATS[self.seed % len(REPEATS)],
         )
@@ -91,8 +92,10 @@ class Trial:
         settings, fresh, selects = self.run.recipe.settings, self.tables[1], row.kind == "search"
         fold = whole_fold(self.dataset, settings)
         arrays = fold.arrays()[0], feature_matrix(fresh, fold.candidates.features)
-        search = Search(0, row.metric if selects else "auc", row.averaging, selects)
-        task = make_task(arrays, settings, row.classifier, [search])
+        search, name = Search(0, row.metric if selects else "auc", row.averaging, selects), row.classifier
+        if row.is_reference:
+            search, name = reference_search(name), OF_REFERENCES.name
+        task = make_task(arrays, settings, name, [search])
         return roc_auc_score(fresh["label"], run_task(task, lambda share: None).results[0].probabilities)
 
     @cached_property
@@ -104,14 +107,15 @@ class Trial:
         judges = [run.metric(name) for name in run.scored]
         for rows in np.arange(self.fresh_students).reshape(-1, self.students):
             own = probabilities[..., rows]
-            scores = judged(labels[rows], own, decide(own, 0.5), folds, run.averagings, judges)
+            flags = flags_by_fold(own, run.arrays.thresholds, folds)
+            scores = judged(labels[rows], own, flags, folds, run.averagings, judges)
             found.append(
                 [
                     scores[..., run.scored.index("auc")],
                     ranked(run.by_judges(scores), run.signs).mean(axis=-1),
                     cal_of_each(labels[rows], own, run.recipe.settings.window),
-                    decide(own, 0.5).mean(axis=-1),
-                    np.abs(decide(own, 0.5).mean(axis=-1) - labels[rows].mean()),
+                    flags.mean(axis=-1),
+                    np.abs(flags.mean(axis=-1) - labels[rows].mean()),
                 ]
             )
         names = "auc", "mean_rank", "cal", "predicted_rate", "rate_gap"
@@ -168,13 +172,16 @@ def coverage_facts(trial: Trial) -> dict[str, float]:
     return facts
 
 
-def main(data_sets: int = 200) -> None:
+def _facts(trial: Trial) -> dict[str, float]:
+    return decision_facts(trial) | coverage_facts(trial)
+
+
+def main(data_sets: int = 120) -> None:
     columns = {}
     for title, has_signal in (("pure noise", False), ("real signal", True)):
-        trials = (Trial(seed, has_signal) for seed in range(data_sets))
-        columns[title] = (
-            pd.DataFrame(decision_facts(t) | coverage_facts(t) for t in trials).astype(float).mean()
-        )
+        with Pool(initializer=threadpool_limits, initargs=[1]) as workers:
+            facts = workers.map(_facts, [Trial(seed, has_signal) for seed in range(data_sets)], 1)
+        columns[title] = pd.DataFrame(facts).astype(float).mean()
     print(
         f"Means over {data_sets} data sets\n{pd.DataFrame(columns).to_string(float_format='{:.3f}'.format)}"
     )

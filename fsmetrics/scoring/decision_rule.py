@@ -24,7 +24,7 @@ def threshold_for(rule: str | float, imbalance: str, base_rate: float) -> float:
     """What a study's rule comes to for one training set. A model of equal classes sees a base rate of one half."""
     if rule != AT_BASE_RATE:
         return float(rule)
-    return 0.5 if imbalance in ("smote", "weights") else base_rate
+    return 0.5 if imbalance in ("smote", "weights") else float(base_rate)
 
 
 def checked_threshold(threshold: object, *rules: str) -> str | float:

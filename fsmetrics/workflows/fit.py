@@ -65,8 +65,6 @@ def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
     # Rivals, judges and aims are for comparing many choices.
     recipe = replace(recipe, settings=of_metrics_alone(replace(recipe.settings, rivals=(), judges=())))
     settings = recipe.settings
-    if len(settings.classifiers + settings.metrics + settings.averaging) > 3:
-        raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
     settings.check()
     if settings.classifier(name := settings.classifiers[0]) is not CLASSIFIERS.get(name):
         raise InputError(f"A model of your own classifier '{name}' can't be saved. Name a built-in one.")

@@ -79,6 +79,8 @@ def _named(classifier: str | None, metric: str | None, averaging: str) -> ModelC
             "Name both a classifier and a metric, or neither for the best model. "
             f"These need no metric: {listed([*REFERENCES, small(3)])}."
         )
+    if "," in f"{classifier}{metric}{averaging}":
+        raise InputError("A model has one classifier, one metric and one averaging. Name one of each.")
     if not (isinstance(classifier, str) and isinstance(metric, str)):
         raise InputError(
             "A model of your own Python object can't be saved. Name a built-in classifier and metric."

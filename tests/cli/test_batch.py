@@ -35,7 +35,13 @@ def test_a_batch_goes_on_past_a_bad_file_names_it_and_resumes(fsmetrics):
     states = pd.read_csv("out/batch.csv", index_col="dataset")
     assert states["state"].to_dict() == {"class": "finished", "later": "finished", "bad": "failed"}
     assert "bad.csv: Line 3" in states.loc["bad", "message"]
-    options = {"metrics": "auc,recall", "averaging": "macro", "outer_folds": 2, "seed": 7}
+    options = {
+        "metrics": "auc,recall",
+        "averaging": "macro",
+        "outer_folds": 2,
+        "seed": 7,
+        "imbalance": "none",
+    }
     assert_same_results(load_run("out/later"), quick_run(small_class(seed=1), **options))
 
     small_class(seed=2).to_csv("plans/bad.csv", index=False)

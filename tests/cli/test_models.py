@@ -40,7 +40,19 @@ def test_saved_arrays_predict_as_the_scikit_learn_model_does(name):
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_a_model_scores_new_students_whatever_their_column_order(fsmetrics, name):
-    fsmetrics(*FIT, "--classifier", name, "--outer-folds", 2, "--inner-folds", 2, "--max-features", 2)
+    fsmetrics(
+        *FIT,
+        "--classifier",
+        name,
+        "--outer-folds",
+        2,
+        "--inner-folds",
+        2,
+        "--max-features",
+        2,
+        "--imbalance",
+        "smote",
+    )
     new = small_class(rows=400, seed=1)
     new.to_csv("new.csv", index=False)
     new[new.columns[::-1]].drop(columns="passed").to_csv("reordered.csv", index=False, sep=";")

@@ -165,7 +165,7 @@ def test_a_sweep_charts_the_studies_of_its_classes(fsmetrics):
     )
     sweep = api.sweep_base_rate([0.5, 0.2], repeats=1, **study, **design)
     rare = api.simulate_class(base_rate=0.2, **design)
-    alone = api.compare_metrics(rare, "label", student="student", averaging="macro", repeats=1, **study)
+    alone = api.compare_metrics(rare, "label", student="student", imbalance="smote", repeats=1, **study)
     table = sweep.views["sweep-predicted-rate"].table
     assert table["base_rate"].tolist() == [0.2, 0.5]
     assert table.iloc[0, 1:].to_dict() == alone.summary.set_index("metric")["predicted_rate"].to_dict()

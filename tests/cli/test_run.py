@@ -25,11 +25,12 @@ EXPORTED = {
 
 def test_the_exported_tables_keep_their_columns_and_equal_the_python_api(fsmetrics):
     first = fsmetrics("run", "class.csv", *QUICK, "--out", "out")
+    from_python = quick_run(references=True)
     for name, columns in EXPORTED.items():
         written = pd.read_csv(f"out/{name}.csv")
         assert list(written) == columns.split()
         pd.testing.assert_frame_equal(
-            written, getattr(quick_run(), name), check_exact=True, check_dtype=False
+            written, getattr(from_python, name), check_exact=True, check_dtype=False
         )
     info = json.loads(Path("out/run.json").read_text())
     assert {"format", "version", "settings", "notes", "fits_requested", "compute_seconds"} <= info.keys()
@@ -45,7 +46,7 @@ def test_the_default_run_on_math_shows_the_papers_pattern(fsmetrics, real_data):
     summary = pd.read_csv("out/summary.csv", index_col="metric")
     assert "43 features, base rate 0.410" in printed
     assert summary["predicted_rate"].agg(["idxmax", "idxmin"]).tolist() == ["recall", "precision"]
-    behind = re.search(r"\. ([^.]*) are clearly behind", printed)[1]
+    behind = re.search(r"Avoid ([^.]*)\.", printed)[1]
     assert "Recall" in behind and "Precision" in behind
 
 

@@ -25,15 +25,30 @@ def test_expected_scores_are_the_studys_at_the_models_own_flagging_and_come_from
 ):
     table = year_group(120)
     run = compare_metrics(
-        table, "failed", student="id", classifiers="nb", metrics="mcc,auc", repeats=1, jobs=1
+        table,
+        "failed",
+        student="id",
+        classifiers="logreg",
+        metrics="f1,auc",
+        averaging="micro",
+        repeats=1,
+        jobs=1,
     )
     tasks, run_task = [], in_process.InProcess.run
     monkeypatch.setattr(in_process.InProcess, "run", lambda *given: tasks.append(1) or run_task(*given))
-    expected = expected_of(fit_model(table, "failed", averaging="micro", **QUICK, **flagging))
-    assert len(tasks) == 1
-    held_out = run.predictions.query("metric == 'mcc' and averaging == 'micro'")
+    expected = expected_of(
+        fit_model(
+            table,
+            "failed",
+            averaging="micro",
+            **QUICK | {"classifier": "logreg", "metric": "auc"},
+            **flagging,
+        )
+    )
+    assert len(tasks) == (5 if "threshold" in flagging else 1)
+    held_out = run.predictions.query("metric == 'auc'")
     labels, probabilities = held_out["label"], held_out["probability"]
-    flagged = probabilities > flagging.get("threshold", 0.5)
+    flagged = probabilities > flagging["threshold"] if "threshold" in flagging else held_out["predicted"]
     if "capacity" in flagging:
         flagged = probabilities.rank(ascending=False, method="first") <= 30
     assert expected["auc"] == pytest.approx(metrics.roc_auc_score(labels, probabilities))
@@ -174,15 +189,20 @@ def test_the_runs_recommendation_expects_the_runs_corrected_scores(fsmetrics):
 
 
 def test_the_best_of_many_models_of_noise_is_corrected_at_any_threshold(noise):
-    run = compare_metrics(noise, "failed", classifiers="nb", repeats=1, jobs=1)
+    run = compare_metrics(noise, "failed", classifiers="nb", imbalance="smote", repeats=1, jobs=1)
     best = run.leaderboard.query("kind == 'search'").nlargest(1, "auc").iloc[0]
-    options = {"threshold": 0.45, "jobs": 1, **best[["classifier", "averaging", "metric"]]}
+    options = {
+        "threshold": 0.45,
+        "imbalance": "smote",
+        "jobs": 1,
+        **best[["classifier", "averaging", "metric"]],
+    }
     plain, honest = (expected_of(fit_model(noise, "failed", run=given, **options)) for given in (None, run))
     assert plain["auc"] == pytest.approx(best["auc"])
     kept = max(0, honest["auc"] - 0.5) / (plain["auc"] - 0.5)
     assert kept < 0.9
     assert honest["mcc"] == pytest.approx(min(plain["mcc"], kept * plain["mcc"]))
-    with pytest.raises(InputError, match="recommends no model"):
+    with pytest.raises(InputError, match="none is recommended"):
         fit_model(noise, "failed", run=run)
 
 

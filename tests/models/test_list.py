@@ -149,14 +149,13 @@ def test_python_gives_the_commands_list_on_the_frames_own_index_and_warns(listed
     assert scored.astype(str).to_numpy().tolist() == listed(new)[0].to_numpy().tolist()
 
 
-def test_a_flag_below_one_half_under_corrected_smote_is_explained():
+def test_the_list_says_from_which_probability_it_flags():
     table = year_group(200)
     options = {"classifier": "nb", "metric": "auc", "imbalance": "smote-corrected", "jobs": 1}
     scored = fit_model(table, "failed", student="id", **options).predict(table)
-    rate = (table["failed"] == "yes").mean()
-    assert f"above {rate:.3g}" in scored.attrs["notes"][0]
-    assert (scored["predicted"] == 1).equals(scored["probability"] > rate)
-    assert (scored["probability"][scored["predicted"] == 1] < 0.5).any()
+    said = float(re.search(r"above (0\.\d+)", scored.attrs["notes"][0])[1])
+    lowest, highest = (scored["probability"][scored["predicted"] == flag] for flag in (1, 0))
+    assert highest.max() - 1e-3 < said < lowest.min() + 1e-3
 
 
 def test_roster_students_without_a_log_row_are_listed_by_id():

@@ -76,7 +76,7 @@ def test_no_sentence_is_broken_and_no_whisker_leaves_its_scale(name):
     sentences = [view.sentence for view in views.values() if view.sentence]
     for sentence in (*sentences, run.decision.sentence, methods_paragraph(run)):
         assert not re.search(r"\bnan\b|None|\binf\b|  |\.\.|\b1 (others|metrics|choices)", sentence), sentence
-    assert run.verdict["aims"]["all-round"]["sentence"] in sentences
+    assert run.verdict["which_metric"] in sentences
     assert views["baselines"].table[["low", "high"]].stack().between(0, 1).all()
 
 

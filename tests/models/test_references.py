@@ -1,0 +1,98 @@
+"""The reference models and the small ones, against scikit-learn."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+from sklearn.metrics import brier_score_loss, log_loss
+
+from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.engine.models.ridge import newton, projections
+from fsmetrics.engine.references import ReferenceFits
+from fsmetrics.engine.search.protocol import SearchSpace
+
+
+def drawn(rows, width, seed, odds=lambda x: 1.2 * x[:, 0] - x[:, 1] + 0.5 * x[:, 2] - 1):
+    random = np.random.default_rng(seed)
+    matrix = random.normal(size=(rows, width))
+    return matrix, random.random(rows) < expit(odds(matrix))
+
+
+def fits_of(matrix, labels, space=None):
+    space = space or SearchSpace(tuple((column,) for column in range(matrix.shape[1])))
+    return ReferenceFits.of(TrainingSet(matrix, labels, np.arange(len(labels)) % 4, space, 0), None, 200)
+
+
+def predicted(fits, name, matrix):
+    return fits.probabilities(fits.model(name), matrix)
+
+
+def test_newtons_method_finds_scikit_learns_weights():
+    matrix, labels = drawn(200, 5, 0)
+    design = np.column_stack([np.ones(200), matrix])
+    expected = LogisticRegression(C=0.25, tol=1e-12, solver="newton-cholesky").fit(matrix, labels)
+    found = newton(design, 1.0 * labels, np.r_[0, [4] * 5], np.zeros(6))
+    assert found == pytest.approx(np.r_[expected.intercept_, expected.coef_[0]], abs=1e-6)
+
+
+@pytest.mark.parametrize(("name", "ratio", "width"), [("ridge", 0, 12), ("ridge", 0, 300), ("lasso", 1, 30)])
+def test_a_tuned_penalty_does_as_well_as_scikit_learns(name, ratio, width):
+    (matrix, labels), (new, truth) = drawn(240, width, 1), drawn(4000, width, 2)
+    options = {"solver": "liblinear", "intercept_scaling": 30} if ratio else {}
+    peer = LogisticRegressionCV(
+        Cs=np.logspace(-3, 1, 9),
+        l1_ratios=(ratio,),
+        scoring="neg_log_loss",
+        use_legacy_attributes=False,
+        **options,
+    )
+    theirs = peer.fit(matrix, labels).predict_proba(new)[:, 1]
+    assert log_loss(truth, predicted(fits_of(matrix, labels), name, new)) < log_loss(truth, theirs) + 0.01
+
+
+def test_the_forest_is_scikit_learns_within_its_own_scatter_and_the_average_is_a_mean():
+    (matrix, labels), (new, _) = drawn(300, 6, 3), drawn(500, 6, 4)
+    one, other = (
+        RandomForestClassifier(200, min_samples_leaf=5, random_state=seed)
+        .fit(matrix, labels)
+        .predict_proba(new)[:, 1]
+        for seed in (0, 1)
+    )
+    fits = fits_of(matrix, labels)
+    ours = predicted(fits, "forest", new)
+    assert np.abs(ours - one).mean() < 1.3 * np.abs(other - one).mean()
+    assert predicted(fits, "average", new) == pytest.approx((ours + predicted(fits, "ridge", new)) / 2)
+
+
+def test_splines_find_a_bend_and_what_a_missing_value_tells():
+    def with_gaps(rows, seed):
+        matrix, labels = drawn(rows, 4, seed, lambda x: 2 * np.abs(x[:, 0]) - 2 + 2 * (x[:, 1] > 0.5))
+        matrix[:, 2], matrix[:, 1] = np.where(matrix[:, 1] > 0.5, np.nan, matrix[:, 2]), matrix[::-1, 3]
+        return matrix, labels
+
+    fits, (new, truth) = fits_of(*with_gaps(600, 5)), with_gaps(3000, 6)
+    scores = {name: brier_score_loss(truth, predicted(fits, name, new)) for name in ("ridge", "splines")}
+    assert scores["splines"] < 0.18 < 0.24 < scores["ridge"]
+
+
+def test_a_projection_is_the_logistic_model_closest_to_the_targets():
+    matrix, _ = drawn(300, 6, 7)
+    targets = expit(matrix @ [0.1, 1.5, 0, -0.8, 0.3, 0] - 0.5)
+    path = list(projections(matrix, targets, [], [[column] for column in range(6)]))
+    assert path[3][0] == [1, 3, 4, 0]
+    both, sides = np.tile(matrix[:, [1, 3]], (2, 1)), np.repeat([1, 0], 300)
+    peer = LogisticRegression(C=1000, tol=1e-12, solver="newton-cholesky").fit(
+        both, sides, np.r_[targets, 1 - targets]
+    )
+    assert path[1][1] == pytest.approx(np.r_[peer.intercept_, peer.coef_[0]], abs=1e-5)
+
+
+def test_a_small_model_keeps_forced_features_and_whole_blocks():
+    fits = fits_of(*drawn(300, 6, 8), SearchSpace(((0, 3), (1,), (2,), (4,)), forced=(5,)))
+    assert [fits.model(f"small-{size}").columns for size in (1, 2, 3, 4)] == [
+        [5],
+        [5],
+        [5, 0, 3],
+        [5, 0, 3, 1],
+    ]
