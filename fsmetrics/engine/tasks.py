@@ -42,6 +42,7 @@ ReportShare: TypeAlias = Callable[[float], None]
 
 _Refit: TypeAlias = tuple[Floats, tuple[float, ...], Recalibration | None]
 _TYPICAL_STEPS = 9
+_ROWS_FOR_A_MEAN = 200
 
 
 class Search(NamedTuple):
@@ -341,9 +342,12 @@ class Selection:
         def probe(rows: Floats) -> Floats:
             return predict(self.fitter.tested_on(rows))
 
-        is_calibrated = gives_risks(self.classifier, task.settings.imbalance)
+        recalibration = None
+        if not gives_risks(self.classifier, task.settings.imbalance):
+            own = probe(np.asfortranarray(self.split.train[:: len(self.split.train) // _ROWS_FOR_A_MEAN + 1]))
+            recalibration = self.inner.recalibration(subset, point, sigmoid, float(own.mean()))
         return (
             predict(self.fitter),
             self._probe.effects(columns, probe) if with_effects else (),
-            None if is_calibrated else self.inner.recalibration(subset, point, sigmoid),
+            recalibration,
         )

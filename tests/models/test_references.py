@@ -38,7 +38,11 @@ def test_newtons_method_finds_scikit_learns_weights():
 
 @pytest.mark.parametrize(("name", "ratio", "width"), [("ridge", 0, 12), ("ridge", 0, 300), ("lasso", 1, 30)])
 def test_a_tuned_penalty_does_as_well_as_scikit_learns(name, ratio, width):
-    (matrix, labels), (new, truth) = drawn(240, width, 1), drawn(4000, width, 2)
+    assert np.mean([excess_loss(name, ratio, width, seed) for seed in range(4)]) < 0.007
+
+
+def excess_loss(name, ratio, width, seed):
+    (matrix, labels), (new, truth) = drawn(240, width, seed), drawn(4000, width, 9)
     options = {"solver": "liblinear", "intercept_scaling": 30} if ratio else {}
     peer = LogisticRegressionCV(
         Cs=np.logspace(-3, 1, 9),
@@ -48,7 +52,7 @@ def test_a_tuned_penalty_does_as_well_as_scikit_learns(name, ratio, width):
         **options,
     )
     theirs = peer.fit(matrix, labels).predict_proba(new)[:, 1]
-    assert log_loss(truth, predicted(fits_of(matrix, labels), name, new)) < log_loss(truth, theirs) + 0.01
+    return log_loss(truth, predicted(fits_of(matrix, labels), name, new)) - log_loss(truth, theirs)
 
 
 def test_the_forest_is_scikit_learns_within_its_own_scatter_and_the_average_is_a_mean():

@@ -21,7 +21,7 @@ from fsmetrics.tables.sources import remembering
 from fsmetrics.workflows import new_rows
 from fsmetrics.workflows.study import prepare_study
 from fsmetrics.workflows.study_data import read_data
-from tests.dashboard.test_pages import no_runner, opened  # noqa: F401
+from tests.dashboard.test_pages import no_runner, opened, texts  # noqa: F401
 
 FIELDS = {name: item for part in PARTS for name, item in settings_of(part).items()}
 COLUMNS = ["track", "age", "kind", "mark", "day", "left", "start", "passed", "student"]
@@ -114,7 +114,7 @@ def studies_that_set_everything():
 
     def checked(given):
         recipe = make_recipe(given)
-        prepare_study(recipe, read_data(recipe, load))
+        prepare_study(recipe, read_data(recipe, load)).estimate(1)
         return recipe
 
     waiting, studies = [name for name in FIELDS if name not in ("label", "student", "time", "past_only")], []
@@ -144,6 +144,7 @@ def test_a_page_keeps_every_setting_and_each_reaches_the_list(fsmetrics, monkeyp
 
         app = opened("run")
         app.file_uploader[0].set_value(("recipe.toml", recipe_toml([recipe]), "text/plain")).run()
+        assert texts(app.error) == []
         next(button for button in app.button if button.label == "Start").click().run()
         assert options_of(workspace.entries()[0].recipe) == expected
 

@@ -15,6 +15,7 @@ from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.reporting.wording import Ends
 from fsmetrics.results.flagging import Thresholded
 from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.recommendation.sentences import headline
 from fsmetrics.results.record import current_titles
 from fsmetrics.results.uncertainty.extremes import extremes, extremes_over_classifiers
 from fsmetrics.storage.run_file import EXAMPLE_PATH
@@ -92,7 +93,7 @@ def test_each_metric_has_one_standing_and_the_leader_leads_its_table(name):
     for view in (view for key, view in views.items() if key.startswith("aim-") and view.facts.leader):
         competing = view.table.query("standing != 'ruled out'").set_index("metric").iloc[:, 1]
         assert {view.facts.leader, *view.facts.tied} == at(competing, competing.min())
-        assert (" tie for " in view.sentence) == bool(view.facts.tied)
+        assert (" tie for " in headline(view.facts)) == bool(view.facts.tied)
 
 
 @every_run

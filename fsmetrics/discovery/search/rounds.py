@@ -64,7 +64,7 @@ def search(
 
     def report(tried: int) -> None:
         if progress:
-            progress(min(tried / size.candidates, 0.99))
+            progress(min(tried / max(1, size.candidates), 0.99))
 
     threads = threads if len(training.log) >= _FEWEST_ROWS_FOR_THREADS else 1
     rounds = _Rounds(space, Ranker(computer, target, settings, threads), target, settings, report)

@@ -27,6 +27,7 @@ from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Predictions
 
+_FAR_APART = 0.25
 _FOLD_SECONDS = 0.3
 """For one inner fold's part of a chunk. Progress and cancelling are heard between these."""
 _CHUNK_PREDICTIONS = 400_000
@@ -115,8 +116,14 @@ class InnerValidation:
             self._chunk_cells = int(np.clip(pace * _FOLD_SECONDS * len(self.fitters), 1, self._most_cells))
             start = stop
 
-    def recalibration(self, subset: Ints, point: int, sigmoid: Sigmoid | None) -> Recalibration:
-        """For a model of all the rows. One with a sigmoid gives its held-out values the probabilities of that."""
+    def recalibration(
+        self, subset: Ints, point: int, sigmoid: Sigmoid | None, own_mean: float
+    ) -> Recalibration:
+        """For a model of all the rows, with its sigmoid and its mean probability for them.
+
+        A fold whose model is far from that one says nothing of it. Naive Bayes breaks down in this way when a fold
+        takes a class's only yes.
+        """
         wanted = np.arange(self._points)[None] == point
         held_out = [
             corrected(
@@ -127,7 +134,11 @@ class InnerValidation:
             )
             for fitter, odds in zip(self.fitters, self.odds, strict=True)
         ]
-        return Recalibration.of(np.concatenate(held_out), np.concatenate(self.test_labels))
+        gaps = np.abs([own.mean() - own_mean for own in held_out])
+        alike = np.flatnonzero(gaps <= gaps.min() + _FAR_APART)
+        return Recalibration.of(
+            *(np.concatenate([part[n] for n in alike]) for part in (held_out, self.test_labels))
+        )
 
     def final_sigmoid(self, subset: Ints, point: int, own_values: Floats, own_labels: Flags) -> Sigmoid:
         """The sigmoid of a model of all the rows: from held-out values, or its own if those slope the wrong way."""
