@@ -39,7 +39,11 @@ with right, st.container(gap="xsmall"):
     st.subheader(model.title, anchor=False)
     show_lead(model.sentence)
     if offered:
-        show_table(model.table.drop(columns="model"))
+        show_table(
+            model.table.drop(columns="model").assign(
+                n_features=model.table["n_features"].map("{:.3g}".format)
+            )
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         if offered:
             fit_buttons(shown, list(offered.values()))

@@ -20,7 +20,7 @@ from fsmetrics.deployment.saved import Expected, ModelRecord, SavedModel, Traini
 from fsmetrics.deployment.summaries import summarise
 from fsmetrics.discovery.features.definitions import columns_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
-from fsmetrics.engine.baselines import is_reference, reference_title
+from fsmetrics.engine.baselines import is_reference, reference_title, size_of_small
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.study import OuterFold, Study, whole_fold
 from fsmetrics.engine.selection import Selected, Winner, winner
@@ -118,7 +118,8 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
         return winner(found, settings, name, metric, averaging, selects=settings.only is None)
 
     if reference:
-        model, title = fit_reference_model(whole, reference, settings), reference_title(reference)
+        model = fit_reference_model(whole, reference, settings)
+        title = "Small logistic regression" if size_of_small(reference) else reference_title(reference)
     else:
         model, title = fit_final_model(whole, name, best(whole), settings), settings.classifier(name).title
     if settings.only:

@@ -107,6 +107,8 @@ class FoldDiscoverer:
             for item in self.fitted[-1].features
             if not (isinstance(item.definition, Column) and item.definition.column in own)
         ]
+        if not new:  # a stored table without columns has no rows either
+            return self.dataset.columns[[]]
         return values[new].iloc[self.positions].reset_index(drop=True)
 
     @property

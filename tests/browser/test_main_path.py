@@ -25,7 +25,7 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     user.page.goto("about:blank")
     server.kill()
     server.start()
-    user.open(address).finishes().sees("No clear winner")
+    user.open(address).finishes().sees("Recommended: ")
 
     expected = load_run(user.parameter("run"))
     assert list(expected.classifiers) == ["nb", "logreg", "svm", "rf"]

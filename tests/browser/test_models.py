@@ -19,8 +19,11 @@ def test_from_a_threshold_to_a_list_and_a_check(server, visit, tmp_path, fsmetri
     new.loc[7, FORCED] = np.nan
     new.to_csv("next.csv", index=False)
 
-    user = visit(server, "threshold").slide("Flag a row when its probability is above", -10)
-    user.press("Save a model that flags above 0.4").sees("corrected for choosing").sees("gap by 'support'")
+    user = visit(server, "threshold").slide("Flag a row when its probability is above", 5)
+    threshold = float(user.parameter("threshold"))
+    user.press(f"Save a model that flags above {threshold:g}").sees("corrected for choosing").sees(
+        "gap by 'support'"
+    )
     (tmp_path / "model.zip").write_bytes(user.download("Download the model"))
     assert b"Where it shouldn" in user.download("Download its card")
 
@@ -28,7 +31,7 @@ def test_from_a_threshold_to_a_list_and_a_check(server, visit, tmp_path, fsmetri
     user.sees("Score it").press("Score it").sees("Scored 94 rows").sees("reads: '007'").sees("'Y' as 'yes'")
     listed = pd.read_csv(io.BytesIO(user.download("Download the list")), dtype={"student": str})
     assert listed["student"].tolist() == new["id"].tolist()
-    assert (listed["predicted"] == 1).equals(listed["probability"] > 0.4)
+    assert (listed["predicted"] == 1).equals(listed["probability"] > threshold)
 
     user.go("Check on new data").press("Check it").sees("No drift was found").sees("Results by support")
     fsmetrics("evaluate", "model.zip", "next.csv", "--groups", "support", "--out", "check")

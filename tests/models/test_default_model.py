@@ -140,7 +140,7 @@ def test_the_two_answers_never_name_different_metrics_unexplained(run, aim):
     row, advice = decision.recommended.row, decision.which_metric
     title = run.titles[row.metric]
     assert "winner" not in advice and (row.kind != "search" or title not in advice.partition("Avoid")[2])
-    assert row.kind != "search" or title in advice or "not significantly different" in advice
+    assert row.kind != "search" or title in advice or "not significantly worse" in advice
 
 
 def test_too_rare_a_label_gets_a_message_and_no_model():

@@ -26,7 +26,7 @@ from fsmetrics.workflows.from_run import ModelChoice, chosen_model
 from fsmetrics.workflows.splitting import splittable_columns
 
 _WAYS = {
-    "own": "As it was selected",
+    "own": "At its own threshold",
     "threshold": "Above a threshold",
     "count": "A number of rows",
     "share": "A share of the rows",

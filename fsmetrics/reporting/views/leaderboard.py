@@ -40,14 +40,16 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
     table = table[[*_FIRST_COLUMNS, *(name for name in table if name not in (*_FIRST_COLUMNS, "kind"))]]
     table = table.replace({"classifier": _IN_WORDS, "metric": _IN_WORDS})
     order = "the highest Brier skill" if run.recipe.settings.aim == ACCURATE else "the best all-round"
-    sentence = (
-        f"{counted(len(table), 'model')}, {board.is_choice.sum()} of them from a search, with {order} first."
-    )
+    models = f"{counted(len(table), 'model')}, {board.is_choice.sum()} of them from a search"
+    sentence = f"{models}, with {order} first."
     marks = pd.DataFrame("", table.index, table.columns)
     if decision and decision.recommended:
         row = board.rows.index(decision.recommended.row)
         marks.loc[row] = "best"
-        sentence += f" The recommended one is marked, in row {table.index.get_loc(row) + 1}."
+        table, marks = (part.loc[[row, *part.index.drop(row)]] for part in (table, marks))
+        sentence = (
+            f"{models}. The recommended one comes first, and the rest go from {order} down. {decision.reason}"
+        )
     caption = (
         "Each figure is a mean over the repeats, on unseen students. The top rows are there partly by chance. Brier "
         "skill is the share of the base-rate model's squared error that a model saves, after any recalibration; the "

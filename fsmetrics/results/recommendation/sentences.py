@@ -214,7 +214,7 @@ def metric_advice(found: Verdict, recommended: ModelRow | None) -> str:
         )
     advice = f"When you select features, select by {joined(titles.of(best), 'or')}."
     if len(best) > _MOST_NAMED:
-        advice = f"{len(best)} of the {len(found.aucs)} metrics are not significantly different for selecting features."
+        advice = f"{titles[found.leader]} selects best here, and {len(best) - 1} others are not significantly worse."
     return in_turn(advice, f"Avoid {joined(titles.of(avoided))}." if 0 < len(avoided) <= _MOST_NAMED else "")
 
 
