@@ -2,6 +2,6 @@
 
 import streamlit as st
 
-from fsmetrics.dashboard.server import SHELL, lifespan, show_error
+from fsmetrics.dashboard.server import SHELL, host_check, lifespan, show_error
 
-app = st.App(SHELL, lifespan=lifespan, on_script_error=show_error)
+app = st.App(SHELL, lifespan=lifespan, middleware=host_check(), on_script_error=show_error)

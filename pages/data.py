@@ -1,6 +1,8 @@
 import streamlit as st
 
+from fsmetrics.dashboard.forms.data_check import show_check
 from fsmetrics.dashboard.forms.drafts import (
+    controls_key,
     draft,
     earlier_study,
     keep_draft,
@@ -10,8 +12,8 @@ from fsmetrics.dashboard.forms.drafts import (
 )
 from fsmetrics.dashboard.forms.roles import roles_form
 from fsmetrics.dashboard.forms.source import pick_source, read_source
-from fsmetrics.dashboard.shell.loading import data_of, kept
-from fsmetrics.dashboard.shell.messages import as_text, show_notes, show_warnings
+from fsmetrics.dashboard.shell.loading import data_of
+from fsmetrics.dashboard.shell.messages import as_text, show_notes
 from fsmetrics.dashboard.shell.navigation import link, next_step
 from fsmetrics.dashboard.widgets.views import show_preview
 from fsmetrics.engine.search.candidates import Candidates
@@ -20,7 +22,6 @@ from fsmetrics.recipe.record import Recipe
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
 from fsmetrics.tables.examples import EXAMPLES
 from fsmetrics.tables.roles import guess_roles
-from fsmetrics.workflows.study_data import findings_about
 
 st.title("Data", anchor=False)
 if (from_a_log := study_draft()) is not None and from_a_log.discovery:
@@ -41,7 +42,7 @@ if earlier is None or earlier.source.address != source.address:
     earlier = earlier_study(source)
 if earlier and (shown is None or shown.address != source.address):
     source = earlier.source  # with its reading options
-source, table = read_source(source, "data")
+source, table = read_source(source, f"data-{controls_key()}")
 keep_draft(DATA_DRAFT, source)
 if table is None:
     set_aside(earlier)
@@ -60,13 +61,14 @@ if len(table.kinds) == 1:
 if earlier is None:
     guess = EXAMPLES[source.address].roles if source.kind == "example" else guess_roles(table)
     earlier = Recipe(source, guess, settings)
-recipe = Recipe(source, roles_form(table, earlier.roles, f"roles-{source.address}"), earlier.settings)
+recipe = Recipe(
+    source, roles_form(table, earlier.roles, f"roles-{source.address}-{controls_key()}"), earlier.settings
+)
 keep_draft(STUDY_DRAFT, recipe)
 
 data = data_of(recipe)
 dataset = data.dataset
-features, folds = dataset.features, recipe.settings.outer_folds
-warnings = kept(lambda: list(map(str, findings_about(data, folds))), "checks", recipe, sources=[source])
+features = dataset.features
 with st.container(horizontal=True, border=True):
     st.metric("Rows", f"{len(dataset.labels):,}")
     st.metric("Students", f"{len(dataset.student_ids):,}")
@@ -77,7 +79,7 @@ with st.container(horizontal=True, border=True):
     )
     st.metric("Base rate", f"{dataset.base_rate:.3f}", help="The share of rows that are positive.")
 st.caption(as_text(f"Positive: {dataset.label_rule}."))
-show_warnings(warnings)
-show_notes(dataset.notes[len(table.notes) :], "What was changed for the study", expanded=True)
+show_notes(dataset.notes[len(data.table.notes) :], expanded=True)
+show_check(recipe)
 Candidates.among(features, (), by_column=False)  # refuses a table without features
 next_step("run", "Choose what to run")

@@ -2,16 +2,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.dashboard.forms.drafts import keep_draft, study_draft
-from fsmetrics.dashboard.forms.settings import (
-    controls_key,
-    recipe_upload,
-    reset_controls,
-    settings_form,
-    start_button,
-)
-from fsmetrics.dashboard.shell.loading import data_of, prepared
-from fsmetrics.dashboard.shell.messages import as_text, show_warnings
+from fsmetrics.dashboard.forms.data_check import show_check
+from fsmetrics.dashboard.forms.drafts import controls_key, keep_draft, reset_controls, study_draft
+from fsmetrics.dashboard.forms.settings import recipe_upload, settings_form, start_button
+from fsmetrics.dashboard.shell.loading import data_of
+from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import go, link, next_step
 from fsmetrics.engine.settings import PAPER, PAPER_PROTOCOL, Settings
 from fsmetrics.errors import counted
@@ -49,7 +44,7 @@ recipe = replace(recipe, settings=settings_form(recipe, controls_key()))
 keep_draft(STUDY_DRAFT, recipe)
 recipe_upload()
 st.caption(protocol_sentence(recipe.settings))
-show_warnings(prepared(recipe).warnings)
+show_check(recipe)
 key = f"name-{recipe.source.address}"
 name = st.text_input(
     "Name of the run", placeholder=recipe.default_name, width=480, key=key, persist_state="session"

@@ -13,6 +13,7 @@ from fsmetrics.api.studies import WORTH_WORKERS_SECONDS, warn_if_hopeless
 from fsmetrics.api.tables import Data, GivenTables, Tables
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.deployment.evaluation import Checked
+from fsmetrics.deployment.fitted import check_student_rows
 from fsmetrics.deployment.saved import SavedModel
 from fsmetrics.engine.settings import SELECTION, Settings
 from fsmetrics.recipe.flags import HELD_OUT
@@ -75,8 +76,8 @@ class ModelCheck:
 class Model(Viewed):
     """The result of `fit_model` or `load_model`. A notebook shows it as its card."""
 
-    def __init__(self, saved: SavedModel) -> None:
-        self._saved = saved
+    def __init__(self, saved: SavedModel, with_student_rows: bool = False) -> None:
+        self._saved, self._with_student_rows = saved, with_student_rows
 
     def __repr__(self) -> str:
         return f"<Model: {self._saved.sentence}>"
@@ -113,8 +114,15 @@ class Model(Viewed):
     def notes(self) -> list[str]:
         return card_notes(self._saved)
 
-    def save(self, file: str | Path) -> None:
-        """Write the file that `load_model`, the commands and the dashboard open."""
+    @taking()
+    def save(self, file: str | Path, *, with_student_rows: bool = False) -> None:
+        """Write the file that `load_model`, the commands and the dashboard open.
+
+        Args:
+            file: Its path.
+            with_student_rows: Allow a knn or svm, whose file holds students' values.
+        """
+        check_student_rows(self._saved.recipe.settings, with_student_rows or self._with_student_rows)
         write_file(Path(file), model_bytes(self._saved))
 
     def save_card(self, file: str | Path) -> None:
@@ -222,6 +230,7 @@ def fit_model(
     threshold: float | Literal["base-rate"] | None = None,
     repeats: int | None = None,
     paper: bool = False,
+    with_student_rows: bool = False,
     discover: bool = False,
     outcomes: Tables = (),
     lookups: Tables = (),
@@ -243,6 +252,7 @@ def fit_model(
         threshold: Flag the rows above this probability. Default: the base rate, or the highest rows up to `capacity`.
         repeats: Of the nested cross-validation that gives the expected scores. Default: 1.
         paper: The paper's grid, and SMOTE.
+        with_student_rows: Allow a knn or svm to be saved, whose file holds students' values.
         discover: `table` is a log, in which the model's features are found. The options from `keys` on need it.
         outcomes: For a log: the gradebook or roster, or several with the same keys.
         lookups: For a log: tables to join many-to-one.
@@ -254,7 +264,7 @@ def fit_model(
     options |= {"threshold": threshold, "repeats": repeats, "paper": paper, "discover": discover}
     recipe = model_recipe({**tables.options, **options}, run)
     with on_this_machine(tables.load, jobs, scheduler, WORTH_WORKERS_SECONDS) as local:
-        return Model(fit.fit_model(recipe, replace(local, announce=warn_if_hopeless)))
+        return Model(fit.fit_model(recipe, replace(local, announce=warn_if_hopeless)), with_student_rows)
 
 
 def load_model(file: str | Path) -> Model:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from fsmetrics.api.tables import GivenTables
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.records import Document
@@ -29,7 +30,7 @@ from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import Run, SomeRun
 from fsmetrics.storage.run_file import run_bytes
-from fsmetrics.tables.reading import table_from_frame
+from fsmetrics.tables.sources import DATA_FRAME
 from fsmetrics.workflows import compare
 from fsmetrics.workflows import groups as workflow
 
@@ -157,4 +158,6 @@ def add_groups(run: SomeRun, table: pd.DataFrame, groups: str | Sequence[str]) -
             "add_groups takes a run, then a DataFrame, then the columns. Read a file with read_table."
         )
     names = [groups] if isinstance(groups, str) else list(map(str, groups))
-    return workflow.add_groups(run, table_from_frame(table).frame, names)
+    return workflow.add_groups(
+        run, workflow.frame_for_groups(run, DATA_FRAME, GivenTables(table).load), names
+    )

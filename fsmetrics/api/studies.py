@@ -22,6 +22,7 @@ from fsmetrics.reporting.outputs import by_day_files, run_files
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.comparison.by_day import ByDay
+from fsmetrics.tables.findings import Finding
 from fsmetrics.tables.options import value_texts
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.resources import on_this_machine
@@ -74,7 +75,7 @@ def compare_metrics(
     given = {**tables.options, **options, "paper": paper, "discover": discover}
     made = tables.as_read(make_recipe(given, next(iter(stored), None)))
     if out is not None:
-        check_writable(Path(out))
+        check_writable(Path(out), "study", made.paths)
     run = _carried_out(made, tables, jobs, scheduler)
     if out is not None:
         write_files(Path(out), run_files(run, recipe=made))
@@ -149,7 +150,7 @@ def _carried_out(recipe: Recipe, tables: GivenTables, jobs: int | None, schedule
         return FinishedRun.of(run_study(recipe, replace(local, announce=warn_if_hopeless)))
 
 
-def warn_if_hopeless(expected: Estimate, doubts: Sequence[str]) -> None:
+def warn_if_hopeless(expected: Estimate, findings: Sequence[Finding]) -> None:
     if expected.is_hopeless:
         warnings.warn(expected.warning, stacklevel=6)
     if expected.memory.needed > expected.memory.free:

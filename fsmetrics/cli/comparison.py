@@ -9,6 +9,7 @@ import typer
 
 from fsmetrics.cli.flag_groups import option
 from fsmetrics.cli.options import Anyway, ComputingFlags
+from fsmetrics.cli.stored import not_stored
 from fsmetrics.cli.terminal import announce, progress_display, tell
 from fsmetrics.errors import InputError, counted, listed
 
@@ -26,10 +27,12 @@ def compare(
 ) -> None:
     """Compare the metrics across data sets."""
     from fsmetrics.cli.printed import print_comparison
-    from fsmetrics.reporting.folder import write_files
+    from fsmetrics.reporting.folder import check_writable, write_files
     from fsmetrics.reporting.outputs import comparison_files
     from fsmetrics.workflows.compare import compare_runs
 
+    if out is not None:
+        check_writable(out, "comparison")
     print_comparison(comparison := compare_runs(runs or (), published, without or (), atlas))
     if out is not None:
         write_files(out, comparison_files(comparison), "comparison")
@@ -55,10 +58,13 @@ def batch(
     from fsmetrics.workflows.batch import run_batch
     from fsmetrics.workflows.resources import on_this_machine
 
-    recipes, workspace = read_plan(plan), Workspace()
+    recipes, workspace, unstored = read_plan(plan), Workspace(), list[OSError]()
 
     def store(name: str, run: Run) -> None:
-        RunManager(workspace).store(run_bytes(run), name, recipes[name])
+        try:
+            RunManager(workspace).store(run_bytes(run), name, recipes[name])
+        except OSError as error:
+            unstored.append(error)
 
     with (
         on_this_machine(workspace.load, computing.jobs, computing.scheduler) as local,
@@ -75,3 +81,5 @@ def batch(
             f"{counted(len(result.failures), 'data set')} of {len(recipes)} failed: {listed(result.failures, 100)}. "
             f"{out / 'batch.csv'} says why. Mend them and repeat the command; the others are not run again."
         )
+    if unstored:
+        raise not_stored(unstored[0])

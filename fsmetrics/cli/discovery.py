@@ -10,30 +10,45 @@ import typer
 from fsmetrics.cli.flag_groups import option
 from fsmetrics.cli.options import DiscoveryFlags, File, ReadingFlags, RoleFlags, TableFlags, as_of_times
 from fsmetrics.cli.stored import stored_first
-from fsmetrics.cli.terminal import print_notes, print_table, print_warnings, progress_display
+from fsmetrics.cli.terminal import findings_text, print_notes, print_table, print_warnings, progress_display
 from fsmetrics.errors import counted
+from fsmetrics.tables.findings import those
 
 
 def inspect(
     file: File,
     reading: ReadingFlags,
+    roles: RoleFlags,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Show how a file is read: its columns, and what was assumed."""
+    """Show how a file is read, what a study would change in it, and what it would ask."""
     import pandas as pd
 
-    from fsmetrics.recipe.options import sources_of
-    from fsmetrics.storage.workspace import Workspace
+    from fsmetrics.recipe.options import as_flags, sources_of
     from fsmetrics.tables.reading import describe_columns
+    from fsmetrics.workflows.study_data import findings_of_table
 
-    table = Workspace().load(sources_of({"file": file, **reading.values()}).log)
+    given, load = TableFlags(reading=reading).given(file, roles)
+    table, findings = load(sources_of(given).log), findings_of_table(given, load)
     columns = describe_columns(table)
     if as_json:
-        print(json.dumps({"rows": len(table.frame), "notes": table.notes, "columns": columns}, indent=1))
+        checked = {
+            key: [
+                {"columns": found.columns, "text": str(found), "flags": list(map(as_flags, found.remedies))}
+                for found in those(findings, state)
+            ]
+            for key, state in (("changes", "mended"), ("questions", "question"))
+        }
+        print(
+            json.dumps(
+                {"rows": len(table.frame), "notes": table.notes, "columns": columns, **checked}, indent=1
+            )
+        )
         return
     print(f"{counted(len(table.frame), 'row')}, {counted(len(columns), 'column')}\n")
     print_table(pd.DataFrame(columns))
     print_notes(table.notes)
+    print("", *findings_text(findings), sep="\n")
 
 
 _SHOWN = ["score", "predictiveness", "interpretability", "test_rmse_decrease", "description"]
@@ -66,7 +81,7 @@ def discover(
     example = find_example(file)
     recipe = make_recipe({"label": example and example.log_outcome, "discover": True, "seed": seed} | given)
     if out is not None:
-        check_writable(out)
+        check_writable(out, "discovery", recipe.paths)
     with on_this_machine(load) as local, progress_display() as watch:
         found = discover_features(recipe, replace(local, watch=watch))
     rate = f", base rate {found.points['outcome'].mean():.3f}" if found.binary else ""

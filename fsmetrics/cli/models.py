@@ -1,8 +1,9 @@
 """`fsmetrics fit`, `card`, `predict` and `evaluate`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,14 +18,23 @@ from fsmetrics.cli.options import (
     SelectionFlags,
     TableFlags,
     as_of_times,
+    grid_file,
 )
-from fsmetrics.cli.terminal import print_notes, print_table, print_warnings, progress_display, tell
+from fsmetrics.cli.terminal import (
+    findings_text,
+    print_notes,
+    print_table,
+    print_warnings,
+    progress_display,
+    tell,
+)
 from fsmetrics.discovery.settings import TIMING, DiscoveryOptions
 from fsmetrics.engine.baselines import REFERENCES
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
 from fsmetrics.recipe.flags import HELD_OUT
 from fsmetrics.scoring.decision_rule import DecisionRule
+from fsmetrics.tables.findings import Finding
 
 if TYPE_CHECKING:
     from fsmetrics.deployment.saved import SavedModel
@@ -88,6 +98,9 @@ def fit(
     repeats: Annotated[
         int | None, option("Study", "For the expected scores. Default: 1.", metavar="N")
     ] = None,
+    with_student_rows: Annotated[
+        bool, option("Model", "Save a knn or svm, whose file holds students' values.", "--with-student-rows")
+    ] = False,
     held_out: HeldOutFlags,
     roles: RoleFlags,
     selection: ModelSelectionFlags,
@@ -98,10 +111,11 @@ def fit(
 ) -> None:
     """Fit one model to all the data, and save it with the scores to expect of it."""
     computing.start_workers(*filter(None, [classifier]))
+    from fsmetrics.deployment.fitted import check_student_rows
     from fsmetrics.reporting.folder import check_writable_file, write_file
     from fsmetrics.reporting.views.model_card import expected_sentence, features_view, warnings_about
     from fsmetrics.storage.model_file import model_bytes
-    from fsmetrics.workflows.compare import load_run, recipe_of_run
+    from fsmetrics.workflows.compare import file_of_run, load_run, recipe_of_run
     from fsmetrics.workflows.fit import fit_model
     from fsmetrics.workflows.from_run import model_recipe
     from fsmetrics.workflows.resources import on_this_machine
@@ -112,7 +126,8 @@ def fit(
     as_of_times(given)
     given |= {"classifier": classifier, "metric": metric, "averaging": averaging, "threshold": threshold}
     recipe = model_recipe(given | {"paper": paper, "repeats": repeats, "discover": discover}, finished, start)
-    check_writable_file(out)
+    check_writable_file(out, [*recipe.paths, file_of_run(run) if run else None, grid_file(given)])
+    check_student_rows(recipe.settings, with_student_rows)
     with on_this_machine(load, computing.jobs, computing.scheduler) as local, progress_display() as watch:
         saved = fit_model(recipe, replace(local, watch=watch, announce=_announce))
     write_file(out, model_bytes(saved))
@@ -129,7 +144,9 @@ def fit(
     tell("For its card, run 'fsmetrics card' on the model's file.")
 
 
-def _announce(expected: "Estimate", warnings: Any) -> None:
+def _announce(expected: "Estimate", findings: Sequence[Finding]) -> None:
+    for line in findings_text(findings):
+        tell(line)
     tell(f"Warning: {expected.warning}" if expected.is_hopeless else expected.sentence)
 
 
@@ -137,10 +154,11 @@ def card(
     *, model: ModelFile, out: Annotated[Path, option("Output", "The HTML file to write.", metavar="FILE")]
 ) -> None:
     """Write a model's card: its data, features, expected scores and limits."""
-    from fsmetrics.reporting.folder import write_file
+    from fsmetrics.reporting.folder import check_writable_file, write_file
     from fsmetrics.reporting.model_documents import card_html
     from fsmetrics.storage.model_file import read_model
 
+    check_writable_file(out, [model])
     write_file(out, card_html(read_model(model)).encode())
     tell(f"The card is in {out}.")
 
@@ -163,13 +181,15 @@ def predict(
     from fsmetrics.workflows.predict import predict_rows
 
     flagging = DecisionRule(threshold, capacity)
-    check_writable_file(out)
+    unscored, inputs = out.with_name(f"{out.stem}-unscored.csv"), [model, *tables.paths(file)]
+    for path in (out, unscored):
+        check_writable_file(path, inputs)
     scored = predict_rows(*_opened(model, file, student, tables, timing), flagging)
     write_file(out, csv_bytes(scored.table))
     print_warnings(scored.warnings)
     print(scored.sentence, scored.explanation)
     if len(scored.unscored) > MOST_NAMED:
-        write_file(unscored := out.with_name(f"{out.stem}-unscored.csv"), csv_bytes(scored.unscored))
+        write_file(unscored, csv_bytes(scored.unscored))
         print(f"All who were not scored are in {unscored}.")
     print_notes(scored.notes)
 
@@ -192,7 +212,7 @@ def evaluate(
     from fsmetrics.reporting.model_documents import check_files
     from fsmetrics.workflows.predict import evaluate_model
 
-    check_writable(out)
+    check_writable(out, "check", [model, *tables.paths(file)])
     saved, rows = _opened(model, file, student, tables, timing)
     checked = evaluate_model(saved, rows, label, by.values(list(rows.frame)).get("groups", ()))
     write_files(out, check_files(checked), "check")

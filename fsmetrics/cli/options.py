@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -58,6 +59,9 @@ class TableFlags:
     ] = None
     reading: ReadingFlags
 
+    def paths(self, file: str) -> list[Path]:
+        return [Path(name).expanduser() for name in (file, *(self.outcomes or ()), *(self.lookup or ()))]
+
     def given(
         self, file: str | None, *groups: FlagGroup, start: "Recipe | None" = None, same_data: bool = True
     ) -> tuple[dict[str, Any], "Load"]:
@@ -106,3 +110,7 @@ class ComputingFlags:
         """While this process imports the engine, if it still has to."""
         if not self.scheduler and "pandas" not in sys.modules:
             start_ahead({"--jobs": [str(self.jobs)], "--classifiers": list(classifiers)})
+
+
+def grid_file(given: dict[str, Any]) -> Path | None:
+    return Path(given["grid"]) if given.get("grid") else None

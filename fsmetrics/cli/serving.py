@@ -1,7 +1,6 @@
 """`fsmetrics app`."""
 
 import os
-from ipaddress import ip_address
 from typing import Annotated
 
 from typer import Option
@@ -20,12 +19,12 @@ def app(
     computing: ComputingFlags,
 ) -> None:
     """Open the dashboard."""
-    from fsmetrics.service.server_settings import ServerSettings
+    from fsmetrics.service.server_settings import ServerSettings, is_loopback
 
     os.environ.update(ServerSettings(classroom, computing.jobs, computing.scheduler).to_environment())
     classroom = ServerSettings.from_environment().classroom
     flags = streamlit_flags(port, host, no_browser, classroom)
-    if not _is_loopback(host) and not classroom:
+    if not is_loopback(host) and not classroom:
         tell(
             "Warning: anyone who can reach this address can see all your data and runs. Consider --classroom."
         )
@@ -48,10 +47,3 @@ def streamlit_flags(port: int | None, host: str, no_browser: bool, classroom: bo
 
         options["server.maxUploadSize"] = Limits.upload_megabytes
     return [f"--{name}={value}" for name, value in options.items() if value is not None]
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

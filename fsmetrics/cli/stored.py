@@ -8,7 +8,7 @@ import typer
 
 from fsmetrics import paths
 from fsmetrics.cli.terminal import print_columns, print_notes, tell
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, RunFailed
 
 if TYPE_CHECKING:
     from fsmetrics.recipe.record import Recipe
@@ -27,14 +27,21 @@ def _manager() -> "RunManager":
     return RunManager(Workspace())
 
 
+def not_stored(error: OSError) -> RunFailed:
+    return RunFailed(
+        f"Any output that you asked for was written, but the list of runs in '{paths.home()}' could not be: "
+        f"{error.strerror}. Free space there, or set FSMETRICS_HOME to a folder that you can write to."
+    )
+
+
 @contextmanager
 def stored_first(result: bytes, name: str, recipe: "Recipe", kind: "Kind") -> Iterator[None]:
     """Store a run before the block writes it out, so that a fault in one place leaves it in the other."""
     try:
         run_id = _manager().store(result, name, recipe, kind)
-    except OSError:
+    except OSError as error:
         yield
-        raise
+        raise not_stored(error) from error
     tell(f"Stored as run {run_id}.")
     yield
 

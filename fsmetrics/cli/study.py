@@ -20,6 +20,7 @@ from fsmetrics.cli.options import (
     StudyFlags,
     TableFlags,
     as_of_times,
+    grid_file,
 )
 from fsmetrics.cli.stored import stored_first
 from fsmetrics.cli.terminal import announce, progress_display, tell
@@ -75,9 +76,9 @@ def run(
     times = as_of_times(given, several=True) or [str(as_of(day)) for day in stored]
     whole = make_recipe(given | {"paper": paper, "discover": discover}, start)
     if out is not None:
-        folder.check_writable(out)
+        folder.check_writable(out, "study", whole.paths)
     if export is not None:
-        folder.check_writable_file(export)
+        folder.check_writable_file(export, [*whole.paths, recipe, grid_file(given)])
     is_by_day, runs = len(times) > 1, []
     for day in studies_by_day(whole, times, load) if is_by_day else [whole]:
         title, shared, place = name, export, out
@@ -147,7 +148,7 @@ def groups(
     from fsmetrics.storage.workspace import Workspace
     from fsmetrics.tables.sources import Source
     from fsmetrics.workflows.compare import load_run, recipe_of_run
-    from fsmetrics.workflows.groups import add_groups, group_columns
+    from fsmetrics.workflows.groups import add_groups, frame_for_groups, group_columns
     from fsmetrics.workflows.study_data import read_data
 
     workspace, finished = Workspace(), load_run(run)
@@ -155,7 +156,8 @@ def groups(
     if file is not None:
         own = recipe.source.reading
         start = own if Path(file).name == recipe.source.name else own.for_other_tables()
-        frame = workspace.load(Source.named(file, start.adding(**reading.values()))).frame
+        source = Source.named(file, start.adding(**reading.values()))
+        frame = frame_for_groups(finished, source, workspace.load)
     elif all(map(workspace.holds, recipe.sources)):
         frame = group_columns(read_data(recipe, workspace.load))
     else:
@@ -163,7 +165,7 @@ def groups(
             "This run doesn't hold its table. Name the file: fsmetrics groups RUN FILE --groups A,B."
         )
     if out is not None:
-        check_writable(out)
+        check_writable(out, "study", [*recipe.paths, Path(file) if file else None])
     with progress_display() as watch:
         result = add_groups(finished, frame, from_flags(Settings, {"groups": groups}, frame)["groups"], watch)
     print_whom_it_helps(result)
@@ -171,5 +173,5 @@ def groups(
         RunManager(workspace).replace_result(run, run_bytes(result))
         tell(f"The stored run {run} now has these groups.")
     if out is not None:
-        write_files(out, run_files(result, recipe=replace(recipe, settings=result.recipe.settings)))
+        write_files(out, run_files(result, recipe=recipe))
         tell(f"The tables and the report are in {out}.")

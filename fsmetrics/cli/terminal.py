@@ -7,11 +7,15 @@ from typing import TYPE_CHECKING
 
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress, Watch, duration_text
+from fsmetrics.tables.findings import HEADINGS, Finding, those
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from fsmetrics.workflows.estimate import Estimate
+
+
+_MOST_REMEDIES = 4
 
 
 def tell(message: str) -> None:
@@ -48,10 +52,25 @@ def print_warnings(warnings: Iterable[str]) -> None:
         print(f"Warning: {warning}")
 
 
-def announce(expected: "Estimate", warnings: Sequence[str], anyway: bool, writes: bool) -> None:
+def findings_text(findings: Sequence[Finding]) -> list[str]:
+    """Each with the flags that undo or answer it."""
+    from fsmetrics.recipe.options import as_flags
+
+    lines = []
+    for state, heading in HEADINGS.items():
+        lines += [f"{heading}:"] * bool(own := those(findings, state))
+        for finding in own:
+            lines += [
+                f"- {finding}",
+                *(f"    {as_flags(remedy)}" for remedy in finding.remedies[:_MOST_REMEDIES]),
+            ]
+    return lines
+
+
+def announce(expected: "Estimate", findings: Sequence[Finding], anyway: bool, writes: bool) -> None:
     """What to expect, before any fit."""
-    for warning in warnings:
-        tell(f"Warning: {warning}")
+    for line in findings_text(findings):
+        tell(line)
     if expected.is_hopeless and not anyway:
         raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
     tell((expected.with_output() if writes else expected).sentence)

@@ -7,9 +7,14 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
 from fsmetrics import paths
 from fsmetrics.dashboard.shell.messages import show_failure
 from fsmetrics.service.runner_control import wake_runner
+from fsmetrics.service.server_settings import ServerSettings, is_loopback
 
 SHELL = Path(__file__).with_name("page_view.py")
 
@@ -29,3 +34,18 @@ def _get_ready() -> None:
 def show_error(error: Exception) -> bool:
     show_failure(error)
     return True
+
+
+_LOOPBACK_NAMES = ["localhost", "*.localhost", "127.0.0.1", "[::1]"]
+
+
+def host_check() -> list[Middleware]:
+    """A web page can point its own name at this machine, and would then read the dashboard as if it were its own.
+
+    Whoever serves a class, or listens beyond this machine, has chosen to answer to other names.
+    """
+    address = st.get_option("server.address") or "127.0.0.1"
+    if ServerSettings.from_environment().classroom or not is_loopback(address):
+        return []
+    names = [*_LOOPBACK_NAMES, address, *st.get_option("server.allowedHosts")]
+    return [Middleware(TrustedHostMiddleware, allowed_hosts=names, www_redirect=False)]

@@ -1,7 +1,7 @@
 """What is wrong with the values of new rows: a warning for the whole list, and a mark for each row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from fsmetrics.deployment.saved import SavedModel
 from fsmetrics.deployment.summaries import measure_text, measures
 from fsmetrics.errors import counted, joined, listed
 from fsmetrics.tables.aligning import Aligned
+from fsmetrics.tables.checks.values import is_code
 from fsmetrics.tables.options import value_text
 
 
@@ -106,3 +107,21 @@ def _other_level(saved: SavedModel, name: str) -> str:
     if others := [level for level in saved.levels[name] if level not in used]:
         return f"'{others[0]}'" if len(others) == 1 else f"the categories {listed(others, 4)}"
     return "none of its categories"
+
+
+def without_new_codes(saved: SavedModel, aligned: Aligned) -> tuple[Aligned, list[Doubt]]:
+    """A code for unknown that training never had would put its rows at an end of the list."""
+    columns, doubts, kept = aligned.columns, [], saved.recipe.source.reading.not_missing
+    for name, summary in saved.summaries.items():
+        if summary.kind == "number" and name not in saved.titles:
+            far = columns[name][summary.far_outside(measures(columns[name], "number"))].unique().tolist()
+            # Many other far values mean another unit, which is no code.
+            if far and all(is_code(value) and value_text(value) not in kept for value in far):
+                rows = columns[name].isin(far).to_numpy()
+                columns = columns.assign(**{name: columns[name].mask(rows)})
+                warning = (
+                    f"'{name}' holds {joined(map(value_text, far))} in {_count(rows)}, far outside its training range "
+                    f"of {summary.range_text}. That looks like a code for unknown, so it is read as missing."
+                )
+                doubts.append(Doubt(rows, f"{name} holds a code for unknown", warning))
+    return replace(aligned, columns=columns), doubts

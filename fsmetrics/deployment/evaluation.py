@@ -10,7 +10,10 @@ from fsmetrics.deployment.saved import Expected, SavedModel
 from fsmetrics.errors import counted, joined
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
 from fsmetrics.results.run import CHOICE, KEY
+from fsmetrics.scoring.resampled import NORMAL_95
 
+_FOR_THREE = 2.394
+"""The normal quantile that leaves 5% in all for three two-sided tests."""
 HEADLINE = {"auc": "AUC", "recall": "recall", "precision": "precision"}
 
 
@@ -63,13 +66,19 @@ class Checked:
         return f"{counts} {self._against(expected)}" if expected else counts
 
     def _against(self, expected: Expected) -> str:
-        """Both scores are uncertain, so a difference must exceed their joint margin."""
+        """Both scores are uncertain, so a difference must exceed their joint margin, allowing for three tries."""
         now = self.tested.scores
         names = [name for name in HEADLINE if name in now and name in expected.scores]
         changes = []
         for name in names:
             new, old = now[name], expected.scores[name]
-            if abs(new.value - old.value) > np.hypot(new.margin, old.margin):
+            (lower, higher), widening = (
+                sorted((new, old), key=lambda score: score.value),
+                _FOR_THREE / NORMAL_95,
+            )
+            if higher.value - lower.value > widening * np.hypot(
+                lower.high - lower.value, higher.value - higher.low
+            ):
                 side = "below" if new.value < old.value else "above"
                 changes.append(
                     f"{JUDGES[name].title} is {new.value:.2f}, clearly {side} the expected {old.value:.2f}."

@@ -58,12 +58,41 @@ class Tested:
 
     @cached_property
     def scores(self) -> dict[str, Score]:
-        """Without the judges that these labels leave undefined."""
-        values, draws, scores = self._judged(None), self._draws(), {}
-        for name, value, drawn in zip(JUDGES, values, draws, strict=True):
+        """Without the judges that these labels leave undefined.
+
+        A bootstrap can't draw what never happened, and would give two of two found an interval of no width. So the
+        interval is that of these rows with one more in each cell of the confusion matrix (Agresti and Coull, 1998).
+        Cross-validated rows also train each other's models, which doubles the variance.
+        """
+        padded, scores = self._with_every_cell(), {}
+        widening = np.sqrt(2) if self.folds.max() > 0 else 1
+        for name, value, centre, drawn in zip(
+            JUDGES, self._judged(None), padded._judged(None), padded._draws(), strict=True
+        ):
             if np.isfinite(value) and len(defined := drawn[np.isfinite(drawn)]) > 1:
-                scores[name] = Score.around(name, value, NORMAL_95 * defined.std(ddof=1))
+                margin = NORMAL_95 * widening * defined.std(ddof=1)
+                ends = np.clip(
+                    [min(value, centre) - margin, max(value, centre) + margin], *JUDGES[name].bounds
+                )
+                scores[name] = Score(float(value), *ends.tolist())
         return scores
+
+    def _with_every_cell(self) -> "Tested":
+        flags, repeats = np.array([True, False, True, False]), len(self.folds)
+        low, high = np.quantile(self.probabilities, [0.1, 0.9]).clip(0.01, 0.99)
+        folds = np.take(np.unique(self.folds), range(4), mode="wrap")
+
+        def longer(array: np.ndarray, more: np.ndarray) -> Any:
+            return np.column_stack([array, np.tile(more, (repeats, 1))])
+
+        return Tested(
+            np.r_[self.labels, True, True, False, False],
+            np.r_[self.students, self.students.max() + 1 + np.arange(4)],
+            longer(self.probabilities, np.where(flags, high, low)),
+            longer(self.predicted, flags),
+            longer(self.folds, folds),
+            self.averaging,
+        )
 
     def _draws(self) -> Floats:
         """Judges by draws."""

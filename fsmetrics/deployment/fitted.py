@@ -14,11 +14,11 @@ from fsmetrics.engine.cv.inner import InnerValidation
 from fsmetrics.engine.cv.study import OuterFold
 from fsmetrics.engine.models.calibration import Recalibration, Sigmoid, corrected, correction_odds
 from fsmetrics.engine.models.effects import low_and_high
-from fsmetrics.engine.models.portable import MIXTURE, Parameters, Portable
+from fsmetrics.engine.models.portable import MIXTURE, NEIGHBOURS, SUPPORT_VECTORS, Parameters, Portable
 from fsmetrics.engine.references import FINAL_TREES, ReferenceFits
 from fsmetrics.engine.selection import Winner
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import InputError, listed
+from fsmetrics.errors import InputError, Remedy, listed
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS
 from fsmetrics.kernels.split import Scaling, Split
 from fsmetrics.scoring.decision_rule import threshold_for
@@ -142,3 +142,18 @@ def effects_of(model: FinalModel, matrix: Floats) -> dict[str, Effect]:
         )
         effects[feature.name] = Effect(start, end, float(means[1] - means[0]))
     return effects
+
+
+def holds_student_rows(settings: Settings) -> bool:
+    """Whether the file of this one model would: it predicts from the training rows themselves."""
+    known = CLASSIFIERS.get(settings.classifiers[0])
+    return known is not None and known.portable in (SUPPORT_VECTORS, NEIGHBOURS)
+
+
+def check_student_rows(settings: Settings, is_allowed: bool) -> None:
+    if holds_student_rows(settings) and not is_allowed:
+        raise InputError(
+            f"The file of a '{settings.classifiers[0]}' model holds students' own rows, so it is saved only on your "
+            "word. Choose another classifier, or allow it, and guard the file as you do the data.",
+            Remedy("with_student_rows", True),
+        )

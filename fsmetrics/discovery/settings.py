@@ -76,11 +76,15 @@ class DiscoveryOptions:
     until: str | None = setting(
         None, WHEN, "An outcome table's column that says when a student left.", form="COLUMN"
     )
+    nobody_left: bool = setting(False, WHEN, "No student had left by the as-of time.")
     keep_inactive: bool = setting(
         False, WHEN, "Keep outcome rows that have no log row. An as-of time implies it."
     )
     known: Sequence[str] = setting(
-        (), WHEN, "In past-only mode: columns known before the row's outcome.", form="A,B"
+        (),
+        WHEN,
+        "Columns known when the prediction is made: a gradebook's, or in past-only mode a row's own.",
+        form="A,B",
     )
     attempt: Sequence[str] = setting(
         (), WHEN, "In past-only mode: the columns that identify one attempt.", form="A,B"
@@ -117,7 +121,7 @@ class DiscoveryOptions:
     def named_columns(self) -> list[str]:
         """The columns that the user asked to have searched."""
         lists = [self.keys, self.values, self.filters, *self.buckets.values(), self.time and [self.time]]
-        lists += [self.known, self.attempt, self.peers, *(self.differences or ())]
+        lists += [self.known if self.past_only else (), self.attempt, self.peers, *(self.differences or ())]
         return list(dict.fromkeys(name for names in lists for name in names or ()))
 
     def _plain_values(self) -> dict[str, Any]:
@@ -166,9 +170,10 @@ class DiscoveryOptions:
                 raise InputError(
                     f"The column '{name}' says when students start or leave, so it can't be searched."
                 )
-        if (self.known or self.attempt) and not self.past_only:
+        if not self.past_only and (self.attempt or (self.known and self.as_of is None)):
             raise InputError(
-                "Known columns and attempts belong to past-only mode. Turn it on, or leave them out."
+                "Attempts belong to past-only mode, and known columns to that or an as-of time. Turn it on, or leave "
+                "them out."
             )
 
 

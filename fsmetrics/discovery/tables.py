@@ -1,6 +1,8 @@
 """The tables of a study, once read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from datetime import UTC, timedelta, timezone
+from functools import reduce
 
 import pandas as pd
 
@@ -26,12 +28,34 @@ class LogTables(TableSet[Table]):
         pairs = zip(sources.all, self.all, strict=True)
         return [f"{source.name}: {note}" for source, table in pairs for note in table.notes]
 
+    def without_cells(self, notes: Iterable[str]) -> tuple[str, ...]:
+        """These notes, for a file that may be shared."""
+        quotations = sorted({text for table in self.all for text in table.quotations}, key=len, reverse=True)
+        names = {f"'{name}'" for name in self.columns}
+        hidden = [text for text in quotations if text not in names]
+        return tuple(
+            reduce(lambda note, text: note.replace(text, "(not shown)"), hidden, note) for note in notes
+        )
+
     def join(self, settings: DiscoverySettings) -> Joined:
-        return join_tables(self.log.frame, settings, _frames(self.lookups), _frames(self.gradebooks))
+        return join_tables(
+            _local(self.log), settings, list(map(_local, self.lookups)), list(map(_local, self.gradebooks))
+        )
 
     def join_for(self, fitted: FittedFeatures) -> Joined:
-        return fitted.join(self.log.frame, _frames(self.lookups), _frames(self.gradebooks), fitted.timing)
+        frames = [_local(table) if fitted.timing.is_local else table.frame for table in self.all]
+        count = 1 + len(self.lookups)
+        return fitted.join(frames[0], frames[1:count], frames[count:], fitted.timing)
 
 
-def _frames(tables: Sequence[Table]) -> list[pd.DataFrame]:
-    return [table.frame for table in tables]
+def _local(table: Table) -> pd.DataFrame:
+    """The reader gives times with a zone in UTC. Days, hours and weekdays follow the file's own offset."""
+    offsets, frame = table.reading.learnt.offsets if table.reading.learnt else {}, table.frame
+    zones = {
+        name: timezone(timedelta(seconds=own))
+        for name, own in offsets.items()
+        if table.kinds.get(name) == "datetime"
+    }
+    return frame.assign(
+        **{name: frame[name].dt.tz_localize(UTC).dt.tz_convert(zone) for name, zone in zones.items()}
+    )

@@ -34,7 +34,10 @@ def _two_splits(student_effect: float, seed: int) -> list[Recipe]:
         100, 6, features=5, useful=2, base_rate=0.4, signal=1.0, student_effect=student_effect, seed=seed
     )
     by_student = Recipe.simulated(design, replace(_BY_AUC, classifiers=("rf",), patience=2, seed=seed))
-    return [replace(by_student, roles=Roles("label", exclude=("student",))), by_student]
+    return [
+        replace(by_student, roles=Roles("label", exclude=("student",), independent_rows=True)),
+        by_student,
+    ]
 
 
 def _leak(runs: Sequence[Run]) -> LessonAnswer:

@@ -87,6 +87,8 @@ def _roles(given: dict[str, Any], start: Roles) -> Roles:
     given |= {
         "label": label,
         "student": start.student if own.student is None else str(own.student) or None,
+        "independent_rows": own.independent_rows
+        or (start.independent_rows if own.student is None else not own.student),
         "positive": rule.positive,
         "split": rule.split,
         "exclude": [*(name for name in start.exclude if name not in own.include), *own.exclude],
@@ -156,7 +158,7 @@ def as_flags(remedy: Remedy) -> str:
     item = next(
         (settings_of(part)[remedy.option] for part in PARTS if remedy.option in settings_of(part)), None
     )
-    flag = item.flags[0] if item else f"--{remedy.option}"
+    flag = item.flags[0] if item else f"--{remedy.option.replace('_', '-')}"
     if remedy.value is None:
         return f"Give {flag}."
     words = shlex.join(flag_words(item, remedy.value)) if item else flag

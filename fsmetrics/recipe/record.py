@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from fsmetrics.discovery.settings import DiscoveryOptions, DiscoverySettings
@@ -12,6 +13,10 @@ from fsmetrics.spec import values_of
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.simulation import SimulatedClass
 from fsmetrics.tables.sources import Source, Sources, TableSet
+
+LEAVERS_INCLUDED = (
+    "Who had left by then is unknown, so the scores include any students who were already gone."
+)
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,23 @@ class Recipe:
     @property
     def sources(self) -> list[Source]:
         return self.tables.all
+
+    @property
+    def may_include_leavers(self) -> bool:
+        """The outcome of a student who is gone is no prediction, and flatters a model."""
+        search = self.discovery
+        return search is not None and search.as_of is not None and not (search.until or search.nobody_left)
+
+    @property
+    def paths(self) -> list[Path]:
+        return [Path(source.address) for source in self.sources if source.kind == "file"]
+
+    def at_places_of(self, other: "Recipe") -> "Recipe":
+        """A result's recipe, with the files' places and the texts that it doesn't keep."""
+        return self.with_sources(
+            replace(there, reading=replace(own.reading, skip_rows_with=there.reading.skip_rows_with))
+            for own, there in zip(self.sources, other.sources, strict=True)
+        )
 
     def name_as(self, kind: str) -> str:
         """What the list of runs calls a study, a discovery or a model of it."""

@@ -1,8 +1,9 @@
 """Write a command's output, so that a folder never holds the files of two studies, whatever goes wrong."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import product
 from pathlib import Path
 from typing import TypeAlias
 
@@ -59,8 +60,22 @@ _UNLISTED = {
 }
 
 
-def check_writable(folder: Path) -> None:
-    """Called before the work, so that a wrong path wastes none."""
+_ALWAYS_WRITTEN = {kind: names for kind, (_, names) in _UNLISTED.items()} | {
+    "check": ["scores.csv", "drift.csv", "unscored.csv", "report.html"],
+    "batch": [*_UNLISTED["comparison"][1], "batch.csv"],
+}
+_ALWAYS_WRITTEN["study"] = [
+    *_ALWAYS_WRITTEN["study"],
+    "leaderboard.csv",
+    "sizes.csv",
+    "effects.csv",
+    "verdict.json",
+    "recipe.toml",
+]
+
+
+def check_writable(folder: Path, kind: str | None = None, inputs: Iterable[Path | None] = ()) -> None:
+    """Called before the work, so that a wrong path wastes none, and output of this kind can destroy nothing."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with scratch_folder(folder):
@@ -69,11 +84,41 @@ def check_writable(folder: Path) -> None:
         raise InputError(
             f"Can't write to the folder '{folder}': {error.strerror}. Choose another place."
         ) from error
+    if kind is not None:
+        names = _ALWAYS_WRITTEN[kind]
+        _check_no_input(
+            [folder / name for name in (*names, *_kept_and_stale(folder, kind, names)[1])], inputs
+        )
+        _check_all_ours(folder, names)
 
 
-def check_writable_file(path: Path) -> None:
+def check_writable_file(path: Path, inputs: Iterable[Path | None] = ()) -> None:
     _check_no_folder(path)
+    _check_no_input([path], inputs)
     check_writable(path.parent)
+
+
+def _check_no_input(outputs: Sequence[Path], inputs: Iterable[Path | None]) -> None:
+    """By the file and not its name, so that a link or another spelling of the path counts too."""
+    for source, output in product(filter(None, inputs), outputs):
+        if output.exists() and source.exists() and output.samefile(source):
+            raise InputError(
+                f"'{output}' is an input of this command, and the output would replace it. Choose another place."
+            )
+
+
+def _check_all_ours(folder: Path, names: Iterable[str]) -> None:
+    known = _listed(folder)
+    for name in (name for name in names if (folder / name).is_file()):
+        if name not in known or not _is_ours(folder, name, known[name]):
+            whose = (
+                "has been changed since fsmetrics wrote it"
+                if name in known
+                else "was not written by fsmetrics"
+            )
+            raise InputError(
+                f"'{folder / name}' {whose}, and the output would replace it. Move it, or choose another folder."
+            )
 
 
 def write_file(path: Path, content: Content) -> None:
@@ -86,7 +131,7 @@ def write_files(
 ) -> None:
     """These replace the folder's earlier output of this kind, and any other that has a file of the same name.
 
-    A name may hold '/'. Other files stay, and so does one of the earlier output's that the user has changed.
+    A name may hold '/'. A file that we didn't write, or that the user has changed, is never replaced.
     `inner` names folders that already hold outputs of their own. They become part of this one, and go when it does.
     """
     check_writable(folder)
@@ -103,6 +148,7 @@ def write_files(
                 f"{name}/{file}": digest for name in inner for file, digest in _listed(folder / name).items()
             }
             kept, stale = _kept_and_stale(folder, kind, files)
+            _check_all_ours(folder, files)
             stale, digests = [name for name in stale if name not in adopted], digests | adopted
             with blaming(folder / CONTENTS_FILE):
                 write_new(new / CONTENTS_FILE, json_bytes(_CONTENTS.write(_Contents(kept | {kind: digests}))))
@@ -126,10 +172,10 @@ def _one_at_a_time() -> Iterator[None]:
         yield
 
 
-def _kept_and_stale(folder: Path, kind: str, files: Mapping[str, Content]) -> tuple[Outputs, list[str]]:
+def _kept_and_stale(folder: Path, kind: str, files: Collection[str]) -> tuple[Outputs, list[str]]:
     kept, stale = {}, []
     for other, digests in _outputs_in(folder).items():
-        if other != kind and not digests.keys() & files.keys():
+        if other != kind and not digests.keys() & set(files):
             kept[other] = digests
         elif other != kind and other in _COSTLY and any((folder / name).exists() for name in digests):
             raise InputError(

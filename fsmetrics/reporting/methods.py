@@ -10,6 +10,7 @@ from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.protocol import TREES
+from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.reporting.wording import threshold_text
 from fsmetrics.results.comparison.differences import setting_text
 from fsmetrics.results.recommendation.aims import AIMS
@@ -95,10 +96,13 @@ def methods_paragraph(run: Run) -> str:
         f"({joined(run.titles.of(run.metrics))}) "
         f"with fsmetrics {record.software['fsmetrics']}, following Sanyal, Bosch and Paquette (2020).",
         *record.attrition,
+        *_reading_sentences(run),
+        *[LEAVERS_INCLUDED] * run.recipe.may_include_leavers,
         *([] if has_students else ["No student column was named, so rows were taken to be independent."]),
         f"The data had {record.rows:,} rows{f' from {record.students:,} students' * has_students} and "
         f"{counted(len(run.features), 'candidate feature')}. "
-        f"A row was positive when: {record.label_rule} (base rate {run.base_rate:.3f}).",
+        f"A row was positive when: {record.label_rule} (base rate {run.base_rate:.3f}"
+        f"{' in the tested rows' * (run.tested_rows < record.rows)}).",
         f"{record.split_method}, with {counted(settings.repeats, 'repeat')} (seed {settings.seed}). "
         "Scores, the base rate and the intervals are those of the tested rows."
         if record.split_method
@@ -142,11 +146,7 @@ def _discovery_sentence(discovery: DiscoveryOptions) -> str:
         if discovery.winners == "k-best"
         else f"the {discovery.keep} that added most"
     )
-    known = (
-        f" Of a row's own columns, only {joined(discovery.known)} counted as known."
-        if discovery.known
-        else ""
-    )
+    known = f" Only {joined(discovery.known)} counted as known beforehand." if discovery.known else ""
     attempts = (
         f" Rows with the same {joined(discovery.attempt)} were one attempt." if discovery.attempt else ""
     )
@@ -248,3 +248,18 @@ def citations(run: Run) -> list[str]:
         "efficient and accurate cross-validation. Machine Learning, 107, 1895–1922.": run.resamples,
     }
     return [work for work, used in works.items() if used]
+
+
+def _reading_sentences(run: Run) -> list[str]:
+    readings, unused = [source.reading for source in run.recipe.sources], run.recipe.roles.exclude
+    codes = {
+        name: own for reading in readings for name, own in reading.missing_in.items() if name not in unused
+    }
+    everywhere = dict.fromkeys(code for reading in readings for code in reading.missing)
+    missing = [*everywhere, *(f"{joined(own)} in '{name}'" for name, own in codes.items())]
+    kinds = {name: kind for reading in readings for name, kind in reading.kinds.items() if name not in unused}
+    categories = [f"'{name}'" for name, kind in kinds.items() if kind == "category"]
+    return [
+        *([f"We read these values as missing: {'; '.join(missing)}."] if missing else []),
+        *([f"We treated {joined(categories)} as categorical."] if categories else []),
+    ]

@@ -52,7 +52,7 @@ def check_files(checked: Checked) -> dict[str, bytes]:
 def _rendered(
     title: str, lead: str, warnings: Sequence[str], sections: list[Section], notes: list[str], whole: bool
 ) -> str:
-    loader = PackageLoader("fsmetrics.reporting", ".")
+    loader = PackageLoader("fsmetrics", "reporting")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     sections = [*sections, *([Section("Notes", points=notes)] if notes else [])]
     return environment.get_template("model_document.html").render(

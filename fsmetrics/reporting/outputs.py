@@ -52,7 +52,7 @@ def discovery_files(found: Discovery) -> dict[str, bytes]:
 
 def by_day_files(days: ByDay, recipe: Recipe | None = None) -> dict[str, Content]:
     """`recipe` is that of any one day, with its files' places."""
-    recipes = {time: (recipe or run.recipe).on_day(time) for time, run in days.runs.items()}
+    recipes = {time: run.recipe.at_places_of(recipe or run.recipe) for time, run in days.runs.items()}
     files: dict[str, Content] = {
         f"{day_folder(time)}/{name}": content
         for time, run in days.runs.items()
@@ -111,7 +111,7 @@ def run_files(
     tables |= {f"{name}.csv": csv_bytes(getattr(run, name)) for name in TABLES if f"{name}.csv" not in tables}
     tables |= decision_files(run)
     if not run.own_objects:
-        tables[RECIPE_FILE] = recipe_toml([recipe or run.recipe])
+        tables[RECIPE_FILE] = recipe_toml([run.recipe.at_places_of(recipe or run.recipe)])
     if run.sliced:
         tables |= {"groups.csv": csv_bytes(run.groups), "gaps.csv": csv_bytes(run.gaps)}
     tables |= {

@@ -204,6 +204,6 @@ def _rows(table: pd.DataFrame, marks: pd.DataFrame | None) -> list[list[tuple[st
 @cache
 def _template() -> Any:
     environment = Environment(
-        loader=PackageLoader("fsmetrics.reporting", "."), autoescape=True, undefined=StrictUndefined
+        loader=PackageLoader("fsmetrics", "reporting"), autoescape=True, undefined=StrictUndefined
     )
     return environment.get_template("report.html")

@@ -8,20 +8,31 @@ import pandas as pd
 
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import counted, joined
-from fsmetrics.results.recommendation.sentences import named
+from fsmetrics.recipe.record import LEAVERS_INCLUDED
+from fsmetrics.results.recommendation.sentences import in_turn, named
 from fsmetrics.results.record import Titles, current_titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Extremes
 
 
 def data_in_brief(run: Run) -> str:
-    record, protocol = run.record, protocol_sentence(run.recipe.settings)
+    record = run.record
     sizes = (
         counted(record.rows, "row"),
         *([counted(record.students, "student")] if run.recipe.roles.student else []),
         counted(len(run.features), "feature"),
     )
-    return f"{', '.join(sizes)}, base rate {run.base_rate:.3f}. Positive: {record.label_rule}. {protocol}"
+    return in_turn(
+        f"{', '.join(sizes)}{base_rate_text(run)}. Positive: {record.label_rule}.",
+        protocol_sentence(run.recipe.settings),
+        LEAVERS_INCLUDED * run.recipe.may_include_leavers,
+    )
+
+
+def base_rate_text(run: Run) -> str:
+    """As it follows a count of all the rows."""
+    tested = f"; the {run.tested_rows:,} tested rows have a" if run.tested_rows < run.record.rows else ","
+    return f"{tested} base rate{' of' * (tested != ',')} {run.base_rate:.3f}"
 
 
 @dataclass(frozen=True)

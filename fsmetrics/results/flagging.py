@@ -15,6 +15,7 @@ from fsmetrics.scoring.decision_rule import decide, positives_reached
 from fsmetrics.scoring.metrics import AT_CAPACITY, BUILT_IN_METRICS, METRICS, at_capacity
 from fsmetrics.scoring.predictions import Confusion, Predictions
 from fsmetrics.scoring.resampled import FEWEST_DRAWS, student_draws
+from fsmetrics.tables.grouping import without_small_groups
 
 
 @dataclass(frozen=True)
@@ -81,10 +82,13 @@ class Thresholded:
 
 
 def left_out_table(run: Run, choice: tuple[int, ...]) -> pd.DataFrame:
-    """Scores are means over the repeats, which all have the same outer folds."""
+    """Scores are means over the repeats. Values with few students are merged, and hidden if still too few."""
     arrays, (classifier, averaging, metric) = run.arrays, choice
     key = np.s_[:, classifier, averaging, metric]
     pooled = Predictions(arrays.labels, arrays.probabilities[key], run.predicted[key])
+    names = list(run.record.fold_names)
+    groups = without_small_groups("", names, arrays.folds[0], arrays.students, most=len(names))
+    parts = (pooled.of_rows(np.flatnonzero(groups.codes == code)) for code in range(len(groups.names)))
     return pd.DataFrame(
         {
             "left_out": name,
@@ -93,8 +97,8 @@ def left_out_table(run: Run, choice: tuple[int, ...]) -> pd.DataFrame:
             "predicted_rate": part.predicted.mean(),
             **{judge: np.mean(mean_score([part], METRICS[judge])) for judge in run.outcome.reported},
         }
-        for name, part in zip(run.record.fold_names, pooled.by_fold(arrays.folds[0]), strict=True)
-    )
+        for name, part in zip(groups.names, parts, strict=True)
+    ).reindex(columns=["left_out", "rows", "base_rate", "predicted_rate", *run.outcome.reported])
 
 
 _POINTS = 200

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from ipaddress import ip_address
 
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import duration_text
@@ -77,3 +78,10 @@ class Limits:
                 f"{duration_text(self.cpu_seconds_per_run)}. Choose fewer classifiers or repeats, or the quick grid."
             )
         self.check_disk(workspace)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

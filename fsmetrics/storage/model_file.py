@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fsmetrics.deployment.fitted import FinalModel
+from fsmetrics.deployment.fitted import FinalModel, portable_form
 from fsmetrics.deployment.saved import ModelRecord, SavedModel
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.models.calibration import Recalibration, Sigmoid
@@ -74,5 +74,30 @@ def read_model(source: Path | bytes) -> SavedModel:
             header.threshold,
             header.recalibration,
         )
+        _check_arrays(model)
         discovered = FittedFeatures.from_json(header.discovered) if header.discovered else None
         return SavedModel(model, header.about, discovered, header.levels)
+
+
+def _check_arrays(model: FinalModel) -> None:
+    width, lines = (
+        len(model.features),
+        [*(vars(model.sigmoid).values() if model.sigmoid else ()), *(model.recalibration or ())],
+    )
+    scaling = np.array(list(vars(model.scaling).values()), np.float64)
+    arrays = [
+        scaling,
+        *model.parameters.values(),
+        np.array([model.odds, model.threshold, *lines], np.float64),
+    ]
+    if (
+        scaling.shape != (3, width)
+        or not all(np.isfinite(array).all() for array in arrays)
+        or scaling[2].min() <= 0
+    ):
+        raise ValueError("an array has the wrong shape, or is not finite")
+    portable_form(model.classifier).check(model.parameters, width)
+    with np.errstate(all="ignore"):
+        tried = model.predict(scaling[1] + np.outer([-1, 0, 1], scaling[2]))
+    if tried.shape != (3,) or not ((tried >= 0) & (tried <= 1)).all():
+        raise ValueError("it gives no probabilities")

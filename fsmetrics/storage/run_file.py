@@ -13,6 +13,7 @@ import pandas as pd
 from fsmetrics import paths
 from fsmetrics.engine.selection import Selected
 from fsmetrics.records import Format, naming, plain_json, typed
+from fsmetrics.results.baseline_models import baselines
 from fsmetrics.results.groups.sliced import GroupsRecord, Sliced, SlicedArrays
 from fsmetrics.results.record import RunRecord
 from fsmetrics.results.run import Resamples, Run, RunArrays
@@ -124,9 +125,32 @@ def _check_folder(folder: Path) -> None:
 
 
 def _check_shapes(run: Run) -> None:
-    keys, rows, arrays = len(run.keyed()), run.tested_rows, run.arrays
-    sizes = (arrays.probabilities.size, arrays.scores.size, arrays.labels.size, len(run.selected))
-    if sizes != (keys * rows, keys * len(run.scored), rows, keys * run.fold_count):
+    settings, arrays, record = run.recipe.settings, run.arrays, run.record
+    repeats, rows, scored, folds = settings.repeats, run.tested_rows, len(run.scored), run.fold_count
+    key = (repeats, len(run.classifiers), len(run.averagings), len(run.metrics))
+    others = (repeats, len(record.rivals) + len(record.references), key[2])
+    ends = {"probabilities": rows, "risks": rows, "thresholds": folds, "scores": scored}
+    starts = {"": key, "all_features_": key} | ({"unsearched_": others} if others[1] else {})
+    shapes = {part + name: (*start, end) for part, start in starts.items() for name, end in ends.items()}
+    shapes |= dict.fromkeys(("rows", "students", "labels"), (rows,))
+    shapes |= dict.fromkeys(("folds", "base_rate_probabilities"), (repeats, rows))
+    shapes |= {
+        "base_rate_scores": (repeats, key[2], scored),
+        "inner_folds": (repeats, folds, len(arrays.study_rows)),
+    }
+    is_sound = [getattr(arrays, name).shape == shape for name, shape in shapes.items()]
+    is_sound += [
+        ((array >= 0) & (array <= 1)).all()
+        for name, array in vars(arrays).items()
+        if name.endswith(("probabilities", "risks", "thresholds"))
+    ]
+    students = rows if run.student_ids is None else len(run.student_ids)
+    for codes, count in ((arrays.folds, folds), (arrays.students, students)):
+        is_sound.append(codes.dtype.kind in "iu" and codes.min() >= 0 and codes.max() < count)
+    for name, draws in vars(run.resamples).items() if run.resamples else ():
+        models = (len(baselines(run)), key[2], 1) if name.startswith("baseline") else key[1:]
+        is_sound.append(draws.shape == (len(run.resamples.cal), *models, *[scored] * name.endswith("score")))  # type: ignore[union-attr]
+    if not all(is_sound) or arrays.labels.dtype != bool or len(run.selected) != np.prod(key) * folds:
         raise ValueError("the arrays don't match the settings")
 
 

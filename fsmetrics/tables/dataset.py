@@ -1,6 +1,6 @@
 """A table and its roles become the labelled rows that a study runs on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Ints
-from fsmetrics.errors import InputError, counted, listed, require_known
+from fsmetrics.errors import InputError, Remedy, counted, listed, require_known
 from fsmetrics.tables.features import POOLED_LEVEL, Feature, learn_features
-from fsmetrics.tables.ids import identifies_groups
+from fsmetrics.tables.findings import Finding
+from fsmetrics.tables.ids import identifies_groups, tells_students_apart
 from fsmetrics.tables.labels import binary_label
 from fsmetrics.tables.options import Roles, value_text
 from fsmetrics.tables.reading import Table, explained_by
@@ -47,6 +48,14 @@ class Dataset:
         return sum(item.kind == "level" or self.columns[item.column].nunique() == 2 for item in self.features)
 
     @property
+    def findings(self) -> Iterator[Finding]:
+        for reason in dict.fromkeys(self.unfit.values()):
+            names = tuple(name for name, why in self.unfit.items() if why == reason)
+            cause = f"{listed(names, len(names))}: left out of the features, because {reason}."
+            undo = tuple(Remedy("include", (name,), f"Include '{name}'") for name in names[:3])
+            yield Finding("mended", names, cause, "If it is a real feature, include it.", undo)
+
+    @property
     def base_rate(self) -> float:
         return float(self.labels.mean())
 
@@ -63,6 +72,9 @@ def make_dataset(table: Table, roles: Roles) -> Dataset:
     unfit = {
         name: why for name, why in unfit_columns(table).items() if name not in {*set_aside, *roles.include}
     }
+    for name in frame.select_dtypes("str") if roles.student else ():
+        if name not in {*set_aside, *roles.include, *unfit} and tells_students_apart(frame[name], students):
+            unfit[name] = "it identifies students"
     columns = frame[[name for name in frame if name not in set_aside and name not in unfit]]
     columns = _pooled(_with_groups_as_levels(columns, table, roles, notes), roles.pool_levels, notes)
     return Dataset(

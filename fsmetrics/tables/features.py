@@ -71,6 +71,6 @@ def feature_matrix(columns: pd.DataFrame, features: Sequence[Feature]) -> Floats
         if feature.kind == "level":
             column = column.isna() if feature.level is None else column == feature.level
         elif feature.kind == "datetime":
-            column = (column - pd.Timestamp(0)).dt.total_seconds()
+            column = (column - pd.Timestamp(0, tz=column.dt.tz and "UTC")).dt.total_seconds()
         matrix[:, position] = column.to_numpy(dtype=np.float64, na_value=np.nan)
     return matrix

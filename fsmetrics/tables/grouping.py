@@ -54,7 +54,7 @@ def cut_into_groups(frame: pd.DataFrame, by: str, students: Ints) -> Grouping:
     else:
         codes, values = pd.factorize(column, sort=True)
         names = [_text(value) for value in values.tolist()]
-    return _without_small_groups(by, [*names, MISSING], np.where(codes < 0, len(names), codes), students)
+    return without_small_groups(by, [*names, MISSING], np.where(codes < 0, len(names), codes), students)
 
 
 def students_in(codes: Ints, students: Ints, groups: int) -> Ints:
@@ -102,12 +102,14 @@ def _text(value: Any) -> str:
     return value_text(float(f"{value:.12g}") if isinstance(value, float) else value)
 
 
-def _without_small_groups(by: str, names: list[str], codes: Ints, students: Ints) -> Grouping:
+def without_small_groups(
+    by: str, names: list[str], codes: Ints, students: Ints, most: int = MOST_GROUPS
+) -> Grouping:
     sizes = students_in(codes, students, len(names))
     large = np.flatnonzero(sizes >= FEWEST_STUDENTS)
     reason = f"under {FEWEST_STUDENTS} students"
-    if len(large) > MOST_GROUPS:
-        large = np.sort(np.argsort(-sizes, kind="stable")[: MOST_GROUPS - 1])
+    if len(large) > most:
+        large = np.sort(np.argsort(-sizes, kind="stable")[: most - 1])
         reason = f"no more students than any of the {len(large)} largest"
     place = np.full(len(names), -1)
     place[large] = np.arange(len(large))

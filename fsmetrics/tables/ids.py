@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from fsmetrics.tables.reading import Table
@@ -82,3 +83,74 @@ def guess_student(table: Table) -> str | None:
     people = [name for name in ids if _names_a_person(name)]
     likely = people or [name for name in ids if set(words_in(name)) <= _ID_WORDS]
     return likely[0] if likely else None
+
+
+_NAME_WORDS = {
+    "name",
+    "names",
+    "surname",
+    "forename",
+    "firstname",
+    "lastname",
+    "fullname",
+    "nickname",
+    "email",
+    "mail",
+}
+_KINDS_OF_NAME = {
+    "first",
+    "last",
+    "given",
+    "family",
+    "full",
+    "middle",
+    "preferred",
+    "display",
+    "e",
+    "address",
+    "s",
+}
+_ROLL_WORDS = {"roll", "matric", "matriculation", "candidate", "registration", "admission"}
+_EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
+_MANY_NAMES = 20
+
+
+def holds_names(table: Table, name: str) -> bool:
+    """People's names or e-mail addresses, by the column's own name or its values."""
+    if table.kinds[name] not in ("category", "text"):
+        return False
+    words, values = set(words_in(name)), pd.Series(table.frame[name].dropna().unique()[:100], dtype="str")
+    is_named = bool(words & _NAME_WORDS) and words <= _NAME_WORDS | _KINDS_OF_NAME | _PERSON_WORDS
+    return (is_named and len(values) > 4) or values.str.fullmatch(_EMAIL).mean() > 0.5
+
+
+def tells_students_apart(column: pd.Series, students: pd.Series | np.ndarray) -> bool:
+    """Whether most students have a word of their own in it. With several rows each, it would pass for a category."""
+    pairs = (
+        pd.DataFrame({"word": column.to_numpy(), "student": np.asarray(students)}).dropna().drop_duplicates()
+    )
+    words, count = pairs["word"].nunique(), pairs["student"].nunique()
+    is_own = (pairs["word"].value_counts() == 1).sum() > count / 2 and len(pairs) <= 1.1 * count
+    return bool(is_own and (words > _MANY_NAMES or 5 <= words == count))
+
+
+def may_name_students(table: Table, name: str) -> bool:
+    words = {word.removesuffix("id") for word in words_in(name)} - {""}
+    if holds_names(table, name):
+        return not words & {
+            "first",
+            "given",
+            "middle",
+            "firstname",
+            "forename",
+            "last",
+            "family",
+            "surname",
+            "lastname",
+        }
+    of_people = _names_a_person(name) or bool(
+        words & (_ROLL_WORDS | _MAYBE_PERSON_WORDS)
+        and words <= _ROLL_WORDS | _MAYBE_PERSON_WORDS | _ID_SUFFIXES | _ID_WORDS
+        and table.frame[name].nunique() > _MANY_NAMES
+    )
+    return _may_hold_ids(table.frame[name]) and (of_people or set(words_in(name)) <= _ID_WORDS)

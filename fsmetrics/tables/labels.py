@@ -9,7 +9,7 @@ from fsmetrics.arrays import Flags
 from fsmetrics.errors import InputError, listed
 from fsmetrics.tables.options import value_text
 
-_OBVIOUS_PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"))
+_OBVIOUS_PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"))
 
 
 def label_values(column: pd.Series) -> list[str]:
@@ -18,7 +18,7 @@ def label_values(column: pd.Series) -> list[str]:
 
 
 def obvious_positive(column: pd.Series) -> str | None:
-    """The positive value of a 0/1, true/false or yes/no column."""
+    """The positive value of a 0/1, true/false, yes/no, Y/N or T/F column."""
     if column.nunique() != 2:
         return None
     values = {value.casefold(): value for value in label_values(column)}

@@ -1,6 +1,7 @@
 """What a user says of a table: how to read it, and its columns' roles. `--help` imports this, so no pandas."""
 
 import codecs
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from math import inf
@@ -15,6 +16,7 @@ KINDS = ("number", "category", "text", "datetime")
 DECIMALS = {".": ".", ",": ","}
 DATE_ORDERS = {"day-first": "day-first", "month-first": "month-first"}
 CLOCKS = {"h:mm": "h:mm", "m:ss": "m:ss"}
+DIGEST = "sha256:"
 _COUNT = (0, inf)
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 _MARKS = {"\\t": "\t"} | {name: mark for mark, name in SEPARATORS.items()}
@@ -33,6 +35,8 @@ class Learnt:
     """By column: what its numbers count, such as 'min'; '' for bare numbers. Others are read as they come."""
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By column: the spellings that a model knows. No two of them are merged."""
+    offsets: Mapping[str, int] = field(default_factory=dict)
+    """By column of times with a zone: their commonest offset from UTC, in seconds."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,12 @@ class ReadOptions:
     date_order: str | None = setting(None, _READING, "For dates such as 01/02/2024.", choices=DATE_ORDERS)
     missing: tuple[str, ...] = setting(
         (), _READING, "A value that means missing, such as -99.", title="Missing values", form="VALUE"
+    )
+    missing_in: Mapping[str, tuple[str, ...]] = setting(
+        dict,
+        _READING,
+        "Numbers that mean missing in one column only, such as quiz=998,999.",
+        form="COLUMN=A,B",
     )
     not_missing: tuple[str, ...] = setting((), _READING, "A value that doesn't, such as NA.", form="VALUE")
     keep_case: bool = setting(False, _READING, "Keep 'Yes' and 'yes' apart.")
@@ -94,15 +104,24 @@ class ReadOptions:
         for name, value in options.items():
             if isinstance(held := getattr(self, name), tuple):
                 options[name] = tuple(dict.fromkeys([*held, *value]))
+            elif name == "missing_in":
+                options[name] = {
+                    key: (*held.get(key, ()), *value_texts(value.get(key))) for key in {**held, **value}
+                }
             elif isinstance(held, Mapping):
                 options[name] = {**held, **value}
         return replace(self, **options)
+
+    def without_texts(self) -> "ReadOptions":
+        """The texts to skip are often names, so a file that may be shared keeps only their digests."""
+        return replace(self, skip_rows_with=tuple(map(text_digest, self.skip_rows_with)))
 
     def for_other_tables(self) -> "ReadOptions":
         """The overrides that describe how values are written, rather than one file's layout."""
         return ReadOptions(
             date_order=self.date_order,
             missing=self.missing,
+            missing_in=self.missing_in,
             not_missing=self.not_missing,
             keep_case=self.keep_case,
             clock=self.clock,
@@ -116,6 +135,8 @@ def _typed(item: Setting, value: Any) -> Any:
         return item.default
     if item.form == "VALUE" and not isinstance(value, Mapping):
         return tuple(str(one).strip() for one in (value if _is_several(value) else [value]))
+    if item.name == "missing_in" and isinstance(value, Mapping):
+        return {str(column): value_texts(codes) for column, codes in value.items()}
     try:
         return msgspec.convert(value, item.kind, str_keys=True)
     except msgspec.ValidationError:
@@ -158,6 +179,10 @@ class Roles:
         bounds=(2, 10**6),
     )
 
+    independent_rows: bool = setting(
+        False, "Columns", "Each row is a different student, even where ids repeat."
+    )
+
     def __post_init__(self) -> None:
         for name in ("positive", "exclude", "include"):
             object.__setattr__(self, name, value_texts(getattr(self, name)))
@@ -179,3 +204,8 @@ def value_texts(given: Any) -> tuple[str, ...]:
 
 def _is_several(given: Any) -> bool:
     return isinstance(given, Iterable) and not isinstance(given, str | bytes)
+
+
+def text_digest(text: str) -> str:
+    """A digest stays as it is."""
+    return text if text.startswith(DIGEST) else DIGEST + hashlib.sha256(text.encode()).hexdigest()[:32]

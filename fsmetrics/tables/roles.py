@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from fsmetrics.tables.ids import guess_student, identifies_groups, looks_like_id, words_in
+from fsmetrics.tables.ids import guess_student, holds_names, identifies_groups, looks_like_id, words_in
 from fsmetrics.tables.labels import label_values, obvious_positive
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
@@ -19,6 +19,8 @@ def unfit_columns(table: Table) -> dict[str, str]:
     for name, kind in table.kinds.items():
         if looks_like_id(table, name):
             reasons[name] = "it looks like an id"
+        elif holds_names(table, name):
+            reasons[name] = "it identifies students"
         elif kind == "text":
             reasons[name] = "it is text, as ids, names and comments are"
     return reasons

@@ -50,7 +50,7 @@ class Source:
 
     def without_address(self) -> "Source":
         """For a file that may be shared, and must not tell where its author keeps things."""
-        return Source("elsewhere", "", self.name, self.reading)
+        return Source("elsewhere", "", self.name, self.reading.without_texts())
 
 
 DATA_FRAME = Source("elsewhere", "", "DataFrame")

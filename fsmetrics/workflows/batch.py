@@ -48,7 +48,10 @@ def run_batch(
     tell: Callable[[str], None] = lambda message: None,
     on_computed: Callable[[str, Run], None] = lambda name, run: None,
 ) -> BatchResult:
-    check_writable(out)
+    inputs = [path for recipe in recipes.values() for path in recipe.paths]
+    check_writable(out, "batch", inputs)
+    for folder in filter(Path.is_dir, (out / name for name in recipes)):
+        check_writable(folder, "study", inputs)
     executor = resources.executor(float("inf"))  # one for all, and a cluster that is down stops the batch
     resources, runs, failures = replace(resources, executor=lambda seconds: executor), {}, {}
     for number, (name, recipe) in enumerate(recipes.items(), 1):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from fsmetrics.errors import InputError
@@ -37,8 +36,7 @@ def recipe_of_run(name: str | Path, run: Run) -> Recipe:
         if known and [source.name for source in known.sources] == [
             source.name for source in run.recipe.sources
         ]:
-            pairs = zip(known.sources, run.recipe.sources, strict=True)
-            return run.recipe.with_sources(replace(there, reading=own.reading) for there, own in pairs)
+            return run.recipe.at_places_of(known)
     return run.recipe
 
 
@@ -55,3 +53,7 @@ def compare_runs(
 
 def _name_of(path: Path) -> str:
     return (path.resolve().parent if path.name == RUN_FILE else path.resolve()).name
+
+
+def file_of_run(name: str | Path) -> Path:
+    return path / RUN_FILE if (path := Path(name).expanduser()).is_dir() else path

@@ -5,19 +5,20 @@ from dataclasses import replace
 
 from fsmetrics.discovery.search.discover import Discovery, discover
 from fsmetrics.discovery.search.size import search_size
-from fsmetrics.discovery.tables import LogTables
 from fsmetrics.engine.settings import Settings
 from fsmetrics.execution.progress import Progress, seconds_left
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.workflows.mending import mended
 from fsmetrics.workflows.resources import Resources
+from fsmetrics.workflows.study_data import unknown_by_then
 
 _MANY_ROWS = 5000
 """With more rows than this, repeats add little but time."""
 
 
 def discover_features(recipe: Recipe, resources: Resources) -> Discovery:
-    tables, search = LogTables.read(recipe.tables, resources.load), recipe.search
-    joined = tables.join(search)
+    recipe, tables, mends = mended(recipe, resources.load)
+    joined = tables.join(search := recipe.search)
     size, began = search_size(joined, search), time.monotonic()
     size.require_feasible()
 
@@ -26,7 +27,14 @@ def discover_features(recipe: Recipe, resources: Resources) -> Discovery:
         resources.watch(Progress("Scoring candidate features", share, left))
 
     found = discover(joined, search, report, resources.threads)
-    return replace(found, notes=(*tables.notes(recipe.tables), *found.notes))
+    return replace(
+        found,
+        notes=(
+            *tables.notes(recipe.tables),
+            *map(str, (*mends, *unknown_by_then(joined, search))),
+            *found.notes,
+        ),
+    )
 
 
 def study_of(recipe: Recipe, found: Discovery) -> Recipe:

@@ -29,6 +29,7 @@ from fsmetrics.engine.tasks import reference_search
 from fsmetrics.errors import InputError, counted, joined
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.tables.findings import Finding, ask
 from fsmetrics.tables.options import Learnt
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.sources import Source
@@ -47,7 +48,7 @@ class PreparedFit:
     settings: Settings
     held_out: PreparedStudy | None
     """A study of the model's one choice, for its expected scores. None if the students can't fill its folds."""
-    warnings: list[str]
+    warnings: list[Finding]
 
     @property
     def study(self) -> Study | None:
@@ -69,6 +70,7 @@ def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
     if settings.classifier(name := settings.classifiers[0]) is not CLASSIFIERS.get(name):
         raise InputError(f"A model of your own classifier '{name}' can't be saved. Name a built-in one.")
     portable_form(name)
+    ask(findings_about(data, settings))
     try:
         prepared = prepare_study(recipe, data)
     except InputError as error:
@@ -76,7 +78,7 @@ def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
             raise
         # A model needs fewer students than a study does. Any other fault stops its own fold too.
         why = f"It has no expected scores, as no students could be held out. {error}"
-        return PreparedFit(data, settings, None, [*map(str, findings_about(data)), why])
+        return PreparedFit(data, settings, None, [*findings_about(data, settings), Finding("note", (), why)])
     rows, rule, run = len(prepared.data.dataset.rows), prepared.data.dataset.label_rule, recipe.chosen_from
     if run and (run.rows, run.label_rule) != (rows, rule):
         raise InputError(
@@ -132,7 +134,7 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
     )
     discovered = discoverer.fitted[0] if discoverer else None
     record = ModelRecord(
-        recipe=_as_learnt(recipe, data, model, discovered),
+        recipe=_as_learnt(data.mended(recipe), data, model, discovered),
         label=LabelRule.of(dataset, data.table.frame),
         label_rule=dataset.label_rule,
         rows=len(dataset.labels),
@@ -145,7 +147,9 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
         hyperparameters=selected.hyperparameters,
         chosen=selected.features,
         inner_score=selected.inner_score,
-        notes=(*dataset.notes, *prepared.warnings, *(discoverer.warnings if discoverer else ())),
+        notes=data.tables.without_cells(
+            (*dataset.notes, *map(str, prepared.warnings), *(discoverer.warnings if discoverer else ()))
+        ),
         fsmetrics=__version__,
         training=_training(data, model, whole, expected),
     )
@@ -186,6 +190,7 @@ def _as_learnt(
         learnt = replace(
             learnt,
             kinds=kinds,
+            offsets={},
             units={
                 name: unit for name, unit in learnt.units.items() if name in kinds or (name == label and unit)
             },

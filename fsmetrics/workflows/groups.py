@@ -14,6 +14,8 @@ from fsmetrics.results.run import Run, SomeRun, with_sliced
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.tables.grouping import Grouping, column_of, cut_into_groups
 from fsmetrics.tables.options import Roles, value_text
+from fsmetrics.tables.sources import Load, Source
+from fsmetrics.workflows.mending import with_values_mended
 from fsmetrics.workflows.splitting import splittable_columns
 from fsmetrics.workflows.study_data import StudyData
 
@@ -99,3 +101,9 @@ def _has_its_labels(run: Run, rows: pd.DataFrame) -> bool:
     if run.recipe.roles.split is not None:
         return pd.api.types.is_numeric_dtype(values) and not values[~labels].max() >= values[labels].min()
     return not values[labels].isin(values[~labels]).any()
+
+
+def frame_for_groups(run: Run, source: Source, load: Load) -> pd.DataFrame:
+    """Mended as a study's table is, so that codes make categories and not bands."""
+    roles = run.recipe.roles
+    return with_values_mended(source, load(source), load, [roles.student], [roles.label])[1].frame

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats
-from fsmetrics.deployment.doubts import Doubt, doubts_about, marks_of, without_values
+from fsmetrics.deployment.doubts import Doubt, doubts_about, marks_of, without_new_codes, without_values
 from fsmetrics.deployment.drift import drift_table, drift_warnings
 from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.deployment.expected import Tested, sliced_by
@@ -48,6 +48,7 @@ class Scoring:
 
 def score_rows(saved: SavedModel, rows: NewRows) -> Scoring:
     aligned = aligned_columns(rows.frame, saved.model.features, saved.levels)
+    aligned, coded = without_new_codes(saved, aligned)
     columns, blank = aligned.columns, without_values(saved, aligned.columns)
     if blank.all():
         raise InputError(
@@ -55,7 +56,7 @@ def score_rows(saved: SavedModel, rows: NewRows) -> Scoring:
             "Fill them in, or choose another file."
         )
     scored = ~blank
-    doubts = [*rows.doubts, *doubts_about(saved, aligned, scored), *_doubts_about_ids(saved, rows)]
+    doubts = [*rows.doubts, *coded, *doubts_about(saved, aligned, scored), *_doubts_about_ids(saved, rows)]
     probabilities = np.full(len(columns), np.nan)
     matrix = feature_matrix(columns[scored], saved.model.features)
     probabilities[scored] = saved.model.predict(matrix)

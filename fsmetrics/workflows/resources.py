@@ -11,6 +11,7 @@ from fsmetrics.execution.executors import Executor, InProcess, Processes
 from fsmetrics.execution.progress import Watch
 from fsmetrics.execution.workers import available_cores
 from fsmetrics.storage.task_cache import TaskCache
+from fsmetrics.tables.findings import Finding
 from fsmetrics.tables.reading import Table, explained_by
 from fsmetrics.tables.sources import Load, Source
 from fsmetrics.workflows.estimate import Estimate
@@ -23,7 +24,7 @@ class Resources:
     """From the time that the job is expected to take on one core."""
     cache: TaskCache | None = None
     watch: Watch = lambda progress: None
-    announce: Callable[[Estimate, Sequence[str]], None] = lambda estimate, warnings: None
+    announce: Callable[[Estimate, Sequence[Finding]], None] = lambda estimate, warnings: None
     """Hears what to expect, before any fit. It may raise to refuse the job."""
     save_partial: Callable[[bytes], None] | None = None
     """Gets a run of the finished classifiers each time there is one more."""

@@ -1,7 +1,7 @@
 """A study, from its sources to its run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fsmetrics.engine.cv.study import Study
@@ -15,6 +15,7 @@ from fsmetrics.results.recommendation.leaderboard import ACCURATE, ALL_ROUND
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.bootstrap import is_quick, with_bootstrap
 from fsmetrics.storage.run_file import run_bytes
+from fsmetrics.tables.findings import Finding, ask
 from fsmetrics.tables.grouping import Grouping
 from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.estimate import Estimate, estimate
@@ -31,7 +32,7 @@ class PreparedStudy:
 
     data: StudyData
     study: Study
-    warnings: list[str]
+    warnings: list[Finding]
     groupings: list[Grouping]
 
     def estimate(self, slots: int) -> Estimate:
@@ -42,9 +43,9 @@ class PreparedStudy:
 def prepare_study(recipe: Recipe, data: StudyData) -> PreparedStudy:
     check_aim(recipe)
     data = without_split_column(data, recipe.settings)
+    ask(findings := findings_about(data, recipe.settings))
     study = Study(data.dataset, recipe.settings, splitter_for(data, recipe.settings))
-    warnings = list(map(str, findings_about(data, recipe.settings.outer_folds)))
-    return PreparedStudy(data, study, warnings, study_groupings(data, study))
+    return PreparedStudy(data, study, findings, study_groupings(data, study))
 
 
 def run_study(recipe: Recipe, resources: Resources) -> Run:
@@ -63,7 +64,7 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
         folds.append(fold)
         if discoverer is None:
             watch(Progress("Preparing the folds"))
-    notes = [*prepared.warnings, *([*discoverer.warnings, OPTIMISM_NOTE] if discoverer else [])]
+    notes = [*map(str, prepared.warnings), *([*discoverer.warnings, OPTIMISM_NOTE] if discoverer else [])]
     descriptions = discoverer.descriptions if discoverer else {}
     execution = Execution(recipe.settings.for_rows(len(study.tested)), folds, executor, cache)
 
@@ -71,7 +72,10 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
         searched = Searched(
             study, folds, execution.results, *execution.effort, notes, descriptions, data.attrition
         )
-        return assemble(recipe.with_settings(**finished), searched)
+        run = assemble(data.mended(recipe).with_settings(**finished), searched)
+        return replace(
+            run, record=replace(run.record, notes=data.tables.without_cells(dict.fromkeys(run.record.notes)))
+        )
 
     def save_so_far(classifiers: list[str]) -> None:
         if save is not None:

@@ -1,32 +1,41 @@
 """The data of a study or a model: a plain table, or the outcome rows of a log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.tables import LogTables
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import counted, listed
+from fsmetrics.errors import Remedy, counted, listed
+from fsmetrics.recipe.options import Options, given_for, make_recipe, sources_of
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.tables.checks.warnings import check_data
+from fsmetrics.tables.checks.giveaways import giveaways
+from fsmetrics.tables.checks.notes import notes_about
+from fsmetrics.tables.checks.students import likely_students
 from fsmetrics.tables.dataset import Dataset, make_dataset
-from fsmetrics.tables.findings import Finding
+from fsmetrics.tables.findings import Finding, those
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.fold_discovery import LinkedLog
-
-_FEWEST_EXPECTED = 10
+from fsmetrics.workflows.mending import mended
 
 
 @dataclass(frozen=True)
 class StudyData:
+    recipe: Recipe
+    """With the mends."""
+    mends: Sequence[Finding]
     tables: LogTables
     """As they were read."""
     table: Table
     dataset: Dataset
     log: LinkedLog | None = None
+
+    def mended(self, recipe: Recipe) -> Recipe:
+        """A recipe of these data with any settings, once mended."""
+        return replace(recipe.with_sources(self.recipe.sources), roles=self.recipe.roles)
 
     @property
     def attrition(self) -> list[str]:
@@ -36,17 +45,23 @@ class StudyData:
             *(self.log.joined.account if self.log else ()),
             *[f"We left out {counted(skipped, 'row')} that held a text chosen for skipping."] * bool(skipped),
             *(f"We left out {rows}." for rows in self.dataset.left_out),
+            *["We left out a last row of totals."] * any(table.findings for table in self.tables.all),
+            *(
+                found.cause
+                for found in (*self.mends, *self.dataset.findings)
+                if found.columns and not found.mend
+            ),
         ]
 
 
 def read_data(recipe: Recipe, load: Load) -> StudyData:
-    tables = LogTables.read(recipe.tables, load)
+    recipe, tables, mends = mended(recipe, load)
     if recipe.discovery is not None:
-        return _outcome_rows(tables, recipe)
-    return StudyData(tables, tables.log, make_dataset(tables.log, recipe.roles))
+        return _outcome_rows(tables, recipe, mends)
+    return StudyData(recipe, mends, tables, tables.log, make_dataset(tables.log, recipe.roles))
 
 
-def _outcome_rows(tables: LogTables, recipe: Recipe) -> StudyData:
+def _outcome_rows(tables: LogTables, recipe: Recipe, mends: list[Finding]) -> StudyData:
     """One row for each outcome row. Its own columns are features too, unless they are barred."""
     search = recipe.search
     roles = replace(recipe.roles, exclude=(*recipe.roles.exclude, *search.search_only))
@@ -65,13 +80,30 @@ def _outcome_rows(tables: LogTables, recipe: Recipe) -> StudyData:
     table = Table(frame, tuple(notes), {name: kinds[name] for name in frame})
     # The other names are the log's columns, which discovery leaves out for itself.
     exclude = tuple(name for name in (*roles.exclude, *barred) if name in frame)
-    dataset = make_dataset(table, replace(roles, exclude=exclude))
-    if joined.timing.as_of is not None and tables.outcomes and len(dataset.columns.columns):
-        note = (
-            f"The outcome table's {listed(dataset.columns)} are features too, so each must be known by then."
-        )
-        dataset = replace(dataset, notes=(*dataset.notes, note))
-    return StudyData(tables, table, dataset, LinkedLog(joined, search))
+    include = tuple(name for name in roles.include if name in frame)
+    dataset = make_dataset(table, replace(roles, exclude=exclude, include=include))
+    unknown = unknown_by_then(joined, search, [name for name in dataset.columns if tables.outcomes])
+    dataset = replace(
+        dataset,
+        columns=dataset.columns.drop(
+            columns=[n for found in unknown for n in found.columns], errors="ignore"
+        ),
+    )
+    return StudyData(recipe, [*mends, *unknown], tables, table, dataset, LinkedLog(joined, search))
+
+
+def unknown_by_then(
+    joined: Joined, search: DiscoverySettings, of_gradebook: Sequence[str] = ()
+) -> list[Finding]:
+    """A table of students says nothing of when each value came about."""
+    names = tuple(
+        name for name in (*of_gradebook, *joined.untimed) if name not in (*search.known, *search.exclude)
+    )
+    if joined.timing.as_of is None or not names:
+        return []
+    cause = f"{listed(names, len(names))}: left out of the features, as not named as known by {joined.timing.moment}."
+    undo = tuple(Remedy("known", (*search.known, name), f"'{name}' is known by then") for name in names)
+    return [Finding("mended", names, cause, "Name those that are.", undo)]
 
 
 def barred_columns(joined: Joined, settings: DiscoverySettings, roles: Roles) -> dict[str, str]:
@@ -95,22 +127,26 @@ def barred_columns(joined: Joined, settings: DiscoverySettings, roles: Roles) ->
     }
 
 
-def findings_about(data: StudyData, outer_folds: int = Settings.outer_folds) -> list[Finding]:
-    return [*_telling_blanks(data), *check_data(data.table, data.dataset, outer_folds)]
+def findings_about(data: StudyData, settings: Settings) -> list[Finding]:
+    """All that the data check has to say."""
+    dataset, search = data.dataset, data.recipe.discovery
+    telling = [
+        found
+        for found in giveaways_in(data, (*settings.force, *(search.known if search else ())))
+        if found.columns != (settings.split_column,)
+    ]
+    students = [] if those(telling, "question") else likely_students(data.table, dataset)
+    return [*data.mends, *dataset.findings, *telling, *students, *notes_about(dataset, settings.outer_folds)]
 
 
-def _telling_blanks(data: StudyData) -> Iterator[Finding]:
-    """A gradebook's column that is filled in for one class only, such as the day on which a student left."""
-    labels = data.dataset.labels
-    for name, column in data.dataset.columns.items() if data.log else ():
-        given = labels[column.notna().to_numpy()]
-        commoner = given.mean() > 0.5 if len(given) else True
-        expected_others = len(given) * (labels != commoner).mean()
-        if expected_others >= _FEWEST_EXPECTED and (given != commoner).sum() <= 0.05 * expected_others:
-            yield Finding(
-                "giveaway",
-                (name,),
-                f"'{name}' gives the label away: {(given == commoner).mean():.0%} of the rows that have it "
-                f"are of one class.",
-                "Leave it out or, if it says when students left, name it as that column.",
-            )
+def findings_of_table(given: Options, load: Load) -> list[Finding]:
+    """Without a label, those that need none."""
+    source = sources_of(given).log
+    if given.get("label") or source.kind == "example":
+        return findings_about(read_data(make_recipe(given), load), Settings())
+    return mended(Recipe(source, Roles(**given_for(Roles, given))), load).findings
+
+
+def giveaways_in(data: StudyData, vouched_for: Sequence[str] = ()) -> Iterator[Finding]:
+    outcome = data.table.frame[data.dataset.roles.label][data.dataset.rows]
+    return giveaways(data.dataset, outcome.reset_index(drop=True), vouched_for)

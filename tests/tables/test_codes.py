@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from fsmetrics.tables.checks.warnings import check_data
 
 from fsmetrics.errors import InputError
 from fsmetrics.tables.aligning import aligned_columns
-from fsmetrics.tables.checks.warnings import check_data
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import load_table, table_from_frame

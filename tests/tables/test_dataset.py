@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from fsmetrics.tables.checks.warnings import check_data
 
 from fsmetrics import read_table
 from fsmetrics.errors import InputError
-from fsmetrics.tables.checks.warnings import check_data
 from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.features import feature_matrix, learn_features
 from fsmetrics.tables.labels import binary_label

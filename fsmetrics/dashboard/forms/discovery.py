@@ -27,7 +27,7 @@ _ROLES = {
     "filters": "Categories to fix at one level, such as activity = quiz.",
     "peers": "Columns within which students are compared with each other, such as the course and the assessment.",
 }
-_TIMING = ("time", "as_of", "start", "until", "keep_inactive", "past_only", "known", "attempt")
+_TIMING = ("time", "as_of", "start", "until", "nobody_left", "keep_inactive", "past_only", "known", "attempt")
 
 
 def first_guess(tables: LogTables, earlier: DiscoverySettings | None) -> DiscoverySettings:

@@ -20,7 +20,7 @@ from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.discovery import best_feature_sentence, fit_view, numbered_warnings
 from fsmetrics.storage.drafts import STUDY_DRAFT
 from fsmetrics.workflows.discover import study_of
-from fsmetrics.workflows.study_data import findings_about
+from fsmetrics.workflows.study_data import giveaways_in
 
 
 def show_features(found: Discovery) -> None:
@@ -79,12 +79,17 @@ def study_form(found: Discovery, discovery_id: str) -> None:
         st.caption("To compare metrics on these features, upload their tables under Discover features.")
         return
     recipe = study_of(discovery, found)
-    data = data_of(recipe)
-    offered, added = list(data.dataset.columns), []
+    data, by_then = data_of(recipe), recipe.search.as_of is not None and bool(recipe.gradebooks)
+    own = (
+        name for found in data.mends if not found.mend for name in found.columns if name in data.table.kinds
+    )
+    offered, added = [*data.dataset.columns, *own], []
+    if by_then:
+        data = data_of(make_recipe({"known": [*recipe.search.known, *offered]}, recipe))
     if offered:
         table = "gradebook" if discovery.gradebooks else "log"
-        findings = kept(lambda: findings_about(data), "findings", recipe, sources=recipe.sources)
-        leaks = {found.columns[0]: str(found) for found in findings if found.kind == "giveaway"}
+        findings = kept(lambda: list(giveaways_in(data)), "giveaways", recipe, sources=recipe.sources)
+        leaks = {found.columns[0]: found.cause for found in findings}
         added = st.pills(
             f"Add the {table}'s own columns to the study? Choose only what is known when the prediction is made.",
             offered,
@@ -105,5 +110,10 @@ def study_form(found: Discovery, discovery_id: str) -> None:
     ):
         unadded = [name for name in offered if name not in added]
         set_aside(study_draft())
-        keep_draft(STUDY_DRAFT, make_recipe({"search_only": unadded}, recipe))
+        keep_draft(
+            STUDY_DRAFT,
+            make_recipe(
+                {"search_only": unadded, "known": [*recipe.search.known, *added] if by_then else None}, recipe
+            ),
+        )
         go("run")

@@ -90,3 +90,12 @@ def drop_if_unreadable(address: str) -> None:
     if is_unreadable(address):
         manager().delete_upload(address)
         _change()
+
+
+def controls_key() -> str:
+    """It changes whenever the settings' controls must start afresh."""
+    return f"settings-{st.session_state.get('settings replaced', 0)}"
+
+
+def reset_controls() -> None:
+    st.session_state["settings replaced"] = st.session_state.get("settings replaced", 0) + 1

@@ -74,7 +74,20 @@ def roles_form(table: Table, initial: Roles, key: str) -> Roles:
         [name for name in left_out if name not in unfit],
         [name for name in unfit if name not in left_out],
     )
-    return Roles(label, student, positive, split, tuple(exclude), (*include, *quantities), pool_levels)
+    vouched_for = [
+        name for name in initial.include if name in columns and name not in (*unfit, *numbered, *left_out)
+    ]
+    is_independent = student is None and (initial.independent_rows or initial.student is not None)
+    return Roles(
+        label,
+        student,
+        positive,
+        split,
+        tuple(exclude),
+        (*include, *quantities, *vouched_for),
+        pool_levels,
+        is_independent,
+    )
 
 
 def _quantities(numbered: list[str], initial: Roles, key: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.forms.drafts import keep_draft, set_aside, study_draft
+from fsmetrics.dashboard.forms.drafts import controls_key, keep_draft, reset_controls, set_aside, study_draft
 from fsmetrics.dashboard.forms.groups import groups_form
 from fsmetrics.dashboard.shell.loading import data_of, kept, prepared
 from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_glossary, show_warnings
@@ -123,15 +123,6 @@ def button_with_estimate(label: str, expected: Estimate) -> bool:
             + ("" if server.scheduler else f" Memory: about {expected.memory.text}.")
         )
     return pressed
-
-
-def controls_key() -> str:
-    """It changes whenever the settings' controls must start afresh."""
-    return f"settings-{st.session_state.get('settings replaced', 0)}"
-
-
-def reset_controls() -> None:
-    st.session_state["settings replaced"] = st.session_state.get("settings replaced", 0) + 1
 
 
 def recipe_upload() -> None:

@@ -50,7 +50,11 @@ def _control(now: ReadOptions, name: str, key: str, offered: Sequence[str]) -> A
 def reading_options(source: Source, key: str) -> ReadOptions:
     now, (sheets, columns) = source.reading, _sheets_and_columns(source)
     offered = {"sheet": sheets, "encoding": _ENCODINGS, "separator": list(SEPARATORS)}
-    names = [name for name in settings_of(now) if name != "kinds" and (name != "sheet" or sheets)]
+    names = [
+        name
+        for name in settings_of(now)
+        if name not in ("kinds", "missing_in") and (name != "sheet" or sheets)
+    ]
     *cells, last = st.columns(3)
     values = {}
     for number, name in enumerate(names):

@@ -13,6 +13,9 @@ from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.tables import LogTables
 from fsmetrics.tables.reading import Table
 
+_NOBODY, _UNKNOWN = ("Nobody",), ("Unknown",)
+"""Tuples, so that no column can be taken for one."""
+
 
 def timing_form(tables: LogTables, settings: DiscoverySettings, key: str) -> DiscoverySettings:
     """The settings' timing, on its own: no column has a role in the search yet."""
@@ -35,8 +38,17 @@ def timing_form(tables: LogTables, settings: DiscoverySettings, key: str) -> Dis
         dates = list(_measures(tables.gradebooks, taken))
         with third:
             hint = "The gradebook's column for when a student left. Anyone gone by then has a known result."
-            until = column_choice(
-                "Who has already left?", dates, settings.until, f"{key}-until", "Nobody", hint
+            answers: list[Any] = [*dates, _NOBODY, _UNKNOWN]
+            earlier = settings.until or (_NOBODY if settings.nobody_left else None)
+            until = st.selectbox(
+                "Who has already left?",
+                answers,
+                answers.index(earlier) if earlier in answers else None,
+                lambda answer: answer if isinstance(answer, str) else answer[0],
+                key=f"{key}-until",
+                help=hint,
+                placeholder="Choose an answer",
+                persist_state="session",
             )
         with fourth:
             hint = "If students start at different times: the gradebook's column for each one's start."
@@ -44,7 +56,11 @@ def timing_form(tables: LogTables, settings: DiscoverySettings, key: str) -> Dis
                 "Count days from", dates, settings.start, f"{key}-start", "The log's own scale", hint
             )
         if as_of:
-            chosen |= {"until": until, "start": start}
+            chosen |= {
+                "until": until if until in dates else None,
+                "nobody_left": until == _NOBODY,
+                "start": start,
+            }
         elif until or start:
             third.caption("This applies once you give a day.")
         hint = "Doing nothing is a warning sign. With a day to predict on, they are always kept."
@@ -56,8 +72,30 @@ def timing_form(tables: LogTables, settings: DiscoverySettings, key: str) -> Dis
             chosen["keep_inactive"] = st.checkbox(
                 label, settings.keep_inactive, key=f"{key}-inactive", help=hint
             )
+        if as_of and until is None:
+            st.info(
+                "Who had already left by then? Their result is known, so counting them flatters a model. Above, choose "
+                "the column that says when a student left, or Nobody, or Unknown."
+            )
+            st.stop()
     columns = [name for table in logged for name in table.kinds if name != settings.outcome]
     chosen |= _past_only_form(list(dict.fromkeys(columns)), settings, key)
+    looked_up = [
+        name
+        for table in tables.lookups
+        if settings.student in table.kinds
+        for name in table.kinds
+        if name not in taken
+    ]
+    if as_of and looked_up and "known" not in chosen:
+        chosen["known"] = st.multiselect(
+            "Known by then, in the lookups of students",
+            looked_up,
+            [name for name in settings.known if name in looked_up],
+            key=f"{key}-known-by-then",
+            placeholder="None",
+            help="The cut can't tell when such a value came about, so only the columns named here are searched.",
+        )
     return replace(DiscoverySettings(settings.outcome, settings.student, on=settings.on), **chosen)
 
 

@@ -15,6 +15,7 @@ from fsmetrics.dashboard.widgets.filters import choice
 from fsmetrics.dashboard.widgets.results import entry_titles, pick_by_address
 from fsmetrics.dashboard.widgets.views import download, show_lead, show_view
 from fsmetrics.dashboard.widgets.waiting import finished
+from fsmetrics.deployment.fitted import holds_student_rows
 from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
 from fsmetrics.deployment.scored_rows import REASONS
 from fsmetrics.reporting.model_documents import card_html
@@ -71,9 +72,16 @@ def show_card(shown: ShownModel) -> None:
     show_warnings(warnings_about(saved))
     if saved.record.training is None:
         st.info(NEEDS_REFIT)
+    label = "Let me download it with the students' rows that it holds"
+    may_leave = not holds_student_rows(saved.recipe.settings) or st.checkbox(
+        label, key=f"with-rows-{shown.id}"
+    )
     with st.container(horizontal=True):
         next_step("predict", "Score new rows")
-        download("Download the model", "model.zip", workspace().result_path(shown.id).read_bytes, shown.id)
+        if may_leave:
+            download(
+                "Download the model", "model.zip", workspace().result_path(shown.id).read_bytes, shown.id
+            )
         download("Download its card", "card.html", lambda: card_html(saved).encode(), shown.id)
     for section in card_sections(saved):
         st.subheader(section.title, anchor=False)

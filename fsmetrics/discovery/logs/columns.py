@@ -114,3 +114,21 @@ def is_steady(values: Ints, groups: Ints) -> bool:
     one_value = np.zeros(groups.max(initial=0) + 1, dtype=values.dtype)
     one_value[groups] = values
     return bool((one_value[groups] == values).all())
+
+
+def respelled_keys(keys: pd.Series, others: pd.Series) -> pd.Series | None:
+    """A key without a partner takes that of the only one which differs just in leading zeros or letter case.
+
+    Spreadsheets and exports change those. None if no key needs it.
+    """
+    (codes, own), theirs = level_codes(keys), level_codes(others)[1]
+    unmatched = [
+        pd.Series(texts, [text.casefold().lstrip("0") for text in texts])
+        for texts in (own.difference(theirs), theirs.difference(own))
+    ]
+    old, new = (part[~part.index.duplicated(keep=False)] for part in unmatched)
+    if not len(shared := old.index.intersection(new.index)):
+        return None
+    spellings = dict(zip(old[shared], new[shared], strict=True))
+    texts = pd.array([spellings.get(text, text) for text in own], "str")
+    return pd.Series(texts.take(codes, allow_fill=True), keys.index)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Ints
-from fsmetrics.discovery.logs.columns import is_date, level_codes, numbers, shared_codes
+from fsmetrics.discovery.logs.columns import is_date, level_codes, numbers, respelled_keys, shared_codes
 from fsmetrics.errors import InputError, listed
 
 
@@ -45,6 +45,9 @@ def side_by_side(
         keys = [name for name in shared if name in key_names]
         if not keys or whole.duplicated(keys).any() or table.duplicated(keys).any():
             keys = shared
+        table = table.assign(
+            **{key: own for key in keys if (own := respelled_keys(table[key], whole[key])) is not None}
+        )
         own, other = shared_codes(whole, table, [(key, key) for key in keys])
         if pd.Index(other[other >= 0]).has_duplicates:
             raise InputError(

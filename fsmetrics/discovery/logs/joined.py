@@ -41,6 +41,8 @@ class Joined:
     attrition: Attrition = field(default_factory=Attrition)
     enrolled: pd.DataFrame | None = None
     """The whole outcome table, with those who had left or were dropped."""
+    untimed: tuple[str, ...] = ()
+    """Under an as-of time: the columns of lookups that are keyed by student, which the cut can't reach."""
 
     @property
     def students(self) -> pd.Series:

@@ -11,7 +11,7 @@ from fsmetrics.arrays import Ints
 from fsmetrics.discovery.logs.columns import first_rows, is_steady, key_codes, level_codes
 from fsmetrics.discovery.logs.gradebooks import date_columns, rows_of, side_by_side
 from fsmetrics.discovery.logs.joined import Joined
-from fsmetrics.discovery.logs.matching import Match, Pairs, match
+from fsmetrics.discovery.logs.matching import Match, Pairs, match, with_keys_respelled
 from fsmetrics.discovery.logs.timing import Attrition, Timing, cut, time_column
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError, counted, require_known
@@ -60,7 +60,7 @@ def join_tables(
                 f"The keys {a}={b} join no table. Put the log's column first, then the other table's."
             )
     columns = dict.fromkeys([*known, *data.log.columns])
-    for name in [*settings.exclude, *settings.key_weights, *settings.filter_weights]:
+    for name in [*settings.exclude, *settings.known, *settings.key_weights, *settings.filter_weights]:
         require_known(name, columns, "column")
     for name in [*settings.names, *settings.units]:
         # A difference is named as "a - b".
@@ -104,6 +104,13 @@ def assemble(
         log=pd.concat([data.log, *(column.rename(name) for name, (column, _) in made.items())], axis=1),
         from_dates={name: dates for name, (_, dates) in made.items()},
         matches=tuple(matches),
+        untimed=tuple(
+            name
+            for found in matches
+            if timing.as_of is not None and data.student in dict(found.pairs) and time not in found.added
+            for name in found.added
+            if name in data.log and name not in (plan.outcome, *data.outcome_keys)
+        ),
         timing=timing,
         time=time,
     )
@@ -128,11 +135,12 @@ def with_lookups(
     for number, lookup in enumerate(lookups, 1):
         name = f"lookup {number}"
         lookup = _numbered(lookup, name)
+        log = with_keys_respelled(log, lookup, plan.on, plan.outcome)
         rows, found = match(log, lookup, plan.on, plan.outcome, name)
         added = lookup.drop(columns=[key for _, key in found.pairs])
         added = added.rename(columns={column: f"{column} ({name})" for column in log.columns})
         log = log.join(rows_of(added, rows).set_axis(log.index))
-        matches.append(found)
+        matches.append(replace(found, added=tuple(added)))
     return log, matches
 
 
@@ -160,6 +168,7 @@ def _with_gradebook(
     dates = [column for column in (timing.start, timing.until) if column]
     for column in dates:
         require_known(column, table.columns, "column of the outcome table")
+    log = with_keys_respelled(log, table.drop(columns=dates), plan.on, plan.outcome)
     rows, found = match(log, table.drop(columns=dates), plan.on, plan.outcome, name)
     student = {b: a for a, b in found.pairs}.get(plan.student, plan.student)
     log = log.drop(columns=plan.outcome, errors="ignore")

@@ -10,7 +10,14 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Ints
-from fsmetrics.discovery.logs.columns import combined_codes, key_codes, level_codes, shared_codes, words_of
+from fsmetrics.discovery.logs.columns import (
+    combined_codes,
+    key_codes,
+    level_codes,
+    respelled_keys,
+    shared_codes,
+    words_of,
+)
 from fsmetrics.errors import InputError, Remedy, counted, listed
 
 Pairs: TypeAlias = Sequence[tuple[str, str]]
@@ -34,6 +41,8 @@ class Match:
     pairs: Pairs
     unmatched_log_rows: Ints
     unmatched_table_rows: Ints
+    added: tuple[str, ...] = ()
+    """The columns that a lookup gave the log."""
 
     @property
     def note(self) -> str:
@@ -96,6 +105,12 @@ def match(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str, name:
         raise _unjoined(f"No row of the log matches {name} on {_worded(pairs)}.", log, table, outcome, pairs)
     unused = np.bincount(rows + 1, minlength=len(table) + 1)[1:] == 0
     return rows, Match(name, pairs, log.index.to_numpy()[rows < 0], np.flatnonzero(unused))
+
+
+def with_keys_respelled(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str) -> pd.DataFrame:
+    """With its keys as the table writes them."""
+    pairs = _choose_pairs(log, table, on, outcome)
+    return log.assign(**{a: own for a, b in pairs if (own := respelled_keys(log[a], table[b])) is not None})
 
 
 def _choose_pairs(log: pd.DataFrame, table: pd.DataFrame, on: Pairs, outcome: str) -> Pairs:

@@ -11,6 +11,10 @@ from fsmetrics.arrays import Flags, Floats
 from fsmetrics.discovery.logs.columns import SECONDS_PER_DAY, is_date, is_number, numbers
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import InputError, counted
+from fsmetrics.tables.reading.types.dates import from_serials
+
+_FIRST_SERIAL = 20_000
+"""No course lasts this many days."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,13 @@ class Timing:
     start: str | None = None
     until: str | None = None
     keep_inactive: bool = False
+    is_local: bool = False
+    """Times with a zone keep the log's own offset. Features of earlier formats had them in UTC."""
 
     @classmethod
     def of(cls, settings: DiscoverySettings) -> "Timing":
         keep_inactive = settings.keep_inactive or settings.as_of is not None
-        return cls(settings.as_of, settings.start, settings.until, keep_inactive)
+        return cls(settings.as_of, settings.start, settings.until, keep_inactive, is_local=True)
 
     @property
     def moment(self) -> str:
@@ -72,9 +78,16 @@ class Timing:
         """Which outcome rows ended at or before their moment of prediction."""
         if not self.until or outcomes[self.until].isna().all():
             return np.zeros(len(outcomes), dtype=bool)
-        ends = outcomes[self.until]
+        ends, first = _real_ends(outcomes[self.until], times), np.nanmin(numbers(times))
         if self.start and is_date(times) and is_number(ends):
             return numbers(ends) * SECONDS_PER_DAY <= self.limit(times)
+        if is_number(times) and is_number(ends) and ends.notna().any():
+            size = max(1, np.nanmax(np.abs(numbers(times))))
+            if ends.min() > 100 * size or 0 < 100 * ends.max() < first:
+                raise InputError(
+                    f"The column '{self.until}' runs {span_of(ends)}, but '{times.name}' runs {span_of(times)}, so "
+                    "they count different things. Write when each student left on the scale of the time column."
+                )
         return _on_scale(ends, times) <= self.moments(times, outcomes)[:-1]
 
 
@@ -129,6 +142,20 @@ def span_of(times: pd.Series) -> str:
     return f"from {known.min():{style}} to {known.max():{style}}" if len(known) else "all missing"
 
 
+def _real_ends(ends: pd.Series, times: pd.Series) -> pd.Series:
+    """Systems write 'never' as 0, or as 1970 and before. Beside dates, large numbers are Unix's or Excel's."""
+    if is_number(ends) and is_date(times) and ends.max() >= _FIRST_SERIAL:
+        serials = numbers(ends.where(ends > 0))
+        if (found := from_serials(serials)) is None:
+            raise InputError(
+                f"The column '{ends.name}' holds neither days nor dates. Write it as '{times.name}' is."
+            )
+        ends = pd.Series(found[0], ends.index, name=ends.name)
+        ends = ends.dt.tz_localize("UTC") if "1970" in found[1] and times.dt.tz else ends
+    is_calendar = is_date(ends) or (is_number(times) and np.nanmin(numbers(times)) >= _FIRST_SERIAL)
+    return ends.where(numbers(ends) > (SECONDS_PER_DAY if is_date(ends) else 0)) if is_calendar else ends
+
+
 def _on_scale(column: pd.Series, times: pd.Series) -> Floats:
     if not (is_date(column) if is_date(times) else is_number(column)):
         kind = "dates" if is_date(times) else "numbers"
@@ -136,6 +163,8 @@ def _on_scale(column: pd.Series, times: pd.Series) -> Floats:
             f"The column '{column.name}' is not on the scale of '{times.name}', which holds {kind}. "
             f"Choose a column of {kind}."
         )
+    if is_date(column) and column.dt.tz is None:  # a bare date is one of the log's own
+        column = column.dt.tz_localize(times.dt.tz, ambiguous="NaT", nonexistent="shift_forward")
     return numbers(column)
 
 

@@ -112,7 +112,7 @@ class Space:
             return [*values, *map(Column, times)]
         keys = {key for peers in self._occasions for key in peers}
         known = [found for found in values if set(columns_in(found)) - keys <= set(settings.known)]
-        named = [Column(name) for name in settings.known if is_number(data.log[name])]
+        named = [Column(name) for name in settings.known if name in data.log and is_number(data.log[name])]
         return list(dict.fromkeys([*named, *known]))
 
     def _relatives(self, pool: Pool) -> list[Definition]:

@@ -33,7 +33,12 @@ def guess_roles(data: Joined, settings: DiscoverySettings) -> DiscoverySettings:
     for a, b in settings.differences or ():
         if is_date(log[a]) != is_date(log[b]):
             raise InputError(f"Only one of '{a}' and '{b}' holds dates. Subtract columns on one scale.")
-    hidden = {settings.outcome, settings.student, *settings.exclude}
+    hidden = {
+        settings.outcome,
+        settings.student,
+        *settings.exclude,
+        *(set(data.untimed) - set(settings.known)),
+    }
     free = [name for name in log if not hidden & {name, *data.from_dates.get(name, ())}]
     time, rows = _time(data, settings, free), LogRows(data, None)
 

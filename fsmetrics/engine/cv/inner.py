@@ -136,9 +136,8 @@ class InnerValidation:
         ]
         gaps = np.abs([own.mean() - own_mean for own in held_out])
         alike = np.flatnonzero(gaps <= gaps.min() + _FAR_APART)
-        return Recalibration.of(
-            *(np.concatenate([part[n] for n in alike]) for part in (held_out, self.test_labels))
-        )
+        labels = np.concatenate([self.test_labels[fold] for fold in alike])
+        return Recalibration.of(np.concatenate([held_out[fold] for fold in alike]), labels)
 
     def final_sigmoid(self, subset: Ints, point: int, own_values: Floats, own_labels: Flags) -> Sigmoid:
         """The sigmoid of a model of all the rows: from held-out values, or its own if those slope the wrong way."""

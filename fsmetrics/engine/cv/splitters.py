@@ -13,6 +13,7 @@ from fsmetrics.engine.cv.folds import assign_folds, check_folds, derived_seed
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, counted, joined, listed
 from fsmetrics.tables.dataset import Dataset
+from fsmetrics.tables.grouping import FEWEST_STUDENTS, MERGED
 from fsmetrics.tables.labels import label_values
 from fsmetrics.tables.options import value_text
 
@@ -99,7 +100,9 @@ class _ByColumn:
     def __init__(
         self, dataset: Dataset, settings: Settings, column: pd.Series, tests: dict[str, Flags]
     ) -> None:
-        self.dataset, self.settings, self.fold_names = dataset, settings, tuple(tests)
+        self.dataset, self.settings = dataset, settings
+        sizes = {name: len(np.unique(dataset.students[test])) for name, test in tests.items()}
+        self.fold_names = tuple(name if sizes[name] >= FEWEST_STUDENTS else MERGED for name in tests)
         self._splits, self.notes = [], []
         known, dropped = column.notna().to_numpy(), np.zeros(len(column), dtype=bool)
         for name, test in tests.items():
@@ -149,6 +152,11 @@ class HeldBack(_ByColumn):
         test = rows_with(column, values)
         name = joined(label_values(column[test]), "or")
         super().__init__(dataset, settings, column, {name: test})
+        if self.fold_names != (name,):
+            raise InputError(
+                f"Under {FEWEST_STUDENTS} students have that '{column.name}', so the results would tell their own "
+                "outcomes. Test on more of its values."
+            )
         self.method = (
             f"We trained on {counted(len(self._splits[0].train), 'row')} and tested on the "
             f"{counted(int(test.sum()), 'row')} where '{column.name}' was {name}; that column was no feature. "

@@ -22,6 +22,32 @@ class Portable(NamedTuple):
     reads_gaps: bool = False
     """Each row is followed by a 1 for each of its values that was missing, and a 0 for each other."""
 
+    def check(self, parameters: Parameters, width: int) -> None:
+        """Raise if stored arrays don't fit together, in a way that broadcasting would hide."""
+        for names, shape in _SHAPES.items():
+            for name in (name for name in names if name in parameters):
+                if parameters[name].shape != shape(parameters, width):
+                    raise ValueError(f"'{name}' has the wrong shape")
+        if "roots" in parameters:
+            forks, nodes = parameters["children_left"] >= 0, len(parameters["feature"])
+            own_root = parameters["roots"].repeat(np.diff(parameters["roots"], append=nodes))
+            ends = (np.maximum(parameters["children_left"], parameters["children_right"]) + own_root)[forks]
+            if (ends >= nodes).any() or not np.isin(parameters["feature"][forks], range(width)).all():
+                raise ValueError("a tree leads outside itself")
+
+
+_SHAPES: dict[tuple[str, ...], Callable[[Parameters, int], tuple[int, ...]]] = {
+    ("means", "variances"): lambda arrays, width: (2, width),
+    ("low", "high"): lambda arrays, width: (width,),
+    ("vectors",): lambda arrays, width: (len(arrays["vectors"]), width),
+    ("weights",): lambda arrays, width: (len(arrays["vectors"]) if "vectors" in arrays else width,),
+    ("knots",): lambda arrays, width: arrays["bent"].shape,
+    ("intercept", "start"): lambda arrays, width: (1,),
+    ("children_left", "children_right", "threshold", "probability", "step"): lambda arrays, width: (
+        arrays["feature"].shape
+    ),
+}
+
 
 def _naive_bayes(parameters: Parameters, rows: Floats) -> Floats:
     negative, positive = (

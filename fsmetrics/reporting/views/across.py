@@ -77,7 +77,7 @@ def _marks(row: pd.Series) -> pd.Series:
 def _caution(comparison: Comparison, quantity: str, facts: Extremes) -> str:
     """A nearly constant model does well on everything but the ranks."""
     if quantity == "mean_rank":
-        return "Friedman's test says which differences are more than luck."
+        return "" if comparison.test.p is None else "Friedman's test says which differences are significant."
     ranks, cautions = extremes(comparison.table("mean_rank", counted_only=True).mean()), []
     for name in () if facts.is_level else facts.lowest:
         if runs := sum(name in ruled_out for ruled_out in comparison.ruled_out.values()):

@@ -12,6 +12,7 @@ from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import extremes
+from fsmetrics.tables.grouping import FEWEST_STUDENTS
 
 
 def usual_choice(run: Run) -> tuple[int, ...]:
@@ -48,14 +49,15 @@ def left_out_view(run: Run) -> View:
         chart if len(drawn) else None,
         table,
         "The intervals elsewhere resample students, so they don't hold this spread. Part of it is noise: an AUC "
-        "from 100 rows can easily be off by 0.1.",
+        "from 100 rows can easily be off by 0.1. "
+        f"Values with under {FEWEST_STUDENTS} students are merged, and hidden if they are still too few.",
     )
 
 
 def _sentence(aucs: pd.Series, column: str) -> str:
     ends, lacking = extremes(aucs), aucs.index[aucs.isna()]
     if ends.is_undefined:
-        return f"each value of '{column}' has one class only, so none has an AUC."
+        return f"no value of '{column}' has both classes and {FEWEST_STUDENTS} students, so none has an AUC."
     undefined = f" It is undefined for {listed(lacking)}, with one class only." if len(lacking) else ""
     if ends.is_level:
         return f"AUC is {ends.low:.3f} for {listed(ends.lowest)}.{undefined}"

@@ -115,10 +115,15 @@ def fit_view(found: Discovery, position: int) -> View:
         traces.append(
             scatter("markers", filled["value"], filled["outcome"], name="Filled in", marker=crosses)
         )
+        own = is_filled if found.filled is None else found.filled[feature["name"]]
         caption += (
-            f" {is_filled.sum():,} of the {len(points):,} rows have no value of their own, and were given the "
-            f"median, {points['value'][is_filled].iloc[0]:.4g}. They count in the line and the means."
+            f" {own.sum():,} of the {len(own):,} rows have no value of their own, and were given the median."
         )
+        if (is_filled & ~own.reindex(is_filled.index, fill_value=False)).any():
+            caption += (
+                " The chart shows the held-out students as new ones, for whom it is filled in more often."
+            )
+        caption += " Filled values count in the line and the means."
     outcome = f"the chance that {found.outcome_rule}" if found.binary else f"'{found.settings.outcome}'"
     return View(
         "feature-fit",

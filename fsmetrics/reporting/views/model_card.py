@@ -10,6 +10,7 @@ from fsmetrics.deployment.saved import NEEDS_REFIT, Expected, SavedModel
 from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.split import IMBALANCE
+from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.groups.sliced import FIGURES
 from fsmetrics.results.recommendation.sentences import in_turn
@@ -145,7 +146,7 @@ def expected_sentence(saved: SavedModel) -> str:
 
 def warnings_about(saved: SavedModel) -> list[str]:
     """What anyone who uses the model must be told."""
-    warnings = saved.chance_warnings
+    warnings = saved.chance_warnings + [LEAVERS_INCLUDED] * saved.recipe.may_include_leavers
     if "vectors" in saved.model.parameters:
         warnings.append(
             "This kind of model holds some training rows' values, so guard its file as you do the data."

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fsmetrics.arrays import Floats
 from fsmetrics.errors import joined
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.by_metric import metric_chart
@@ -13,8 +14,11 @@ from fsmetrics.reporting.views.view import OF_ANY_RUN, View
 from fsmetrics.results.comparison.differences import on_shared_metrics
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.spread import measured
+from fsmetrics.results.uncertainty.spread import Measured, measured
+from fsmetrics.scoring.resampled import NORMAL_95
 from fsmetrics.spec import Setting, settings_of
+
+_CAPTION = "The chart shows the second run's 95% confidence interval, and the table that of the change."
 
 
 def settings_in_words(settings: Any, titles: Titles) -> dict[str, str]:
@@ -100,9 +104,11 @@ def two_runs_view(first: Run, second: Run, name: str) -> View:
     """`name` is that of a quantity. The runs must share a metric."""
     quantity = OF_ANY_RUN[name]
     before, after = (measured(run, name) for run in on_shared_metrics(first, second))
-    table = after.table("second_run")
-    table.insert(1, "first_run", before.values)
-    table.insert(3, "change", after.values - before.values)
+    own = after.table("second_run")
+    table = pd.DataFrame({"metric": after.metrics, "first_run": before.values, "second_run": after.values})
+    table["change"] = after.values - before.values
+    if (margin := _margin_of_change(first, second, before, after)) is not None:
+        table = table.assign(low=table["change"] - margin, high=table["change"] + margin)
     sizes = table["change"].abs()
     if sizes.isna().all():
         sentence = f"{quantity.title} is undefined for one of the runs."
@@ -116,7 +122,7 @@ def two_runs_view(first: Run, second: Run, name: str) -> View:
         sentence = f"{quantity.title} moves most for {joined(moves)}."
     chart = metric_chart(
         second.titles,
-        table,
+        own.assign(first_run=before.values),
         "second_run",
         f"{quantity.title} (dot: the second run)",
         number_format=quantity.number_format,
@@ -124,4 +130,25 @@ def two_runs_view(first: Run, second: Run, name: str) -> View:
         repeats=after.repeats,
         marks={"first_run": "The first run"},
     )
-    return View(f"two-runs-{name.replace('_', '-')}", quantity.title, sentence, chart, table)
+    return View(f"two-runs-{name.replace('_', '-')}", quantity.title, sentence, chart, table, _CAPTION)
+
+
+def _margin_of_change(first: Run, second: Run, before: Measured, after: Measured) -> Floats | None:
+    """Runs of the same students and seed share their bootstrap's draws, and are then compared draw by draw."""
+    if before.draws is None or after.draws is None:
+        return None
+    variances = before.covariance.diagonal() + after.covariance.diagonal()
+    same_draws = first.recipe.settings.seed == second.recipe.settings.seed and len(before.draws) == len(
+        after.draws
+    )
+    same_rows = all(
+        np.array_equal(getattr(first.arrays, n), getattr(second.arrays, n)) for n in ("students", "labels")
+    )
+    if same_draws and same_rows:
+        shared = (
+            pd.DataFrame(before.draws).var()
+            + pd.DataFrame(after.draws).var()
+            - pd.DataFrame(after.draws - before.draws).var()
+        )
+        variances = variances - after.widening * shared.to_numpy()
+    return NORMAL_95 * np.sqrt(variances.clip(min=0))

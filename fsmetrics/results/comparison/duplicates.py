@@ -47,9 +47,15 @@ def find_repeats(runs: Mapping[str, Run], published: pd.DataFrame | None) -> lis
         repeats += found
         if not any(repeat.is_certain for repeat in found):
             counted[name] = run
-    for row in () if published is None else published.drop_duplicates("dataset").itertuples():
+    rows = () if published is None else published.drop_duplicates("dataset").itertuples()
+    likenesses = {
+        row.dataset: {n: _published_likeness(row, n, run) for n, run in counted.items()} for row in rows
+    }
+    # A run that surely is one published data set is no other, however alike the two are.
+    known = {name for own in likenesses.values() for name, likeness in own.items() if likeness == ""}
+    for dataset, own in likenesses.items():
         repeats += _surest(
-            row.dataset, {name: _published_likeness(row, name, run) for name, run in counted.items()}
+            dataset, {name: like for name, like in own.items() if like == "" or name not in known}
         )
     return repeats
 

@@ -86,6 +86,13 @@ class GapFinding:
             remarks.append(
                 f"Without negative rows, so without false alarms or AUC: {listed(self.without_negatives)}."
             )
+        if self.findable:
+            scope = (
+                f"all {self.other_choices + 1} searched models of the run"
+                if self.other_choices
+                else "this model alone"
+            )
+            remarks.append(f"The adjusted p allows for every pair of groups and measure in {scope}.")
         if self.other_choices and self.findable:
             others = counted(self.other_choices, "other choice")
             remarks.append(

@@ -175,7 +175,8 @@ def reason(run: Run, found: Recommendation) -> str:
         )
         return f"{figure}, which is {found.skill:.0%} below that of giving everyone the base rate. {others}."
     if found.ground == "beats-the-searches":
-        unpaid = " Selecting features did not pay." * (found.n_features >= len(run.features))
+        is_whole = found.n_features >= len(run.features) and found.row.classifier not in ("lasso", "filter")
+        unpaid = " Selecting features did not pay." * is_whole
         return f"{figure}, which is better than the best search: {leader}.{unpaid}"
     if found.ground == "fewest-features":
         form = ".1f" if found.leader_features - found.n_features >= 0.1 else ".2f"

@@ -7,11 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.errors import Remedy, counted, listed
-from fsmetrics.tables.options import ReadOptions
 from fsmetrics.tables.reading.cells import matching
 from fsmetrics.tables.reading.table import Table
-
-_FEWEST_ROWS_TO_SUM = 4
 
 
 def doubts_about_numbers(texts: pa.Array, numbers: np.ndarray) -> list[tuple[str, str]]:
@@ -30,32 +27,15 @@ def doubts_about_numbers(texts: pa.Array, numbers: np.ndarray) -> list[tuple[str
     return doubts
 
 
-def doubts_about_layout(table: Table, options: ReadOptions) -> list[str]:
+def doubts_about_layout(table: Table) -> list[str]:
     doubts = []
     if len(table.kinds) == 1:
         doubts.append(
             "The table has a single column. If it should have more, set the separator or the sheet, "
             "or remove the quotes around whole lines."
         )
-    if options.skip_last_rows is None and _ends_in_sums(table):
-        doubts.append(
-            "The last row holds the sums of the rows above, and was kept as data. "
-            "If it is a row of totals, set the last rows to skip to 1."
-        )
+
     return doubts
-
-
-def _ends_in_sums(table: Table) -> bool:
-    if len(table.frame) <= _FEWEST_ROWS_TO_SUM:
-        return False
-    sums = others = 0
-    for name in [name for name, kind in table.kinds.items() if kind == "number"][:50]:
-        values = table.frame[name].to_numpy()
-        above, last = values[:-1], values[-1]
-        with np.errstate(over="ignore", invalid="ignore"):
-            is_sum = np.isclose(np.nansum(above), last, rtol=1e-4, atol=0) and (np.abs(above) > 0).sum() > 2
-        sums, others = sums + is_sum, others + (not is_sum and not np.isnan(last))
-    return sums > others or sums > 1
 
 
 _MOST_NAMED = 5
@@ -66,6 +46,7 @@ class Assumptions:
         self._columns: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
         self._retypings: set[str] = set()
         self.remedies: list[Remedy] = []
+        self.quotations: list[str] = []
         self._missing: Counter[str] = Counter()
         self._first_missing: dict[str, str] = {}
 
@@ -77,6 +58,11 @@ class Assumptions:
         """A change of a column's kind or meaning, whose note names every such column."""
         self.add(column, what, override)
         self._retypings.add(what)
+
+    def quoting(self, cells: str) -> str:
+        """For the part of a note that quotes cells, which must stay out of files that are shared."""
+        self.quotations.append(cells)
+        return cells
 
     def offer(self, remedies: list[Remedy]) -> None:
         self.remedies += [remedy for remedy in remedies if remedy not in self.remedies]

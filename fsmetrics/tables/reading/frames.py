@@ -49,7 +49,8 @@ def table_from_frame(frame: pd.DataFrame, options: ReadOptions | None = None) ->
         table = infer_table(raw, options, notes)
     except InputError as error:
         raise InputError(f"{error} In a DataFrame, do so by converting the column with pandas.") from None
-    return replace(table, reading=_both_readings(earlier, table))
+    quotations = (*table.quotations, *map(str, frame.attrs.get("quotations", ())))
+    return replace(table, reading=_both_readings(earlier, table), quotations=quotations)
 
 
 def _both_readings(earlier: ReadOptions, table: Table) -> ReadOptions:
@@ -61,6 +62,7 @@ def _both_readings(earlier: ReadOptions, table: Table) -> ReadOptions:
         now.decimal or before.decimal,
         now.kinds,
         serials | dict(now.units),
+        offsets={**before.offsets, **now.offsets},
     )
     kinds = {name: kind for name, kind in earlier.kinds.items() if table.kinds.get(name) in (kind, "empty")}
     given = {

@@ -47,7 +47,7 @@ def load_table(path: str | PathLike[str], options: ReadOptions = DETECT) -> Tabl
         table = infer_table(raw, options, notes)
     # Arrow would keep the cells' text, several times the file's size, for as long as a server runs.
     pa.default_memory_pool().release_unused()
-    return replace(table, notes=(*table.notes, *doubts_about_layout(table, options)))
+    return replace(table, notes=(*table.notes, *doubts_about_layout(table)))
 
 
 def sheet_names(path: str | PathLike[str]) -> list[str]:
@@ -66,7 +66,10 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
         require_known(name, settings_of(ReadOptions), "reading option")
     table = load_table(path, ReadOptions(**options))
     table.frame.attrs.update(
-        notes=list(table.notes), kinds=dict(table.kinds), reading=msgspec.to_builtins(table.reading)
+        notes=list(table.notes),
+        quotations=list(table.quotations),
+        kinds=dict(table.kinds),
+        reading=msgspec.to_builtins(table.reading),
     )
     return table.frame
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.errors import Remedy
+from fsmetrics.tables.findings import Finding
 from fsmetrics.tables.options import ReadOptions
 
 
@@ -26,6 +27,9 @@ class Table:
     positions: np.ndarray | None = None
     """Each row's position among the rows given, if `skip_rows_with` left any out."""
     skipped: int = 0
+    quotations: tuple[str, ...] = ()
+    """The parts of its notes that quote cells."""
+    findings: tuple[Finding, ...] = ()
 
 
 def describe_columns(table: Table) -> list[dict[str, Any]]:

@@ -25,7 +25,7 @@ from fsmetrics.tables.reading.types.typed import as_cells, as_text, typed_column
 def labelled_columns(
     frame: pd.DataFrame, labels: Mapping[str, Mapping[Any, str]], options: ReadOptions, notes: list[str]
 ) -> list[RawColumn]:
-    """A variable whose codes all have labels of their own becomes a category of those labels."""
+    """A variable whose codes all have labels becomes a category of those labels."""
     columns = [_column(name, frame[name], labels.get(name, {}), options, notes) for name in frame]
     if labelled := [column.name for column in columns if column.verbatim]:
         notes.append(
@@ -39,7 +39,7 @@ def _column(
     name: str, values: pd.Series, labels: Mapping[Any, str], options: ReadOptions, notes: list[str]
 ) -> RawColumn:
     codes = values.dropna().unique() if labels and options.kinds.get(name) != "number" else []
-    if 0 < len(codes) == len({labels[code] for code in codes if code in labels}):
+    if len(codes) and all(code in labels for code in codes):
         wanted = values.mask(values.map(as_text).isin(options.missing))
         texts = wanted.map(labels).mask(lambda texts: texts.isin(options.missing))
         return RawColumn(name, as_cells(pa.array(texts, from_pandas=True)), "category", verbatim=True)
@@ -71,7 +71,7 @@ def read_spss(file: FileBytes, options: ReadOptions, notes: list[str]) -> RawTab
         nominal = {
             name: labels
             for name, labels in metadata.variable_value_labels.items()
-            if metadata.variable_measure.get(name) == "nominal"
+            if metadata.variable_measure.get(name) not in ("ordinal", "scale")
         }
         return RawTable(labelled_columns(frame, nominal, options, notes))
 
@@ -91,13 +91,10 @@ def read_stata(file: FileBytes, options: ReadOptions, notes: list[str]) -> RawTa
             return RawTable([])
         with file.open() as stream:
             codes = pd.read_stata(stream, convert_categoricals=False)
-        labels = {}
-        with file.open() as stream, suppress(ValueError):  # Two codes share a label, so the codes stay.
-            for name, values in pd.read_stata(stream).select_dtypes("category").items():
-                pairs = pd.DataFrame({"code": codes[name], "label": values}).dropna().drop_duplicates()
-                labels[name] = {
-                    code: label for code, label in pairs.to_numpy(object) if isinstance(label, str)
-                }
+        with file.open() as stream, pd.read_stata(stream, iterator=True) as reader:
+            # pandas applies no label once two codes share one, and only this attribute says whose each set is.
+            sets = reader.value_labels()
+            labels = {name: sets.get(own, {}) for name, own in zip(codes, reader._lbllist, strict=True)}
         for name in codes.select_dtypes("float32"):  # By its digits, or 0.1 would become 0.10000000149.
             codes[name] = pa.array(codes[name], from_pandas=True).cast(pa.string()).cast(pa.float64())
         return RawTable(labelled_columns(codes, labels, options, notes))

@@ -13,9 +13,11 @@ import pickle
 import re
 import sys
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -59,6 +61,21 @@ def first_table(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet |
     return fallback
 
 
+def with_merged_cells_filled(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """Downward only. A cell that is merged across columns is a title, a heading or a footnote."""
+    left, starting = (sheet.start or (0, 0))[1], defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        if bottom > top and 0 <= column - left < sheet.width:
+            starting[top].append((column - left, bottom))
+    merged: dict[int, tuple[Any, int]] = {}
+    for number, row in enumerate(sheet.iter_rows()):
+        merged = {column: cell for column, cell in merged.items() if cell[1] >= number}
+        for column, (value, _) in merged.items():
+            row[column] = value
+        merged |= {column: (row[column], bottom) for column, bottom in starting.get(number, ())}
+        yield row
+
+
 def answers(content: bytes, name: str | None) -> Iterator[object]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(without_odd_dimensions(content)))
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -67,7 +84,7 @@ def answers(content: bytes, name: str | None) -> Iterator[object]:
     sheet = workbook.get_sheet_by_name(name) if name else first_table(workbook, names)
     yield (sheet.name, sheet.height, sheet.width) if sheet else ("", 0, 0)
     if sheet and sheet.height:
-        rows = sheet.iter_rows()  # From the sheet's first row, but from its first used column
+        rows = with_merged_cells_filled(sheet)  # From the sheet's first row, but from its first used column
         while batch := list(islice(rows, max(1, _CELLS_PER_BATCH // sheet.width))):
             yield batch
     yield None

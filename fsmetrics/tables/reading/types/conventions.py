@@ -22,6 +22,7 @@ class Conventions:
         self.learnt = options.learnt or Learnt()
         self.marks: set[str] = set()
         self.orders: set[str] = set()
+        self.offsets: dict[str, int] = {}
 
     def learn(self, reading: Numerals | Moments) -> None:
         if isinstance(reading, Numerals):
@@ -97,7 +98,8 @@ class Conventions:
                 "or set the column's kind to text."
             )
             raise self.fault(name, cells, ~moments.fits(order), problem)
-        if moments.zoned:
+        if moments.offset is not None:
+            self.offsets[name] = moments.offset
             self.assumptions.add(name, "Times with a time zone were converted to UTC")
         if moments.zone_names:
             what = (

@@ -48,7 +48,8 @@ _MOMENT = (
     r"(?:[.,](?P<fraction>\d{1,9}))?"
     "[ \xa0\u202f]?"
     r"(?P<half>[ap]\.?m\.?)? ?(?:(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?)"
-    r"|(?P<zone_name>(?-i:[A-Z]{2,4}T|MES?Z|MSK|[A-Z][a-z]+/[A-Za-z_/]+)))?)?$"
+    r"|(?P<zone_name>(?-i:[A-Z]{2,4}T|MES?Z|MSK|[A-Z][a-z]+/[A-Za-z_/]+)))?"
+    r"(?: \([^()]{1,60}\))?)?$"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?")
 _SHORT_ISO = r"\d\d-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])"
@@ -68,7 +69,8 @@ class Moments:
     """A column's distinct values as dates, read in each order; NaT where that gives no date."""
 
     by_order: dict[str, np.ndarray]
-    zoned: bool = False
+    offset: int | None = None
+    """The commonest of those from UTC, in seconds. None if no value has one."""
     zone_names: tuple[str, ...] = ()
     """These give no offset, as CST and IST each stand for several."""
     short_years: bool = False
@@ -128,7 +130,7 @@ def find_moments(values: pa.Array) -> Moments | None:
     }
     return Moments(
         by_order,
-        zoned=any(zones.values.to_pylist()),
+        offset=_commonest_offset(zones),
         zone_names=tuple(filter(None, pc.unique(pc.struct_field(parts, "zone_name")).to_pylist())),
         short_years=any(len(fields[0]) != 4 and len(fields[-1]) == 2 for fields in written),
         may_start_with_year=bool(matching(dates.values, _SHORT_ISO).all()),
@@ -175,3 +177,11 @@ def from_serials(numbers: np.ndarray) -> tuple[np.ndarray, str] | None:
         if least <= low and high < most:
             return np.datetime64(start, "us") + np.round(numbers * milliseconds).astype("m8[ms]"), meaning
     return None
+
+
+def _commonest_offset(zones: TextColumn) -> int | None:
+    if not any(zones.values.to_pylist()):
+        return None
+    return int(
+        pd.Series(_spans(zones)[pd.Series(zones.strings()).fillna("") != ""]).mode()[0].total_seconds()
+    )

@@ -13,11 +13,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fsmetrics.errors import InputError, require_known
+from fsmetrics.errors import InputError, listed, require_known
 from fsmetrics.tables.options import KINDS, Learnt, ReadOptions
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import RawColumn, RawTable, TextColumn, shortened
 from fsmetrics.tables.reading.table import Table
+from fsmetrics.tables.reading.totals import without_totals
 from fsmetrics.tables.reading.types.categories import kind_of_words, merge_spellings
 from fsmetrics.tables.reading.types.conventions import Conventions
 from fsmetrics.tables.reading.types.dates import Moments, from_serials, may_be_serials
@@ -65,9 +66,24 @@ def infer_table(raw: RawTable, options: ReadOptions, notes: list[str]) -> Table:
     assumed = inference.assumptions
     frame = pd.DataFrame(values, copy=False)
     shown = inference.conventions
-    reading = replace(options, learnt=Learnt(shown.file_order, shown.file_mark, kinds, inference.units))
+    reading = replace(
+        options,
+        learnt=Learnt(shown.file_order, shown.file_mark, kinds, inference.units, offsets=shown.offsets),
+    )
     said = tuple(dict.fromkeys([*notes, *assumed.notes()]))
-    return Table(frame, said, kinds, tuple(assumed.remedies), reading, raw.lines, raw.positions, raw.skipped)
+    quotations = (*assumed.quotations, *[listed(options.skip_rows_with)] * bool(options.skip_rows_with))
+    table = Table(
+        frame,
+        said,
+        kinds,
+        tuple(assumed.remedies),
+        reading,
+        raw.lines,
+        raw.positions,
+        raw.skipped,
+        quotations,
+    )
+    return without_totals(table) if options.skip_last_rows is None else table
 
 
 class _Inference:
@@ -86,6 +102,8 @@ class _Inference:
         kind = self.options.kinds.get(name, learnt if learnt in KINDS else column.kind)
         if not isinstance(cells, TextColumn):
             return self._typed(column, cells, kind)
+        if own := self.missing.spellings_in(name):
+            cells = cells.without(pc.is_in(cells.values, pa.array(own)).to_numpy(zero_copy_only=False))
         if kind in _WORDS:
             return self._words(name, cells, kind, column.verbatim)
         absent = self.missing.among_numbers(cells.values)
@@ -166,17 +184,19 @@ class _Inference:
         if not (merge.changed or merge.kept_apart) or (kind or kind_of_words(merge.cells)) == "text":
             return cells
         if merge.changed:
-            old, new = map(shortened, merge.changed[0])
-            what = f"Spellings that differ in case, spacing or a full stop were merged, such as '{old}' with '{new}',"
+            old, new = (self.assumptions.quoting(f"'{shortened(text)}'") for text in merge.changed[0])
+            what = f"Spellings that differ in case, spacing or a full stop were merged, such as {old} with {new},"
             self.assumptions.add(name, what, "To keep them apart, choose to keep case.")
         if merge.kept_apart:
-            old, new = map(shortened, merge.kept_apart[0])
-            what = f"Values such as '{old}' and '{new}' may be different ids, and were kept apart"
+            old, new = (self.assumptions.quoting(f"'{shortened(text)}'") for text in merge.kept_apart[0])
+            what = f"Values such as {old} and {new} may be different ids, and were kept apart"
             self.assumptions.add(name, what, "If they are the same, spell them alike.")
         return merge.cells
 
     def _typed(self, column: RawColumn, values: np.ndarray, kind: str | None) -> tuple[str, Values]:
         name, codes = column.name, [] if column.verbatim or column.unit == DURATIONS else self.missing.codes
+        if values.dtype.kind != "M" and (own := self.missing.codes_in(name)):
+            values = np.where(coded, np.nan, values) if (coded := np.isin(values, own)).any() else values
         if values.dtype.kind != "M" and codes and (coded := np.isin(values, codes)).any():
             counts = Counter(map(as_text, values[coded].tolist()))
             self.assumptions.add_missing(name, counts, self.place(int(coded.argmax())))

@@ -15,7 +15,13 @@ MISSING_ANYWHERE = frozenset(
 )
 # Mark sheets write "absent" where there is no mark.
 _WORDS = "na n/a n.a. n.a nan null (null) none nil missing absent #n/a n/d n.d."
+_NO_MARK = ["excused", "ungraded", "unattempted", "no submission", "did not attempt"]
+_NO_MARK += [
+    f"not {word}"
+    for word in ("attempted", "available", "graded", "submitted", "taken", "assessed", "started")
+]
 MISSING_AMONG_NUMBERS = MISSING_ANYWHERE | {
+    *(spelling for word in _NO_MARK for spelling in (word, word.upper(), word.title(), word.capitalize())),
     *(spelling for word in _WORDS.split() for spelling in (word, word.upper(), word.title())),
     *("..", "...", "---", "-nan"),
 }
@@ -30,8 +36,16 @@ class MissingValues:
 
         self._anywhere = spellings(MISSING_ANYWHERE)
         self._among_numbers = spellings(MISSING_AMONG_NUMBERS)
-        self._stated = options.missing
+        self._stated, self._options = options.missing, options
         self.codes = [code for code in map(_as_number, options.missing) if code is not None]
+
+    def spellings_in(self, column: str) -> list[str]:
+        return [
+            text for text in self._options.missing_in.get(column, ()) if text not in self._options.not_missing
+        ]
+
+    def codes_in(self, column: str) -> list[float]:
+        return [code for code in map(_as_number, self.spellings_in(column)) if code is not None]
 
     def among_numbers(self, values: pa.Array) -> np.ndarray:
         return _among(values, self._among_numbers)

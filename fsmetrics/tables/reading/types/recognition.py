@@ -31,7 +31,7 @@ def are_slips(cells: TextColumn, recognised: np.ndarray) -> bool:
     counts = cells.counts()
     good, bad = counts[recognised].sum(), counts[~recognised].sum()
     few_words = (~recognised).sum() <= 3 and recognised.sum() > 20
-    return bool(good > bad and (bad <= max(2, 0.05 * (good + bad)) or few_words))
+    return bool(few_words or (good > bad and bad <= max(2, 0.05 * (good + bad))))
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Recogniser:
             raise self._refusal(name, cells, found, expected)
         if cells.counts()[found].sum() >= 0.2 * (cells.codes >= 0).sum():
             strays = Strays.among(cells, found)
-            what = f"{noun} are mixed with {strays.in_brief}, so all were read as words,"
+            what = f"{noun} are mixed with {self.assumptions.quoting(strays.in_brief)}, so all were read as words,"
             self.assumptions.add_retyped(name, what, strays.advice)
             self.assumptions.offer(strays.remedies)
         return None

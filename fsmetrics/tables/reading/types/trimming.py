@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fsmetrics.errors import InputError, Remedy, counted, listed
-from fsmetrics.tables.options import ReadOptions
+from fsmetrics.tables.options import DIGEST, ReadOptions, text_digest
 from fsmetrics.tables.reading.assumptions import Assumptions
 from fsmetrics.tables.reading.cells import PADDING, RawColumn, RawTable, TextColumn, matching, shortened
 from fsmetrics.tables.reading.types.typed import as_cells
@@ -20,15 +20,21 @@ def without_rows(raw: RawTable, options: ReadOptions, notes: list[str]) -> RawTa
     """Leave out the rows in which a cell holds one of the texts of `skip_rows_with`."""
     if not (unwanted := options.skip_rows_with):
         return raw
-    dropped = np.zeros(raw.row_count, bool)
+    dropped, digests = np.zeros(raw.row_count, bool), {text for text in unwanted if text.startswith(DIGEST)}
     for data in (column.data for column in raw.columns):
         cells = data if isinstance(data, TextColumn) else as_cells(pa.array(data, from_pandas=True))
-        dropped |= cells.rows_with(pc.is_in(cells.values, pa.array(unwanted)).to_numpy(zero_copy_only=False))
+        found = pc.is_in(cells.values, pa.array(unwanted)).to_numpy(zero_copy_only=False)
+        if digests:
+            found = found | np.array(
+                [text_digest(text) in digests for text in cells.values.to_pylist()], bool
+            )
+        dropped |= cells.rows_with(found)
     if dropped.all():
         raise InputError(f"Every row holds {listed(unwanted)}, so none is left. Skip fewer rows.")
     if options.learnt and not dropped.any():
         return raw
-    notes.append(f"Skipped {counted(int(dropped.sum()), 'row')} with {listed(unwanted)} in a cell.")
+    texts = "a text to skip" if digests else listed(unwanted)
+    notes.append(f"Skipped {counted(int(dropped.sum()), 'row')} with {texts} in a cell.")
     kept, place = np.flatnonzero(~dropped), raw.place
     columns = [replace(column, data=column.data.take(kept)) for column in raw.columns]
     lines = None if raw.lines is None else raw.lines[kept]
@@ -52,7 +58,10 @@ def note_test_accounts(name: str, cells: TextColumn, raw: RawTable, assumptions:
     if not (found := matching(cells.values, _TEST_ACCOUNT)).any():
         return
     accounts = tuple(cells.values.filter(found)[:8].to_pylist())
-    named, rows = listed(map(shortened, accounts)), counted(int(cells.rows_with(found).sum()), "row")
+    named, rows = (
+        assumptions.quoting(listed(map(shortened, accounts))),
+        counted(int(cells.rows_with(found).sum()), "row"),
+    )
     what = f"What may be a test account, {named}, was kept as data ({rows}, from {raw.place(cells.first(found)[0])})"
     assumptions.add(name, what, "If it is no student, skip the rows with it.")
     assumptions.offer([Remedy("skip_rows_with", accounts, f"Skip the rows with {named}")])
