@@ -9,10 +9,11 @@ from fsmetrics import compare_metrics, read_table
 from fsmetrics.recipe.options import make_recipe
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
+from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
 from fsmetrics.tables.sources import DATA_FRAME
-from fsmetrics.workflows.study_data import read_data
+from fsmetrics.workflows.study_data import findings_of_table, read_data
 
 MATH_ROLES = {"label": "G3", "split": "median", "exclude": ["G1", "G2"]}
 MATH_FLAGS = ["--label", "G3", "--split", "median", "--exclude", "G1,G2"]
@@ -73,3 +74,7 @@ def assert_same_results(first, second):
     for name in ("predictions", "models", "paths", "scores"):
         pd.testing.assert_frame_equal(getattr(first, name), getattr(second, name), check_exact=True)
     assert (first.arrays.all_features_probabilities == second.arrays.all_features_probabilities).all()
+
+
+def findings_in(table, label, **roles):
+    return list(map(str, findings_of_table({"file": table, "label": label, **roles}, Workspace().load)))

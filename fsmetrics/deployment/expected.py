@@ -80,9 +80,9 @@ class Tested:
     def _with_every_cell(self) -> "Tested":
         flags, repeats = np.array([True, False, True, False]), len(self.folds)
         low, high = np.quantile(self.probabilities, [0.1, 0.9]).clip(0.01, 0.99)
-        folds = np.take(np.unique(self.folds), range(4), mode="wrap")
+        folds = np.resize(np.unique(self.folds), 4)
 
-        def longer(array: np.ndarray, more: np.ndarray) -> Any:
+        def longer(array: np.ndarray, more: Any) -> Any:
             return np.column_stack([array, np.tile(more, (repeats, 1))])
 
         return Tested(

@@ -14,7 +14,7 @@ from fsmetrics.tables.checks.giveaways import giveaways
 from fsmetrics.tables.checks.notes import notes_about
 from fsmetrics.tables.checks.students import likely_students
 from fsmetrics.tables.dataset import Dataset, make_dataset
-from fsmetrics.tables.findings import Finding, those
+from fsmetrics.tables.findings import Finding
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.sources import Load
@@ -135,8 +135,9 @@ def findings_about(data: StudyData, settings: Settings) -> list[Finding]:
         for found in giveaways_in(data, (*settings.force, *(search.known if search else ())))
         if found.columns != (settings.split_column,)
     ]
-    students = [] if those(telling, "question") else likely_students(data.table, dataset)
-    return [*data.mends, *dataset.findings, *telling, *students, *notes_about(dataset, settings.outer_folds)]
+    # Until their rows are known to be one student's, any column seems to fix the label.
+    doubts = likely_students(data.table, dataset) or telling
+    return [*data.mends, *dataset.findings, *doubts, *notes_about(dataset, settings.outer_folds)]
 
 
 def findings_of_table(given: Options, load: Load) -> list[Finding]:

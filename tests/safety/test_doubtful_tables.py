@@ -119,7 +119,7 @@ def test_codes_make_features_and_groups_by_level():
 def test_a_typing_error_a_row_of_sums_and_repeated_students_are_mended():
     assert auc_of("typo.csv") == pytest.approx(auc_of("plain.csv"), abs=0.02)
     assert len(dataset_of("sum-row.csv", **OF_MARKS).rows) == 240
-    assert len(dataset_of("sum-row.csv", skip_last_rows=0, **OF_MARKS).rows) == 241
+    assert len(read_table(CASES / "sum-row.csv", skip_last_rows=0)) == 241
     repeated = {"student": None, "classifiers": "tree"}
     assert auc_of("repeated-students.csv", **repeated) < 0.6
     assert auc_of("repeated-students.csv", independent_rows=True, **repeated) > 0.7

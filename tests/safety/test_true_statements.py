@@ -54,7 +54,10 @@ def test_the_methods_say_what_was_done():
     said = quick_run(noise, classifiers="linear-svm", metrics="auc").methods
     for words in ("No model was recommended", "Platt scaling", "times 1.5 for a mean rank", "as much again"):
         assert words in said
-    assert "capped at its own cross-validated score" in quick_run(metrics="auc").methods
+    assert (
+        "capped at its own cross-validated score"
+        in quick_run(small_class(rows=300), classifiers="logreg", metrics="auc").methods
+    )
 
 
 def test_the_papers_portuguese_is_no_repeat_of_math(real_data):

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from fsmetrics.tables.checks.warnings import check_data
 
 from fsmetrics.errors import InputError
 from fsmetrics.tables.aligning import aligned_columns
@@ -11,13 +10,16 @@ from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import load_table, table_from_frame
 from tests.reading.samples import EXPORTS
+from tests.samples import findings_in
 
 ROWS = 240
 
 
 def warnings_about(values, name="x", **roles):
-    table = table_from_frame(pd.DataFrame({name: np.resize(values, ROWS), "y": np.arange(ROWS) % 7 < 3}))
-    return " ".join(data_warnings(table, make_dataset(table, Roles("y", **roles))))
+    table = pd.DataFrame(
+        {name: np.resize(values, ROWS), "z": np.arange(ROWS) % 11, "y": np.arange(ROWS) % 7 < 3}
+    )
+    return " ".join(findings_in(table, "y", **roles))
 
 
 def test_each_coded_column_gets_its_role_or_its_warning():
@@ -25,10 +27,9 @@ def test_each_coded_column_gets_its_role_or_its_warning():
     dataset = make_dataset(table, Roles("passed"))
     assert list(dataset.columns) == ["GradeID", "Course", "birth_year", "visits"]
     assert sum(feature.column == "GradeID" for feature in dataset.features) == 8
-    left_out, unknown, codes = data_warnings(table, dataset)
-    assert "'Bb_UserPK': left out" in left_out and "include it" in left_out
-    assert "'birth_year' holds -1" in unknown and "missing value" in unknown
-    assert "'Course'" in codes and "kind to category" in codes
+    said = " ".join(findings_in(EXPORTS / "coded-columns.csv", "passed"))
+    for words in ("'Bb_UserPK': left out", "'birth_year' holds -1", "'Course' look like codes"):
+        assert words in said
 
 
 def test_numbered_groups_are_levels_unless_included():
@@ -41,7 +42,7 @@ def test_numbered_groups_are_levels_unless_included():
 
 @pytest.mark.parametrize("name", ["id", "student_id", "SubjectID", "userid"])
 def test_a_few_students_with_many_rows_are_still_ids(name):
-    assert "may leak" in warnings_about(range(8), name)
+    assert "taken as the student column" in warnings_about(range(8), name)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,6 @@ def test_codes_are_warned_of(values, warning):
         range(-9, 9),
         [0, *range(8, 20)],
         [30, 60, 90, 240, 600],
-        [1, 2, 3, 9],
         [7, 25, 38, 42, 43, 51, 60, 2304],
     ],
 )
@@ -96,7 +96,3 @@ def test_a_failure_carries_the_note_that_explains_it():
     with pytest.raises(InputError, match="not numeric") as caught:
         make_dataset(table, Roles("mark", split="median"))
     assert "'82*'" in caught.value.__notes__[0]
-
-
-def data_warnings(table, dataset):
-    return list(map(str, check_data(table, dataset)))

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from fsmetrics.tables.checks.warnings import check_data
 
 from fsmetrics import read_table
 from fsmetrics.errors import InputError
@@ -11,7 +10,7 @@ from fsmetrics.tables.labels import binary_label
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
 from fsmetrics.tables.roles import guess_roles
-from tests.samples import MATH_ROLES, math_table, small_class
+from tests.samples import MATH_ROLES, findings_in, math_table, small_class
 
 
 @pytest.mark.parametrize(
@@ -75,7 +74,7 @@ def test_the_papers_data_give_its_features_and_base_rates(real_data, file, rows,
         43,
         base_rate,
     )
-    assert data_warnings(table, dataset) == []
+    assert findings_in(real_data / "student-performance" / file, **MATH_ROLES) == []
 
 
 def test_roles_are_guessed(real_data):
@@ -89,10 +88,7 @@ def test_ids_and_free_text_are_left_out_unless_kept():
     table = table_from_frame(frame.assign(remark=[f"wrote essay {n} on time" for n in range(120)]))
     dataset = make_dataset(table, Roles("passed", "student"))
     assert list(dataset.columns) == ["effort", "prior", "absences", "track", "noise", "paid"]
-    assert all(
-        any(f"'{name}'" in note for note in data_warnings(table, dataset))
-        for name in ("RecordID", "line", "remark")
-    )
+    assert all(any(f"'{name}'" in note for note in dataset.notes) for name in ("RecordID", "line", "remark"))
     assert "line" in make_dataset(table, Roles("passed", "student", include=("line",))).columns
 
 
@@ -114,14 +110,9 @@ def test_ids_and_free_text_are_left_out_unless_kept():
             "'sparse': missing in over",
         ),
         (lambda t: t.assign(passed=np.arange(240) < 6), "student", "Too few positives for 4 folds: 6 rows"),
-        (lambda t: t, None, "may leak across folds"),
+        (lambda t: t, None, "taken as the student column"),
     ],
 )
 def test_each_warning_names_its_column(change, student, warning):
-    table = table_from_frame(change(small_class(rows=240, rows_per_student=2)))
-    warnings = data_warnings(table, make_dataset(table, Roles("passed", student)))
+    warnings = findings_in(change(small_class(rows=240, rows_per_student=2)), "passed", student=student)
     assert [warning in text for text in warnings if "looks like an id" not in text] == [True]
-
-
-def data_warnings(table, dataset):
-    return list(map(str, check_data(table, dataset)))

@@ -17,8 +17,12 @@ _FEWEST_EXPECTED = 10
 
 def giveaways(dataset: Dataset, outcome: pd.Series, vouched_for: Collection[str] = ()) -> Iterator[Finding]:
     """`outcome` is the label's column as it came. A column that the user has included gets only a note."""
+    whose = pd.DataFrame({"student": dataset.students, "label": dataset.labels})
+    has_repeats = whose["student"].duplicated().any()
     for name, column in dataset.columns.items():
-        if found := _how_it_tells(column, dataset.labels, outcome):
+        # A value that one student's rows repeat is one piece of evidence.
+        rows = ~whose.assign(value=column.to_numpy()).duplicated().to_numpy() if has_repeats else slice(None)
+        if found := _how_it_tells(column[rows], dataset.labels[rows], outcome[rows]):
             how, is_sure = found
             is_asked = is_sure and name not in (*dataset.roles.include, *vouched_for)
             advice = "Exclude it, or include it if it is really known before the label is."

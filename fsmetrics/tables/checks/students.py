@@ -33,7 +33,9 @@ def likely_students(table: Table, dataset: Dataset) -> list[Finding]:
     if roles.student is not None or roles.independent_rows:
         return []
     labels = pd.Series(dataset.labels, dataset.rows)
-    for name in table.frame.columns.drop(roles.label):
+    for name in (
+        table.frame.drop(columns=roles.label).nunique().sort_values(ascending=False, kind="stable").index
+    ):
         column = table.frame[name][dataset.rows]
         if not _FEWEST_STUDENTS <= column.nunique() <= 0.75 * len(column) or table.kinds[name] == "datetime":
             continue

@@ -93,9 +93,9 @@ def _apart_below(counts: pd.Series, candidates: int) -> list[float]:
         rest, nearest = counts.iloc[number:], values[number - 1]
         gap, span = rest.index[0] - nearest, rest.index[-1] - rest.index[0]
         # Below a scale that starts at 0, a code is set off by a gap, or is commoner than the scale's own start.
-        is_set_off = gap >= 2 or (
-            counts.iloc[:number].min() >= 3 and counts.iloc[:number].max() > 2 * rest.iloc[0]
-        )
+        own = counts.iloc[:number]
+        may_be_a_tail = own.sum() < 3 and nearest > -7 and gap < span / 3
+        is_set_off = (gap >= 2 and not may_be_a_tail) or (own.min() >= 3 and own.max() > 2 * rest.iloc[0])
         if (gap > span and nearest < -1) or (rest.index[0] >= 0 and len(rest) > 3 and is_set_off):
             return values[:number].tolist()
     return []
