@@ -170,7 +170,8 @@ def whole_command(folder: Path, day: int) -> dict[str, float]:
         "run studentAssessment.csv --discover --lookup assessments.csv --outcomes studentInfo.csv "
         "--outcomes studentRegistration.csv --label final_result --positive Fail --positive Withdrawn "
         f"--student id_student --time date_submitted --as-of {day} --until date_unregistration "
-        "--test-on code_presentation=2014B,2014J --classifiers logreg --metrics auc"
+        "--known gender,region,highest_education,imd_band,age_band,num_of_prev_attempts,studied_credits,disability,"
+        "date_registration --test-on code_presentation=2014B,2014J --classifiers logreg --metrics auc"
     )
     with tempfile.TemporaryDirectory() as scratch:
         began, out = time.monotonic(), Path(scratch) / "out"

@@ -64,13 +64,15 @@ def data_of(table: str):
 
 def first_fold(case: Case) -> tuple[Task, float]:
     """With its share of the estimate that a user is shown."""
+    from fsmetrics.engine.settings import PAPER_PROTOCOL, of_metrics_alone
     from fsmetrics.engine.tasks import make_task, searches_of
     from fsmetrics.recipe.settings import make_settings
     from fsmetrics.workflows.study import prepare_study
     from tests.samples import spec_of
 
     fewer = {"metrics": case.metrics, "averaging": "macro"} if case.metrics else {}
-    settings = make_settings(classifiers=case.classifier, grid=case.grid, repeats=1, seed=SEED, **fewer)
+    given = PAPER_PROTOCOL | fewer | {"classifiers": case.classifier, "grid": case.grid}
+    settings = of_metrics_alone(make_settings(**given, repeats=1, seed=SEED))
     prepared = prepare_study(replace(spec_of(), settings=settings), data_of(case.table))
     arrays, searches = next(prepared.study.folds()).arrays(), searches_of(settings, case.classifier)
     return make_task(arrays, settings, case.classifier, searches), prepared.estimate(

@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from fsmetrics import compare_metrics, read_table
 from fsmetrics.engine.cv.study import Study
+from fsmetrics.engine.settings import PAPER_PROTOCOL
 from fsmetrics.engine.tasks import Search, make_task, run_task
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.results.groups.sliced import LEVEL
@@ -54,7 +55,7 @@ def seconds_to_judge(labels: np.ndarray, metric: str) -> float:
 def speed() -> None:
     table = read_table(Path(os.environ["FSMETRICS_TEST_DATA"]) / "student-performance" / "student-mat.csv")
     dataset = make_dataset(table_from_frame(table), Roles("G3", split="median", exclude=("G1", "G2")))
-    study = Study(dataset, make_settings(repeats=1, capacity=0.2))
+    study = Study(dataset, make_settings(**PAPER_PROTOCOL, repeats=1, capacity=0.2))
     jobs = {
         "Selecting, naive Bayes": lambda metric: seconds_per_fit(study, "nb", metric),
         "Selecting, logistic regression": lambda metric: seconds_per_fit(study, "logreg", metric),
@@ -76,7 +77,7 @@ def level(data_sets: int) -> None:
         options = {
             "classifiers": "nb",
             "metrics": "auc,mcc,rmse",
-            "averaging": "macro",
+            "imbalance": "smote",
             "repeats": 1,
             "jobs": 1,
         }

@@ -23,6 +23,7 @@ from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.search.protocol import SearchSpace
+from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import warm_up
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import METRICS, PAPER_METRICS
@@ -115,7 +116,9 @@ def measure(shape: Shape, name: str, sizes: tuple[int, ...]) -> Cost:
     warm_up(name, "compiled", is_tall=True)
     ticks = [time.perf_counter()]
     classifier = CLASSIFIERS[name]
-    inner = InnerValidation(training, classifier, classifier.quick_grid, criteria, "smote", "compiled")
+    inner = InnerValidation(
+        training, classifier, classifier.quick_grid, criteria, Settings(imbalance="smote")
+    )
     first_candidates = features if name in WHOLE_STEPS else 1
     paces = [
         time_step(inner, features, parent, first_candidates, lambda share: ticks.append(time.perf_counter()))

@@ -46,7 +46,7 @@ def time_on_workers(study: Study, workers: int) -> float:
 
 
 def print_two_against_one(paper: Study) -> None:
-    study = Study(paper.dataset, make_settings(classifiers=list(paper.settings.classifiers), repeats=2))
+    study = Study(paper.dataset, make_settings(paper=True, grid="quick", repeats=2))
     one, two = (time_on_workers(study, workers) for workers in (1, 2))
     print("Measured: all four classifiers, the quick grid and two repeats, on warm local workers.\n")
     print("| Workers | Wall time | Speed |\n|--:|--:|--:|")

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import peer
 from benchmarks.speed import math_study, run
 from fsmetrics import simulate_class
+from fsmetrics.engine.settings import of_metrics_alone
 from fsmetrics.engine.tasks import Task, TaskResult, make_task, searches_of
 from fsmetrics.tables.options import Roles
 from fsmetrics.workflows.resources import Resources
@@ -72,7 +73,8 @@ def screens(folder: Path) -> None:
     print("| Table | Screen | CPU time | Outer AUC | Features kept |\n|---" + "|--:" * 4 + "|")
     for name, (table, roles, sizes) in tables.items():
         for size in sizes:
-            recipe = spec_of(roles, metrics="auc,mcc", averaging="macro", repeats=2, screen=size)
+            recipe = spec_of(roles, metrics="auc,mcc", imbalance="smote", repeats=2, screen=size)
+            recipe = replace(recipe, settings=of_metrics_alone(recipe.settings))
             found = run_study(recipe, Resources(loading(table)))
             auc = found.arrays.scores[..., found.scored.index("auc")].mean()
             cells = f"{found.record.compute_seconds:.1f} s | {auc:.3f} | {found.sizes.mean():.1f}"

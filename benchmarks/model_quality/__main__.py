@@ -65,8 +65,7 @@ def results(seeds: int) -> pd.DataFrame:
 def main(seeds: int = 3) -> None:
     table = results(seeds)
     ours = table[table["model"] == "ours"]
-    recommended = table[~table["recommended"].isin(["none", "refused"])]
-    own = recommended[recommended["model"] == "ours"].eval("optimism = expected_auc - auc")
+    own = ours.eval("optimism = expected_auc - auc")
     scores = {"values": ["auc", "skill"], "index": "model", "sort": False}
     by_table = table.pivot_table(["auc", "skill"], "table", "model").swaplevel(axis=1)
     leads = {
@@ -82,12 +81,9 @@ def main(seeds: int = 3) -> None:
         "What was recommended": pd.crosstab([ours["size"], ours["rate"]], ours["recommended"], margins=True),
         "Every class": table.pivot_table(columns="size", margins=True, **scores),
         "Every class, by base rate": table.pivot_table(columns="rate", **scores),
-        "Where a model was recommended": recommended.pivot_table(**scores),
         "Leads over the tables: mean, standard error, and tables ahead": pd.DataFrame(leads).T,
-        "The recommended model, by table": own.groupby("table")[
-            ["auc", "skill", "rate_gap", "optimism"]
-        ].mean(),
-        "The recommended model, over its classes": own[["skill", "rate_gap", "optimism"]].describe(),
+        "Our model, by table": own.groupby("table")[["auc", "skill", "rate_gap", "optimism"]].mean(),
+        "Our model, over its classes": own[["skill", "rate_gap", "optimism"]].describe(),
         "Its optimism": own.pivot_table("optimism", "size", "rate"),
     }
     for title, part in parts.items():

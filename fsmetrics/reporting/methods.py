@@ -18,7 +18,7 @@ from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import ACCURATE
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
-from fsmetrics.results.uncertainty.spread import RANK_WIDENING
+from fsmetrics.results.uncertainty.spread import WIDENING
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import AT_CAPACITY
 from fsmetrics.spec import settings_of
@@ -174,7 +174,7 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
     )
     intervals = (
         f"Intervals are 1.96 standard errors either side. The variance is that of {draws} paired bootstrap resamples "
-        f"of {unit}s, without refitting (times {RANK_WIDENING} for a mean rank), plus {folds}."
+        f"of {unit}s, without refitting (times {WIDENING} for a mean rank or CAL), plus {folds}."
     )
     if found is None:
         return [intervals, "No model was recommended, as none was shown to beat chance."]

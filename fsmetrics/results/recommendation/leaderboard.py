@@ -13,7 +13,7 @@ from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.results.baseline_models import BASE_RATE, Baseline, baseline_flags, baselines, stacked
 from fsmetrics.results.run import CHOICE, Run
-from fsmetrics.results.uncertainty.spread import Measured, by_key, chance_limits, critical_value
+from fsmetrics.results.uncertainty.spread import WIDENING, Measured, by_key, chance_limits, critical_value
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.ranks import undefined_last
 
@@ -140,7 +140,8 @@ class Leaderboard:
     def cal(self) -> Measured:
         run, probabilities = self.run, stacked(self.baselines, "probabilities")
         others = cal_of_each(run.arrays.labels, probabilities, run.recipe.settings.window)
-        return self._measured(_side_by_side(by_key(run, "cal"), others), self._draws("cal"))
+        measure = self._measured(_side_by_side(by_key(run, "cal"), others), self._draws("cal"))
+        return replace(measure, widening=WIDENING)
 
     @cached_property
     def rate_gap(self) -> Measured:

@@ -189,7 +189,9 @@ def recommend(evidence: Verdicts, aim: str) -> tuple[Recommendation | None, dict
     }
     is_useful = evidence.beats_chance
     if by_accuracy:
-        is_useful = aucs[pick.row] > rule.limits[pick.row] and board.skill[pick.row] > 0
+        is_useful = (
+            aucs[pick.row] > chance_limits(run, board.auc, 0.025)[pick.row] and board.skill[pick.row] > 0
+        )
     if not is_useful or rarer_students(run) < FEWEST_OF_A_CLASS:
         return None, expected, picks
     others = pick.contenders[pick.contenders != pick.row]

@@ -16,8 +16,9 @@ SPREAD_EXPLAINED = (
     "luck of the folds, by the repeats. No model is refitted for it. The ticks are the single repeats, which are "
     "always on these same students. Neither covers another school or year."
 )
-RANK_WIDENING = 1.5
-"""Resampling pulls ranks toward the middle, and so understates their variance. benchmarks/decisions.py checks this."""
+WIDENING = 1.5
+"""Resampling pulls ranks toward the middle and pushes CAL up, and so understates their variance.
+benchmarks/decisions.py checks this."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def measured(run: Run, quantity: str) -> Measured:
     """`quantity` is a column of the run's answers."""
     bounds = {"mean_rank": (0, len(run.metrics) - 1), "n_features": (0, np.inf)}.get(quantity, (0, 1))
     measure = _averaged(run, by_key(run, quantity), getattr(run.resamples, quantity, None), bounds)
-    return replace(measure, widening=RANK_WIDENING) if quantity == "mean_rank" else measure
+    return replace(measure, widening=WIDENING) if quantity in ("mean_rank", "cal") else measure
 
 
 def measured_cal(run: Run, window: int) -> Measured:
@@ -148,8 +149,8 @@ def clearly_behind(run: Run, measure: Measured, losses: Floats, among: Ints, lea
     return behind
 
 
-def chance_limits(run: Run, auc: Measured) -> Floats:
-    """The AUC that each must pass to be above chance, at the 5% level.
+def chance_limits(run: Run, auc: Measured, tail: float = 0.05) -> Floats:
+    """The AUC that each must pass to be above chance, by a one-sided test.
 
     The variance is doubled, since the rows that test one fold's model train the others'. It is never below that
     of a random ordering, which a bootstrap of a tiny class can miss.
@@ -157,7 +158,7 @@ def chance_limits(run: Run, auc: Measured) -> Floats:
     positives, rows = int(run.arrays.labels.sum()), run.tested_rows
     at_random = (rows + 1) / (12 * max(1, positives * (rows - positives)))
     variances = np.fmax(auc.usable_draws.var(axis=0, ddof=1), at_random)
-    return run.outcome.chance + critical_value(run, tail=0.05) * np.sqrt(
+    return run.outcome.chance + critical_value(run, tail=tail) * np.sqrt(
         (2 if run.fold_count > 1 else 1) * variances
     )
 
