@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics import compare_metrics, read_table
+from fsmetrics.api.tables import GivenTables
 from fsmetrics.recipe.options import make_recipe
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import make_settings
-from fsmetrics.storage.workspace import Workspace
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import table_from_frame
 from fsmetrics.tables.sources import DATA_FRAME
@@ -77,4 +77,5 @@ def assert_same_results(first, second):
 
 
 def findings_in(table, label, **roles):
-    return list(map(str, findings_of_table({"file": table, "label": label, **roles}, Workspace().load)))
+    tables = GivenTables(table, (), ())
+    return list(map(str, findings_of_table({**tables.options, "label": label, **roles}, tables.load)))

@@ -29,8 +29,9 @@ def _manager() -> "RunManager":
 
 def not_stored(error: OSError) -> RunFailed:
     return RunFailed(
-        f"Any output that you asked for was written, but the list of runs in '{paths.home()}' could not be: "
-        f"{error.strerror}. Free space there, or set FSMETRICS_HOME to a folder that you can write to."
+        "Any output that you asked for was written, but the run could not be stored in "
+        f"'{error.filename or paths.home()}': {error.strerror}. Check for free disk space there, or set "
+        "FSMETRICS_HOME to a folder that you can write to."
     )
 
 

@@ -71,12 +71,16 @@ def test_every_command_works_or_names_the_damaged_file(harm, stored, fsmetrics, 
     assert {"entry.json", "result.zip", "upload.json", "table", "study.json", "cache.db", "queue.sqlite"} <= {
         path.name for path in files
     }
-    shutil.copytree(home, tmp_path / "sound")
+    for folder in (home, work):
+        shutil.copytree(folder, tmp_path / "sound" / folder.name)
     for path in [*files, *read_back, tmp_path / "model.zip"]:
         damaged = HARMS[harm](path.read_bytes(), random)
         path.unlink() if damaged is None else path.write_bytes(damaged)
         for command in commands[path.relative_to(tmp_path).parts[0]]:
             outcome = fsmetrics(*command, expect=None)
+            if "--out" in command and work in path.parents and outcome.code:
+                assert "choose another folder" in outcome.err, "we can't tell that its files are ours"
+                continue
             assert outcome.code == 0 or path.name in outcome.err, (path, command, outcome.err)
             if command == ["runs", "list"]:
                 assert run_id in outcome.out
@@ -85,8 +89,9 @@ def test_every_command_works_or_names_the_damaged_file(harm, stored, fsmetrics, 
             elif command[0] == "run":
                 assert outcome.code == 0
                 assert_same_results(load_run(outcome.err.split("Stored as run ")[1][:12]), expected)
-        shutil.rmtree(home)
-        shutil.copytree(tmp_path / "sound", home)
+        for folder in (home, work):
+            shutil.rmtree(folder)
+            shutil.copytree(tmp_path / "sound" / folder.name, folder)
 
 
 def edit(path, **changes):

@@ -52,6 +52,7 @@ def test_a_model_scores_new_students_whatever_their_column_order(fsmetrics, name
         2,
         "--imbalance",
         "smote",
+        "--with-student-rows",
     )
     new = small_class(rows=400, seed=1)
     new.to_csv("new.csv", index=False)

@@ -103,10 +103,10 @@ def test_an_ambiguous_date_is_settled_on_the_page_and_choices_survive_a_reload()
     app = with_upload(table.to_csv(index=False).encode())
     assert "day-first" in texts(app.error)[0]
     next(box for box in app.selectbox if box.label == "Date order").select("day-first").run()
-    assert "'copy' gives the label away" in texts(app.warning)[0]
+    assert texts(app.subheader) == ["What we need to know"]
     next(box for box in app.multiselect if box.label == "Columns to leave out").select("copy").run()
     reloaded = opened("data")
-    assert (len(reloaded.error), len(reloaded.warning)) == (0, 0)
+    assert (len(reloaded.error), len(reloaded.subheader)) == (0, 0)
     assert [metric.value for metric in reloaded.metric][:3] == ["120", "120", "8"]
 
 

@@ -44,7 +44,12 @@ def test_past_only_mode_aggregates_a_named_outcome_but_never_y():
 
 def test_it_offers_every_setting_of_the_search():
     names = {field.name for field in fields(DiscoverySettings)}
-    assert names - set(FeatureDiscoverer("student").get_params()) == {"on", "seed", "search_only"}
+    assert names - set(FeatureDiscoverer("student").get_params()) == {
+        "on",
+        "seed",
+        "search_only",
+        "nobody_left",
+    }
 
 
 def test_misuse_is_explained():

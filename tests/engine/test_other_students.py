@@ -12,6 +12,7 @@ from fsmetrics.reporting.command import repeat_command
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.reporting.report import run_report
 from fsmetrics.storage.run_file import read_run, run_bytes
+from fsmetrics.tables.options import Roles
 from fsmetrics.workflows.study import prepare_study
 from tests.cli.conftest import fsmetrics  # noqa: F401
 from tests.samples import quick_run, small_class, spec_of, study_data
@@ -110,7 +111,8 @@ def test_a_split_that_cannot_work_is_refused_before_any_fit(options, message):
     table = two_years().assign(copy=lambda t: t["passed"])
     table["few"] = np.where((table["passed"] == 1) & (table.index > 100), "yes", "no")
     with pytest.raises(InputError, match=message):
-        prepare_study(spec_of(**options), study_data(table))
+        roles = Roles("passed", "student", include=("copy", "few"))
+        prepare_study(spec_of(roles, **options), study_data(table, roles))
 
 
 def test_the_command_takes_values_as_typed_and_repeats_itself(fsmetrics, tmp_path):  # noqa: F811

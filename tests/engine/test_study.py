@@ -138,7 +138,7 @@ def test_a_column_that_only_identifies_the_student_scores_near_chance():
     options = {"classifiers": ["rf"], "metrics": ["auc"], "averaging": ["micro"]}
     run = quick_run(table, **options)
     assert run.scores["score"].item() == pytest.approx(0.5, abs=0.12)
-    assert quick_run(table, student=None, **options).scores["score"].item() > 0.9
+    assert quick_run(table, student=None, independent_rows=True, **options).scores["score"].item() > 0.9
     assert (run.predictions.groupby("student")["fold"].nunique() == 1).all()
     assert (run.inner_folds.groupby(["fold", run.inner_folds["row"] // 6])["inner_fold"].nunique() == 1).all()
 

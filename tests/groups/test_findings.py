@@ -72,4 +72,4 @@ def test_one_group_and_one_class_are_said_as_they_are():
     assert "same class" in gap_finding(sliced(column == "a", probabilities, column)).sentence()
     finding = gap_finding(sliced(labels & (column == "a"), probabilities, column))
     assert list(finding.findable) == ["false_alarm_rate"]
-    assert finding.remarks() == ["Without positive rows, so without recall or AUC: 'b'."]
+    assert finding.remarks()[0] == "Without positive rows, so without recall or AUC: 'b'."

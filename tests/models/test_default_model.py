@@ -144,7 +144,7 @@ def test_the_two_answers_never_name_different_metrics_unexplained(run, aim):
 
 
 def test_too_rare_a_label_gets_a_message_and_no_model():
-    table = small_class().assign(passed=lambda table: 1 * (table["effort"].rank() > 112))
+    table = small_class().assign(passed=lambda table: 1 * ((table["effort"] + table["noise"]).rank() > 112))
     run = quick_run(table, references=True, metrics="auc")
     assert (
         run.verdict["recommended"] is None

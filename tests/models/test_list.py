@@ -117,7 +117,7 @@ def test_codes_that_may_not_mean_yes_and_no_are_unknown_categories(listed):
 
 def test_an_empty_column_a_gap_and_a_wild_value_are_warned_of_and_marked(listed):
     new = year_group(30, seed=1).assign(absences=np.nan)
-    new.loc[2, "mark"], new.loc[3, "track"], new.loc[4, "mark"] = np.nan, None, -99
+    new.loc[2, "mark"], new.loc[3, "track"], new.loc[4, "mark"] = np.nan, None, -95.5
     table, printed = listed(new)
     assert "The column 'absences' is empty" in printed
     assert table["warning"][1:5].tolist() == [

@@ -22,6 +22,8 @@ def upgraded(words):
     steps = {"--imbalance": "smote"}
     if words[0] == "run":
         steps |= {"--averaging": "macro,micro", "--aim": "all-round"}
+    if words[0] == "fit" and "svm" in words:
+        words = [*words, "--with-student-rows"]
     if "none" in words:
         steps["--threshold"] = "0.5"
     return [*words, *(word for step in steps.items() if step[0] not in words for word in step)]

@@ -149,6 +149,9 @@ def test_a_page_keeps_every_setting_and_each_reaches_the_list(fsmetrics, monkeyp
         assert options_of(workspace.entries()[0].recipe) == expected
 
         fsmetrics("run", *command_of(given), "--jobs", 1, "--out", out)
+        expected = options_of(
+            recipe.with_sources([replace(own, reading=own.reading.without_texts()) for own in recipe.sources])
+        )
         assert load_run(out).settings == expected
         classifier, metric = recipe.settings.classifiers[0], recipe.settings.metrics[0]
         fsmetrics(
@@ -160,4 +163,4 @@ def test_a_page_keeps_every_setting_and_each_reaches_the_list(fsmetrics, monkeyp
 
         roster = ["--outcomes", "class.csv"] * bool(recipe.gradebooks)
         fsmetrics("predict", "model", given["file"], *roster, "--out", "list.csv")
-        assert replace(read_as[-1], learnt=None) == recipe.source.reading
+        assert replace(read_as[-1], learnt=None) == recipe.source.reading.without_texts()

@@ -74,7 +74,9 @@ def test_a_likely_repeat_is_noted_and_any_row_can_be_left_out():
         (
             "mine",
             quick_run(
-                table[:800].iloc[:, [0, 1, 5, 6]].drop(index=table["effort"].idxmax()), averaging="micro"
+                table[:800].iloc[:, [0, 1, 5, 6]].drop(index=table["effort"].idxmax()),
+                averaging="micro",
+                include=["effort"],
             ),
         )
     ]

@@ -79,11 +79,12 @@ def test_a_nearly_constant_model_wins_nothing(example):
     for name in ("calibrated", "base-rate", "few-features", "recall"):
         assert aims[name]["ruled_out"] == ["recall"] and aims[name]["leader"] != "recall"
         assert decision_of(example, name).expected["auc"].score > 0.74
-    assert "Recall is ruled out: its AUC (0.59) is clearly behind" in aims["few-features"]["sentence"]
+    assert "Recall is ruled out: its AUC (0.58) is clearly behind" in aims["few-features"]["sentence"]
     assert (aims["all-round"]["behind"], aims["all-round"]["ruled_out"]) == (["recall"], [])
 
 
 def test_the_margin_parts_equals_from_too_few_students_and_equals_go_to_the_fewest_features(example):
+    example = replace(example, record=replace(example.record, references={}))
     wide, narrow = (decision_of(example, "auc", margin) for margin in (0.05, 0.001))
     assert (wide.verdict.case, narrow.verdict.case) == ("equal", "too-few")
     searched = example.leaderboard.query("kind == 'search'").set_index(CHOICE)

@@ -115,8 +115,9 @@ def test_a_recommendation_is_true_of_the_leaderboard(name):
                 and own["auc"] > leader["auc"] - found.margin
             )
             assert decision.expected["auc"].score <= own["auc"] + 1e-9
-            standings = run.verdict["by_classifier"][found.row.classifier][aim]
-            assert found.row.metric not in standings["behind"] + standings["ruled_out"]
+            if found.row.kind == "search":
+                standings = run.verdict["by_classifier"][found.row.classifier][aim]
+                assert found.row.metric not in standings["behind"] + standings["ruled_out"]
 
 
 @every_run

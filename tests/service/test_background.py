@@ -30,10 +30,11 @@ def test_progress_a_partial_result_cancel_and_resume(manager, faults):
     partial = manager.workspace.partial_path(run_id)
     until(partial.exists)
     assert_unbroken(read_run(partial), classifiers="nb")
-    until(lambda: manager.status(run_id).progress.share > 0.55)  # nb, and half of the task that is held
+    faults.held("logreg")
+    until(lambda: manager.status(run_id).progress.stage.startswith("Logistic regression"))
     status = manager.status(run_id)
     assert (status.state, status.progress.stage) == ("running", "Logistic regression: selecting features")
-    assert status.progress.share < 1 and status.progress.seconds_left > 0
+    assert 0 < status.progress.share < 1 and status.progress.seconds_left > 0
 
     assert run_id in runs_command("cancel", run_id)
     faults.assert_all_end()
@@ -100,9 +101,7 @@ def test_list_rename_and_delete(manager):
             runs_command("delete", unknown)
 
 
-def test_discoveries_models_lessons_and_bad_input_go_through_the_queue(manager, faults, monkeypatch):
-    for name in ("DRAWS", "FEWEST_DRAWS"):  # as in the runner that a test starts
-        monkeypatch.setattr(f"fsmetrics.deployment.expected.{name}", 5)
+def test_discoveries_models_lessons_and_bad_input_go_through_the_queue(manager, faults):
     manager.queue.note_server()
     log = class_log(students=40, rows_each=6)
     log = with_outcome(log, log.groupby("student")["hints"].transform("mean"))

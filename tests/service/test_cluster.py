@@ -97,7 +97,7 @@ def test_two_workers_give_local_results_with_progress_cancel_and_a_kill(dask, fa
         faults.plant("hold", "nb")
 
         def cancel_once_both_report(progress):
-            if progress.share == pytest.approx(0.5):
+            if progress.share > 0 and len(faults.log("held")) == 2:
                 raise Cancelled
 
         with pytest.raises(Cancelled):

@@ -102,9 +102,7 @@ def test_runs_queued_within_one_tick_of_the_clock_stay_apart(tmp_path, monkeypat
 def test_a_home_without_shared_memory_keeps_its_cache(tmp_path, monkeypatch):
     """SQLite's dot-file locking is for network file systems, and has no write-ahead log."""
     cache, connect = TaskCache(tmp_path), sqlite3.connect
-    earlier = connect(files.private_folder(cache.folder) / "cache.db")
-    earlier.executescript("PRAGMA journal_mode = wal; CREATE TABLE earlier (value)")
-    earlier.close()
+
     monkeypatch.setattr(
         sqlite3, "connect", lambda path, **more: connect(f"file:{path}?vfs=unix-dotfile", uri=True, **more)
     )

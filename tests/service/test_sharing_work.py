@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from fsmetrics.engine.cv.study import Study
+from fsmetrics.engine.settings import of_metrics_alone
 from fsmetrics.engine.tasks import searches_of
 from fsmetrics.errors import InputError
 from fsmetrics.execution import grouping
@@ -32,12 +33,12 @@ def set_costs(monkeypatch, seconds_per_goal):
     monkeypatch.setattr(
         grouping.PlannedTask,
         "seconds",
-        lambda group, settings: len(group.searches) * seconds_per_goal[group.classifier],
+        lambda group, settings: len(group.searches) * seconds_per_goal.get(group.classifier, 0),
     )
 
 
 def paper_groups(slots):
-    settings = make_settings(paper=True)
+    settings = of_metrics_alone(make_settings(paper=True))
     folds = list(Study(make_dataset(table_from_frame(small_class()), ROLES), settings).folds())
     groups = grouping.plan_tasks(folds, settings, slots)
     wanted = [

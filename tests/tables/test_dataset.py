@@ -88,7 +88,10 @@ def test_ids_and_free_text_are_left_out_unless_kept():
     table = table_from_frame(frame.assign(remark=[f"wrote essay {n} on time" for n in range(120)]))
     dataset = make_dataset(table, Roles("passed", "student"))
     assert list(dataset.columns) == ["effort", "prior", "absences", "track", "noise", "paid"]
-    assert all(any(f"'{name}'" in note for note in dataset.notes) for name in ("RecordID", "line", "remark"))
+    assert all(
+        any(f"'{name}'" in note for note in map(str, dataset.findings))
+        for name in ("RecordID", "line", "remark")
+    )
     assert "line" in make_dataset(table, Roles("passed", "student", include=("line",))).columns
 
 

@@ -12,7 +12,7 @@ from fsmetrics.tables.findings import Finding
 
 _ROWS_PER_LEVEL = 5
 """With fewer rows to a level, any column would seem to fix the label."""
-_FEWEST_EXPECTED = 10
+_FEWEST_EXPECTED, _MOST_NUMBERED_LEVELS = 10, 20
 
 
 def giveaways(dataset: Dataset, outcome: pd.Series, vouched_for: Collection[str] = ()) -> Iterator[Finding]:
@@ -40,7 +40,8 @@ def giveaways(dataset: Dataset, outcome: pd.Series, vouched_for: Collection[str]
 def _how_it_tells(column: pd.Series, labels: Flags, outcome: pd.Series) -> tuple[str, bool] | None:
     codes, levels = pd.factorize(column, use_na_sentinel=False)
     rows, positives = np.bincount(codes), np.bincount(codes, weights=labels)
-    few_levels = 1 < len(levels) <= max(2, len(column) / _ROWS_PER_LEVEL)
+    most = _MOST_NUMBERED_LEVELS if pd.api.types.is_numeric_dtype(column) else np.inf
+    few_levels = 1 < len(levels) <= np.clip(len(column) / _ROWS_PER_LEVEL, 2, most)
     auc, is_enough = _auc_alone(column, labels), min(labels.sum(), (~labels).sum()) >= _ROWS_PER_LEVEL
     if auc > 0.995 or (
         few_levels and (_entropy_left(rows, positives) < 0.2 or _cuts_into_bands(codes, outcome))

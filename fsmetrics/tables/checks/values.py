@@ -25,7 +25,7 @@ def is_code(value: float) -> bool:
 def odd_values(column: pd.Series, kept: Collection[str]) -> list[Finding]:
     """`kept` are the values that the user calls real."""
     name, counts = str(column.name), column.value_counts().sort_index()
-    values, findings = counts.index.to_numpy(np.float64), []
+    values, findings = counts.index.to_numpy(np.float64) + 0.0, []
     counts = pd.Series(counts.to_numpy(), values)
     for look, looks_like in ((_codes, "a code for unknown"), (_slips, "a typing error")):
         odd = [value for value in look(counts) if _text(value) not in kept and value_text(value) not in kept]
@@ -93,9 +93,10 @@ def _apart_below(counts: pd.Series, candidates: int) -> list[float]:
         rest, nearest = counts.iloc[number:], values[number - 1]
         gap, span = rest.index[0] - nearest, rest.index[-1] - rest.index[0]
         # Below a scale that starts at 0, a code is set off by a gap, or is commoner than the scale's own start.
+        # A thin tail has gaps of its own.
         own = counts.iloc[:number]
-        may_be_a_tail = own.sum() < 3 and nearest > -7 and gap < span / 3
-        is_set_off = (gap >= 2 and not may_be_a_tail) or (own.min() >= 3 and own.max() > 2 * rest.iloc[0])
+        has_floor, is_common = rest.iloc[0] >= 3, own.min() >= 3 and own.max() > max(4, 2 * rest.iloc[0])
+        is_set_off = gap >= (2 if has_floor or nearest <= -7 else max(5, span / 5)) or is_common
         if (gap > span and nearest < -1) or (rest.index[0] >= 0 and len(rest) > 3 and is_set_off):
             return values[:number].tolist()
     return []
