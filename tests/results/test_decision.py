@@ -83,8 +83,10 @@ def test_a_nearly_constant_model_wins_nothing(example):
     assert (aims["all-round"]["behind"], aims["all-round"]["ruled_out"]) == (["recall"], [])
 
 
-def test_the_margin_parts_equals_from_too_few_students_and_equals_go_to_the_fewest_features(example):
-    example = replace(example, record=replace(example.record, references={}))
+def test_the_margin_parts_equals_from_too_few_students_and_equals_go_to_the_fewest_features():
+    example = quick_run(
+        "example:econmath", label=None, student=None, classifiers="nb,logreg", averaging="macro"
+    )
     wide, narrow = (decision_of(example, "auc", margin) for margin in (0.05, 0.001))
     assert (wide.verdict.case, narrow.verdict.case) == ("equal", "too-few")
     searched = example.leaderboard.query("kind == 'search'").set_index(CHOICE)

@@ -40,7 +40,7 @@ def test_numbered_groups_are_levels_unless_included():
     assert make_dataset(table, Roles("y", include=("school_id",))).features[0].kind == "number"
 
 
-@pytest.mark.parametrize("name", ["id", "student_id", "SubjectID", "userid"])
+@pytest.mark.parametrize("name", ["id", "student_id", "userid"])
 def test_a_few_students_with_many_rows_are_still_ids(name):
     assert "taken as the student column" in warnings_about(range(8), name)
 

@@ -75,4 +75,4 @@ def _are_scattered(counts: pd.Series) -> bool:
     gaps = np.diff(counts.index.to_numpy(np.int64))
     is_round = (common % 5 == 0).mean() >= 0.7 or np.gcd.reduce(common) >= 3
     is_uneven = np.abs(np.diff(np.log(gaps))).max() > np.log(8)
-    return bool(np.ptp(common[:-1]) > 10 * len(counts) and is_uneven and not is_round)
+    return bool(np.ptp(common[common > 0][:-1]) > 10 * len(counts) and is_uneven and not is_round)

@@ -95,9 +95,13 @@ def _apart_below(counts: pd.Series, candidates: int) -> list[float]:
         # Below a scale that starts at 0, a code is set off by a gap, or is commoner than the scale's own start.
         # A thin tail has gaps of its own.
         own = counts.iloc[:number]
-        has_floor, is_common = rest.iloc[0] >= 3, own.min() >= 3 and own.max() > max(4, 2 * rest.iloc[0])
+        has_floor = rest.iloc[0] >= (3 if own.min() >= 3 else 10)
+        is_common = own.min() >= 3 and own.max() > max(4, 2 * rest.iloc[0])
         is_set_off = gap >= (2 if has_floor or nearest <= -7 else max(5, span / 5)) or is_common
-        if (gap > span and nearest < -1) or (rest.index[0] >= 0 and len(rest) > 3 and is_set_off):
+        is_of_100 = rest.index[-1] == 100 and number == 1
+        if (gap > span and nearest < -1) or (
+            rest.index[0] >= 0 and len(rest) > 3 and (is_set_off or is_of_100)
+        ):
             return values[:number].tolist()
     return []
 
