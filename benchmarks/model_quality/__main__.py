@@ -26,14 +26,16 @@ def scores_of(trial: Trial) -> list[dict]:
     """Where nothing is recommended, the model is the one that `fit` gives without a run."""
     training, labels, truth = trial.training, trial.training[LABEL].to_numpy(), trial.fresh[LABEL]
     fresh, about = trial.fresh.drop(columns=LABEL), dict(zip(Trial._fields[:4], trial, strict=False))
+    # The data check would give our side other columns than the peers get.
+    given = {"kinds": dict.fromkeys(fresh.select_dtypes("number"), "number"), "jobs": 1}
     with warnings.catch_warnings(action="ignore"):
         try:
-            run = compare_metrics(training, LABEL, jobs=1)
+            run = compare_metrics(training, LABEL, **given)
         except InputError:  # too few positives for the folds
             return [about | {"model": "ours", "recommended": "refused"}]
         recommended = run.verdict["recommended"]
-        models = {"ours": fit_model(training, LABEL, run=run if recommended else None, jobs=1)}
-        models |= {f"ours {n}": fit_model(training, LABEL, max_features=n, jobs=1) for n in SMALL_SIZES}
+        models = {"ours": fit_model(training, LABEL, run=run if recommended else None, **given)}
+        models |= {f"ours {n}": fit_model(training, LABEL, max_features=n, **given) for n in SMALL_SIZES}
         found = {name: model.predict(fresh, capacity=1)["probability"] for name, model in models.items()}
         found = {name: own.fillna(labels.mean()) for name, own in found.items()}
         found |= peer_probabilities(training.drop(columns=LABEL), labels, fresh)

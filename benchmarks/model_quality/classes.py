@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.atlas.tables import real_tables
-from fsmetrics.recipe.record import Recipe
+from fsmetrics.tables.dataset import make_dataset
 from fsmetrics.tables.reading import table_from_frame
-from fsmetrics.tables.sources import DATA_FRAME, remembering
-from fsmetrics.workflows.study_data import read_data
 
 REPORTED = (
     *("dropout", "oulad", "wellbeing", "college-distance", "hsb82", "star", "bdf", "london-exam", "scots"),
@@ -34,14 +32,12 @@ class Trial(NamedTuple):
 
 @cache
 def students_of(name: str) -> tuple[pd.DataFrame, np.ndarray]:
-    """One row for each student, and an outcome that is higher for the positive. The peers get our mends too."""
+    """One row for each student, and an outcome that is higher for the positive."""
     source = next(table for table in real_tables(10**6) if table.name == name)
     frame, roles = source.load(), source.roles
-    frame = frame.drop_duplicates(roles.student) if roles.student else frame
-    data = read_data(
-        Recipe(DATA_FRAME, roles), remembering(lambda source: table_from_frame(frame, source.reading))
-    )
-    dataset, marks = data.dataset, data.table.frame[roles.label][data.dataset.rows]
+    table = table_from_frame(frame.drop_duplicates(roles.student) if roles.student else frame)
+    dataset = make_dataset(table, roles)
+    marks = table.frame[roles.label][dataset.rows]
     return dataset.columns, -marks.to_numpy() if roles.split == "median" else 1.0 * dataset.labels
 
 

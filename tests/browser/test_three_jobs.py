@@ -44,6 +44,7 @@ def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp
     researcher.press("Choose what to run").expand("Advanced settings").enter("Repeats", 1).enter(
         "Patience", 1
     )
+    researcher.press("Logistic regression").enter("Outer folds", 2)
     researcher.enter("Name of the run", "Dropout study").press("Start").finishes().sees("What matters most")
     researcher.go("Across data sets").sees("p = 0.002")
     researcher.go("Report and export").sees("The data had 4,424 rows and")
