@@ -77,6 +77,7 @@ def test_codes_and_slips_of_every_kind_are_found(values, added):
     [
         lambda random, n: np.r_[random.normal(62, 14, n).clip(0, 98).round(), 99, 99, 99],
         lambda random, n: np.r_[random.normal(70, 8, n).round(), 0, 0],
+        lambda random, n: np.r_[random.normal(35, 8, n).round(), -5],
         lambda random, n: random.lognormal(3, 1.5, n).round(),
         lambda random, n: random.pareto(1.2, n).round(),
         lambda random, n: random.poisson(random.exponential(1.5, n)),

@@ -97,7 +97,9 @@ def _apart_below(counts: pd.Series, candidates: int) -> list[float]:
         own = counts.iloc[:number]
         has_floor = rest.iloc[0] >= (3 if own.min() >= 3 else 10)
         is_common = own.min() >= 3 and own.max() > max(4, 2 * rest.iloc[0])
-        is_set_off = gap >= (2 if has_floor or nearest <= -7 else max(5, span / 5)) or is_common
+        is_customary = nearest == -1 or own.sum() >= 3
+        is_far = gap >= 2 if has_floor or nearest <= -9 else is_customary and gap >= max(5, span / 5)
+        is_set_off = is_far or is_common
         is_of_100 = rest.index[-1] == 100 and number == 1
         if (gap > span and nearest < -1) or (
             rest.index[0] >= 0 and len(rest) > 3 and (is_set_off or is_of_100)
