@@ -26,6 +26,7 @@ def plan_of(*sections):
     return Path("plans/plan.toml")
 
 
+@pytest.mark.slow
 def test_a_batch_goes_on_past_a_bad_file_names_it_and_resumes(fsmetrics):
     plan = plan_of('file = "../class.csv"', 'file = "later.csv"\nseed = 7', 'file = "bad.csv"')
     small_class(seed=1).to_csv("plans/later.csv", index=False)

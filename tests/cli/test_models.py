@@ -39,6 +39,7 @@ def test_saved_arrays_predict_as_the_scikit_learn_model_does(name):
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
+@pytest.mark.slow
 def test_a_model_scores_new_students_whatever_their_column_order(fsmetrics, name):
     fsmetrics(
         *FIT,

@@ -104,6 +104,7 @@ def test_rows_count_from_the_input_and_ids_stay_as_written(fsmetrics):
     ]
 
 
+@pytest.mark.slow
 def test_an_example_brings_its_roles(fsmetrics):
     assert (
         "7,230 rows, 1,721 students"

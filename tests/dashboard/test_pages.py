@@ -67,6 +67,7 @@ def test_every_page_opens_on_a_first_visit():
     ],
     ids=["sixty rows and one metric", "nothing left to select", "an own metric that is never defined"],
 )
+@pytest.mark.slow
 def test_every_result_page_copes_with_an_odd_run(table, options):
     RunManager(Workspace()).store(run_bytes(with_bootstrap(quick_run(table, **options))), "odd", None)
     app = None

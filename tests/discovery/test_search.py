@@ -41,6 +41,7 @@ def result():
 
 @pytest.mark.parametrize("split", [None, "median"])
 @pytest.mark.parametrize("words", PLANTED)
+@pytest.mark.slow
 def test_a_planted_feature_comes_first(words, split):
     # A nested feature is tried only if its weaker inner feature is kept, hence the wider search.
     found = discovered(planted(PLANTED[words], students=200), split=split, keep=8, filters=["activity"])

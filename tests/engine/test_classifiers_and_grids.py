@@ -40,6 +40,7 @@ def test_plain_arrays_predict_as_scikit_learn_does(name):
     assert classifier.portable.predict(parameters, new) == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.slow
 def test_each_is_cached_and_takes_weights():
     options = {"classifiers": list(TWINS), "imbalance": "weights", "force": ["effort"], **ONE}
     first, second = quick_run(FEW, **options), quick_run(FEW, **options)

@@ -55,6 +55,7 @@ def test_both_back_ends_choose_the_same_features_on_real_data_with_ties(real_dat
 
 
 @pytest.mark.parametrize("imbalance", ["smote", "smote-corrected", "weights", "none"])
+@pytest.mark.slow
 def test_every_classifier_runs_on_both_back_ends_under_every_imbalance_setting(imbalance):
     table = small_class(rows=200)[["student", "effort", "noise", "passed"]]
     options = {
@@ -74,6 +75,7 @@ def test_every_classifier_runs_on_both_back_ends_under_every_imbalance_setting(i
     assert compiled.arrays.scores[0, 3] == pytest.approx(reference.arrays.scores[0, 3], abs=0.06)
 
 
+@pytest.mark.slow
 def test_a_metrics_results_do_not_depend_on_what_else_was_asked_for(monkeypatch, tmp_path):
     together = quick_run(classifiers=ALL, metrics=list(METRICS), repeats=2)
     monkeypatch.setenv("FSMETRICS_HOME", str(tmp_path / "empty"))
@@ -150,6 +152,7 @@ def with_positives(count):
 @pytest.mark.parametrize(
     ("positives", "note"), [(9, "SMOTE used fewer than 5 neighbours"), (3, "SMOTE was skipped")]
 )
+@pytest.mark.slow
 def test_smote_adapts_to_a_tiny_minority_and_says_so(positives, note):
     run = quick_run(with_positives(positives), classifiers=ALL, metrics=["auc", "f1"])
     assert any(note in text for text in run.notes)
@@ -233,6 +236,7 @@ def test_an_impossible_study_is_refused_with_its_cause(change, options, message)
         quick_run(change(small_class()), **options)
 
 
+@pytest.mark.slow
 def test_with_more_features_than_rows_the_all_features_model_still_equals_scikit_learns():
     table = simulate(SimulatedClass(students=40, features=90))
     options = {

@@ -28,6 +28,7 @@ def test_it_passes_scikit_learns_checks():
 
 
 @pytest.mark.parametrize("estimator", ["nb", "svm", NETWORK, BOOSTING, LinearSVC()], ids=lambda e: str(e)[:8])
+@pytest.mark.slow
 def test_it_takes_any_classifier_and_keeps_its_path(estimator):
     X, y, students = numbers()
     selector = ForwardSelector(estimator, "auc").fit(X, y, groups=students)
@@ -59,6 +60,7 @@ def test_forced_columns_and_blocks():
     assert selector.get_support().all()
 
 
+@pytest.mark.slow
 def test_compare_metrics_takes_own_classifiers_and_metrics(tmp_path, home):
     brier = make_metric("brier", brier_score_loss, lower_is_better=True)
     table = small_class()[["student", "effort", "noise", "passed"]]

@@ -6,6 +6,7 @@ from fsmetrics.results.groups.finding import gap_finding
 from tests.groups.arrays import predictions, sliced
 
 
+@pytest.mark.slow
 def test_random_groups_show_a_gap_no_more_often_than_the_level_allows():
     """Over three measures, six models and up to six pairs, with one or several alike rows for each student."""
     alarms = unadjusted = 0

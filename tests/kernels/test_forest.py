@@ -51,6 +51,7 @@ def assert_like_another_seed(split, subset, least_rows, max_features, peer_trees
         ("none", 9, 16, 0.5),
     ],
 )
+@pytest.mark.slow
 def test_predictions_are_like_another_seeds(make_split, imbalance, size, least_rows, max_features):
     split = make_split(imbalance)
     assert_like_another_seed(split, some_subsets(split, size, 1)[0], least_rows, max_features)

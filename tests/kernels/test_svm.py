@@ -44,6 +44,7 @@ def assert_values_agree(split, subset):
 
 
 @pytest.mark.parametrize("imbalance", IMBALANCES)
+@pytest.mark.slow
 def test_decision_values_are_as_near_the_optimum_as_scikit_learns(make_split, imbalance):
     split = make_split(imbalance)
     ours, theirs = sum(assert_values_agree(split, some_subsets(split, size, 1)[0]) for size in (1, 3, 9))

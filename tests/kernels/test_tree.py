@@ -47,6 +47,7 @@ def share_checked(split, subset):
 
 
 @pytest.mark.parametrize("imbalance", IMBALANCE)
+@pytest.mark.slow
 def test_predictions_equal_scikit_learns_wherever_no_cuts_tie(make_split, imbalance):
     split = make_split(imbalance)
     for size in (1, 3, 10):

@@ -67,6 +67,7 @@ def test_a_model_that_distorts_is_recalibrated_and_flags_the_same_rows(model):
     assert (np.diff(listed["probability"].to_numpy()[raw.argsort()]) >= 0).all()
 
 
+@pytest.mark.slow
 def test_every_row_of_the_leaderboard_can_be_saved(run, tmp_path):
     rows = run.leaderboard.query("kind != 'search' and classifier != 'base-rate'")
     assert {"lasso", "average", "blend", "filter", "small-2"} <= set(rows["classifier"])

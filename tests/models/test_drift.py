@@ -16,6 +16,7 @@ def drift(training, new):
 
 
 @pytest.mark.parametrize(("trained_on", "students", "rows_each"), [(300, 95, 1), (60, 60, 12), (40, 400, 1)])
+@pytest.mark.slow
 def test_a_fresh_sample_of_the_same_class_seldom_raises_an_alarm(trained_on, students, rows_each):
     alarms = [
         drift(year_group(trained_on, seed, rows_each), year_group(students, 1000 + seed, rows_each))[

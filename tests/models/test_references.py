@@ -37,6 +37,7 @@ def test_newtons_method_finds_scikit_learns_weights():
 
 
 @pytest.mark.parametrize(("name", "ratio", "width"), [("ridge", 0, 12), ("ridge", 0, 300), ("lasso", 1, 30)])
+@pytest.mark.slow
 def test_a_tuned_penalty_does_as_well_as_scikit_learns(name, ratio, width):
     assert np.mean([excess_loss(name, ratio, width, seed) for seed in range(4)]) < 0.007
 

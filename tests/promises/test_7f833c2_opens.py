@@ -66,6 +66,7 @@ def test_a_stored_study_has_its_report_and_survives_being_saved_again(old_worksp
 
 
 @pytest.mark.parametrize("name", ["table", "own objects", "log", "cancelled"])
+@pytest.mark.slow
 def test_a_stored_study_opens_on_every_page(old_workspace, name):
     assert_pages_open(RESULT_PAGES, run=entry_named(old_workspace, name).id)
 

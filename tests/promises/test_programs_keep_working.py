@@ -41,6 +41,7 @@ def test_a_run_has_its_released_attributes(release):
 
 
 @pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.slow
 def test_the_released_commands_write_their_files_and_columns_with_the_same_numbers(
     fsmetrics, tmp_path, release
 ):

@@ -146,6 +146,7 @@ def rescored(run, arrays):
     )
 
 
+@pytest.mark.slow
 def test_simulated_classes_get_no_false_winners_and_honest_scores():
     """A small version of benchmarks/decisions.py, with limits to suit its size."""
 

@@ -52,6 +52,7 @@ def at(values, end):
 
 
 @every_run
+@pytest.mark.slow
 def test_the_ends_that_a_sentence_names_are_those_of_its_table(name):
     run, views = shown(name)
     ruled_out = run.verdict["aims"]["few-features"]["ruled_out"]

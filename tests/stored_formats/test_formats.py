@@ -135,6 +135,7 @@ def test_a_run_shared_with_its_values_has_the_same_folds_for_a_colleague():
     assert [feature.name for feature in study.dataset.features] == run.features
 
 
+@pytest.mark.slow
 def test_the_bundled_example_is_what_the_engine_computes():
     part = {"classifiers": ["nb", "logreg"], "metrics": ["mcc", "recall", "rmse"]}
     stored = narrowed(load_run(EXAMPLE_PATH), **part)
