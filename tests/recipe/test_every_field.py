@@ -31,7 +31,7 @@ OF_A_LOG = OF_A_TABLE | {"file": "log.csv", "discover": True, "outcomes": "class
 BRIEF = {"classifiers": ("logreg",), "metrics": ("auc",), "repeats": 1, "outer_folds": 2, "inner_folds": 2}
 STARTS = [
     OF_A_TABLE,
-    OF_A_LOG | {"as_of": "50"},
+    OF_A_LOG | {"as_of": "50", "known": ("age",)},
     OF_A_LOG | {"past_only": True, "outcomes": None, "label": "right"},
 ]
 
@@ -114,7 +114,9 @@ def studies_that_set_everything():
 
     def checked(given):
         recipe = make_recipe(given)
-        prepare_study(recipe, read_data(recipe, load)).estimate(1)
+        prepare_study(recipe, data := read_data(recipe, load)).estimate(1)
+        if recipe.gradebooks and not (data.dataset.columns.nunique() > 1).any():
+            raise InputError("Odd settings may discover nothing, so another feature must be left.")
         return recipe
 
     waiting, studies = [name for name in FIELDS if name not in ("label", "student", "time", "past_only")], []

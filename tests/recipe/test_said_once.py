@@ -41,7 +41,7 @@ def listed(fsmetrics):
 
 def test_a_model_of_a_run_leaves_out_what_the_run_did(fsmetrics):
     fsmetrics("run", "class.csv", *BRIEF, "--exclude", "prior", "--jobs", 1, "--out", "study")
-    fsmetrics("fit", "class.csv", "--run", "study", "--jobs", 1, "--out", "model")
+    fsmetrics("fit", "class.csv", "--run", "study", "--classifier", "ridge", "--jobs", 1, "--out", "model")
     saved = read_model(Path("model"))
     assert "prior" not in saved.summaries and saved.student == "student"
 

@@ -14,15 +14,16 @@ from fsmetrics.tables.reading.cells import PADDING, RawColumn, RawTable, TextCol
 from fsmetrics.tables.reading.layout.grid import to_columns
 from fsmetrics.tables.reading.limits import check_shape
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+# `|(?!)` is for Python before 3.11.5, as in delimited.py.
+_QUOTED = r"""'(?:[^'\\]|\\.|(?!))*+'|"(?:[^"\\]|\\.|(?!))*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)
-_ITEM = re.compile(rf"""((?:{_QUOTED}|[^,'"%]++|(?<=\w)['"%])*+)(,|%.*|$)""")
+_ITEM = re.compile(rf"""((?:{_QUOTED}|[^,'"%]++|(?<=\w)['"%]|(?!))*+)(,|%.*|$)""")
 _KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": None, "date": None}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def is_arff(text: str) -> bool:
-    return bool(re.match(r"(?:\s++|%[^\r\n]*+)*+@relation\s", text, re.IGNORECASE))
+    return bool(re.match(r"(?:\s++|%[^\r\n]*+|(?!))*+@relation\s", text, re.IGNORECASE))
 
 
 def read_arff(text: str) -> RawTable:

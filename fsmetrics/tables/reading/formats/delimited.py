@@ -54,7 +54,8 @@ def _fit(rows: list[list[str]], lines: int) -> float:
 _SAMPLE_LINES = 200
 _BYTES_PER_PIECE = 4096  # Each block makes a piece of each column, and tiny pieces waste memory.
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n\x80-\U0010ffff])"?[,;\t ]*(?=\n)', re.IGNORECASE)
-_QUOTED = r'"(?:[^"]++|"")*+"'
+# Before Python 3.11.5, a possessive group keeps the place of a try that failed, unless it ends in this `|(?!)`.
+_QUOTED = r'"(?:[^"]++|""|(?!))*+"'
 
 
 def split_delimited(text: str, options: ReadOptions, notes: list[str]) -> tuple[Grid, str]:
@@ -129,7 +130,9 @@ def _check_quotes(text: str, separator: str) -> None:
     if '"' not in text:
         return
     ends = rf"{re.escape(separator)}\n"
-    sound = re.match(rf'(?:[^"]++|(?<=[^{ends}])"|{_QUOTED}(?= *[{ends}])|"(?:[^"\n]++|"")*+")*+', text)
+    sound = re.match(
+        rf'(?:[^"]++|(?<=[^{ends}])"|{_QUOTED}(?= *[{ends}])|"(?:[^"\n]++|""|(?!))*+"|(?!))*+', text
+    )
     if sound and sound.end() < len(text):
         line = text.count("\n", 0, sound.end()) + 1
         raise InputError(
