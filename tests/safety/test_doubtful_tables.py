@@ -209,3 +209,10 @@ def test_on_real_data_the_coded_columns_are_found_and_nothing_is_asked(real_data
     assert {"Application mode", "Mother's occupation", "Father's occupation"} < {
         one.columns[0] for one in found
     }
+
+
+def test_a_repeat_of_one_large_value_is_no_sum(tmp_path):
+    pd.DataFrame({"id": list("abcde"), "x": [0.25, -4.4, 1, 90000, 90000]}).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    assert len(read_table(tmp_path / "t.csv")) == 5

@@ -36,7 +36,8 @@ def _what_it_holds(table: Table) -> str:
         if np.isnan(last) or (above != 0).sum() <= 2:
             continue
         with np.errstate(over="ignore", invalid="ignore"):
-            sums += np.isclose(above.sum(), last, rtol=1e-4, atol=0)
+            is_spread = np.abs(above).max() < 0.99 * np.abs(above).sum()  # or a repeat would pass for the sum
+            sums += is_spread and np.isclose(above.sum(), last, rtol=1e-4, atol=0)
             means += abs(above.mean() - last) < min(0.051, above.std() / 100) and last % 1 != 0
         filled += 1
     return "sums" if 2 * sums > filled or sums > 1 else "means" if means == filled > 1 else ""
