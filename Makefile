@@ -26,7 +26,7 @@ lint: .venv/dev-installed
 
 # The finished run that a first visit shows.
 example: .venv/app-installed
-	$(BIN)/fsmetrics run example:econmath --classifiers nb,logreg,svm,rf --export data/example-run.zip
+	$(BIN)/fsmetrics run example:econmath --classifiers nb,logreg,svm,rf --explain --export data/example-run.zip
 
 # The paper's math and portuguese rows, beside the published ones.
 paper: .venv/app-installed

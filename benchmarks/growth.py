@@ -100,7 +100,7 @@ def time_step(
     deadline, paces = time.process_time() + SECONDS_PER_PARENT, []
     while (began := time.process_time()) < deadline:
         subsets = [tuple(sorted([*parent, column])) for column in offered[:candidates]]
-        inner.score(subsets, np.ones((len(subsets), 1), dtype=bool), tick)
+        inner.score(subsets, np.ones((len(subsets), 1, len(inner.criteria)), dtype=bool), tick)
         paces.append((time.process_time() - began) / (len(subsets) * len(inner.fitters)))
         candidates *= 8
     return float(np.median(paces))

@@ -30,7 +30,7 @@ VIEWS = {
     "Calibration": "calibration",
     "Predicted rate": "predicted-rate",
     "Feature paths": "path",
-    "Threshold": "threshold-scores",
+    "Whom to flag": "threshold-scores",
 }
 
 

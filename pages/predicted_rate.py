@@ -12,5 +12,6 @@ with st.container(horizontal=True):
 show_view(predicted_rate_view(run), run.titles, titled=False)
 with st.container(horizontal=True, vertical_alignment="center"):
     next_step("feature-paths", "See the features")
-    link("threshold", "Try another threshold")
+    link("why", "See why the metrics differ")
+    link("flag", "Try another threshold")
 show_footnotes(run)

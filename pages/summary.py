@@ -38,6 +38,8 @@ with left, st.container(gap="xsmall"):
 with right, st.container(gap="xsmall"):
     st.subheader(model.title, anchor=False)
     show_lead(model.sentence)
+    if decision.cost_sentence:
+        st.write(as_text(decision.cost_sentence))
     if offered:
         show_table(
             model.table.drop(columns="model").assign(

@@ -9,7 +9,7 @@ import pytest
 
 import fsmetrics
 from fsmetrics import paths
-from fsmetrics.dashboard.shell.navigation import PAGES
+from fsmetrics.dashboard.shell.navigation import FORMER_ADDRESSES, PAGES
 
 PAGES_OF_DOCS = [paths.ROOT / "README.md", *sorted((paths.ROOT / "docs").glob("*.md"))]
 
@@ -52,4 +52,4 @@ def test_the_reference_names_the_whole_public_surface():
     assert [
         name for name in fsmetrics.__all__ if f"| `{name}" not in reference or not getattr(fsmetrics, name)
     ] == []
-    assert set(re.findall(r"`/([\w-]+)`", reference)) == set(PAGES) - {"start"}
+    assert set(re.findall(r"`/([\w-]+)`", reference)) == {*PAGES, *FORMER_ADDRESSES} - {"start"}

@@ -227,7 +227,7 @@ def fit_model(
     metric: str | None = None,
     averaging: Literal["macro", "micro"] | None = None,
     run: Run | None = None,
-    threshold: float | Literal["base-rate"] | None = None,
+    threshold: float | Literal["base-rate", "tuned"] | None = None,
     repeats: int | None = None,
     paper: bool = False,
     with_student_rows: bool = False,
@@ -249,7 +249,8 @@ def fit_model(
         averaging: Whether a score is the mean over folds (the default), or of their pooled predictions.
         run: A run of this table. The model takes its recipe and, unless one is named, its recommendation. Other
             arguments win. The expected scores are then corrected for choosing among the run's models.
-        threshold: Flag the rows above this probability. Default: the base rate, or the highest rows up to `capacity`.
+        threshold: Flag the rows above this probability, or above the best for the metric ("tuned"). Default: by
+            `cost_ratio` or `capacity`, and without them the base rate.
         repeats: Of the nested cross-validation that gives the expected scores. Default: 1.
         paper: The paper's grid, and SMOTE.
         with_student_rows: Allow a knn or svm to be saved, whose file holds students' values.

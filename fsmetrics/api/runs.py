@@ -25,7 +25,7 @@ from fsmetrics.reporting.views.two_runs import two_runs_view
 from fsmetrics.reporting.views.view import OF_ANY_RUN, View
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.features import effects_table
-from fsmetrics.results.flagging import Thresholded
+from fsmetrics.results.flagging import HeldOut
 from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import Run, SomeRun
@@ -94,7 +94,7 @@ class FinishedRun(Run, Viewed):
             require_known(choice[what], known, f"{what} in the run")
         require_known(str(repeat), list(map(str, range(self.recipe.settings.repeats))), "repeat in the run")
         require_known(str(fold), list(map(str, range(self.fold_count))), "fold in the run")
-        model = Thresholded(self, repeat, **choice)
+        model = HeldOut.of_search(self, repeat, **choice)
         threshold = model.own_threshold if threshold is None else threshold
         views = (
             effects_view(self, **choice),

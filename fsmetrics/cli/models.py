@@ -93,7 +93,12 @@ def fit(
     ] = None,
     paper: Annotated[bool, option("Model", "The paper's grid, and SMOTE.", "--paper")] = False,
     threshold: Annotated[
-        str | None, option("Model", "Flag the rows above this probability.", metavar="base-rate|P")
+        str | None,
+        option(
+            "Model",
+            "Flag the rows above this probability, or the best for the metric (tuned).",
+            metavar="base-rate|tuned|P",
+        ),
     ] = None,
     repeats: Annotated[
         int | None, option("Study", "For the expected scores. Default: 1.", metavar="N")

@@ -5,7 +5,8 @@ from fsmetrics.errors import listed
 from fsmetrics.reporting.report import further_views
 from fsmetrics.reporting.views.answers import which_model_view
 from fsmetrics.reporting.views.atlas import atlas_views
-from fsmetrics.reporting.views.choice import choice_title, usual_choice
+from fsmetrics.reporting.views.causes import causes_view
+from fsmetrics.reporting.views.choice import choice_title, usual_choice, usual_model
 from fsmetrics.reporting.views.groups import figures_table
 from fsmetrics.reporting.wording import data_in_brief
 from fsmetrics.results.comparison.across import Comparison
@@ -39,6 +40,12 @@ def print_run(result: Run) -> None:
     for view in further_views(result):
         print(f"\n{view.sentence}")
         print_table(view.table)
+    if result.cause_figures is not None:
+        print(
+            "\nWhy do the metrics differ?",
+            *(causes_view(result, name).sentence for name in result.metrics),
+            sep="\n",
+        )
     print_notes(result.notes)
     print_whom_it_helps(result)
 
@@ -48,10 +55,12 @@ def print_whom_it_helps(run: Run) -> None:
     has_capacity = run.recipe.settings.capacity is not None
     if not (run.sliced or has_capacity):
         return
-    choice = usual_choice(run)
-    print(f"\nFor {choice_title(run, choice)}:")
     if has_capacity:
-        print(f"\n{gains(run, choice, usual_count(run)).sentence()}")
+        model = usual_model(run)
+        print(f"\nFor {model.title}:\n\n{gains(model, usual_count(run)).sentence()}")
+    choice = usual_choice(run)
+    if run.sliced:
+        print(f"\nFor {choice_title(run, choice)}:")
     for column in run.sliced:
         finding, table = gap_finding(column, choice), figures_table(column, choice)
         print(f"\n{finding.sentence()}")
@@ -65,6 +74,6 @@ def print_comparison(comparison: Comparison) -> None:
     print(f"\n{comparison.test.sentence}")
     print_notes(comparison.notes)
     for view in atlas_views(comparison.on_atlas):
-        if view.name in ("atlas-summary", "atlas-nearest", "atlas-regret"):
+        if view.name in ("atlas-advice", "atlas-findings", "atlas-nearest"):
             print(f"\nThe atlas: {view.title}\n{view.sentence}")
             print_table(view.table)

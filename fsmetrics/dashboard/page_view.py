@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from fsmetrics import paths
 from fsmetrics.dashboard.shell.messages import failures_shown
 from fsmetrics.dashboard.shell.navigation import (
+    FORMER_ADDRESSES,
     PAGES,
     show_sidebar,
     show_view_row,
@@ -15,6 +17,7 @@ from fsmetrics.dashboard.shell.navigation import (
 )
 from fsmetrics.dashboard.shell.state import begin_page_view, server_settings, sync_address
 from fsmetrics.dashboard.shell.turns import PAGE_TURNS
+from fsmetrics.dashboard.widgets.filters import set_choice
 from fsmetrics.dashboard.widgets.results import run_in_address
 from fsmetrics.service.runner_control import wake_runner
 
@@ -30,11 +33,16 @@ st.sidebar.html(
     </script>""",
     unsafe_allow_javascript=True,
 )
-page = st.navigation([streamlit_page(name) for name in PAGES], position="hidden")
+former = [st.Page(lambda: None, title=name, url_path=name) for name in FORMER_ADDRESSES]
+page = st.navigation([*map(streamlit_page, PAGES), *former], position="hidden")
 st.set_page_config(page_title=f"{page.title} · fsmetrics", page_icon="📊")
 name = page.url_path or "start"
 with failures_shown():
     sync_address()
+    if name in FORMER_ADDRESSES:
+        name, part = FORMER_ADDRESSES[name]
+        set_choice(f"{name}-part", part)
+        go(name)
     begin_page_view(name)
     wake_runner(paths.home())
     show_sidebar(name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fsmetrics.deployment.expected import JUDGES, GroupReport, Tested
+from fsmetrics.deployment.expected import GroupReport, Tested
 from fsmetrics.deployment.saved import Expected, SavedModel
 from fsmetrics.errors import counted, joined
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
@@ -43,16 +43,19 @@ class Checked:
     @property
     def scores(self) -> pd.DataFrame:
         """A score that the labels leave undefined is NaN."""
-        now, expected = self.tested.scores, self.saved.expected.scores if self.saved.expected else {}
+        now, judges = self.tested.scores, self.tested.judges
+        stored = self.saved.expected.scores if self.saved.expected else {}
+        # A formula without a chance level grows with the rows, so another file's score says nothing of this one's.
+        expected = {name: score for name, score in stored.items() if name in judges and judges[name].chance}
         columns = {
-            heading: [getattr(scores[name], part) if name in scores else np.nan for name in JUDGES]
+            heading: [getattr(scores[name], part) if name in scores else np.nan for name in judges]
             for scores, headings in (
                 (now, ("score", "low", "high")),
                 (expected, ("expected", "expected_low", "expected_high")),
             )
             for heading, part in zip(headings, ("value", "low", "high"), strict=True)
         }
-        return pd.DataFrame({"judged_by": list(JUDGES), **columns})
+        return pd.DataFrame({"judged_by": list(judges), **columns})
 
     @property
     def sentence(self) -> str:
@@ -81,7 +84,7 @@ class Checked:
             ):
                 side = "below" if new.value < old.value else "above"
                 changes.append(
-                    f"{JUDGES[name].title} is {new.value:.2f}, clearly {side} the expected {old.value:.2f}."
+                    f"{self.tested.judges[name].title} is {new.value:.2f}, clearly {side} the expected {old.value:.2f}."
                 )
         if changes or not names:
             return " ".join(changes)

@@ -1,7 +1,7 @@
 """What to expect of one model: its scores with their intervals, and its results by group."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -10,17 +10,28 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.engine.settings import Settings
 from fsmetrics.recipe.record import ChosenFrom
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import Sliced, groups_table
 from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.results.outer_scores import judged
-from fsmetrics.scoring.metrics import BUILT_IN_METRICS, PAPER_METRICS
+from fsmetrics.scoring.metrics import BUILT_IN_METRICS, OF_CAPACITY, PAPER_METRICS, Metric
 from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, NORMAL_95, student_draws
 from fsmetrics.tables.grouping import Grouping
 
-JUDGES = {name: BUILT_IN_METRICS[name] for name in (*PAPER_METRICS, "auprc", "logloss", "markedness")}
+_USUAL_JUDGES = {name: BUILT_IN_METRICS[name] for name in (*PAPER_METRICS, "auprc", "logloss", "markedness")}
 _PREDICTIONS_IN_ALL, _PREDICTIONS_AT_ONCE = 10_000_000, 4_000_000
+
+
+def judges_of(settings: Settings) -> dict[str, Metric]:
+    """For one model: the usual ones, the metric that selected it, its recipe's formulas and its cost."""
+    own = {
+        name: BUILT_IN_METRICS[name]
+        for name in settings.metrics
+        if name in BUILT_IN_METRICS and name not in OF_CAPACITY
+    }
+    return _USUAL_JUDGES | own | settings.formula_metrics
 
 
 @dataclass(frozen=True)
@@ -32,10 +43,10 @@ class Score:
     high: float
 
     @classmethod
-    def around(cls, judge: str, value: float, margin: float) -> "Score":
+    def around(cls, judge: Metric, value: float, margin: float) -> "Score":
         """Kept within what the judge can give."""
 
-        return cls(*np.clip([value, value - margin, value + margin], *JUDGES[judge].bounds).tolist())
+        return cls(*np.clip([value, value - margin, value + margin], *judge.bounds).tolist())
 
     @property
     def margin(self) -> float:
@@ -55,6 +66,7 @@ class Tested:
     predicted: Flags
     folds: Ints
     averaging: str = "micro"
+    judges: Mapping[str, Metric] = field(default_factory=_USUAL_JUDGES.copy)
 
     @cached_property
     def scores(self) -> dict[str, Score]:
@@ -67,12 +79,12 @@ class Tested:
         padded, scores = self._with_every_cell(), {}
         widening = np.sqrt(2) if self.folds.max() > 0 else 1
         for name, value, centre, drawn in zip(
-            JUDGES, self._judged(None), padded._judged(None), padded._draws(), strict=True
+            self.judges, self._judged(None), padded._judged(None), padded._draws(), strict=True
         ):
             if np.isfinite(value) and len(defined := drawn[np.isfinite(drawn)]) > 1:
                 margin = NORMAL_95 * widening * defined.std(ddof=1)
                 ends = np.clip(
-                    [min(value, centre) - margin, max(value, centre) + margin], *JUDGES[name].bounds
+                    [min(value, centre) - margin, max(value, centre) + margin], *self.judges[name].bounds
                 )
                 scores[name] = Score(float(value), *ends.tolist())
         return scores
@@ -92,6 +104,7 @@ class Tested:
             longer(self.predicted, flags),
             longer(self.folds, folds),
             self.averaging,
+            self.judges,
         )
 
     def _draws(self) -> Floats:
@@ -107,12 +120,14 @@ class Tested:
     def _judged(self, copies: Floats | None) -> Floats:
         key = np.s_[:, None, None, None]
         models = self.probabilities[key], self.predicted[key]
-        scores = judged(self.labels, *models, self.folds, [self.averaging], list(JUDGES.values()), copies)
+        scores = judged(
+            self.labels, *models, self.folds, [self.averaging], list(self.judges.values()), copies
+        )
         return scores.mean(axis=0)[0, 0, 0]
 
 
 def corrected_scores(
-    scores: Mapping[str, Score],
+    tested: Tested,
     chosen: ChosenFrom,
     flags_as_run: bool,
     base_rate: float,
@@ -122,16 +137,17 @@ def corrected_scores(
 
     Any other score loses the same share of its lead over chance as AUC does.
     """
+    scores = tested.scores
     lead = scores["auc"].value - 0.5 if "auc" in scores else 0
     kept = np.clip(1 - chosen.optimism.get("auc", 0) / lead, 0, 1) if lead > 0 else 0
     corrected = {}
     for name, score in scores.items():
-        judge, value, margin = JUDGES[name], score.value, score.margin
+        judge, value, margin = tested.judges[name], score.value, score.margin
         if name in chosen.optimism and (flags_as_run or not judge.uses_threshold):
             value, margin = value - chosen.optimism[name], max(margin, chosen.margins[name])
         elif judge.chance and judge.sign * (value - (chance := judge.chance(base_rate, predicted_rate))) > 0:
             value = chance + kept * (value - chance)
-        corrected[name] = Score.around(name, value, margin)
+        corrected[name] = Score.around(judge, value, margin)
     return corrected
 
 

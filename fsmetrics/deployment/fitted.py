@@ -21,7 +21,6 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError, Remedy, listed
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS
 from fsmetrics.kernels.split import Scaling, Split
-from fsmetrics.scoring.decision_rule import threshold_for
 from fsmetrics.tables.features import Feature
 
 
@@ -66,7 +65,7 @@ def fit_reference_model(fold: OuterFold, name: str, settings: Settings) -> Final
     model = ReferenceFits.of(training, settings.screen, FINAL_TREES).model(name)
     features = tuple(fold.candidates.features[column] for column in model.columns)
     scaling = Scaling.learn(training.matrix[:, model.columns])
-    threshold = threshold_for(settings.threshold, "none", float(training.labels.mean()))
+    threshold = replace(settings, imbalance="none").threshold_at(float(training.labels.mean()))
     return FinalModel(name, features, scaling, model.parameters, None, 1.0, threshold)
 
 
@@ -93,7 +92,7 @@ def fit_final_model(fold: OuterFold, name: str, best: Winner, settings: Settings
         _exported(classifier, model, rows),
         sigmoid,
         correction_odds(split, classifier.needs_sigmoid),
-        best.result.risk_threshold,
+        best.result.risk_threshold(settings),
         best.result.recalibration,
     )
 

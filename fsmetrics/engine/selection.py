@@ -25,6 +25,8 @@ class PathStep:
     runner_up: str | None
     runner_up_score: float | None
     action: Action = "add"
+    candidates: str = ""
+    """As in `Step`. It is not exported, and a run of an earlier release lacks it."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Winner:
                 None if step.runner_up is None else candidates.names[step.runner_up],
                 _finite(step.runner_up_score),
                 step.action,
+                step.candidates,
             )
             for number, step in enumerate(steps)
         )

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
 
 from fsmetrics.engine.backends import BACKENDS
 from fsmetrics.engine.baselines import (
@@ -19,19 +22,31 @@ from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRID
 from fsmetrics.engine.grids import check_tuning, tuned_grid
 from fsmetrics.engine.search.protocol import STOPS
 from fsmetrics.engine.search.strategies import STRATEGIES
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, Remedy
 from fsmetrics.kernels.protocol import GridPoint
 from fsmetrics.kernels.split import IMBALANCE
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.calibration import WINDOW
 from fsmetrics.scoring.decision_rule import (
     AT_BASE_RATE,
+    BY_COST,
+    RULES,
+    TUNED,
     capacity_share,
     check_capacity,
     checked_threshold,
-    threshold_for,
+    cost_threshold,
+    own_base_rate,
 )
-from fsmetrics.scoring.metrics import BUILT_IN_METRICS, METRICS, Metric
+from fsmetrics.scoring.metrics import (
+    BUILT_IN_METRICS,
+    COST,
+    METRICS,
+    OF_CAPACITY,
+    Metric,
+    cost_metric,
+    defined_metric,
+)
 from fsmetrics.scoring.outcome import BINARY, Outcome
 from fsmetrics.spec import check_choices, check_numbers, setting, settings_of
 
@@ -43,6 +58,10 @@ PAPER: dict[str, Any] = {
     "grid": "paper",
     "repeats": 1,
 } | PAPER_PROTOCOL
+
+
+CAUSE_IMBALANCES = ("none", "smote")
+CAUSE_RULES: tuple[str | float, ...] = (0.5, AT_BASE_RATE, TUNED)
 
 
 def _of_study(default: Any, help: str, **more: Any) -> Any:
@@ -79,8 +98,28 @@ class Settings:
     threshold: str | float = setting(
         AT_BASE_RATE,
         SELECTION,
-        "A row is flagged when its probability is above this: the training base rate, or a number.",
-        form="base-rate|P",
+        "A row is flagged when its probability is above this: the training base rate, a number, or the best for each "
+        "metric on the inner folds (tuned).",
+        form="base-rate|tuned|P",
+        titles={
+            AT_BASE_RATE: "The base rate",
+            TUNED: "Tuned for each metric",
+            BY_COST: "From the cost ratio",
+        },
+    )
+    cost_ratio: float | None = setting(
+        None,
+        SELECTION,
+        "A miss costs this many false alarms. It adds the metric 'cost', and sets the aim and the threshold.",
+        title="False alarms that one miss costs",
+        bounds=(0.001, 1000),
+        form="R",
+    )
+    define: Mapping[str, str] = _of_fold(
+        dict,
+        "A metric of your own, such as f3=10*TP/(10*TP+9*FN+FP). Higher is better.",
+        title="Your own metrics",
+        form="NAME=FORMULA",
     )
     repeats: int = _of_study(3, "How often the whole study is done, with fresh folds.", bounds=(1, 100))
     seed: int = _of_fold(0, "Fixes every random choice, so that the numbers repeat.", bounds=(0, 2**32 - 1))
@@ -136,10 +175,10 @@ class Settings:
     capacity: float | None = setting(
         None,
         SELECTION,
-        "How many rows staff can contact: a count, or a share below 1. Without it, recall at capacity takes 10%.",
+        "How many rows staff can contact: a count, or a share below 1. Without it, the metrics at capacity take 10%.",
         title="Contacts that staff can make",
         bounds=(0, 1_000_000_000),
-        shapes_search=False,  # only its own metric's searches hold it in their key
+        shapes_search=False,
     )
     rivals: tuple[str, ...] = _of_study(
         (), "Other ways to a model, to see whether the search was worth it.", choices=RIVALS, form="A,B"
@@ -159,6 +198,11 @@ class Settings:
         0.02, "Models whose AUC differs by less than this are as good as each other.", bounds=(0, 0.5)
     )
 
+    explain: bool = _of_study(
+        False,
+        "Also select under other thresholds, with and without SMOTE, to show why the metrics differ.",
+        title="Explain the differences",
+    )
     references: bool = True
     """False for a study that is only about the metrics, such as a lesson's, and for one of an earlier format."""
     only: str | None = None
@@ -167,7 +211,12 @@ class Settings:
     def __post_init__(self) -> None:
         check_numbers(self)
         check_capacity(self.capacity)
-        object.__setattr__(self, "threshold", checked_threshold(self.threshold, AT_BASE_RATE))
+        object.__setattr__(self, "threshold", checked_threshold(self.threshold, *RULES))
+        if self.threshold == BY_COST and self.cost_ratio is None:
+            raise InputError(
+                "A threshold by cost needs to know what a miss costs. Give the cost ratio.",
+                Remedy("cost_ratio"),
+            )
         if len(self.test_on) + (self.leave_out is not None) > 1:
             raise InputError(
                 "Only one column can decide which rows are tested. Test on one, or leave one out."
@@ -189,23 +238,66 @@ class Settings:
         return BINARY
 
     def threshold_at(self, base_rate: float) -> float:
-        """For a model of a training set with this base rate."""
-        return threshold_for(self.threshold, self.imbalance, base_rate)
+        """For a model of a training set with this base rate, where nothing is tuned."""
+        if isinstance(self.threshold, float):
+            return self.threshold
+        if self.cost_ratio is not None and self.threshold != AT_BASE_RATE:
+            return cost_threshold(self.cost_ratio)
+        return own_base_rate(self.imbalance, base_rate)
+
+    def with_cost_ratio(self, ratio: float | None) -> Self:
+        """A first ratio brings its metric, threshold and aim, and they go with the last."""
+        if (ratio is None) == (self.cost_ratio is None):
+            return replace(self, cost_ratio=ratio)
+        if ratio is not None:
+            aim = COST if self.aim == Settings.aim else self.aim
+            return replace(self, cost_ratio=ratio, metrics=(*self.metrics, COST), threshold=BY_COST, aim=aim)
+        return replace(
+            self,
+            cost_ratio=None,
+            metrics=tuple(name for name in self.metrics if name != COST) or Settings.metrics,
+            judges=tuple(name for name in self.judges if name != COST),
+            threshold=AT_BASE_RATE if self.threshold == BY_COST else self.threshold,
+            aim=Settings.aim if self.aim == COST else self.aim,
+        )
+
+    @property
+    def formula_metrics(self) -> dict[str, Metric]:
+        """Those that these settings define, and the cost."""
+        defined = {name: defined_metric(name, formula) for name, formula in self.define.items()}
+        return defined | ({} if self.cost_ratio is None else {COST: cost_metric(self.cost_ratio)})
 
     def check(self) -> None:
-        check_choices(self)
+        self._check_with({}, {})
+
+    def _check_with(self, classifiers: Mapping[str, Classifier], metrics: Mapping[str, Metric]) -> None:
+        known = {**self.formula_metrics, **metrics}
+        if COST in (*self.metrics, *self.judges) and COST not in known | METRICS:
+            raise InputError(
+                "The metric 'cost' needs to know what a miss costs. Give the cost ratio.",
+                Remedy("cost_ratio"),
+            )
+        check_choices(self, classifiers=classifiers, metrics=known, judges=known)
         check_tuning(CLASSIFIERS, self.tune)
+        for metric in map(self.metric, self.metrics if self.threshold == TUNED or self.explain else ()):
+            if metric.uses_threshold and metric.of_counts is None:
+                raise InputError(
+                    f"No threshold can be tuned for '{metric.name}', a Python function. Define it by a formula.",
+                    Remedy("define"),
+                )
 
     def classifier(self, name: str) -> Classifier:
         return registered(name)
 
     def metric(self, name: str) -> Metric:
-        return METRICS[name]
+        return self.formula_metrics.get(name) or METRICS[name]
 
     @property
     def scored(self) -> tuple[str, ...]:
         """Every metric that the outer predictions are scored by."""
-        return tuple(dict.fromkeys((*self.metrics, *self.judges, *self.outcome.reported)))
+        return tuple(
+            dict.fromkeys((*self.metrics, *self.judges, *self.outcome.reported, *self.formula_metrics))
+        )
 
     @property
     def reference_models(self) -> tuple[str, ...]:
@@ -235,7 +327,8 @@ class Settings:
     @property
     def own_metrics(self) -> dict[str, Metric]:
         chosen = map(self.metric, (*self.metrics, *self.judges))
-        return {item.name: item for item in chosen if BUILT_IN_METRICS.get(item.name) is not item}
+        stored = BUILT_IN_METRICS | self.formula_metrics
+        return {item.name: item for item in chosen if stored.get(item.name) is not item}
 
     @property
     def is_built_in(self) -> bool:
@@ -249,14 +342,35 @@ class Settings:
         """With the capacity as a share of these rows, so that every fold takes the same share."""
         return replace(self, capacity=capacity_share(self.capacity, rows))
 
+    @property
+    def variants(self) -> list[Self]:
+        """The searches that `explain` adds: for each imbalance setting, one under each rule."""
+        alone = replace(self, rivals=(), references=False, explain=False)
+        ways = product(CAUSE_IMBALANCES, CAUSE_RULES) if self.explain else ()
+        return [replace(alone, imbalance=imbalance, threshold=rule) for imbalance, rule in ways]
+
     def for_other_data(self) -> "Settings":
         """Without what names columns."""
         return replace(self, force=(), test_on={}, leave_out=None, groups=())
 
-    def for_search(self) -> "Settings":
-        """All that a task may read, and so all that its cache key must hold."""
+    def for_task(self) -> "Settings":
+        """All that a task may read."""
         shaping = (name for name, item in settings_of(Settings).items() if item.shapes_search)
-        return Settings(**{name: getattr(self, name) for name in shaping})
+        return Settings(**{name: getattr(self, name) for name in (*shaping, "capacity", "define")})
+
+    def for_search(self, metric: str) -> "Settings":
+        """All that one search can depend on, and so all that its cache key must hold."""
+        known = self.formula_metrics.get(metric) or BUILT_IN_METRICS.get(metric)
+        threshold = self.threshold if known and known.uses_threshold else 0.5
+        if threshold == AT_BASE_RATE and own_base_rate(self.imbalance, np.nan) == 0.5:
+            threshold = 0.5
+        return replace(
+            self.for_task(),
+            threshold=threshold,
+            cost_ratio=self.cost_ratio if threshold == BY_COST or metric == COST else None,
+            capacity=self.capacity if metric in OF_CAPACITY else None,
+            define={name: formula for name, formula in self.define.items() if name == metric},
+        )
 
 
 def of_metrics_alone(settings: Settings) -> Settings:
@@ -272,12 +386,10 @@ class SettingsWithObjects(Settings):
     passed_metrics: Mapping[str, Metric] = field(default_factory=dict, compare=False)
 
     def check(self) -> None:
-        own = self.passed_metrics
-        check_choices(self, classifiers=self.passed_classifiers, metrics=own, judges=own)
-        check_tuning(CLASSIFIERS, self.tune)
+        self._check_with(self.passed_classifiers, self.passed_metrics)
 
     def classifier(self, name: str) -> Classifier:
         return self.passed_classifiers.get(name) or registered(name)
 
     def metric(self, name: str) -> Metric:
-        return self.passed_metrics.get(name) or METRICS[name]
+        return self.passed_metrics.get(name) or super().metric(name)

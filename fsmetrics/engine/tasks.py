@@ -23,6 +23,7 @@ from fsmetrics.engine.search.candidates import screened
 from fsmetrics.engine.search.protocol import (
     Batch,
     Proposals,
+    Scored,
     SearchPath,
     SearchSpace,
     Step,
@@ -34,13 +35,20 @@ from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, Fitter, GridPoint
 from fsmetrics.kernels.split import FEW_ROWS, Split
-from fsmetrics.scoring.decision_rule import capacity_share, decide, threshold_for
+from fsmetrics.scoring.decision_rule import (
+    BY_COST,
+    TUNED,
+    capacity_share,
+    cost_threshold,
+    decide,
+    own_base_rate,
+)
 from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
 
 ReportShare: TypeAlias = Callable[[float], None]
 """Hears the share of the work that is done. It may raise to stop the work."""
 
-_Refit: TypeAlias = tuple[Floats, tuple[float, ...], Recalibration | None]
+
 _TYPICAL_STEPS = 9
 _ROWS_FOR_A_MEAN = 200
 
@@ -63,21 +71,40 @@ class SearchResult:
     kept: int
     fits_requested: int
     probabilities: Floats
-    threshold: float
+    base_rate: float
+    """Of the training rows, on the scale of its probabilities."""
     effects: tuple[float, ...] = ()
     """One for each of `columns`; none for the baseline."""
     features_used: int | None = None
     """By a rival, which is given all the columns."""
     recalibration: Recalibration | None = None
     """What a saved model would apply. None if the probabilities are risks as they are."""
+    tuned_threshold: float | None = None
+    """The best for its metric on the inner folds, under any rule. None for a metric that reads no threshold."""
 
     @property
     def risks(self) -> Floats:
         return self.recalibration(self.probabilities) if self.recalibration else self.probabilities
 
-    @property
-    def risk_threshold(self) -> float:
-        return float(self.recalibration(np.array(self.threshold))) if self.recalibration else self.threshold
+    def decided(self, settings: Settings) -> tuple[Floats, float]:
+        """The probabilities that a study shows and flags by, and the threshold. Costs are weighed on risks."""
+        threshold, is_on_risks = self._threshold(settings)
+        return self.risks if is_on_risks else self.probabilities, threshold
+
+    def risk_threshold(self, settings: Settings) -> float:
+        threshold, is_on_risks = self._threshold(settings)
+        return (
+            threshold
+            if is_on_risks or not self.recalibration
+            else float(self.recalibration(np.array(threshold)))
+        )
+
+    def _threshold(self, settings: Settings) -> tuple[float, bool]:
+        if settings.threshold == TUNED and self.tuned_threshold is not None:
+            return self.tuned_threshold, False
+        if settings.cost_ratio is not None and settings.threshold in (TUNED, BY_COST):
+            return cost_threshold(settings.cost_ratio), True
+        return settings.threshold if isinstance(settings.threshold, float) else self.base_rate, False
 
     @property
     def columns(self) -> Subset:
@@ -96,10 +123,8 @@ class Task:
     grid: tuple[GridPoint, ...]
     searches: tuple[Search, ...]
     settings: Settings
-    """From `Settings.for_search`."""
+    """From `Settings.for_task`."""
     own_metrics: tuple[Metric, ...] = ()
-    capacity: float | None = None
-    """A share, or a count of the training rows."""
 
 
 @dataclass(frozen=True)
@@ -136,9 +161,8 @@ def make_task(
         settings.own_classifiers.get(classifier, classifier),
         settings.grid_of(classifier),
         tuple(searches),
-        settings.for_search(),
+        settings.for_task(),
         tuple(settings.own_metrics.values()),
-        settings.capacity,
     )
 
 
@@ -154,12 +178,12 @@ def run_task(task: Task, report: ReportShare) -> TaskResult:
 
 def _references(task: Task, report: ReportShare) -> Iterator[SearchResult]:
     fits = ReferenceFits.of(task.training, task.settings.screen, STUDY_TREES)
-    threshold = threshold_for(task.settings.threshold, "none", task.training.labels.mean())
+    base_rate = float(task.training.labels.mean())
     for done, search in enumerate(task.searches):
         report(done / len(task.searches))
         model = fits.model(search.metric)
         step = Step(tuple(model.columns), "add", None, np.nan)
-        yield SearchResult((step,), 1, 0, fits.probabilities(model, task.test), threshold)
+        yield SearchResult((step,), 1, 0, fits.probabilities(model, task.test), base_rate)
 
 
 def warm_up_for(task: Task) -> None:
@@ -219,6 +243,16 @@ def _every_feature(path: SearchPath, space: SearchSpace, patience: int) -> Propo
     path.take((yield Batch(space.every_column)))
 
 
+class _Refit(NamedTuple):
+    """A subset's outer model."""
+
+    probabilities: Floats
+    effects: tuple[float, ...]
+    recalibration: Recalibration | None
+    held_out: list[Floats]
+    """Its inner predictions."""
+
+
 class Selection:
     """Carries out a task: the searches, then a refit of each subset that they keep."""
 
@@ -226,9 +260,11 @@ class Selection:
         self.task, self.report = task, report
         training, imbalance, backend = task.training, task.settings.imbalance, task.settings.backend
         self.classifier = registered(task.classifier) if isinstance(task.classifier, str) else task.classifier
-        self.metrics = METRICS | {metric.name: metric for metric in task.own_metrics}
+        self.metrics = (
+            METRICS | task.settings.formula_metrics | {metric.name: metric for metric in task.own_metrics}
+        )
         self.criteria = list(dict.fromkeys((search.metric, search.averaging) for search in task.searches))
-        share = capacity_share(task.capacity, len(training.labels))
+        share = capacity_share(task.settings.capacity, len(training.labels))
         criteria = [(at_capacity(self.metrics[name], share), averaging) for name, averaging in self.criteria]
         self.inner = InnerValidation(training, self.classifier, task.grid, criteria, task.settings)
         self.split = Split.prepare(training.matrix, training.labels, task.test, imbalance, training.seed)
@@ -257,8 +293,8 @@ class Selection:
         self.search_fits = self.inner.fits
         for search, path in paths.items():
             if search.selects and self.task.settings.stop == "one-se":
-                metric = self.inner.criteria[path.criterion][0]
-                keep_within_one_error(path, self.inner.fold_scores(path.kept_columns, path.point, metric))
+                criterion = self.inner.criteria[path.criterion]
+                keep_within_one_error(path, self.inner.fold_scores(path.kept_columns, path.point, *criterion))
         self._run([path for search, path in paths.items() if not search.selects], _every_feature, space)
         return list(paths.values())
 
@@ -275,7 +311,7 @@ class Selection:
             before = self._done
             self._done = max(before, self._share_after_step(paths, advancing))
 
-        def score(subsets: list[Subset], wanted: np.ndarray) -> Floats:
+        def score(subsets: list[Subset], wanted: np.ndarray) -> Scored:
             return self.inner.score(
                 subsets, wanted, lambda share: self.report(before + share * (self._done - before))
             )
@@ -303,16 +339,17 @@ class Selection:
         if model not in self._refits:
             self.report(self._done)
             self._refits[model] = self._refit(*model)
-        probabilities, effects, recalibration = self._refits[model]
+        probabilities, effects, recalibration, held_out = self._refits[model]
         return SearchResult(
             tuple(path.steps),
             path.kept,
             path.candidates_scored * len(self.inner.fitters) if search.selects else 0,
             probabilities,
-            self.task.settings.threshold_at(self.split.labels.mean()),
+            own_base_rate(self.task.settings.imbalance, self.split.labels.mean()),
             effects,
             self._count_features(path.point) if self.classifier.name in RIVAL_MODELS else None,
             recalibration,
+            self.inner.best_threshold(held_out, *self.inner.criteria[path.criterion]),
         )
 
     def _count_features(self, point: int) -> int:
@@ -326,7 +363,7 @@ class Selection:
         return self._features_used[point]
 
     def _refit(self, columns: Subset, point: int, with_effects: bool) -> _Refit:
-        """The outer model's predictions, its features' effects, and its recalibration."""
+
         task, subset, sigmoid = self.task, np.array(columns, dtype=np.int64), None
         if self.classifier.needs_sigmoid:
             own = self.fitter.decision_values(subset, point)[0]
@@ -342,12 +379,9 @@ class Selection:
         def probe(rows: Floats) -> Floats:
             return predict(self.fitter.tested_on(rows))
 
-        recalibration = None
+        recalibration, held_out = None, self.inner.held_out(subset, point, sigmoid)
         if not gives_risks(self.classifier, task.settings.imbalance):
             own = probe(np.asfortranarray(self.split.train[:: len(self.split.train) // _ROWS_FOR_A_MEAN + 1]))
-            recalibration = self.inner.recalibration(subset, point, sigmoid, float(own.mean()))
-        return (
-            predict(self.fitter),
-            self._probe.effects(columns, probe) if with_effects else (),
-            recalibration,
-        )
+            recalibration = self.inner.recalibration(held_out, float(own.mean()))
+        effects = self._probe.effects(columns, probe) if with_effects else ()
+        return _Refit(predict(self.fitter), effects, recalibration, held_out)

@@ -45,7 +45,8 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         stop: Keep the 'best' subset, or with 'one-se' the smallest within one standard error of it.
         max_features: No larger subset is kept.
         screen: Offer the search only this many candidates, those most correlated with the label.
-        threshold: A row counts as flagged above this probability, or above the training 'base-rate'.
+        threshold: A row counts as flagged above this probability, above the training 'base-rate', or at
+            the threshold that is best for each subset ('tuned').
 
     After `fit`, `selected_` holds the chosen columns' positions in the order chosen, `path_` every step,
     `hyperparameters_` the winning grid point and `inner_score_` its score.
@@ -88,7 +89,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         results = dict(zip(searches, done.results, strict=True))
         selected = winner(results, settings, classifier, metric, averaging).described(fold.candidates)
         self.selected_ = np.array([self._names().index(name) for name in selected.features])
-        self.path_ = pd.DataFrame(selected.path)
+        self.path_ = pd.DataFrame(selected.path).drop(columns="candidates")
         self.hyperparameters_ = selected.hyperparameters
         self.inner_score_ = selected.inner_score
         return self

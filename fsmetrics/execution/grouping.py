@@ -17,7 +17,8 @@ from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, Task, make_task, searches_of
 from fsmetrics.kernels.protocol import GridPoint
-from fsmetrics.scoring.metrics import AT_CAPACITY, BUILT_IN_METRICS
+from fsmetrics.scoring.decision_rule import TUNED
+from fsmetrics.scoring.metrics import BUILT_IN_METRICS, OF_CAPACITY
 
 _DISTINCT_VALUES_POWER = 0.2
 _SKLEARN_SLOWDOWN = 8
@@ -25,6 +26,7 @@ _ONE_SIDED_METRICS = ("precision", "recall")
 _SMALL_ROWS, _SMALL_CONTINUOUS = 480, 0.1
 _BACKWARD_SHARE = 0.45
 _SECONDS_PER_TASK = 0.02
+_TUNING_MICROSECONDS = 4
 
 
 def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches: Sequence[Search]) -> float:
@@ -66,6 +68,7 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
         each *= points**speed.grid_power * (speed.small_share if is_small else 1)
     else:
         each = speed.sklearn_microseconds + _SKLEARN_SLOWDOWN * each
+    each = each + _TUNING_MICROSECONDS * scale * (settings.threshold == TUNED)
     return _SECONDS_PER_TASK + settings.inner_folds * float(fits @ each) / 1e6
 
 
@@ -84,7 +87,7 @@ def _distinct_paths(live: Floats, sizes: Ints, rows: int) -> Floats:
 def _usual_size(metric: str, candidates: int, speed: Speed, point: GridPoint) -> float:
     """Every feature nudges a smooth metric, while one that counts decisions soon stalls."""
     known = BUILT_IN_METRICS.get(metric)
-    is_smooth = known and not known.uses_threshold and metric != AT_CAPACITY
+    is_smooth = known and not known.uses_threshold and metric not in OF_CAPACITY
     if speed.penalty and known and known.lower_is_better:
         is_timid = point.get(speed.penalty, 1) < 1
         return min(0.55 * candidates, 4 * candidates**0.5 if is_timid else 8 * candidates**0.28)

@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
@@ -25,7 +25,6 @@ from fsmetrics.execution.grouping import PlannedTask, plan_tasks
 from fsmetrics.execution.machine import learn, search_slowness
 from fsmetrics.execution.progress import Progress, Watch, seconds_left
 from fsmetrics.execution.workers import POLL_SECONDS
-from fsmetrics.scoring.metrics import AT_CAPACITY
 
 
 class Cache(Protocol):
@@ -38,12 +37,12 @@ class Cache(Protocol):
 
 
 def search_keys(
-    fold_digest: str, settings: Settings, classifier: str, searches: Iterable[Search]
+    fold_digest: str, settings: Settings, classifier: str, searches: Collection[Search]
 ) -> dict[Search, str]:
-    """A key holds all that a task is given. It names the grid point by its values, so grids share what they can."""
-    grid, common = settings.grid_of(classifier), cache_key(fold_digest, classifier, settings.for_search())
-    capacities = {AT_CAPACITY: settings.capacity}
-    return {s: cache_key(common, grid[s.point], s[1:], capacities.get(s.metric)) for s in searches}
+    """A key holds all that a search depends on. It names the grid point by its values, so grids share what they can."""
+    grid, metrics = settings.grid_of(classifier), {search.metric for search in searches}
+    common = {name: cache_key(fold_digest, classifier, settings.for_search(name)) for name in metrics}
+    return {search: cache_key(common[search.metric], grid[search.point], search[1:]) for search in searches}
 
 
 def result_bytes(result: SearchResult) -> bytes:

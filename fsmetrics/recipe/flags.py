@@ -37,7 +37,9 @@ def _parts(item: Setting, text: str, columns: Collection[str]) -> list[str]:
 
 
 def _pair(item: Setting, text: str, columns: Collection[str]) -> tuple[str, Any]:
-    left, sign, right = (part.strip() for part in text.rpartition("="))
+    left, sign, right = (
+        part.strip() for part in (text.partition if item.name == "define" else text.rpartition)("=")
+    )
     try:
         if sign and "," in (item.form or ""):
             return left, _parts(item, right, columns)

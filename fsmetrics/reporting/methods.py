@@ -13,14 +13,12 @@ from fsmetrics.kernels.protocol import TREES
 from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.reporting.wording import threshold_text
 from fsmetrics.results.comparison.differences import setting_text
-from fsmetrics.results.recommendation.aims import AIMS
 from fsmetrics.results.recommendation.decision import decision_of
-from fsmetrics.results.recommendation.leaderboard import ACCURATE
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import WIDENING
 from fsmetrics.scoring.averaging import AVERAGINGS
-from fsmetrics.scoring.metrics import AT_CAPACITY
+from fsmetrics.scoring.metrics import OF_CAPACITY
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.grouping import FEWEST_STUDENTS
 
@@ -32,7 +30,7 @@ ABROCA_CITATION = (
 
 def group_sentences(run: Run) -> list[str]:
     sentences = []
-    if run.recipe.settings.capacity is not None or AT_CAPACITY in run.scored:
+    if run.recipe.settings.capacity is not None or set(OF_CAPACITY) & set(run.scored):
         sentences.append(
             f"Capacity was the {run.capacity_share:.1%} of rows with the highest probabilities, with rows tied at "
             "the cut counted in proportion."
@@ -76,11 +74,16 @@ _REFERENCES = [
     "Small models were projections of the ridge onto 1 or more features (Piironen, Paasiniemi and Vehtari, 2020), "
     "chosen within each training set.",
 ]
+_CAUSES = (
+    "To separate the causes of the differences, we repeated the selection with and without SMOTE at a threshold of "
+    "0.5, at the base rate and at a tuned one, and scored each selection under all three."
+)
 _OF_TREES = ("rf", "boosting")
 _TOLD = {
     *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
     *("inner_folds", "patience", "force", "window", "search", "stop", "max_features", "tune", "test_on"),
     *("leave_out", "judges", "aim", "margin", "groups", "capacity", "rivals", "screen", "threshold"),
+    *("cost_ratio", "define", "explain"),
 }
 """The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
 
@@ -157,13 +160,21 @@ def _discovery_sentence(discovery: DiscoveryOptions) -> str:
 
 
 def _probability_sentences(run: Run) -> list[str]:
+    settings = run.recipe.settings
     scaled = [
         n for n in run.classifiers if n in ("svm", "linear-svm") and not run.record.classifiers[n].is_own
     ]
     platt = "A support vector machine's probabilities came from Platt scaling of held-out decision values."
     return [
         *[platt] * bool(scaled),
-        f"A row was predicted positive when its probability was above {threshold_text(run.recipe.settings)}.",
+        f"A row was predicted positive when its probability was above {threshold_text(settings)}.",
+        *(
+            f"The metric {name} was {formula}, with a division by 0 taken as 0."
+            for name, formula in settings.define.items()
+        ),
+        *[f"A false negative cost {settings.cost_ratio or 0:g} times as much as a false positive."]
+        * bool(settings.cost_ratio),
+        *[_CAUSES] * settings.explain,
     ]
 
 
@@ -182,10 +193,10 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
         f"A model was recommended by its {found.aim.quantity}; among models within {settings.margin:g} of AUC and "
         "not significantly different, the one with the fewest features was preferred."
     )
-    if found.aim is AIMS[ACCURATE]:
+    if found.is_steady:
         rule = (
-            "A model was recommended by its Brier score, after logistic recalibration on inner-fold predictions where "
-            "it needed one: we kept a default chosen beforehand unless another was significantly better (one-sided "
+            f"A model was recommended by its {found.aim.quantity}, after any logistic recalibration on inner-fold "
+            "predictions: we kept a default chosen beforehand unless another was significantly better (one-sided "
             "5%, with Bonferroni's correction)."
         )
     correction = (

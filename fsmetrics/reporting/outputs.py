@@ -17,14 +17,14 @@ from fsmetrics.reporting.predictions import predictions_csv
 from fsmetrics.reporting.report import by_day_report, comparison_report, run_report, run_views
 from fsmetrics.reporting.spreadsheet import csv_bytes, csv_pieces
 from fsmetrics.reporting.views.atlas import atlas_views
-from fsmetrics.reporting.views.choice import usual_choice
+from fsmetrics.reporting.views.choice import usual_model
 from fsmetrics.reporting.views.flagging import CURVES, gains_view, reach_by_metric_view
 from fsmetrics.reporting.views.ranks import mean_rank_view, ranks_view
 from fsmetrics.results.baselines import baseline_table
 from fsmetrics.results.comparison.across import Comparison
 from fsmetrics.results.comparison.by_day import ByDay
 from fsmetrics.results.features import effects_table
-from fsmetrics.results.flagging import Thresholded, usual_count
+from fsmetrics.results.flagging import HeldOut, usual_count
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import TABLES, Run
@@ -112,6 +112,8 @@ def run_files(
     tables |= decision_files(run)
     if not run.own_objects:
         tables[RECIPE_FILE] = recipe_toml([run.recipe.at_places_of(recipe or run.recipe)])
+    if run.cause_figures is not None:
+        tables["causes.csv"] = csv_bytes(run.causes)
     if run.sliced:
         tables |= {"groups.csv": csv_bytes(run.groups), "gaps.csv": csv_bytes(run.gaps)}
     tables |= {
@@ -131,7 +133,7 @@ def run_files(
 
 def _page_tables(run: Run) -> dict[str, pd.DataFrame]:
     """Those that the report may leave out. The baselines are for every judge, and the thresholds for every model."""
-    models = [Thresholded(run, *key) for key in run.keyed().itertuples(index=False)]
+    models = [HeldOut.of_search(run, *key) for key in run.keyed().itertuples(index=False)]
 
     def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
         keys = pd.MultiIndex.from_frame(run.keyed())
@@ -140,7 +142,7 @@ def _page_tables(run: Run) -> dict[str, pd.DataFrame]:
     baselines = {judge: baseline_table(run, judge) for judge in run.reported}
     return {
         "mean-rank": mean_rank_view(run).table,
-        "gains": gains_view(run, usual_choice(run), usual_count(run)).table,
+        "gains": gains_view(usual_model(run), usual_count(run)).table,
         "reach-by-metric": reach_by_metric_view(run, usual_count(run)).table,
         "baselines-by-judge": pd.concat(baselines, names=["judged_by"]).reset_index("judged_by"),
         "threshold-scores": stacked(

@@ -21,6 +21,7 @@ from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.reporting.views.answers import size_views, which_metric_view, which_model_view
 from fsmetrics.reporting.views.by_day import by_day_view
+from fsmetrics.reporting.views.causes import why_views
 from fsmetrics.reporting.views.choice import left_out_view
 from fsmetrics.reporting.views.features import (
     feature_count_view,
@@ -28,7 +29,7 @@ from fsmetrics.reporting.views.features import (
     optimism_view,
     stability_view,
 )
-from fsmetrics.reporting.views.flagging import capacity_views
+from fsmetrics.reporting.views.flagging import capacity_views, cost_views
 from fsmetrics.reporting.views.groups import group_views
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view, rivals_view
 from fsmetrics.reporting.views.probabilities import calibration_views, predicted_rate_view
@@ -72,6 +73,8 @@ def run_views(run: Run) -> list[View]:
         predicted_rate_view(run),
         *group_views(run),
         *capacity_views(run),
+        *cost_views(run),
+        *why_views(run),
         *(view(run) for view in (feature_count_view, frequency_view, stability_view, optimism_view)),
     ]
 

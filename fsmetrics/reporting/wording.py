@@ -13,6 +13,7 @@ from fsmetrics.results.recommendation.sentences import in_turn, named
 from fsmetrics.results.record import Titles, current_titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Extremes
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE, BY_COST, TUNED
 
 
 def data_in_brief(run: Run) -> str:
@@ -77,7 +78,12 @@ class Ends:
 def threshold_text(settings: Settings) -> str:
     """As it follows 'above'."""
     fixed = settings.threshold_at(np.nan)
-    return "the training base rate" if np.isnan(fixed) else f"a threshold of {fixed:g}"
+    text = "the training base rate" if np.isnan(fixed) else f"a threshold of {fixed:.3g}"
+    if settings.cost_ratio is not None and settings.threshold in (BY_COST, TUNED):
+        text = f"a recalibrated probability of {fixed:.3g}"
+    if settings.threshold == TUNED:
+        return f"the best threshold for the selecting metric on the inner folds or, without one, {text}"
+    return text
 
 
 HEADINGS = {
@@ -85,6 +91,8 @@ HEADINGS = {
     "base_rate_model": "Base-rate model",
     "auc_high": "AUC high",
     "auc_low": "AUC low",
+    "auc_lost": "AUC lost",
+    "mcc_lost": "MCC lost",
     "best_auc": "Best AUC",
     "search_auc": "Search's AUC",
     "cal": "CAL",
@@ -129,10 +137,23 @@ def in_words(table: pd.DataFrame, titles: Titles | None = None) -> pd.DataFrame:
     return worded
 
 
+_RESAMPLINGS = {
+    "none": "no resampling",
+    "smote": "SMOTE",
+    "smote-corrected": "corrected SMOTE",
+    "weights": "class weights",
+}
+TUNING_IS_EASY = "Tuned, recall is at its best by flagging nearly everyone, and precision by flagging a few."
+
+
 def protocol_sentence(settings: Settings) -> str:
     """Whether a study is under our default, the paper's protocol, or neither."""
     if (settings.imbalance, settings.threshold) == (Settings.imbalance, Settings.threshold):
         return "Default protocol: no resampling, and a threshold at the base rate."
-    if settings.imbalance == "smote" and settings.threshold_at(np.nan) == 0.5:
+    opening = f"Your own protocol: {_RESAMPLINGS[settings.imbalance]}, and"
+    if settings.threshold == TUNED:
+        is_easy = {"recall", "precision"} & set(settings.metrics)
+        return in_turn(f"{opening} a threshold tuned for each metric.", TUNING_IS_EASY * bool(is_easy))
+    if settings.imbalance == "smote" and settings.threshold in (0.5, AT_BASE_RATE):
         return "The paper's protocol: SMOTE, and a threshold of 0.5."
-    return f"Your own protocol: imbalance '{settings.imbalance}', and flags above {threshold_text(settings)}."
+    return f"{opening} flags above {threshold_text(settings)}."

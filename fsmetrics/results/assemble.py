@@ -21,6 +21,7 @@ from fsmetrics.engine.baselines import (
 )
 from fsmetrics.engine.cv.study import OuterFold, Study
 from fsmetrics.engine.selection import Winner, winner
+from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, SearchResult, reference_search
 from fsmetrics.engine.version import library_versions
 from fsmetrics.recipe.record import Recipe
@@ -108,8 +109,29 @@ def assemble(recipe: Recipe, searched: Searched) -> Run:
     return Run(record, arrays, models, [dataset.student_ids[code] for code in codes])
 
 
+def figures_under(searched: Searched, flagging: Settings, selects: bool = True) -> Floats:
+    """These searches' models under any rule of flagging, with the last three axes of `CauseFigures`."""
+    study, axes = searched.study, (flagging.classifiers, flagging.averaging, flagging.metrics)
+
+    def best(fold: OuterFold, classifier: str, averaging: str, metric: str) -> SearchResult:
+        found = searched.results[classifier, fold.repeat, fold.number]
+        return winner(found, flagging, classifier, metric, averaging, selects).result
+
+    pooled = _pooled(searched, axes, best, flagging)
+    flags = flags_by_fold(pooled["probabilities"], pooled["thresholds"], study.outer_folds[:, study.tested])
+    rates = flags.mean(axis=(0, -1))
+    sizes = np.mean(
+        [[len(best(fold, *key).columns) for key in product(*axes)] for fold in searched.folds], axis=0
+    )
+    figures = rates[..., None], sizes.reshape(*rates.shape, 1), pooled["scores"].mean(axis=0)
+    return np.concatenate(figures, axis=-1).mean(axis=1)
+
+
 def _pooled(
-    searched: Searched, axes: Sequence[Sequence[str]], result_of: Callable[..., SearchResult]
+    searched: Searched,
+    axes: Sequence[Sequence[str]],
+    result_of: Callable[..., SearchResult],
+    flagging: Settings | None = None,
 ) -> dict[str, Any]:
     """The outer folds' results side by side, with the repeat's axis and then these."""
     study, shape = searched.study, tuple(map(len, axes))
@@ -120,8 +142,10 @@ def _pooled(
         rows = study.tested.searchsorted(fold.test)
         for place, names in zip(np.ndindex(shape), product(*axes), strict=True):
             result, key = result_of(fold, *names), (fold.repeat, *place)
-            probabilities[key][rows], risks[key][rows] = result.probabilities, result.risks
-            thresholds[key][fold.number] = result.threshold
+            probabilities[key][rows], thresholds[key][fold.number] = result.decided(
+                flagging or study.settings
+            )
+            risks[key][rows] = result.risks
     scores = _outer_scores(study, probabilities, thresholds)
     return {"probabilities": probabilities, "risks": risks, "thresholds": thresholds, "scores": scores}
 

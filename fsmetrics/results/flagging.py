@@ -1,84 +1,142 @@
 """Whom a model's outer predictions flag, at any threshold or capacity. Nothing is refitted."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Floats
+from fsmetrics.results.costs import ExpectedCost
 from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
+from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import Measured
 from fsmetrics.scoring.averaging import mean_score
-from fsmetrics.scoring.decision_rule import decide, positives_reached
-from fsmetrics.scoring.metrics import AT_CAPACITY, BUILT_IN_METRICS, METRICS, at_capacity
-from fsmetrics.scoring.predictions import Confusion, Predictions
-from fsmetrics.scoring.resampled import FEWEST_DRAWS, student_draws
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE, BY_COST, cost_threshold, decide, positives_reached
+from fsmetrics.scoring.metrics import (
+    AT_CAPACITY,
+    BUILT_IN_METRICS,
+    COST,
+    METRICS,
+    Metric,
+    at_capacity,
+    cost_metric,
+)
+from fsmetrics.scoring.predictions import Predictions
+from fsmetrics.scoring.resampled import FEWEST_DRAWS, Resampled, student_draws
 from fsmetrics.tables.grouping import without_small_groups
 
 
 @dataclass(frozen=True)
-class Thresholded:
-    """One KEY's outer predictions, pooled over the folds, so that every score follows from the counts."""
+class HeldOut:
+    """One model's outer predictions, pooled over the folds. Every figure is a mean over their repeats."""
 
     run: Run
-    repeat: int
-    classifier: str
-    averaging: str
-    metric: str
+    title: str
+    probabilities: Floats
+    """Repeats by rows."""
+    own_threshold: float
+    """About the one that the run flagged it by."""
 
-    @property
-    def _key(self) -> tuple[int, ...]:
-        run = self.run
-        place = run.classifiers.index(self.classifier), run.averagings.index(self.averaging)
-        return self.repeat, *place, run.metrics.index(self.metric)
-
-    @property
-    def own_threshold(self) -> float:
-        """The mean over its folds."""
-        return float(self.run.arrays.thresholds[self._key].mean())
-
-    def _at(self, thresholds: Floats) -> Predictions:
-        arrays, key = self.run.arrays, self._key
-        predicted = np.array([decide(arrays.probabilities[key], threshold) for threshold in thresholds])
-        return Predictions(
-            arrays.labels, np.broadcast_to(arrays.probabilities[key], predicted.shape), predicted
+    @classmethod
+    def of_search(cls, run: Run, repeat: int, classifier: str, averaging: str, metric: str) -> "HeldOut":
+        """With its probabilities as they are."""
+        key = (
+            repeat,
+            run.classifiers.index(classifier),
+            run.averagings.index(averaging),
+            run.metrics.index(metric),
         )
+        title = row_title(run, ModelRow.searched(run, classifier, averaging, metric))
+        return cls(run, title, run.arrays.probabilities[key][None], float(run.arrays.thresholds[key].mean()))
 
-    def confusion(self, threshold: float) -> Confusion:
-        return self._at(np.array([threshold])).confusion
+    @classmethod
+    def of_row(cls, board: Leaderboard, row: ModelRow) -> "HeldOut":
+        """With the probabilities that it would give once saved, so that a threshold means the same there."""
+        run, (risks, rates) = board.run, board.of_row(row)
+        settings = replace(run.recipe.settings, imbalance="none")
+        own = settings.threshold_at(run.base_rate)
+        if not row.is_reference and settings.threshold not in (AT_BASE_RATE, BY_COST):
+            own = float(np.quantile(risks, 1 - rates.mean()))
+        return cls(run, row_title(run, row), risks, own)
+
+    def _at(self, thresholds: Floats) -> list[Predictions]:
+        """For each repeat, with the thresholds in the models' place."""
+        shape = len(thresholds), self.run.tested_rows
+        return [
+            Predictions(self.run.arrays.labels, np.broadcast_to(own, shape), decide(own, thresholds[:, None]))
+            for own in self.probabilities
+        ]
+
+    def counts(self, threshold: float) -> list[float]:
+        """In the order of `Confusion`."""
+        return np.mean([own.confusion for own in self._at(np.array([threshold]))], axis=0)[:, 0].tolist()
 
     def scores(self, threshold: float) -> pd.DataFrame:
         """Every metric, with its chance level at this predicted rate."""
-        pooled = self._at(np.array([threshold]))
-        rate = float(pooled.predicted.mean())
-        metrics = {name: at_capacity(metric, self.run.capacity_share) for name, metric in METRICS.items()}
+        run, repeats = self.run, self._at(np.array([threshold]))
+        rate = float(np.mean([own.predicted for own in repeats]))
+        metrics = {name: at_capacity(metric, run.capacity_share) for name, metric in METRICS.items()}
         return pd.DataFrame(
             {
                 "metric": name,
-                "score": metric.scores(pooled)[0],
-                "chance": metric.chance(self.run.base_rate, rate) if metric.chance else np.nan,
+                "score": mean_score(repeats, metric)[0],
+                "chance": metric.chance(run.base_rate, rate) if metric.chance else np.nan,
             }
-            for name, metric in metrics.items()
+            for name, metric in (metrics | run.recipe.settings.formula_metrics).items()
         )
 
-    def curves(self, metrics: tuple[str, ...]) -> pd.DataFrame:
+    def curves(self, metrics: Iterable[Metric]) -> pd.DataFrame:
         """These metrics and the predicted rate, indexed by threshold."""
         thresholds = np.linspace(0, 1, 101)
-        pooled = self._at(thresholds)
-        columns = {name: METRICS[name].scores(pooled) for name in metrics}
-        return pd.DataFrame(
-            {**columns, "predicted_rate": pooled.predicted.mean(axis=1)},
-            pd.Index(thresholds, name="threshold"),
-        )
+        repeats = self._at(thresholds)
+        columns = {metric.name: mean_score(repeats, metric) for metric in metrics}
+        rates = np.mean([own.predicted.mean(axis=1) for own in repeats], axis=0)
+        return pd.DataFrame({**columns, "predicted_rate": rates}, pd.Index(thresholds, name="threshold"))
 
     def sentence(self, threshold: float) -> str:
-        tp, fp, fn, _ = (int(cell[0]) for cell in self.confusion(threshold))
+        tp, fp, fn, _ = whole_counts(self.counts(threshold))
         return (
             f"The model flags {tp + fp:,} of {self.run.tested_rows:,} {self.run.unit}; "
             f"{tp:,} of those {'is' if tp == 1 else 'are'} positive; {fn:,} {'is' if fn == 1 else 'are'} missed."
         )
+
+    def cost(self, ratio: float) -> ExpectedCost:
+        """At the threshold that this ratio sets."""
+        run, metric = self.run, cost_metric(ratio)
+        flags = decide(self.probabilities, cost_threshold(ratio))
+        scores = Resampled(run.arrays.labels, self.probabilities, flags, _with_draws(run)).scores(metric)
+        measure = Measured([COST], scores[:, :1], scores[:, 1:].mean(axis=0)[:, None], metric.bounds)
+        return ExpectedCost(ratio, run.base_rate, *measure.table(COST).loc[0, [COST, "low", "high"]])
+
+    def reached(self, contacted: np.ndarray) -> Floats:
+        """The positive rows among each number of highest probabilities."""
+        return np.mean(
+            [positives_reached(self.run.arrays.labels, own, contacted) for own in self.probabilities], axis=0
+        )
+
+    @property
+    def roc(self) -> tuple[Floats, Floats]:
+        """The false positive rate and the recall, from flagging none to all."""
+        rows, positives = self.run.tested_rows, int(self.run.arrays.labels.sum())
+        found = self.reached(contacted := np.linspace(0, rows, min(rows, _POINTS) + 1))
+        return (contacted - found) / max(1, rows - positives), found / max(1, positives)
+
+
+def whole_counts(counts: Sequence[float]) -> tuple[int, int, int, int]:
+    """Means over repeats, rounded so that each class keeps its total."""
+    tp, fp, fn, tn = counts
+    return round(tp), round(fp), round(tp + fn) - round(tp), round(fp + tn) - round(fp)
+
+
+def _with_draws(run: Run) -> Floats:
+    """Rows by weights: the rows as they are, and then the bootstrap's draws."""
+    count = FEWEST_DRAWS if run.resamples is None else len(run.resamples.score)
+    draws = islice(student_draws(run.arrays.students, run.recipe.settings.seed), count)
+    return np.column_stack([np.ones(run.tested_rows), *draws])
 
 
 def left_out_table(run: Run, choice: tuple[int, ...]) -> pd.DataFrame:
@@ -146,41 +204,36 @@ def usual_count(run: Run) -> int:
     return max(1, round(run.capacity_share * run.tested_rows))
 
 
-def gains(run: Run, choice: tuple[int, ...], contacted: int) -> Gains:
-    reached, positives = float(_reached(run, choice, np.array([contacted]))[0]), int(run.arrays.labels.sum())
+def gains(model: HeldOut, contacted: int) -> Gains:
+    run = model.run
+    reached, positives = float(model.reached(np.array([contacted]))[0]), int(run.arrays.labels.sum())
     return Gains(contacted, reached, run.tested_rows, positives, run.unit, run.record.label_rule)
 
 
-def gains_curve(run: Run, choice: tuple[int, ...], through: int) -> pd.DataFrame:
-    rows, positives = run.tested_rows, int(run.arrays.labels.sum())
+def gains_curve(model: HeldOut, through: int) -> pd.DataFrame:
+    rows, positives = model.run.tested_rows, int(model.run.arrays.labels.sum())
     contacted = np.unique(
         np.r_[np.linspace(0, rows, _POINTS + 1).round().astype(np.int64), through, positives]
     )
     return pd.DataFrame(
         {
             "contacted": contacted,
-            "reached": _reached(run, choice, contacted),
+            "reached": model.reached(contacted),
             "chance": contacted * positives / rows,
             "perfect_model": np.minimum(contacted, positives),
         }
     )
 
 
-def _reached(run: Run, choice: tuple[int, ...], contacted: np.ndarray) -> Floats:
-    repeats = np.moveaxis(run.arrays.probabilities, 0, -2)[choice]
-    return np.mean([positives_reached(run.arrays.labels, own, contacted) for own in repeats], axis=0)
-
-
 def recall_by_metric(run: Run, contacted: int) -> Measured:
     """Recall at this capacity, averaged over classifiers and averagings, with a bootstrap of its own."""
     arrays = run.arrays
     judge = at_capacity(BUILT_IN_METRICS[AT_CAPACITY], contacted / run.tested_rows)
-    count = FEWEST_DRAWS if run.resamples is None else len(run.resamples.score)
-    weights = np.column_stack(
-        [np.ones(run.tested_rows), *islice(student_draws(arrays.students, run.recipe.settings.seed), count)]
-    )
+
     pooled = ["micro"] * len(run.averagings)
     unread = np.zeros(arrays.probabilities.shape, bool)
-    scores = judged(arrays.labels, arrays.probabilities, unread, arrays.folds, pooled, [judge], weights)
+    scores = judged(
+        arrays.labels, arrays.probabilities, unread, arrays.folds, pooled, [judge], _with_draws(run)
+    )
     by_repeat = scores[..., 0, :].mean(axis=(1, 2))
     return Measured(run.metrics, by_repeat[..., 0], by_repeat[..., 1:].mean(axis=0).T, (0, 1))

@@ -6,7 +6,7 @@ from typing import Any
 
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.scoring.metrics import COST, METRICS, cost_metric
 
 
 @dataclass(frozen=True)
@@ -78,4 +78,10 @@ class Titles(dict[str, str]):
 
 def current_titles() -> Titles:
     """For what can be run now, as against what a stored run holds."""
-    return Titles({name: item.title for known in (CLASSIFIERS, METRICS) for name, item in known.items()})
+    return Titles(
+        {
+            name: item.title
+            for known in (CLASSIFIERS, {COST: cost_metric(1)}, METRICS)
+            for name, item in known.items()
+        }
+    )

@@ -11,7 +11,8 @@ import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.models.calibration import corrected
-from fsmetrics.engine.selection import Selected
+from fsmetrics.engine.selection import PathStep, Selected
+from fsmetrics.engine.settings import CAUSE_IMBALANCES, CAUSE_RULES
 from fsmetrics.recipe.options import options_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
@@ -25,7 +26,7 @@ from fsmetrics.scoring.predictions import Predictions
 
 KEY = ["repeat", "classifier", "averaging", "metric"]
 CHOICE = KEY[1:]
-_BRIER = Metric("brier", "Brier score", lambda batch: batch.mean_squared_error(), from_tallies=True)
+_BRIER = BUILT_IN_METRICS["brier"]
 TABLES = ("summary", "scores", "predictions", "models", "paths", "inner_folds")
 
 
@@ -90,6 +91,18 @@ class Resamples:
     baseline_brier: Floats
 
 
+@dataclass(frozen=True)
+class CauseFigures:
+    """Means over repeats and averagings. Both end in the classifier, the metric and then the figures: the predicted
+    rate, the number of features and `Run.scored`.
+    """
+
+    searched: Floats
+    """It begins with the imbalance setting, the rule that selects and the rule that flags."""
+    all_features: Floats
+    """Without resampling, at a threshold of 0.5."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
     """Each exported table is a DataFrame attribute."""
@@ -104,6 +117,8 @@ class Run:
     """None until `with_bootstrap` has drawn them."""
     sliced: tuple[Sliced, ...] = ()
     """The results by group, for each column."""
+    cause_figures: CauseFigures | None = None
+    """For a run that explains its differences."""
 
     def __repr__(self) -> str:
         return f"<Run: {self.record.label_rule}, {self.record.rows:,} rows, {', '.join(self.classifiers)}>"
@@ -157,7 +172,9 @@ class Run:
     @property
     def reported(self) -> list[str]:
         """The scores that the leaderboard shows."""
-        return list(dict.fromkeys([*self.judges, *self.outcome.reported]))
+        return list(
+            dict.fromkeys([*self.judges, *self.outcome.reported, *self.recipe.settings.formula_metrics])
+        )
 
     def by_judges(self, scores: Floats) -> Floats:
         """Of scores whose last axis is `scored`, the judges' alone."""
@@ -209,15 +226,24 @@ class Run:
         paths = self._paths
         return paths[(paths[list(key)] == list(key.values())).all(axis=1)].reset_index(drop=True)
 
+    def steps(
+        self, repeat: int, classifier: str, averaging: str, metric: str, fold: int
+    ) -> tuple[PathStep, ...]:
+        """The same, as they are stored."""
+        key = self.classifiers.index(classifier), self.averagings.index(averaging), self.metrics.index(metric)
+        return self.selected[np.ravel_multi_index((repeat, *key, fold), self.arrays.thresholds.shape)].path
+
     def can_score(self, name: str) -> bool:
         """Whether this program has the metric that the run meant by this name."""
+        if name in self.recipe.settings.formula_metrics:
+            return True
         is_built_in = METRICS.get(name) is BUILT_IN_METRICS.get(name)
         return name in METRICS and self.record.metrics[name].is_own != is_built_in
 
     def metric(self, name: str) -> Metric:
         """A user's own metric can't be stored, so it keeps its name and direction but scores nothing new."""
         stored = self.record.metrics[name]
-        known = METRICS[name] if self.can_score(name) else Metric(name, name, _unscored)
+        known = self.recipe.settings.metric(name) if self.can_score(name) else Metric(name, name, _unscored)
         known = at_capacity(known, self.capacity_share)
         return replace(known, title=stored.title, lower_is_better=stored.lower_is_better)
 
@@ -312,6 +338,24 @@ class Run:
         return gaps_table(self.sliced, self.keyed()[CHOICE].drop_duplicates())
 
     @property
+    def causes(self) -> pd.DataFrame:
+        """What `causes.csv` holds. It is empty unless the run was made with `explain`."""
+        rules = list(map(str, CAUSE_RULES))
+        axes = {"imbalance": CAUSE_IMBALANCES, "selected_at": rules, "flagged_at": rules}
+        axes |= {"classifier": self.classifiers, "metric": self.metrics}
+        index, columns = (
+            pd.MultiIndex.from_product(list(axes.values()), names=list(axes)),
+            self.cause_quantities,
+        )
+        if self.cause_figures is None:
+            return pd.DataFrame(columns=[*axes, *columns])
+        return pd.DataFrame(self.cause_figures.searched.reshape(len(index), -1), index, columns).reset_index()
+
+    @property
+    def cause_quantities(self) -> list[str]:
+        return ["predicted_rate", "n_features", *self.scored]
+
+    @property
     def models(self) -> pd.DataFrame:
         return self.keyed(fold=range(self.fold_count)).assign(
             hyperparameters=[json.dumps(model.hyperparameters) for model in self.selected],
@@ -326,7 +370,9 @@ class Run:
 
     @cached_property
     def _paths(self) -> pd.DataFrame:
-        steps = pd.DataFrame([vars(step) for model in self.selected for step in model.path])
+        steps = pd.DataFrame([vars(step) for model in self.selected for step in model.path]).drop(
+            columns="candidates"
+        )
         places = self.keyed(fold=range(self.fold_count))
         places = places.loc[places.index.repeat([len(model.path) for model in self.selected])]
         steps = steps.astype({"inner_score": np.float64, "runner_up": "str", "runner_up_score": np.float64})
@@ -354,3 +400,8 @@ def with_sliced(run: SomeRun, sliced: Sequence[Sliced]) -> SomeRun:
     if not sliced and recipe.settings.aim == "fair":
         recipe = recipe.with_settings(aim="accurate" if recipe.settings.references else "all-round")
     return replace(run, record=replace(run.record, recipe=recipe), sliced=tuple(sliced))
+
+
+def with_causes(run: SomeRun, figures: CauseFigures | None) -> SomeRun:
+    record = replace(run.record, recipe=run.recipe.with_settings(explain=figures is not None))
+    return replace(run, record=record, cause_figures=figures)

@@ -48,6 +48,7 @@ def narrowed(
         arrays=replace(arrays, **keyed, base_rate_scores=base_rate_scores),
         selected=[run.selected[number] for number in numbers],
         resamples=None,
+        cause_figures=None,
         sliced=tuple(column.of_choices(kept) for column in run.sliced),
     )
     if chosen["metrics"] != run.metrics or not same_judges:

@@ -7,9 +7,11 @@ from numbers import Real
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.errors import InputError
+from fsmetrics.errors import InputError, listed
 
-AT_BASE_RATE = "base-rate"
+AT_BASE_RATE, TUNED, BY_COST = "base-rate", "tuned", "cost"
+RULES = (AT_BASE_RATE, TUNED, BY_COST)
+MARGIN = 1e-9
 USUAL_SHARE = 0.1
 _NEARLY_ALL = 1 - 1e-12
 """A capacity of 1 is a count, so a share stays below it."""
@@ -17,24 +19,27 @@ _NEARLY_ALL = 1 - 1e-12
 
 def decide(probabilities: Floats, threshold: float | Floats) -> Flags:
     """The margin keeps a model that says exactly the threshold from flagging rows by rounding error."""
-    return probabilities > threshold + 1e-9
+    return probabilities > threshold + MARGIN
 
 
-def threshold_for(rule: str | float, imbalance: str, base_rate: float) -> float:
-    """What a study's rule comes to for one training set. A model of equal classes sees a base rate of one half."""
-    if rule != AT_BASE_RATE:
-        return float(rule)
+def own_base_rate(imbalance: str, base_rate: float) -> float:
+    """On the scale of a model's probabilities. A model of equal classes sees a base rate of one half."""
     return 0.5 if imbalance in ("smote", "weights") else float(base_rate)
+
+
+def cost_threshold(ratio: float) -> float:
+    """Above this risk, a flag is expected to cost less than a miss."""
+    return 1 / (1 + ratio)
 
 
 def checked_threshold(threshold: object, *rules: str) -> str | float:
     """One of these rules, or a probability, which may come as text."""
-    if isinstance(threshold, str) and threshold in rules:
-        return threshold
+    if isinstance(threshold, str) and (word := threshold.strip().lower()) in rules:
+        return word
     with suppress(TypeError, ValueError):
         if 0 <= (number := float(threshold)) <= 1:  # type: ignore[arg-type]
             return number
-    others = "".join(f"'{rule}', or " for rule in rules)
+    others = f"{listed(rules)}, or " * bool(rules)
     raise InputError(f"The threshold is {threshold!r}. Give {others}a probability from 0 to 1, such as 0.3.")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
-from typing import NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -23,6 +23,13 @@ class Confusion(NamedTuple):
     fp: Floats
     fn: Floats
     tn: Floats
+
+    @classmethod
+    def at(cls, false_positive_rate: Any, recall: Any, base_rate: float, rows: float = 1) -> "Confusion":
+        """At these points of ROC space."""
+        across, up = np.broadcast_arrays(np.asarray(false_positive_rate, np.float64), recall)
+        positives, negatives = rows * base_rate, rows * (1 - base_rate)
+        return cls(positives * up, negatives * across, positives * (1 - up), negatives * (1 - across))
 
 
 @dataclass(frozen=True)

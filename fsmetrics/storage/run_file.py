@@ -12,11 +12,12 @@ import pandas as pd
 
 from fsmetrics import paths
 from fsmetrics.engine.selection import Selected
+from fsmetrics.engine.settings import CAUSE_IMBALANCES, CAUSE_RULES
 from fsmetrics.records import Format, naming, plain_json, typed
 from fsmetrics.results.baseline_models import baselines
 from fsmetrics.results.groups.sliced import GroupsRecord, Sliced, SlicedArrays
 from fsmetrics.results.record import RunRecord
-from fsmetrics.results.run import Resamples, Run, RunArrays
+from fsmetrics.results.run import CauseFigures, Resamples, Run, RunArrays
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.scoring.resampled import DRAWS
 from fsmetrics.storage import upgrades
@@ -43,6 +44,8 @@ def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = No
         members["groups.json"] = plain_json([column.record for column in run.sliced])
     for number, column in enumerate(run.sliced):
         members |= {f"groups/{number}/{name}.npy": array for name, array in vars(column.arrays).items()}
+    if run.cause_figures is not None:
+        members |= {f"causes/{name}.npy": array for name, array in vars(run.cause_figures).items()}
     if with_ids and run.student_ids is not None:
         members["students.json"] = list(run.student_ids)
     if data is not None:
@@ -67,7 +70,9 @@ def read_run(source: Path | bytes) -> Run:
             draws[name] = np.full(np.shape(draws[name.replace("brier", "cal")]), np.nan)
         resamples = None if draws["left_out_score"] is None else Resamples(**draws)
         selected = typed(bundle["models.json"], list[Selected])
-        run = Run(record, arrays, selected, bundle.get("students.json"), resamples, _sliced(bundle))
+        run = Run(
+            record, arrays, selected, bundle.get("students.json"), resamples, _sliced(bundle), _causes(bundle)
+        )
         run = with_every_score(run)
         _check_shapes(run)
         # Version 1 kept too little of its bootstrap for a decision. The seed gives the same draws again.
@@ -104,6 +109,11 @@ def _needs(record: RunRecord) -> Needs:
     models = len(settings.averaging) * max(len(settings.classifiers) * len(settings.metrics), others)
     for_each_row = settings.repeats * max(models, settings.outer_folds)
     return Needs(record.rows, max(for_each_row * record.rows, models * len(settings.scored) * DRAWS))
+
+
+def _causes(bundle: Bundle) -> CauseFigures | None:
+    stored = [bundle.get(f"causes/{field.name}.npy") for field in fields(CauseFigures)]
+    return None if stored[0] is None else CauseFigures(*stored)
 
 
 def _sliced(bundle: Bundle) -> tuple[Sliced, ...]:
@@ -150,6 +160,12 @@ def _check_shapes(run: Run) -> None:
     for name, draws in vars(run.resamples).items() if run.resamples else ():
         models = (len(baselines(run)), key[2], 1) if name.startswith("baseline") else key[1:]
         is_sound.append(draws.shape == (len(run.resamples.cal), *models, *[scored] * name.endswith("score")))  # type: ignore[union-attr]
+    if (causes := run.cause_figures) is not None:
+        each, rules = (key[1], key[3], len(run.cause_quantities)), len(CAUSE_RULES)
+        is_sound += [
+            causes.all_features.shape == each,
+            causes.searched.shape == (len(CAUSE_IMBALANCES), rules, rules, *each),
+        ]
     if not all(is_sound) or arrays.labels.dtype != bool or len(run.selected) != np.prod(key) * folds:
         raise ValueError("the arrays don't match the settings")
 

@@ -158,8 +158,14 @@ class Estimate:
 def estimate(data: StudyData, settings: Settings, slots: int, folds: int, training_share: float) -> Estimate:
     """From an empty task cache, at this machine's pace, with any compiling that is still to do."""
     shape, paces = _shape_of(data, settings, training_share), search_slowness(settings)
+    added = settings.variants[2:]  # the others' searches are the study's own, or another variant's
     per_fold = {
-        name: paces[name] * expected_seconds(shape, settings, name, searches_of(settings, name))
+        name: paces[name]
+        * sum(
+            expected_seconds(shape, own, name, searches_of(own, name))
+            for own in (settings, *added)
+            if name in own.fitted
+        )
         for name in settings.fitted
     }
     predictions = prediction_count(data.dataset, settings)

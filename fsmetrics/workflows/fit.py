@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics import __version__
-from fsmetrics.deployment.expected import GroupReport, Tested, corrected_scores, sliced_by
+from fsmetrics.deployment.expected import GroupReport, Tested, corrected_scores, judges_of, sliced_by
 from fsmetrics.deployment.fitted import (
     FinalModel,
     effects_of,
@@ -29,6 +29,7 @@ from fsmetrics.engine.tasks import reference_search
 from fsmetrics.errors import InputError, counted, joined
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.scoring.decision_rule import TUNED
 from fsmetrics.tables.findings import Finding, ask
 from fsmetrics.tables.options import Learnt
 from fsmetrics.tables.reading.table import Table
@@ -64,7 +65,9 @@ class PreparedFit:
 
 def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
     # Rivals, judges and aims are for comparing many choices.
-    recipe = replace(recipe, settings=of_metrics_alone(replace(recipe.settings, rivals=(), judges=())))
+    recipe = replace(
+        recipe, settings=of_metrics_alone(replace(recipe.settings, rivals=(), judges=(), explain=False))
+    )
     settings = recipe.settings
     settings.check()
     if settings.classifier(name := settings.classifiers[0]) is not CLASSIFIERS.get(name):
@@ -148,12 +151,26 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
         chosen=selected.features,
         inner_score=selected.inner_score,
         notes=data.tables.without_cells(
-            (*dataset.notes, *map(str, prepared.warnings), *(discoverer.warnings if discoverer else ()))
+            (
+                *dataset.notes,
+                *map(str, prepared.warnings),
+                *(discoverer.warnings if discoverer else ()),
+                *_untuned(settings),
+            )
         ),
         fsmetrics=__version__,
         training=_training(data, model, whole, expected),
     )
     return SavedModel.of(model, record, discovered, dataset.columns)
+
+
+def _untuned(settings: Settings) -> list[str]:
+    is_tuned = not is_reference(settings.only) and settings.metric(settings.metrics[0]).uses_threshold
+    if settings.threshold != TUNED or is_tuned:
+        return []
+    return [
+        "No threshold was tuned, since this model's metric reads none. To tune one, select by a metric such as F1."
+    ]
 
 
 def _training(data: StudyData, model: FinalModel, whole: OuterFold, expected: Expected | None) -> Training:
@@ -209,15 +226,21 @@ def expected_of(
     probabilities, thresholds = np.empty((2, settings.repeats, len(rows)))
     for fold, best in zip(folds, winners, strict=True):
         place = fold.repeat, rows.searchsorted(fold.test)
-        probabilities[place], thresholds[place] = best.result.risks, best.result.risk_threshold
+        probabilities[place], thresholds[place] = best.result.risks, best.result.risk_threshold(settings)
     predicted = np.array(list(map(recipe.flagging.flags, probabilities, thresholds)))
     labels, students = dataset.labels[rows], pd.factorize(dataset.students[rows])[0]
     tested = Tested(
-        labels, students, probabilities, predicted, study.outer_folds[:, rows], *settings.averaging
+        labels,
+        students,
+        probabilities,
+        predicted,
+        study.outer_folds[:, rows],
+        settings.averaging[0],
+        judges_of(settings),
     )
     scores, rate, chosen = tested.scores, float(predicted.mean()), recipe.chosen_from
     if chosen is not None:
-        scores = corrected_scores(scores, chosen, not recipe.flagging, float(labels.mean()), rate)
+        scores = corrected_scores(tested, chosen, not recipe.flagging, float(labels.mean()), rate)
     groups = map(GroupReport.of, sliced_by(tested, prepared.groupings, settings.window, settings.seed))
     held_out = _held_out(settings, len(folds) // settings.repeats)
     return Expected(scores, rate, len(rows), held_out, chosen.models if chosen else None, tuple(groups))

@@ -15,6 +15,7 @@ from fsmetrics.engine.baselines import (
     is_reference,
     small,
 )
+from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import PAPER
 from fsmetrics.errors import InputError, listed, require_known
 from fsmetrics.recipe.options import Options, make_recipe
@@ -24,8 +25,8 @@ from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.recommendation.rule import ExpectedScore, expected_of_choice
 from fsmetrics.results.run import Run
-from fsmetrics.scoring.decision_rule import AT_BASE_RATE, DecisionRule, checked_threshold
-from fsmetrics.scoring.metrics import AT_CAPACITY
+from fsmetrics.scoring.decision_rule import RULES, DecisionRule, checked_threshold
+from fsmetrics.scoring.metrics import COST, OF_CAPACITY
 
 
 class ModelChoice(NamedTuple):
@@ -45,7 +46,7 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
     )
     if options.pop("paper", False):
         options = {name: PAPER[name] for name in ("grid", "imbalance")} | options
-    threshold = checked_threshold(options.pop("threshold"), AT_BASE_RATE) if "threshold" in options else None
+    threshold = checked_threshold(options.pop("threshold"), *RULES) if "threshold" in options else None
     if run is None:
         recipe = make_recipe({"repeats": 1} | options)
     else:
@@ -55,18 +56,22 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
             options, _one_choice(start or run.recipe, _BUILT_IN).with_settings(judges=judges)
         )
     # A number is meant for the list's probabilities, which a search of equal classes doesn't see.
-    if threshold == AT_BASE_RATE or (
+    if isinstance(threshold, str) or (
         threshold is not None and not run and recipe.settings.imbalance == "none"
     ):
         recipe = recipe.with_settings(threshold=threshold)
 
+    if metric is None and classifier in tuple(CLASSIFIERS) and recipe.settings.cost_ratio is not None:
+        metric = COST
     if classifier is metric is None:
         recipe = _best_model(recipe, run, options.get("max_features"), averaging)
     else:
         choice = _named(classifier, metric, averaging or (run.averagings[0] if run else "macro"))
         recipe = chosen_model(recipe, decision_of(run), choice) if run else _one_choice(recipe, choice)
     # Beside a threshold, a run's capacity gives way, and one that is selected by can only be meant for that.
-    has_capacity = threshold is None or ("capacity" in options and AT_CAPACITY not in recipe.settings.metrics)
+    has_capacity = threshold is None or (
+        "capacity" in options and recipe.settings.metrics[0] not in OF_CAPACITY
+    )
     cut = None if isinstance(threshold, str) else threshold
     return replace(recipe, flagging=DecisionRule(cut, recipe.settings.capacity if has_capacity else None))
 

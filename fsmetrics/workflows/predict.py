@@ -10,7 +10,7 @@ from fsmetrics.arrays import Flags, Floats
 from fsmetrics.deployment.doubts import Doubt, doubts_about, marks_of, without_new_codes, without_values
 from fsmetrics.deployment.drift import drift_table, drift_warnings
 from fsmetrics.deployment.evaluation import Checked
-from fsmetrics.deployment.expected import Tested, sliced_by
+from fsmetrics.deployment.expected import Tested, judges_of, sliced_by
 from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
 from fsmetrics.deployment.scored_rows import ScoredRows, reasons_for, unscored_warnings
 from fsmetrics.deployment.summaries import effective_students
@@ -163,6 +163,7 @@ def evaluate_model(
         scoring.probabilities[None, judged],
         flagged[None, judged],
         folds=np.zeros((1, judged.sum()), np.int64),
+        judges=judges_of(saved.recipe.settings),
     )
     warnings = [*unscored_warnings(scoring.unscored), *labelled.warnings, *scoring.warnings]
     if unlabelled := int(frame[label][scored].isna().sum()):

@@ -12,12 +12,13 @@ from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.assemble import Searched, assemble
 from fsmetrics.results.recommendation.aims import check_aim
 from fsmetrics.results.recommendation.leaderboard import ACCURATE, ALL_ROUND
-from fsmetrics.results.run import Run
+from fsmetrics.results.run import Run, with_causes
 from fsmetrics.results.uncertainty.bootstrap import is_quick, with_bootstrap
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.tables.findings import Finding, ask
 from fsmetrics.tables.grouping import Grouping
 from fsmetrics.tables.sources import Load
+from fsmetrics.workflows.causes import cause_figures
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
 from fsmetrics.workflows.groups import study_groupings, with_groupings
@@ -84,10 +85,15 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
 
     execution.run(watch, save and save_so_far, resources.meanwhile)
     run = run_of()
-    if save is not None and not is_quick(run):
+    if save is not None and (recipe.settings.explain or not is_quick(run)):
         save(run_bytes(run))
     run = with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))
-    return with_groupings(run, prepared.groupings, watch)
+    run = with_groupings(run, prepared.groupings, watch)
+    return (
+        with_causes(run, cause_figures(study, folds, executor, cache, watch))
+        if recipe.settings.explain
+        else run
+    )
 
 
 def studies_by_day(recipe: Recipe, times: Sequence[str], load: Load) -> list[Recipe]:

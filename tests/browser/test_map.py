@@ -21,7 +21,7 @@ def test_links_stand_apart_a_table_is_wide_and_a_reload_keeps_the_filters(server
         boxes = [link.bounding_box() for link in links]
         assert not any(overlap(*pair) for pair in combinations(boxes, 2))
 
-    user.go("Two paths").slide("Step", 1).sees("Step 4:").choose("Outer fold", "1")
+    user.go("Why").press("Two paths").slide("Step", 1).sees("Step 4:").choose("Outer fold", "1")
     assert "Step 4:" in user.text  # though this fold's paths have another length
 
     user.go("Ranks").choose("Classifier", "Naive Bayes").go("Calibration").enter("Window size, in rows", 50)

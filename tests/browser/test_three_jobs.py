@@ -23,12 +23,12 @@ def test_a_teacher_gives_a_demo(server, visit):
     teacher.press("6. A new seed").slide("Students", 1).sees("The 400 students")
     teacher.open(teacher.page.url).sees("The 400 students").sees("You guessed")
 
-    teacher.go("Threshold").sees("of 856 students")
+    teacher.go("Whom to flag").sees("of 856 students")
     at_one_half = int(re.search(r"flags (\d+) of", teacher.text)[1])
     teacher.slide("Flag a row when its probability is above", 10)
     expect(teacher.main).not_to_contain_text(f"flags {at_one_half} of")
     assert int(re.search(r"flags (\d+) of", teacher.text)[1]) < at_one_half
-    teacher.go("Two paths").sees("They part at step 1")
+    teacher.go("Why").sees("most for Recall").press("Two paths").sees("They part at step 1")
 
     teacher.go("Change one thing").press("Support vector machine").press("Random forest").enter("Repeats", 1)
     teacher.press("Run the copy").sees("The two runs differ in: classifiers, repeats")

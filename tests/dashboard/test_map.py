@@ -27,13 +27,13 @@ def reloaded(app, page):
 
 def test_a_view_is_offered_only_for_the_runs_that_have_it(monkeypatch):
     offer = Offer(lambda run: run.tested_rows == 120, "Only small classes have this view.")
-    monkeypatch.setitem(PAGES, "two-paths", PAGES["two-paths"]._replace(offer=offer))
+    monkeypatch.setitem(PAGES, "why", PAGES["why"]._replace(offer=offer))
 
     def offered():
-        return "Two paths" in [link.proto.label for link in opened("ranks").main.get("page_link")]
+        return "Why" in [link.proto.label for link in opened("ranks").main.get("page_link")]
 
     assert not offered()
-    assert texts(opened("two-paths").info) == [offer.otherwise]
+    assert texts(opened("why").info) == [offer.otherwise]
     RunManager(Workspace()).store(run_bytes(quick_run(metrics=["auc"])), "small", None)
     assert offered()
 
@@ -62,7 +62,7 @@ def test_headings_are_words():
 
 
 def test_every_table_of_every_result_page_is_in_the_download():
-    run = with_bootstrap(quick_run(metrics=["auc", "f1"], groups=["track"]))
+    run = with_bootstrap(quick_run(metrics=["auc", "f1"], groups=["track"], explain=True))
     RunManager(Workspace()).store(run_bytes(run), "small", None)
     held = {PurePosixPath(name).name for name in zipfile.ZipFile(io.BytesIO(all_tables(run))).namelist()}
     held |= {name.replace("-1.", ".") for name in held}  # the first column of groups
@@ -70,7 +70,7 @@ def test_every_table_of_every_result_page_is_in_the_download():
     for page in pages_of("Results"):
         app = opened(page, app)
         shown |= {button.key.removeprefix("download-") for button in app.get("download_button")}
-    rows_of_paths_csv = {"path.csv", "path-1.csv", "path-2.csv"}
+    rows_of_paths_csv = {"path.csv"}
     assert {name for name in shown - held if name.endswith(".csv")} == rows_of_paths_csv
 
 

@@ -22,9 +22,9 @@ RESULT_PAGES = [
     "export",
     "model",
     "groups",
-    "capacity",
-    "threshold",
-    "two-paths",
+    "flag",
+    "why",
+    "metric-map",
     "two-runs",
     "atlas",
 ]

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from fsmetrics import ForwardSelector, InputError
 from fsmetrics.engine.cv.folds import assign_folds, derived_seed
-from fsmetrics.engine.search.protocol import SearchPath, SearchSpace, run_searches
+from fsmetrics.engine.search.protocol import Scored, SearchPath, SearchSpace, run_searches
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.reporting.methods import methods_paragraph
 from fsmetrics.reporting.views.path import path_view
@@ -108,7 +108,9 @@ def test_backward_elimination_drops_what_changes_nothing():
     def propose(path):
         return STRATEGIES["backward"].propose(path, space, 3)
 
-    run_searches([path], propose, lambda subsets, _: np.array([[5 in s] for s in subsets], float), space)
+    run_searches(
+        [path], propose, lambda subsets, _: Scored(np.array([[5 in s] for s in subsets], float)), space
+    )
     assert path.kept_columns == (5,)
 
 

@@ -27,6 +27,8 @@ def neighbours(name, count):
 def another_value(item):
     if item.kind is bool:
         return not item.default
+    if item.name == "define":
+        return {"x": "TP"}
     if item.holds_several:
         return {"x": ("y",)} if item.is_mapping else ("x",)
     if item.name == "threshold":
@@ -38,11 +40,14 @@ def another_value(item):
 
 @pytest.mark.parametrize("name", settings_of(Settings))
 def test_a_setting_that_a_task_can_read_is_in_its_key(name):
-    usual = Settings()
+    usual = Settings(cost_ratio=2)
     changed = replace(usual, **{name: another_value(settings_of(Settings)[name])})
-    keys = [search_keys("fold", settings, "nb", [Search(0, "auc", "macro")]) for settings in (usual, changed)]
-    assert (keys[0] != keys[1]) == (usual.for_search() != changed.for_search())
-    assert (keys[0] != keys[1]) == settings_of(Settings)[name].shapes_search
+    searches = [Search(0, metric, "macro") for metric in ("cost", "recall_at_capacity", "x")]
+    keys = [search_keys("fold", settings, "nb", searches) for settings in (usual, changed)]
+    assert (keys[0] != keys[1]) == (usual.for_task() != changed.for_task())
+    assert (keys[0] != keys[1]) == (
+        settings_of(Settings)[name].shapes_search or name in ("capacity", "define")
+    )
 
 
 def test_a_registered_classifier_and_metric_work_with_workers(monkeypatch):

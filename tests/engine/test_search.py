@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fsmetrics.engine.search.protocol import Batch, SearchPath, SearchSpace, run_searches
+from fsmetrics.engine.search.protocol import Batch, Scored, SearchPath, SearchSpace, run_searches
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.selection import best_point
 from fsmetrics.engine.settings import Settings
@@ -12,7 +12,7 @@ def forward(paths, score, space, patience=3, points=1):
     run_searches(
         paths,
         lambda path: STRATEGIES["forward"].propose(path, space, settings.patience),
-        score,
+        lambda subsets, wanted: Scored(score(subsets, wanted.any(axis=2))),
         space,
         points,
     )
@@ -101,7 +101,9 @@ def test_a_strategy_may_remove_columns_and_turn_a_step_down():
             path.take(step)
 
     space, path, worth = SearchSpace(((0,), (1,), (2,), (3,))), SearchPath(0, 0, 1), np.array([2, -1, 3, -4])
-    run_searches([path], prune, lambda subsets, _: np.array([[worth[list(s)].sum()] for s in subsets]), space)
+    run_searches(
+        [path], prune, lambda subsets, _: Scored(np.array([[worth[list(s)].sum()] for s in subsets])), space
+    )
     assert [(step.action, step.block) for step in path.steps] == [("add", None), ("remove", 3), ("remove", 1)]
     assert (path.kept_columns, path.candidates_scored) == ((0, 2), 1 + 4 + 3 + 2)
 

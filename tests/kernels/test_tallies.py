@@ -5,7 +5,7 @@ from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
 from fsmetrics.kernels.metrics.tallies import CompiledPredictions
 from fsmetrics.scoring.decision_rule import decide
-from fsmetrics.scoring.formulas import auc, rmse
+from fsmetrics.scoring.of_probabilities import auc, rmse
 from fsmetrics.scoring.predictions import Predictions
 
 

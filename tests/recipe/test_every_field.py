@@ -45,7 +45,7 @@ def values_to_try(item):
         right = (
             [0.5] if "WEIGHT" in item.form else [("1",), ("arts",), ("mark",)] if "," in item.form else None
         )
-        pairs = [(a, b) for a in [*WORDS, "logreg.C"] for b in right or ["category", *COLUMNS]]
+        pairs = [(a, b) for a in [*WORDS, "logreg.C"] for b in right or ["category", "TP", *COLUMNS]]
         values = [dict([pair]) if item.is_mapping else (pair,) for pair in pairs]
     else:
         values = [(word,) if item.holds_several else word for word in item.choices or WORDS]
@@ -160,7 +160,8 @@ def test_a_page_keeps_every_setting_and_each_reaches_the_list(fsmetrics, monkeyp
             "fit", "--run", out, "--classifier", classifier, "--metric", metric, "--jobs", 1, "--out", "model"
         )
         assert options_of(read_model(Path("model")).recipe) == expected | {
-            "averaging": expected["averaging"][:1]
+            "averaging": expected["averaging"][:1],
+            "metrics": [metric],
         }
 
         roster = ["--outcomes", "class.csv"] * bool(recipe.gradebooks)

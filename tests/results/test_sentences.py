@@ -13,7 +13,7 @@ from fsmetrics.reporting.methods import citations, methods_paragraph
 from fsmetrics.reporting.report import run_views
 from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.reporting.wording import Ends
-from fsmetrics.results.flagging import Thresholded
+from fsmetrics.results.flagging import HeldOut
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.sentences import headline
 from fsmetrics.results.record import current_titles
@@ -175,7 +175,7 @@ def test_a_thresholds_scores_follow_from_its_counts_under_macro_averaging_too():
     run, _ = shown("one classifier and one repeat")
     rows = run.predictions.query("metric == 'f1' and averaging == 'macro'")
     threshold = rows["probability"].nlargest(3).min()
-    scores = Thresholded(run, 0, "nb", "macro", "f1").scores(threshold).set_index("metric")["score"]
+    scores = HeldOut.of_search(run, 0, "nb", "macro", "f1").scores(threshold).set_index("metric")["score"]
     flagged = rows["probability"] > threshold
     assert scores["precision"] == precision_score(rows["label"], flagged)
     assert scores["recall"] == recall_score(rows["label"], flagged)

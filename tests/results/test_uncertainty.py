@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 from fsmetrics.results.baselines import baseline_table, perfect_cal
 from fsmetrics.results.features import feature_frequencies, nogueira_index, optimism
-from fsmetrics.results.flagging import Thresholded
+from fsmetrics.results.flagging import HeldOut
 from fsmetrics.results.outer_scores import judged, ranked
 from fsmetrics.results.recommendation.verdict import verdict
 from fsmetrics.results.subsets import narrowed
@@ -135,7 +135,7 @@ def test_frequencies_and_optimism_follow_from_the_exported_tables():
 def test_the_threshold_moves_counts_and_words_together():
     run = quick_run(imbalance="smote-corrected", threshold=0.5)
     model, rows = (
-        Thresholded(run, 0, "nb", "micro", "f1"),
+        HeldOut.of_search(run, 0, "nb", "micro", "f1"),
         run.predictions.query("metric == 'f1' and averaging == 'micro'"),
     )
     stored = run.scores.query("metric == 'f1' and averaging == 'micro'").set_index("judged_by")["score"]

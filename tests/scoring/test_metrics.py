@@ -37,6 +37,12 @@ EXPECTED = {
     "auprc": sk.average_precision_score,
     "logloss": lambda y, p: -np.log(np.where(y, p, 1 - p).clip(1e-15, 1 - 1e-15)).mean(),
     "markedness": lambda y, p: markedness(y, p > 0.5),
+    "precision_at_capacity": lambda y, p: recall_at_a_tenth(y, p) * y.sum() / (len(y) / 10),
+    "balanced_accuracy": lambda y, p: sk.balanced_accuracy_score(y, p > 0.5),
+    "informedness": lambda y, p: sk.balanced_accuracy_score(y, p > 0.5, adjusted=True),
+    "specificity": lambda y, p: sk.recall_score(~y, p <= 0.5),
+    "f2": lambda y, p: sk.fbeta_score(y, p > 0.5, beta=2, zero_division=0),
+    "brier": sk.brier_score_loss,
 }
 
 

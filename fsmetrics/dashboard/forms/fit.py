@@ -9,15 +9,12 @@ import streamlit as st
 from fsmetrics.dashboard.forms.settings import button_with_estimate
 from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.shell.navigation import go
-from fsmetrics.dashboard.shell.state import manager, remember, server_settings, workspace
-from fsmetrics.dashboard.widgets.controls import model_choice
+from fsmetrics.dashboard.shell.state import manager, remember, server_settings
+from fsmetrics.dashboard.widgets.controls import decision_shown, row_choice
 from fsmetrics.dashboard.widgets.filters import choice, number, set_choice, several
-from fsmetrics.dashboard.widgets.results import MODEL_KEYS, ShownRun
+from fsmetrics.dashboard.widgets.results import KIND_KEY, MODEL_KEYS, SEARCHED, ShownRun
 from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.baseline_models import BASE_RATE
-from fsmetrics.results.flagging import Thresholded
-from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.workflows.estimate import Estimate
@@ -31,7 +28,7 @@ _WAYS = {
     "count": "A number of rows",
     "share": "A share of the rows",
 }
-_KIND, _SEARCHED = "model-kind", ("", "")
+
 _MOST_PLACES = 1_000_000_000
 
 
@@ -56,43 +53,26 @@ def flagging_controls(usual: DecisionRule, key: str) -> DecisionRule:
 
 def fit_form(shown: ShownRun, recipe: Recipe) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        picked = _any_model(shown)
+        picked = ModelChoice(*row_choice(shown)[1][:3])
         flagging = flagging_controls(DecisionRule(capacity=recipe.settings.capacity), "flag")
     offered, own = _groups_on_offer(shown, recipe)
     groups = several(
         "Groups to compare on its card", offered, key="card-groups", usual=own, placeholder="None"
     )
-    one = chosen_model(recipe, _decision(shown), picked).with_settings(groups=tuple(groups))
+    one = chosen_model(recipe, decision_shown(shown), picked).with_settings(groups=tuple(groups))
     expected = _estimate(one)
     if button_with_estimate("Fit the model", expected):
         _submit(replace(one, flagging=flagging), expected)
         st.rerun()  # the links above must carry the new model
 
 
-def _any_model(shown: ShownRun) -> ModelChoice:
-    """Controls for any row of the leaderboard. They start at the recommended one."""
-    decision = _decision(shown)
-    board, found = decision.evidence.board, decision.recommended
-    rows = (row for row in board.rows if row.kind != "search" and row.classifier != BASE_RATE)
-    titles = {_SEARCHED: "One that a search selected"} | {
-        (row.classifier, row.metric): row.title for row in rows
-    }
-    usual = (found.row.classifier, found.row.metric) if found else _SEARCHED
-    kind = choice("Model", list(titles), titles.__getitem__, _KIND, usual, width=300)
-    return (
-        ModelChoice(**model_choice(shown))
-        if kind == _SEARCHED
-        else ModelChoice(kind[0], board.averaging, kind[1])
-    )
-
-
 def fit_at_once(
     shown: ShownRun, recipe: Recipe, picked: ModelChoice, flagging: DecisionRule | None = None
 ) -> None:
     """Fit one of the run's models, and go to its card. For a hopeless one, that page asks first."""
-    one = chosen_model(recipe, _decision(shown), picked)
+    one = chosen_model(recipe, decision_shown(shown), picked)
     flagging = flagging or DecisionRule(capacity=one.settings.capacity)
-    set_choice(_KIND, (picked.classifier, picked.metric) if one.settings.only else _SEARCHED)
+    set_choice(KIND_KEY, (picked.classifier, picked.metric) if one.settings.only else SEARCHED)
     for key, name in () if one.settings.only else zip(MODEL_KEYS, picked, strict=True):
         set_choice(key, name)
     set_choice("flag-way", way := _way(flagging))
@@ -102,10 +82,6 @@ def fit_at_once(
     if not (expected := _estimate(one)).is_hopeless:
         _submit(one, expected)
     go("model")
-
-
-def _decision(shown: ShownRun) -> Decision:
-    return kept(lambda: decision_of(shown.run), "decision", workspace().name, shown.id, shown.run.recipe)
 
 
 def _groups_on_offer(shown: ShownRun, recipe: Recipe) -> tuple[list[str], list[str]]:
@@ -137,29 +113,23 @@ def _way(flagging: DecisionRule) -> str:
 def _in_brief(flagging: DecisionRule) -> str:
     if (capacity := flagging.capacity) is not None:
         return f", top {100 * capacity:g}%" if capacity < 1 else f", top {capacity:,.0f}"
-    return f", above {flagging.threshold:g}" if flagging else ""
+    return f", above {flagging.threshold:.3g}" if flagging else ""
 
 
-def offer_to_keep(shown: ShownRun, model: Thresholded, threshold: float) -> None:
-    """Buttons that fit a model with this threshold, or with as many places as it flags."""
-    tp, fp, *_ = (int(cell[0]) for cell in model.confusion(threshold))
-    picked = ModelChoice(model.classifier, model.averaging, model.metric)
-    with st.container(horizontal=True):
-        save_button(shown, picked, DecisionRule(threshold))
-        if tp + fp:
-            save_button(shown, picked, DecisionRule(capacity=tp + fp))
-
-
-def save_button(shown: ShownRun, picked: ModelChoice, flagging: DecisionRule) -> None:
-    """For a threshold or a count."""
+def save_button(
+    shown: ShownRun, picked: ModelChoice, flagging: DecisionRule, cost_ratio: float | None = None
+) -> None:
+    """For a threshold or a count. With a cost ratio, the model's card gives its cost."""
     if (recipe := shown.recipe) is None or not shown.is_finished:
         return
     places = int(flagging.capacity or 0)
-    whom = f"the highest {counted(places, 'row')}" if places else f"above {flagging.threshold:g}"
+    whom = f"the highest {counted(places, 'row')}" if places else f"above {flagging.threshold:.3g}"
     if st.button(
         f"Save a model that flags {whom}", icon=":material/model_training:", key=f"keep-{_way(flagging)}"
     ):
-        fit_at_once(shown, recipe, picked, flagging)
+        fit_at_once(
+            shown, recipe.with_settings(cost_ratio=cost_ratio or recipe.settings.cost_ratio), picked, flagging
+        )
 
 
 def fit_buttons(shown: ShownRun, rows: Sequence[ModelRow]) -> None:

@@ -28,8 +28,8 @@ def _offered(recipe: Recipe) -> list[str]:
 
 
 def groups_form(recipe: Recipe, key: str) -> dict[str, Any]:
-    """The settings `groups` and `capacity`."""
-    settings, (left, right) = recipe.settings, st.columns([2, 1])
+    """The settings `groups`, `capacity` and `cost_ratio`."""
+    settings, (left, middle, right) = recipe.settings, st.columns(3)
     groups = left.multiselect(
         "Groups to compare",
         list(dict.fromkeys([*_offered(recipe), *settings.groups])),
@@ -39,10 +39,12 @@ def groups_form(recipe: Recipe, key: str) -> dict[str, Any]:
         help="They change no model. You can add more, and choose a number's bands, once the run has finished.",
         wrap=True,
     )
-    with right:
+    with middle:
         capacity = setting_control(settings, "capacity", key)
+    with right:
+        ratio = setting_control(settings, "cost_ratio", key)
     aim = ALL_ROUND if settings.aim == "fair" and not groups else settings.aim
-    return {"groups": tuple(groups), "capacity": capacity, "aim": aim}
+    return {"groups": tuple(groups), "capacity": capacity, "cost_ratio": ratio, "aim": aim}
 
 
 def new_groups(recipe: Recipe) -> str | None:

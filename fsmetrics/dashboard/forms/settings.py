@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from fsmetrics.dashboard.forms.drafts import controls_key, keep_draft, reset_controls, set_aside, study_draft
+from fsmetrics.dashboard.forms.formulas import definitions_form
 from fsmetrics.dashboard.forms.groups import groups_form
 from fsmetrics.dashboard.shell.loading import data_of, kept, prepared
 from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_glossary, show_warnings
@@ -75,7 +76,12 @@ def settings_form(recipe: Recipe, key: str, advanced_open: bool = False) -> Sett
     values = controls_in_rows(recipe.settings, _FIRST_SCREEN, key, across=1)
     values |= split_form(recipe, f"{key}-split")
     values |= groups_form(recipe, key)
+    values["define"] = definitions_form(recipe, key)
     show_glossary(list(METRICS))
+    before = recipe.settings
+    recipe = replace(
+        recipe, settings=replace(before, aim=values.pop("aim")).with_cost_ratio(values["cost_ratio"])
+    )
     with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
         others = [name for name in settings_of(Settings) if name not in (*values, "tune", *_ON_THE_ANSWER)]
         values |= controls_in_rows(recipe.settings, others, key, 3, list(data_of(recipe).dataset.columns))
@@ -86,9 +92,17 @@ def settings_form(recipe: Recipe, key: str, advanced_open: bool = False) -> Sett
             placeholder="logreg.C = [0.1, 1, 10]",
             help=f"A line for each hyperparameter, by scikit-learn's name, after one of {', '.join(CLASSIFIERS)}.",
         )
-    settings = replace(recipe.settings, **values, tune=tuning_from_text(own))
+    settings = _with_formulas(replace(recipe.settings, **values, tune=tuning_from_text(own)), before)
     is_on_offer = settings.aim in aim_names(replace(recipe, settings=settings))
     return settings if is_on_offer else replace(settings, aim=Settings.aim, references=True)
+
+
+def _with_formulas(settings: Settings, before: Settings) -> Settings:
+    """The controls offer only the built-in metrics. A new formula selects, and an earlier one keeps its roles."""
+    formulas = settings.formula_metrics
+    selecting = [name for name in formulas if name in before.metrics or name not in before.formula_metrics]
+    judging = [name for name in formulas if name in before.judges]
+    return replace(settings, metrics=(*settings.metrics, *selecting), judges=(*settings.judges, *judging))
 
 
 def start_button(recipe: Recipe, label: str, name: str = "") -> str | None:

@@ -84,11 +84,14 @@ def failures_shown() -> Iterator[None]:
 METHOD_TERMS = {name: item.help for name, item in settings_of(Settings).items()}
 
 
-def show_glossary(metrics: Sequence[str]) -> None:
-    known = [METRICS[name] for name in metrics if name in METRICS]
+def show_glossary(metrics: Sequence[str], settings: Settings | None = None) -> None:
+    """`settings` may define some of them."""
+    described = METRICS | (settings.formula_metrics if settings else {})
+    known = [described[name] for name in metrics if name in described]
     with st.expander("What the metrics mean", icon=":material/menu_book:"):
         rows = (
-            f"| **{metric.title}** | {metric.explanation} | {as_text(metric.formula)} |" for metric in known
+            f"| **{as_text(metric.title)}** | {metric.explanation} | {as_text(metric.formula)} |"
+            for metric in known
         )
         st.markdown("\n".join(["| Metric | Meaning | Formula |", "|---|---|---|", *rows]))
         st.caption(f"{FORMULA_TERMS} The base rate is the share of rows that are positive.")

@@ -51,8 +51,9 @@ PAGES = {
     "calibration": Place("Results", "Calibration"),
     "predicted-rate": Place("Results", "Predicted rate"),
     "feature-paths": Place("Results", "Feature paths"),
+    "why": Place("Results", "Why"),
+    "flag": Place("Results", "Whom to flag"),
     "groups": Place("Results", "Groups"),
-    "capacity": Place("Results", "Capacity"),
     "by-day": Place(
         "Results",
         "By day",
@@ -61,8 +62,6 @@ PAGES = {
             "This run was not made as of a day. Start from a log under Discover features, and fill in Predict as of.",
         ),
     ),
-    "threshold": Place("Results", "Threshold"),
-    "two-paths": Place("Results", "Two paths"),
     "export": Place("Results", "Report and export"),
     "model": Place("Model", "Fit a model"),
     "predict": Place("Model", "List to act on"),
@@ -71,9 +70,18 @@ PAGES = {
     "across": Place("Compare", "Across data sets"),
     "atlas": Place("Compare", "Atlas"),
     "lessons": Place("Learn", "Lessons"),
+    "metric-map": Place("Learn", "Map of a metric"),
     "simulate": Place("Learn", "Simulated class"),
     "runs": Place("Stored", "Stored runs"),
 }
+
+
+FORMER_ADDRESSES = {
+    "threshold": ("flag", "Threshold"),
+    "capacity": ("flag", "Capacity"),
+    "two-paths": ("why", "Two paths"),
+}
+"""Each opens a page, at one of its parts."""
 
 
 def pages_of(section: str) -> list[str]:

@@ -9,8 +9,11 @@ from fsmetrics.dashboard.shell.loading import kept
 from fsmetrics.dashboard.shell.messages import METHOD_TERMS, show_glossary, show_notes
 from fsmetrics.dashboard.shell.state import workspace
 from fsmetrics.dashboard.widgets.filters import choice
-from fsmetrics.dashboard.widgets.results import ShownRun
+from fsmetrics.dashboard.widgets.results import KIND_KEY, SEARCHED, ShownRun
 from fsmetrics.reporting.views.choice import usual_choice
+from fsmetrics.results.baseline_models import BASE_RATE
+from fsmetrics.results.recommendation.decision import Decision, decision_of
+from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
 from fsmetrics.results.run import Run
 from fsmetrics.results.subsets import narrowed
 from fsmetrics.results.uncertainty.spread import SPREAD_EXPLAINED
@@ -50,6 +53,25 @@ def model_choice(shown: ShownRun, with_metric: bool = True) -> dict[str, Any]:
     }
 
 
+def decision_shown(shown: ShownRun) -> Decision:
+    return kept(lambda: decision_of(shown.run), "decision", workspace().name, shown.id, shown.run.recipe)
+
+
+def row_choice(shown: ShownRun) -> tuple[Leaderboard, ModelRow]:
+    """Controls for any row of the leaderboard. They start at the recommended one."""
+    decision = decision_shown(shown)
+    board, found = decision.evidence.board, decision.recommended
+    rows = {
+        (row.classifier, row.metric): row
+        for row in board.rows
+        if row.kind != "search" and row.classifier != BASE_RATE and row.averaging == board.averaging
+    }
+    titles = {SEARCHED: "One that a search selected"} | {key: row.title for key, row in rows.items()}
+    usual = (found.row.classifier, found.row.metric) if found else SEARCHED
+    kind = choice("Model", list(titles), titles.__getitem__, KIND_KEY, usual, width=300)
+    return board, ModelRow.searched(shown.run, **model_choice(shown)) if kind == SEARCHED else rows[kind]
+
+
 def place_choice(run: Run, with_fold: bool = False) -> dict[str, Any]:
     """Controls for one repeat, and perhaps one outer fold."""
     place = {"repeat": choice("Repeat", range(run.recipe.settings.repeats), hint=METHOD_TERMS["repeats"])}
@@ -70,7 +92,7 @@ def show_footnotes(run: Run) -> None:
     st.divider()
     with st.expander("What the whiskers and ticks cover", icon=":material/straighten:"):
         st.write(SPREAD_EXPLAINED)
-    show_glossary(run.metrics)
+    show_glossary(run.metrics, run.recipe.settings)
     show_notes(run.notes, "Notes on this run")
 
 

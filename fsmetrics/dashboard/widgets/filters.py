@@ -40,6 +40,12 @@ def choice(
     return (widget or st.selectbox)(label, options, format_func=title, help=hint, **lasting, **style)
 
 
+def part_choice(label: str, parts: Sequence[str], usual: str | None = None) -> str:
+    """Which part of the page to show."""
+    style: dict[str, Any] = {"widget": st.segmented_control, "required": True, "wrap": True}
+    return choice(label, parts, str, f"{page_view().page}-part", usual, **style)
+
+
 def several(
     label: str,
     options: Sequence[Any],

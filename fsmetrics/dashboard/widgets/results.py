@@ -25,6 +25,7 @@ from fsmetrics.tables.sources import Source
 
 MODEL_KEYS = ("model-classifier", "model-averaging", "Features selected by")
 """Of the controls that choose one model."""
+KIND_KEY, SEARCHED = "model-kind", ("", "")
 _ONE_SCORE = "one score"
 _MOST_MARGIN = 0.5
 
@@ -73,7 +74,7 @@ def chosen_decision(run: Run) -> Decision:
         width=160,
     )
     if st.session_state.get("aim on screen", (now := (settings.aim, settings.margin))) != now:
-        forget_choices(*MODEL_KEYS, "model-kind")
+        forget_choices(*MODEL_KEYS, KIND_KEY)
     st.session_state["aim on screen"] = now
     return decision_of(run)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.scoring.decision_rule import AT_BASE_RATE
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE, BY_COST, TUNED
 from fsmetrics.spec import settings_of
 
 
@@ -37,12 +37,19 @@ def setting_control(
             st.multiselect(item.title, options, value, accept_new_options=is_free, wrap=True, **style)
         )
     if name == "threshold":
-        offered, value, is_free = (AT_BASE_RATE, "0.5"), str(value), True
+        offered, value, is_free = (
+            (AT_BASE_RATE, "0.5", TUNED, *[BY_COST] * bool(spec.cost_ratio)),
+            str(value),
+            True,
+        )
+        style["key"] += f"-{spec.cost_ratio is None}"  # a first cost ratio sets it afresh
     if item.kind is str:
         options = list(dict.fromkeys([*(item.choices or offered), *filter(None, [value])]))
         index, may_type = options.index(value) if value else None, is_free and item.choices is None
         return st.selectbox(item.title, options, index, item.title_of, accept_new_options=may_type, **style)
     least, most = (item.kind(end) if isfinite(end) else None for end in item.bounds or (-inf, inf))
+    if item.kind is float and item.default is None:
+        style |= {"step": 1.0, "format": "%g"}
     return st.number_input(item.title, least, most, value, **style)
 
 

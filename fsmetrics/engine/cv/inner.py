@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.backends import make_fitter, predictions_type
-from fsmetrics.engine.classifiers import Classifier
+from fsmetrics.engine.classifiers import Classifier, gives_risks
 from fsmetrics.engine.cv.folds import derived_seed
 from fsmetrics.engine.models.calibration import (
     Recalibration,
@@ -17,17 +18,21 @@ from fsmetrics.engine.models.calibration import (
     corrected,
     correction_odds,
     fit_sigmoid,
+    probability_at_risk,
 )
-from fsmetrics.engine.search.protocol import SearchSpace, Subset
+from fsmetrics.engine.search.protocol import Scored, SearchSpace, Subset
 from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import GridPoint
 from fsmetrics.kernels.split import Split
 from fsmetrics.scoring.averaging import FoldedPredictions
-from fsmetrics.scoring.decision_rule import decide
+from fsmetrics.scoring.decision_rule import BY_COST, TUNED, decide, own_base_rate
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Predictions
+from fsmetrics.scoring.tuning import Cuts
 
 _FAR_APART = 0.25
+_TUNED_AT_ONCE = 60_000
+"""Predictions. The working arrays then stay in the processor's cache."""
 _FOLD_SECONDS = 0.3
 """For one inner fold's part of a chunk. Progress and cancelling are heard between these."""
 _CHUNK_PREDICTIONS = 400_000
@@ -72,34 +77,96 @@ class InnerValidation:
         self.fitters = [make_fitter(backend, classifier, grid, split) for split in splits]
         self.odds = [correction_odds(split, classifier.needs_sigmoid) for split in splits]
         self.thresholds = [settings.threshold_at(split.labels.mean()) for split in splits]
+        self._base_rates = [own_base_rate(imbalance, split.labels.mean()) for split in splits]
+        self._is_tuned = settings.threshold == TUNED
+        self._flags_risks = settings.threshold == BY_COST and not gives_risks(classifier, imbalance)
         self.test_labels = [labels[test] for test in tests]
+        self._labels = np.concatenate(self.test_labels)
         self.fits, self._points = 0, len(grid)
         for_sharing = min(_CELLS_THAT_SHARE_WORK, _MOST_CHUNK_PREDICTIONS // len(labels))
         self._chunk_cells, self._most_cells = 1, max(1, for_sharing, _CHUNK_PREDICTIONS // len(labels))
 
-    def score(self, subsets: list[Subset], wanted: Flags, tick: Callable[[float], None]) -> Floats:
-        """A row of scores for each wanted pair of a subset and a grid point. `tick` hears the share done."""
-        scores = []
+    def score(self, subsets: list[Subset], asked: Flags, tick: Callable[[float], None]) -> Scored:
+        """`asked` is subsets by grid points by criteria. `tick` hears the share done."""
+        parts, wanted = [], np.asarray(asked.any(axis=2))
         for start, stop in self._chunks(subsets, wanted):
             batch = np.fromiter(chain(*subsets[start:stop]), np.int64).reshape(stop - start, -1)
-            folds: list[Predictions] = []
+            folds = []
             for fold in range(len(self.fitters)):
                 tick((start + len(batch) * fold / len(self.fitters)) / len(subsets))
-                folds.append(self._predictions(fold, batch, wanted[start:stop]))
-                self.fits += len(folds[-1].probabilities)
-            folded = FoldedPredictions.from_folds(folds)
-            scores.append(np.column_stack([folded.scores(*criterion) for criterion in self.criteria]))
-        return np.concatenate(scores)
+                folds.append(self._probabilities(fold, batch, wanted[start:stop]))
+                self.fits += len(folds[-1])
+            parts.append(self._scored(folds, asked[start:stop][wanted[start:stop]]))
+        return Scored(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def fold_scores(self, subset: Subset, point: int, metric: Metric) -> Floats:
-        model = np.array([subset], dtype=np.int64), np.arange(self._points)[None] == point
-        return np.concatenate([metric.scores(self._predictions(n, *model)) for n in range(len(self.fitters))])
+    def _scored(self, folds: list[Floats], asked: Flags) -> tuple[Floats, Floats]:
+        """The two parts of `Scored`. Tuning costs more than scoring, so each model gets only what it is asked for."""
+        scores, counts = np.full(asked.shape, np.nan), np.zeros((*asked.shape, 2))
+        criteria = self.criteria[: asked.shape[1]]
+        tunes = np.array([self._is_tuned and metric.of_counts is not None for metric, _ in criteria])
+        if len(models := np.flatnonzero((asked & ~tunes).any(axis=1))):
+            flagged = self._flagged(folds if len(models) == len(asked) else [own[models] for own in folds])
+            folded = FoldedPredictions.from_folds(flagged)
+            # A search that reads no threshold is cached for every rule alike.
+            usual = (
+                folded.pooled if self.thresholds == self._base_rates else self._at_base_rate(folded.pooled)
+            )
+            for number in np.flatnonzero(asked.any(axis=0) & ~tunes).tolist():
+                own = (folded.pooled if criteria[number][0].uses_threshold else usual).confusion
+                scores[models, number], counts[models, number] = (
+                    folded.scores(*criteria[number]),
+                    np.column_stack([own.fp, own.tp]),
+                )
+        tuning, at_once = np.flatnonzero((asked & tunes).any(axis=1)), _TUNED_AT_ONCE // len(self._labels) + 1
+        for models in (tuning[start : start + at_once] for start in range(0, len(tuning), at_once)):
+            cuts = Cuts(self.test_labels, [own[models] for own in folds])
+            for number in np.flatnonzero(asked[models].any(axis=0) & tunes).tolist():
+                (metric, averaging), among = criteria[number], np.flatnonzero(asked[models, number])
+                best, place = cuts.best(metric, averaging, among), (models[among], number)
+                scores[place], counts[place] = (
+                    best.scores,
+                    np.column_stack([best.flagged - best.found, best.found]),
+                )
+        return scores, counts / np.bincount(self._labels, minlength=2).clip(min=1)
 
-    def _predictions(self, fold: int, subsets: Ints, wanted: Flags) -> Predictions:
-        probabilities = corrected(self.fitters[fold].probabilities(subsets, wanted), self.odds[fold])
-        return self._tallied(
-            self.test_labels[fold], probabilities, decide(probabilities, self.thresholds[fold])
+    def _at_base_rate(self, pooled: Predictions) -> Predictions:
+        thresholds = np.repeat(self._base_rates, list(map(len, self.test_labels)))
+        return Predictions(pooled.labels, pooled.probabilities, decide(pooled.probabilities, thresholds))
+
+    def fold_scores(self, subset: Subset, point: int, metric: Metric, averaging: str) -> Floats:
+        held_out = self.held_out(np.array(subset, dtype=np.int64), point)
+        tuned = self.best_threshold(held_out, metric, averaging) if self._is_tuned else None
+        return np.concatenate(
+            [metric.scores(fold) for fold in self._flagged([own[None] for own in held_out], tuned)]
         )
+
+    def best_threshold(self, held_out: list[Floats], metric: Metric, averaging: str) -> float | None:
+        """None for a metric that has no threshold to tune."""
+        if metric.of_counts is None:
+            return None
+        cuts = Cuts(self.test_labels, [own[None] for own in held_out])
+        return float(cuts.best(metric, averaging, np.array([0])).thresholds[0])
+
+    def held_out(self, subset: Ints, point: int, sigmoid: Sigmoid | None = None) -> list[Floats]:
+        """One model's probabilities for each fold's test rows. With a sigmoid, they are on the scale that it gives."""
+        if sigmoid is None:
+            wanted = np.arange(self._points)[None] == point
+            return [self._probabilities(fold, subset[None], wanted)[0] for fold in range(len(self.fitters))]
+        values = (fitter.decision_values(subset, point)[1] for fitter in self.fitters)
+        return [corrected(sigmoid(own), odds) for own, odds in zip(values, self.odds, strict=True)]
+
+    def _probabilities(self, fold: int, subsets: Ints, wanted: Flags) -> Floats:
+        return corrected(self.fitters[fold].probabilities(subsets, wanted), self.odds[fold])
+
+    def _flagged(self, folds: list[Floats], threshold: float | None = None) -> list[Predictions]:
+        thresholds: list[Any] = self.thresholds if threshold is None else [threshold] * len(folds)
+        if self._flags_risks:
+            each = probability_at_risk(np.concatenate(folds, axis=1), self._labels, thresholds[0])
+            thresholds = [each[:, None]] * len(folds)
+        return [
+            self._tallied(labels, own, decide(own, at))
+            for labels, own, at in zip(self.test_labels, folds, thresholds, strict=True)
+        ]
 
     def _chunks(self, subsets: list[Subset], wanted: Flags) -> Iterator[tuple[int, int]]:
         """Runs of equal-sized subsets, as long as the last chunk's speed allows."""
@@ -116,24 +183,13 @@ class InnerValidation:
             self._chunk_cells = int(np.clip(pace * _FOLD_SECONDS * len(self.fitters), 1, self._most_cells))
             start = stop
 
-    def recalibration(
-        self, subset: Ints, point: int, sigmoid: Sigmoid | None, own_mean: float
-    ) -> Recalibration:
-        """For a model of all the rows, with its sigmoid and its mean probability for them.
+    def recalibration(self, held_out: list[Floats], own_mean: float) -> Recalibration:
+        """For a model of all the rows, with its mean probability for them.
 
         A fold whose model is far from that one says nothing of it. Naive Bayes breaks down in this way when a fold
         takes a class's only yes.
         """
-        wanted = np.arange(self._points)[None] == point
-        held_out = [
-            corrected(
-                sigmoid(fitter.decision_values(subset, point)[1])
-                if sigmoid
-                else fitter.probabilities(subset[None], wanted)[0],
-                odds,
-            )
-            for fitter, odds in zip(self.fitters, self.odds, strict=True)
-        ]
+
         gaps = np.abs([own.mean() - own_mean for own in held_out])
         alike = np.flatnonzero(gaps <= gaps.min() + _FAR_APART)
         labels = np.concatenate([self.test_labels[fold] for fold in alike])
@@ -142,5 +198,5 @@ class InnerValidation:
     def final_sigmoid(self, subset: Ints, point: int, own_values: Floats, own_labels: Flags) -> Sigmoid:
         """The sigmoid of a model of all the rows: from held-out values, or its own if those slope the wrong way."""
         held_out = np.concatenate([fitter.decision_values(subset, point)[1] for fitter in self.fitters])
-        sigmoid = fit_sigmoid(held_out, np.concatenate(self.test_labels), self.balanced)
+        sigmoid = fit_sigmoid(held_out, self._labels, self.balanced)
         return sigmoid if sigmoid.slope > 0 else fit_sigmoid(own_values, own_labels, self.balanced)

@@ -88,3 +88,28 @@ class Recalibration(NamedTuple):
             return cls(line.slope, line.intercept, floor)
 
         return min(map(fitted, _FLOORS), key=lambda option: np.square(option(held_out) - labels).sum())
+
+
+_NEWTON_STEPS = 6
+
+
+def probability_at_risk(held_out: Floats, labels: Flags, risk: float) -> Floats:
+    """For each of many models, the probability that recalibration would turn into this risk.
+
+    Newton's method starts from the base rate, where its steps fall short and so need no damping.
+    """
+    floor, positives = _FLOORS[0], labels.sum()
+    values = logit(floor + (1 - 2 * floor) * held_out)
+    centres = values.mean(axis=1)
+    values -= centres[:, None]
+    targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (len(labels) - positives + 2))
+    slopes, intercepts = np.zeros(len(values)), np.full(len(values), logit(targets.mean()))
+    for _ in range(_NEWTON_STEPS):
+        fitted = expit((slopes[:, None] * values + intercepts[:, None]).clip(-30, 30))
+        errors, weights = fitted - targets, fitted * (1 - fitted)
+        level, cross = weights.sum(axis=1), (weighted := weights * values).sum(axis=1)
+        shift, spread = errors.sum(axis=1), (weighted * values).sum(axis=1) - cross**2 / level + 1e-9
+        turn = ((errors * values).sum(axis=1) - cross * shift / level) / spread
+        slopes, intercepts = slopes - turn, intercepts - (shift - cross * turn) / level
+    at = centres + (logit(np.float64(risk)) - intercepts) / slopes.clip(min=_LEAST_SLOPE)
+    return (expit(at.clip(-30, 30)) - floor) / (1 - 2 * floor)

@@ -1,5 +1,6 @@
 """What a search strategy is: it proposes batches of subsets, and hears the best of each."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -67,6 +68,8 @@ class Step(NamedTuple):
     score: float
     runner_up: int | None = None
     runner_up_score: float = np.nan
+    candidates: str = ""
+    """Where the best of them lie in ROC space, the winner first; see `packed_points`."""
 
 
 @dataclass
@@ -139,8 +142,28 @@ def keep_within_one_error(path: SearchPath, fold_scores: Floats) -> None:
     path.kept = 1 + min(near, key=lambda n: (len(path.steps[n].columns), -path.merit(path.steps[n])))
 
 
-ScoreSubsets: TypeAlias = Callable[[list[Subset], Flags], Floats]
-"""From subsets and a subsets-by-grid-points mask, to a row of scores (one per criterion) for each true cell."""
+class Scored(NamedTuple):
+    """The first axis of each is the wanted pairs of a subset and a grid point, and the next the criteria."""
+
+    scores: Floats
+    points: Floats | None = None
+    """With a last axis for the false positive rate and the recall."""
+
+
+ScoreSubsets: TypeAlias = Callable[[list[Subset], Flags], Scored]
+"""It is given subsets, and which are wanted: subsets by grid points by criteria. Other scores may be anything."""
+
+MOST_CANDIDATES = 40
+
+
+def packed_points(points: Floats) -> str:
+    """As short text, since a run has thousands of steps."""
+    return b64encode((points * 0xFFFF).round().astype("<u2").tobytes()).decode()
+
+
+def unpacked_points(text: str) -> Floats:
+    return np.frombuffer(b64decode(text), "<u2").reshape(-1, 2) / 0xFFFF
+
 
 MOST_SUBSETS = 50_000
 """Scored in one go. Hundreds of searches over thousands of features would otherwise need gigabytes."""
@@ -195,20 +218,29 @@ def _best_steps(
         np.array([numbers.setdefault(subset, len(numbers)) for subset in batch.subsets(space)])
         for batch in asked
     ]
-    subsets, wanted = list(numbers), np.zeros((len(numbers), points), dtype=bool)
+    criteria = 1 + max(waiting.path.criterion for searches in asked.values() for waiting in searches)
+    subsets, wanted = list(numbers), np.zeros((len(numbers), points, criteria), dtype=bool)
     for own, searches in zip(members, asked.values(), strict=True):
-        for point in {waiting.path.point for waiting in searches}:
-            wanted[own, point] = True
-    rows, scores = wanted.cumsum().reshape(wanted.shape) - 1, score(subsets, wanted)
+        for waiting in searches:
+            wanted[own, waiting.path.point, waiting.path.criterion] = True
+    rows, scored = wanted.any(axis=2).cumsum().reshape(wanted.shape[:2]) - 1, score(subsets, wanted)
     for own, (batch, searches) in zip(members, asked.items(), strict=True):
         for waiting in searches:
             path = waiting.path
             path.candidates_scored += len(own)
-            found = scores[rows[own, path.point], path.criterion].tolist()
+            cells = rows[own, path.point]
+            found = (scores := scored.scores[cells, path.criterion]).tolist()
             winner, second = _first_two(found, path.sign)
             block = batch.blocks[winner] if batch.blocks else None
-            runner_up = () if second is None else (batch.blocks[second], found[second])
-            yield waiting, Step(subsets[own[winner]], batch.action, block, found[winner], *runner_up)
+            runner_up, its_score = (None, np.nan) if second is None else (batch.blocks[second], found[second])
+            losses = -path.sign * scores
+            losses[winner] = -inf
+            shown = cells[losses.argsort(kind="stable")[:MOST_CANDIDATES]]
+            places = "" if scored.points is None else packed_points(scored.points[shown, path.criterion])
+            yield (
+                waiting,
+                Step(subsets[own[winner]], batch.action, block, found[winner], runner_up, its_score, places),
+            )
 
 
 def _first_two(scores: list[float], sign: int) -> tuple[int, int | None]:

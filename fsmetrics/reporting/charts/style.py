@@ -9,10 +9,10 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from fsmetrics.scoring.metrics import METRICS, Metric
+from fsmetrics.scoring.metrics import COST, METRICS, Metric, cost_metric
 
 GREY = "#858585"
-ACCENT = "#2B87C8"
+ACCENT, ORANGE = "#2B87C8", "#E69F00"
 BETTER_IS_DARKER = [[0, "#3F92D2"], [0.5, "#B4D5EE"], [1, "#F7FAFC"]]
 """Black text is legible on all of it."""
 FONT_SIZE = 15
@@ -66,7 +66,8 @@ def _escaped(text: str) -> str:
 
 
 def metric_colour(name: str) -> str:
-    return METRICS[name].colour if name in METRICS else Metric.colour
+    known = {COST: cost_metric(1), **METRICS}
+    return known[name].colour if name in known else Metric.colour
 
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:

@@ -8,38 +8,139 @@ import pandas as pd
 from fsmetrics.errors import joined
 from fsmetrics.reporting.charts.basic import heatmap
 from fsmetrics.reporting.charts.by_metric import metric_chart
-from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, plain, scatter
+from fsmetrics.reporting.charts.style import ACCENT, GREY, ORANGE, axis, figure, plain, scatter
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.comparison.atlas import (
     COUNTS,
+    LOST,
+    OWN_LABEL,
     PROPERTIES,
     Atlas,
-    advised_rule,
     load_atlas,
     properties_of,
+    protocol_of,
     regret_table,
 )
-from fsmetrics.results.record import current_titles
+from fsmetrics.results.comparison.atlas_advice import PAPER_FINDINGS, advice_of, findings_table
+from fsmetrics.results.recommendation.sentences import in_turn
+from fsmetrics.results.record import Titles, current_titles
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.metrics import PAPER_METRICS
 
-_OWN_COLOUR = "#E69F00"
+PROTOCOL_TITLES = {"default": "Our default", "paper": "The paper's", "tuned": "Tuned threshold"}
+_UNDER = {
+    "default": "Under our default protocol",
+    "paper": "Under the paper's protocol",
+    "tuned": "With a tuned threshold",
+}
+_FEW_SOURCES = 8
 
 
 def atlas_views(runs: Mapping[str, Run] | None) -> list[View]:
-    """Of the real sources, with these runs marked. None asks for no atlas."""
+    """Of the real sources, under the first run's protocol and with the runs marked. None asks for no atlas."""
     if runs is None:
         return []
-    atlas = load_atlas()
+    atlas = load_atlas(protocol=next(map(protocol_of, runs.values()), "default"))
     best = atlas.summary["metric"].iloc[0]
     nearest = [nearest_view(atlas, runs)] if runs else []
     return [
+        advice_view(atlas, runs),
+        findings_view(),
         overall_view(atlas),
+        rarer_view(atlas),
         *nearest,
         property_view(atlas, best, "base_rate", runs),
         links_view(atlas),
-        regret_view(),
+        regret_view(atlas.protocol),
     ]
+
+
+def advice_view(atlas: Atlas, runs: Mapping[str, Run]) -> View:
+    advice, titles, sources = advice_of(atlas), current_titles(), len(atlas.by_source())
+    table = pd.DataFrame(
+        [(name, *lost) for name, lost in advice.behind.items()],
+        columns=["metric", "ranks_lost", "low", "high"],
+    )
+    table = table.merge(atlas.summary[["metric", "mean_rank", *LOST]])
+    alike = {name: atlas.sources_like(properties_of(run)) for name, run in runs.items()}
+    sentence = in_turn(
+        f"{_UNDER[atlas.protocol]}, select by {joined(titles.of(advice.select), 'or')}.",
+        f"Avoid {joined(titles.of(advice.avoid))}." if advice.avoid else "",
+        *(
+            f"{f'Only {count}' if count else 'None'} of the {sources} {atlas.unit} {'is' if count < 2 else 'are'} "
+            f"like '{name}', so trust its own run more."
+            for name, count in alike.items()
+            if count < _FEW_SOURCES
+        ),
+    )
+    labels = Titles(
+        {row.metric: f"{titles[row.metric]} (loses {row.auc_lost:.3f} of AUC)" for row in table.itertuples()}
+    )
+    title = f"Ranks lost to {titles[advice.select[0]]}, over {sources} {atlas.unit}"
+    return View(
+        "atlas-advice",
+        "The atlas's advice",
+        sentence,
+        metric_chart(labels, table, "ranks_lost", title, number_format=".2f", bars=False),
+        table,
+        "The bars are 95% confidence intervals, paired by source. The advice names the best metric, and each that is "
+        "not significantly behind it. AUC is lost against the best metric for each data set, so none loses 0.",
+        facts=advice,
+    )
+
+
+def findings_view(simulated: bool = False) -> View:
+    found = findings_table(simulated)
+    table = found.pivot(index="finding", columns="protocol", values="verdict").loc[
+        list(PAPER_FINDINGS), ["paper", "default", "tuned"]
+    ]
+    holds = table == "holds"
+    sentence = (
+        f"Of the paper's {len(table)} findings, {holds['paper'].sum()} hold here under its own protocol, "
+        f"{holds['default'].sum()} without SMOTE, and {holds['tuned'].sum()} with a tuned threshold."
+    )
+    table = table.rename(columns=PROTOCOL_TITLES).rename_axis(columns=None).reset_index()
+    caption = (
+        "A finding holds if its 95% confidence interval over the sources lies on the paper's side, and fails if it "
+        "lies on the other. 'Best', 'most' and 'fewest' are tested against the nearest other metric."
+    )
+    marks = table.map(lambda cell: {"holds": "best", "fails": "worst"}.get(cell, ""))
+    return View(
+        "atlas-findings",
+        "Which of the paper's findings survive?",
+        sentence,
+        None,
+        table,
+        caption,
+        marks,
+        found,
+    )
+
+
+def rarer_view(atlas: Atlas) -> View:
+    """For the real sources."""
+    titles, parts = (
+        current_titles(),
+        {label: atlas.with_label(label) for label in atlas.figures["label"].unique()},
+    )
+    names = {label: "As they are" if label == OWN_LABEL else f"Label of {label}" for label in parts}
+    table = pd.DataFrame({names[label]: part.by_source().mean() for label, part in parts.items()})
+    table = table.loc[atlas.summary["metric"]]
+    label, rarest = list(parts.items())[-1]
+    return View(
+        "atlas-rarer",
+        "What does a rarer label do?",
+        f"With labels of {label}, over {len(rarest.by_source())} sources, select by "
+        f"{joined(titles.of(advice_of(rarest).select), 'or')}.",
+        heatmap(
+            (table / (len(table) - 1)).rename(index=titles),
+            table.map("{:.2f}".format),
+            "",
+            "Features selected by",
+        ),
+        table.reset_index(),
+        "Mean ranks; lower is better. To make a label rarer, some rows of its rarer class were left out.",
+    )
 
 
 def overall_view(atlas: Atlas) -> View:
@@ -51,7 +152,7 @@ def overall_view(atlas: Atlas) -> View:
         metric_chart(current_titles(), table, "mean_rank", title, number_format=".2f", bars=False),
         table,
         "Every data set had the same study: naive Bayes, logistic regression, a support vector machine and a "
-        "decision tree, with SMOTE and three repeats, on at most 600 rows. The test goes by the order of the metrics "
+        "decision tree, on at most 600 rows. The test goes by the order of the metrics "
         "in each, so its critical difference is in places, and not in the mean ranks shown.",
     )
 
@@ -77,10 +178,10 @@ def property_view(atlas: Atlas, metric: str, name: str, runs: Mapping[str, Run])
             continue
         if set(run.metrics) == set(run.judges) == set(PAPER_METRICS):
             rank = run.summary.set_index("metric").loc[metric, "mean_rank"]
-            star = {"color": _OWN_COLOUR, "size": 22, "symbol": "star"}
+            star = {"color": ORANGE, "size": 22, "symbol": "star"}
             traces.append(scatter("markers", [value], [rank], name=label, marker=star))
         else:  # its ranks are on another scale
-            line = {"color": _OWN_COLOUR, "dash": "dash"}
+            line = {"color": ORANGE, "dash": "dash"}
             traces.append(scatter("lines", [value] * 2, [0, len(PAPER_METRICS) - 1], name=label, line=line))
     x_axis = axis(about, showgrid=True, **({"type": "log", "dtick": "D2"} if name in COUNTS else {}))
     y_axis = axis(f"Mean rank of {title} (the top is best)", range=[len(PAPER_METRICS) - 0.8, -0.2])
@@ -101,6 +202,8 @@ def _link_sentence(atlas: Atlas, metric: str, name: str) -> str:
         return f"These {atlas.unit} don't differ in {about}."
     link, title = links.loc[metric, name], current_titles()[metric]
     opening, size = f"Over {len(atlas.by_source())} {atlas.unit}", f"(correlation {link['correlation']:+.2f})"
+    if len(atlas.figures["label"].unique()) > 1:
+        opening += " with their own labels"
     if not link["is_clear"]:
         return f"{opening}, the rank of {title} has no clear link with {about} {size}."
     return f"{opening}, {title} ranks {'worse' if link['correlation'] > 0 else 'better'} as {about} rises {size}."
@@ -159,18 +262,17 @@ def nearest_view(atlas: Atlas, runs: Mapping[str, Run]) -> View:
     )
 
 
-def regret_view() -> View:
-    table, advised = regret_table(), advised_rule()
-    best = current_titles()[load_atlas().summary["metric"].iloc[0]]
+def regret_view(protocol: str) -> View:
+    table = regret_table(protocol)
+    overall, near = (table.iloc[place] for place in (-2, -1))
+    gain = "helps" if overall["low"] > 0 and near["regret"] < overall["regret"] else "does not clearly help"
     return View(
         "atlas-regret",
-        "Does the atlas help to choose?",
-        f"The simplest rule that isn't clearly worse than the best is '{advised['rule']}'. On a source that "
-        f"it has not seen, it loses {advised['regret']:.2f} ranks to the best metric, on average. "
-        f"Over all the sources, the best is {best}.",
+        "Does the advice hold for a new data set?",
+        f"On a source that it has not seen, the atlas's best metric loses {overall['regret']:.2f} ranks to that data "
+        f"set's own best, and a random one {table['regret'].iloc[0]:.2f}. Looking up similar data sets {gain}.",
         None,
         table,
         "From leaving out each real source in turn. Regret is the mean rank lost against a data set's best metric. "
-        "The interval bounds what a rule loses to the best rule. The last two rules use the data set's own "
-        "students, which flatters them.",
+        "The interval bounds what a rule loses to the best rule.",
     )

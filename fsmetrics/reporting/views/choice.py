@@ -6,9 +6,9 @@ import pandas as pd
 from fsmetrics.errors import counted, listed
 from fsmetrics.reporting.charts.style import ACCENT, axis, figure, label_axis, plain, scatter
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.flagging import left_out_table
+from fsmetrics.results.flagging import HeldOut, left_out_table
 from fsmetrics.results.recommendation.decision import decision_of
-from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
 from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import extremes
@@ -23,6 +23,17 @@ def usual_choice(run: Run) -> tuple[int, ...]:
     else:
         row = board.rows.index(found.row if found.row.kind == "search" else found.leader)
     return tuple(map(int, np.unravel_index(row, run.arrays.scores.shape[1:4])))
+
+
+def usual_row(run: Run) -> ModelRow:
+    """The recommended model, of any kind. Without one, the best of the searched models."""
+    if (found := decision_of(run).recommended) is not None:
+        return found.row
+    return Leaderboard(run).rows[np.ravel_multi_index(usual_choice(run), run.arrays.scores.shape[1:4])]
+
+
+def usual_model(run: Run) -> HeldOut:
+    return HeldOut.of_row(Leaderboard(run), usual_row(run))
 
 
 def choice_title(run: Run, choice: tuple[int, ...]) -> str:

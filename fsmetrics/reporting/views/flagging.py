@@ -1,11 +1,11 @@
-"""Whom to flag: views for another threshold, and for a capacity."""
+"""Whom to flag: by a threshold, by a cost, or up to a capacity."""
 
 from fsmetrics.reporting.charts.by_metric import add_reference, metric_chart, metric_lines
-from fsmetrics.reporting.charts.style import ACCENT, axis, figure, scatter
-from fsmetrics.reporting.views.choice import choice_title, usual_choice
+from fsmetrics.reporting.charts.style import ACCENT, ORANGE, axis, figure, scatter
+from fsmetrics.reporting.views.choice import usual_model
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.flagging import (
-    Thresholded,
+    HeldOut,
     count_text,
     gains,
     gains_curve,
@@ -15,12 +15,13 @@ from fsmetrics.results.flagging import (
 from fsmetrics.results.record import current_titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Contrast, contrast
-from fsmetrics.scoring.metrics import AT_CAPACITY
+from fsmetrics.scoring.decision_rule import cost_threshold
+from fsmetrics.scoring.metrics import AT_CAPACITY, BUILT_IN_METRICS, COST, OF_CAPACITY, cost_metric
 
-CURVES = ("precision", "recall", "f1", "mcc")
+CURVES = [BUILT_IN_METRICS[name] for name in ("precision", "recall", "f1", "mcc")]
 
 
-def threshold_scores_view(model: Thresholded, threshold: float) -> View:
+def threshold_scores_view(model: HeldOut, threshold: float) -> View:
     table = model.scores(threshold)
     chart = metric_chart(
         current_titles(),
@@ -37,13 +38,12 @@ def threshold_scores_view(model: Thresholded, threshold: float) -> View:
     )
     caption = (
         "Scores are of all the folds' predictions together, as the counts are, so they can differ from the run's "
-        "macro scores. AUC, AUPRC, RMSE, log loss and recall at capacity read the probabilities, so the threshold "
-        "doesn't move them."
+        "macro scores. The threshold doesn't move the metrics that read the probabilities, such as AUC and RMSE."
     )
     return View("threshold-scores", "Every metric at this threshold", "", chart, table, caption)
 
 
-def threshold_curves_view(model: Thresholded, threshold: float) -> View:
+def threshold_curves_view(model: HeldOut, threshold: float) -> View:
     curves = model.curves(CURVES)
     chart = metric_lines(current_titles(), curves.drop(columns="predicted_rate"), "Threshold", "Score")
     add_reference(chart, curves.index, curves["predicted_rate"], "Predicted rate")
@@ -51,18 +51,71 @@ def threshold_curves_view(model: Thresholded, threshold: float) -> View:
     caption = (
         "These are the test rows, so a threshold picked here will look better than it does on new students."
     )
-    return View("threshold-curves", "Along all thresholds", "", chart, curves.reset_index(), caption)
+    return View(
+        "threshold-curves",
+        "Along all thresholds",
+        model.sentence(threshold),
+        chart,
+        curves.reset_index(),
+        caption,
+    )
+
+
+def cost_view(model: HeldOut, ratio: float) -> View:
+    found, threshold = model.cost(ratio), cost_threshold(ratio)
+    curve = model.curves([cost_metric(ratio)]).assign(flag_all=found.flag_all, flag_none=found.flag_none)
+    whisker = {"array": [100 * (found.high - found.cost)], "arrayminus": [100 * (found.cost - found.low)]}
+    hover = {"hovertemplate": "Above %{x:.2f}: %{y:.1f}<extra></extra>"}
+    traces = [
+        scatter(
+            "lines",
+            curve.index,
+            100 * curve[COST],
+            name="This model",
+            line={"color": ACCENT, "width": 3},
+            **hover,
+        ),
+        scatter(
+            "markers",
+            [threshold],
+            [100 * found.cost],
+            name=f"Flag above {threshold:.3g}",
+            error_y=whisker,
+            **hover,
+        )
+        | {"marker": {"color": ORANGE, "size": 15}},
+    ]
+    chart = figure(
+        traces,
+        420,
+        xaxis=axis("Threshold"),
+        yaxis=axis("Cost for 100 rows, in false alarms", rangemode="tozero"),
+    )
+    add_reference(chart, [0, 1], [100 * found.flag_all] * 2, "Flag everyone")
+    add_reference(chart, [0, 1], [100 * found.flag_none] * 2, "Flag no one", "dot")
+    caption = (
+        f"For {model.title}, on students whom it wasn't trained on. The threshold is 1 / (1 + {ratio:g}), which is "
+        "the best if the probabilities are true. A dip elsewhere is mostly sampling variation."
+    )
+    sentence = f"Flag above {threshold:.3g}. {found.sentence()}"
+    return View("cost", "The cost of flagging", sentence, chart, curve.reset_index(), caption, facts=found)
+
+
+def cost_views(run: Run) -> list[View]:
+    """For the report of a run that has a cost ratio."""
+    ratio = run.recipe.settings.cost_ratio
+    return [] if ratio is None else [cost_view(usual_model(run), ratio)]
 
 
 def capacity_views(run: Run) -> list[View]:
     """For the report of a run that has a capacity: the recommended model, and then every metric."""
-    if run.recipe.settings.capacity is None and AT_CAPACITY not in run.scored:
+    if run.recipe.settings.capacity is None and not set(OF_CAPACITY) & set(run.scored):
         return []
-    return [gains_view(run, usual_choice(run), usual_count(run)), reach_by_metric_view(run, usual_count(run))]
+    return [gains_view(usual_model(run), usual_count(run)), reach_by_metric_view(run, usual_count(run))]
 
 
-def gains_view(run: Run, choice: tuple[int, ...], contacted: int) -> View:
-    found, curve = gains(run, choice, contacted), gains_curve(run, choice, contacted)
+def gains_view(model: HeldOut, contacted: int) -> View:
+    run, found, curve = model.run, gains(model, contacted), gains_curve(model, contacted)
     hover = "Contact %{x:,}, and reach %{y:,.0f}<extra></extra>"
     line = {"color": ACCENT, "width": 3}
     traces = [
@@ -74,7 +127,7 @@ def gains_view(run: Run, choice: tuple[int, ...], contacted: int) -> View:
             [contacted],
             [found.reached],
             name=f"Contact {contacted:,}, and reach {count_text(found.reached)}",
-            marker={"color": "#E69F00", "size": 15},
+            marker={"color": ORANGE, "size": 15},
             hovertemplate=hover,
         ),
     ]
@@ -87,7 +140,7 @@ def gains_view(run: Run, choice: tuple[int, ...], contacted: int) -> View:
     add_reference(chart, curve["contacted"], curve["perfect_model"], "A perfect model", "dot")
     add_reference(chart, curve["contacted"], curve["chance"], "At random")
     caption = (
-        f"For {choice_title(run, choice)}, on students whom it wasn't trained on. All folds' rows make one list, "
+        f"For {model.title}, on students whom it wasn't trained on. All folds' rows make one list, "
         "rows tied at the cut count in proportion, and repeats are averaged."
     )
     return View("gains", "Whom staff can reach", found.sentence(), chart, curve, caption)

@@ -12,8 +12,10 @@ from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.split import IMBALANCE
 from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.reporting.views.view import View
+from fsmetrics.results.costs import ExpectedCost
 from fsmetrics.results.groups.sliced import FIGURES
 from fsmetrics.results.recommendation.sentences import in_turn
+from fsmetrics.scoring.metrics import COST
 
 _FEW_STUDENTS = 200
 _MOST_RANGES = 12
@@ -56,6 +58,7 @@ def _data_sentence(saved: SavedModel) -> str:
     return in_turn(
         f"{rows}. Of these, {record.base_rate:.1%} are positive: {record.label_rule}.",
         "" if saved.recipe.settings.only else searched,
+        *(f"The metric '{name}' is {formula}." for name, formula in saved.recipe.settings.define.items()),
         f"Class imbalance was set to '{IMBALANCE[record.imbalance]}'." * (record.imbalance != "none"),
         "Its probabilities were recalibrated on cross-validated predictions."
         * bool(saved.model.recalibration),
@@ -123,7 +126,7 @@ def expected_view(saved: SavedModel, expected: Expected) -> View:
     caption = (
         f"The scores come from holding out {expected.held_out}, and selecting and fitting anew without those rows. "
         f"{choosing} The 95% intervals cover which students were tested, and not a change of year or school. "
-        "RMSE and log loss are better when lower."
+        f"RMSE{', cost' * (COST in expected.scores)} and log loss are better when lower."
     )
     return View("expected", "Expected scores", expected_sentence(saved), None, table, caption)
 
@@ -137,10 +140,14 @@ def expected_sentence(saved: SavedModel) -> str:
     scores = expected.scores
     if not {"auc", "recall", "precision"} <= scores.keys():
         return "The held-out rows leave its AUC undefined."
-    return (
+    ratio, cost = saved.recipe.settings.cost_ratio, scores.get(COST)
+    return in_turn(
         f"On new students like these, expect an AUC of {scores['auc']}. It should flag "
         f"{expected.predicted_rate:.0%} of the rows and find {scores['recall'].value:.0%} of the positive ones; "
-        f"{scores['precision'].value:.0%} of those flagged should be positive."
+        f"{scores['precision'].value:.0%} of those flagged should be positive.",
+        ExpectedCost(ratio, saved.record.base_rate, cost.value, cost.low, cost.high).sentence()
+        if ratio and cost
+        else "",
     )
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fsmetrics.deployment.evaluation import Checked
-from fsmetrics.deployment.expected import JUDGES
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, scatter
 from fsmetrics.reporting.views.model_card import group_report_views
 from fsmetrics.reporting.views.view import View
@@ -45,7 +44,7 @@ def check_view(checked: Checked) -> View:
     scores = checked.scores
     marked = [
         f"{judge.title} (lower is better)" if judge.lower_is_better else judge.title
-        for judge in JUDGES.values()
+        for judge in checked.tested.judges.values()
     ]
     caption = (
         "Whiskers are 95% intervals from resampling students. A change is called clear if it exceeds the two "

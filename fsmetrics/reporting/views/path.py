@@ -115,11 +115,15 @@ def _moves(titles: Titles, paths: tuple[pd.DataFrame, ...], step: int) -> str:
     return ", and ".join(f"{titles[path['metric'].iloc[0]]} {_move(path, step)}" for path in paths)
 
 
+def parting_step(first: pd.DataFrame, second: pd.DataFrame) -> int | None:
+    steps = range(1, min(first["step"].max(), second["step"].max()) + 1)
+    return next((step for step in steps if _move(first, step) != _move(second, step)), None)
+
+
 def parting_sentence(titles: Titles, first: pd.DataFrame, second: pd.DataFrame) -> str:
-    for step in range(1, min(first["step"].max(), second["step"].max()) + 1):
-        if _move(first, step) != _move(second, step):
-            return f"They part at step {step}: {_moves(titles, (first, second), step)}."
-    return "They take the same steps, for as long as both go on."
+    if (step := parting_step(first, second)) is None:
+        return "They take the same steps, for as long as both go on."
+    return f"They part at step {step}: {_moves(titles, (first, second), step)}."
 
 
 def step_sentence(titles: Titles, first: pd.DataFrame, second: pd.DataFrame, step: int) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from fsmetrics import paths
 from fsmetrics.results.comparison.friedman import Friedman, friedman
 from fsmetrics.results.record import current_titles
 from fsmetrics.results.run import Run
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE, TUNED
 
 PROPERTIES = {
     "rows": "Rows",
@@ -21,7 +23,18 @@ PROPERTIES = {
 }
 COUNTS = ("rows", "rows_per_student", "features")
 """These are compared by their ratios."""
+PROTOCOLS: dict[str, dict[str, Any]] = {
+    "default": {"imbalance": "none", "threshold": AT_BASE_RATE},
+    "paper": {"imbalance": "smote", "threshold": 0.5},
+    "tuned": {"imbalance": "none", "threshold": TUNED},
+}
+OWN_LABEL = "own"
+"""A real table is also there with its label thinned to a rarer one."""
+LOST = ("auc_lost", "mcc_lost")
+"""Against the best metric for the same data set."""
 NEAREST = 5
+_ALIKE = {"rows": 3, "features": 3, "base_rate": 1.5}
+"""A data set is like another if these are within such a ratio."""
 _ALPHA = 0.05
 
 
@@ -40,7 +53,7 @@ def properties_of(run: Run) -> dict[str, float]:
 
 @dataclass(frozen=True, eq=False)
 class Atlas:
-    """Of real data sets, or of simulated ones. The two are never pooled."""
+    """Under one protocol, of real data sets or of simulated ones. The two are never pooled."""
 
     figures: pd.DataFrame
     """Rows of `data/atlas.csv`."""
@@ -49,6 +62,10 @@ class Atlas:
     def unit(self) -> str:
         """What counts once in a test."""
         return "simulated classes" if self.figures["simulated"].all() else "real sources"
+
+    @property
+    def protocol(self) -> str:
+        return str(self.figures["protocol"].iloc[0])
 
     @cached_property
     def datasets(self) -> pd.DataFrame:
@@ -66,9 +83,22 @@ class Atlas:
     def without(self, source: str) -> "Atlas":
         return Atlas(self.figures[self.figures["source"] != source])
 
+    def with_label(self, label: str) -> "Atlas":
+        return Atlas(self.figures[self.figures["label"] == label])
+
+    def sources_like(self, properties: dict[str, float]) -> int:
+        """How many have a table of about this size, with a label about as rare."""
+        both = pd.concat([self.datasets[list(_ALIKE)], pd.DataFrame([properties])[list(_ALIKE)]])
+        both["base_rate"] = np.minimum(both["base_rate"], 1 - both["base_rate"])
+        apart = (np.log(both.iloc[:-1]) - np.log(both.iloc[-1])).abs()
+        return int(self.datasets["source"][(apart <= np.log(pd.Series(_ALIKE))).all(axis=1)].nunique())
+
     @property
     def summary(self) -> pd.DataFrame:
-        means = {name: self.by_source(name).mean() for name in ("mean_rank", "cal", "rate_gap", "n_features")}
+        means = {
+            name: self.by_source(name).mean()
+            for name in ("mean_rank", *LOST, "cal", "rate_gap", "n_features")
+        }
         return pd.DataFrame(means).sort_values("mean_rank", kind="stable").reset_index()
 
     @cached_property
@@ -83,7 +113,8 @@ class Atlas:
         """
         from scipy.stats import spearmanr  # slow to import
 
-        ranks, properties = self.by_source(), self.datasets.groupby("source", sort=False).mean()
+        own = self.with_label(OWN_LABEL)  # a source's thinned tables would blur its base rate
+        ranks, properties = own.by_source(), own.datasets.groupby("source", sort=False).mean()
         rows = [
             (metric, name, *spearmanr(properties[name], ranks[metric]))
             for name in PROPERTIES
@@ -114,17 +145,20 @@ class Atlas:
 
 
 @cache
-def load_atlas(simulated: bool = False) -> Atlas:
+def load_atlas(simulated: bool = False, protocol: str = "default") -> Atlas:
     figures = pd.read_csv(paths.ROOT / "data" / "atlas.csv")
-    return Atlas(figures[figures["simulated"] == simulated])
+    return Atlas(figures[(figures["simulated"] == simulated) & (figures["protocol"] == protocol)])
 
 
-def regret_table() -> pd.DataFrame:
+def protocol_of(run: Run) -> str:
+    """The atlas's nearest to this run's."""
+    settings = run.recipe.settings
+    if settings.threshold == TUNED:
+        return "tuned"
+    return "default" if settings.imbalance == "none" else "paper"
+
+
+def regret_table(protocol: str = "default") -> pd.DataFrame:
     """What each way of choosing a metric loses, from leaving out one source at a time."""
-    return pd.read_csv(paths.ROOT / "data" / "atlas-regret.csv")
-
-
-def advised_rule() -> pd.Series:
-    """The simplest rule that isn't clearly worse than the best. The table lists the simplest first."""
-    table = regret_table()
-    return table[table["low"] <= 0].iloc[0]
+    table = pd.read_csv(paths.ROOT / "data" / "atlas-regret.csv")
+    return table[table.pop("protocol") == protocol].reset_index(drop=True)

@@ -9,6 +9,7 @@ from fsmetrics.results.recommendation.fairness import mean_gap
 from fsmetrics.results.recommendation.leaderboard import ACCURATE, ALL_ROUND, Leaderboard
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import Measured, measured
+from fsmetrics.scoring.metrics import COST
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,9 @@ def aim_names(recipe: Recipe) -> list[str]:
     settings = recipe.settings
     asked = [settings.aim] if settings.aim in settings.scored else []
     offered = [name for name, aim in AIMS.items() if aim.is_offered(recipe)]
-    return list(dict.fromkeys([*offered, *(settings.judges or settings.metrics), *asked]))
+    return list(
+        dict.fromkeys([*offered, *(settings.judges or settings.metrics), *settings.formula_metrics, *asked])
+    )
 
 
 def check_aim(recipe: Recipe) -> None:
@@ -113,7 +116,7 @@ def aim_of(run: Run, name: str) -> Aim:
     judge = run.metric(name)
     return Aim(
         judge.title,
-        f"{judge.title} score",
+        "cost" if name == COST else f"{judge.title.removesuffix(' score')} score",
         ".3f",
         f"{judge.title}: {judge.explanation}",
         lambda board: board.score(name),

@@ -9,6 +9,7 @@ from fsmetrics.arrays import Ints
 from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.errors import counted
 from fsmetrics.records import Document, plain_json
+from fsmetrics.results.costs import ExpectedCost
 from fsmetrics.results.recommendation.aims import AIMS, aim_names, aim_of
 from fsmetrics.results.recommendation.leaderboard import ACCURATE, ModelRow
 from fsmetrics.results.recommendation.rule import (
@@ -33,6 +34,8 @@ from fsmetrics.results.recommendation.verdict import Verdict, Verdicts, verdicts
 from fsmetrics.results.run import CHOICE, Run
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.results.uncertainty.spread import rarer_students
+from fsmetrics.scoring.decision_rule import BY_COST, cost_threshold
+from fsmetrics.scoring.metrics import COST
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Decision:
     def small(self) -> ModelRow | None:
         """The small model to offer beside the most accurate one."""
         found = self.recommended
-        return smallest_within(self.evidence, found.row) if found and found.aim is AIMS[ACCURATE] else None
+        return smallest_within(self.evidence, found.row) if found and found.is_steady else None
 
     @property
     def which_metric(self) -> str:
@@ -102,11 +105,27 @@ class Decision:
         return expected_sentence(self.expected, self.aim, self.run.titles)
 
     @property
+    def cost(self) -> ExpectedCost | None:
+        """Of the recommended model, in a run with a cost ratio."""
+        if (ratio := self.run.recipe.settings.cost_ratio) is None or self.recommended is None:
+            return None
+        return ExpectedCost(ratio, self.run.base_rate, *self.expected[COST])
+
+    @property
+    def cost_sentence(self) -> str:
+        if self.cost is None:
+            return ""
+        rule = f"Flag a row whose probability is above {cost_threshold(self.cost.ratio):.3g}."
+        return in_turn(rule * (self.run.recipe.settings.threshold == BY_COST), self.cost.sentence())
+
+    @property
     def sentence(self) -> str:
         if self.recommended is None:
             return self.reason
         small = self.which_model.removeprefix(named := f"Recommended: {self.title}.").strip()
-        return in_turn(named, self.reason, caveats(self.recommended), self.expectation, small)
+        return in_turn(
+            named, self.reason, caveats(self.recommended), self.expectation, self.cost_sentence, small
+        )
 
     def _small_described(self) -> Document | None:
         if self.small is None:
@@ -142,6 +161,11 @@ class Decision:
                 "expected": {name: item.score for name, item in self.expected.items()},
                 "expected_interval": {name: [item.low, item.high] for name, item in self.expected.items()},
                 "sentence": self.sentence,
+                **(
+                    {}
+                    if (cost := self.cost) is None
+                    else {"cost": cost._asdict() | {"flag_all": cost.flag_all, "flag_none": cost.flag_none}}
+                ),
             }
         )
 

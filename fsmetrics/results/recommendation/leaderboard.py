@@ -98,6 +98,13 @@ class Leaderboard:
             1 - self.brier.values / self.brier.values[[row.classifier for row in self.rows].index(BASE_RATE)]
         )
 
+    def of_row(self, row: ModelRow) -> tuple[Floats, Floats]:
+        """Its risks, as repeats by tested rows, and the share of the rows that it flags in each repeat."""
+        number, searches = self.rows.index(row), int(self.is_choice.sum())
+        risks = self.run.arrays.risks if number < searches else stacked(self.baselines, "risks")
+        own = _side_by_side(risks)[:, number if number < searches else number - searches]
+        return own.astype(np.float64), self._rates[:, number]
+
     @property
     def sizes(self) -> pd.DataFrame:
         """The small models, as in `sizes.csv`. The index is each one's position in `rows`."""

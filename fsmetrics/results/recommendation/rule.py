@@ -27,8 +27,11 @@ from fsmetrics.results.uncertainty.spread import (
     noise_between,
     rarer_students,
 )
+from fsmetrics.scoring.metrics import COST
 
 Ground = Literal["leads", "fewest-features", "beats-the-searches", "steadiest", "beats-the-steadiest"]
+STEADY_AIMS = (ACCURATE, COST)
+"""True probabilities serve both best, so both start from the steadiest model."""
 FEWEST_OF_A_CLASS = 10
 """With fewer students of the rarer class, no model is recommended."""
 
@@ -63,6 +66,11 @@ class Recommendation:
     margin: float
     skill: float
     runs_ahead: ModelRow | None
+
+    @property
+    def is_steady(self) -> bool:
+        return self.ground in ("steadiest", "beats-the-steadiest")
+
     """The best baseline or rival, if it is ahead of the leader by the aim but not clearly."""
 
 
@@ -133,11 +141,11 @@ class _Rule:
         return np.array([self.pick(*draw).row for draw in zip(values, self.auc.draws, strict=True)])
 
 
-class _AccurateRule(_Rule):
+class _SteadyRule(_Rule):
     """Picking the top row mostly picks noise. So it starts from the steadiest model, and leaves it only on evidence."""
 
-    def __init__(self, evidence: Verdicts, found: Verdict) -> None:
-        super().__init__(evidence, ACCURATE, found)
+    def __init__(self, evidence: Verdicts, name: str, found: Verdict) -> None:
+        super().__init__(evidence, name, found)
         board, rows = evidence.board, evidence.board.rows
         is_alike = np.array([row.averaging == board.averaging for row in rows])
         self.choices = _preferring(
@@ -178,9 +186,9 @@ def recommend(evidence: Verdicts, aim: str) -> tuple[Recommendation | None, dict
     """
     board, run = evidence.board, evidence.run
     # Where no search found anything, the aims have nothing to choose among, but a reference model may still serve.
-    by_accuracy = run.record.references and (aim == ACCURATE or not evidence.beats_chance)
-    found = evidence.verdict(ACCURATE if by_accuracy else aim)
-    rule = _AccurateRule(evidence, found) if by_accuracy else _Rule(evidence, aim, found)
+    is_steady = run.record.references and (aim in STEADY_AIMS or not evidence.beats_chance)
+    aim = ACCURATE if is_steady and aim not in STEADY_AIMS else aim
+    rule = (_SteadyRule if is_steady else _Rule)(evidence, aim, evidence.verdict(aim))
     values, aucs = rule.measure.values, rule.auc.values
     pick, picks = rule.pick(values, aucs), rule.picks_of_draws()
     expected = {
@@ -188,7 +196,7 @@ def recommend(evidence: Verdicts, aim: str) -> tuple[Recommendation | None, dict
         for judge in evidence.run.reported
     }
     is_useful = evidence.beats_chance
-    if by_accuracy:
+    if is_steady:
         is_useful = (
             aucs[pick.row] > chance_limits(run, board.auc, 0.025)[pick.row] and board.skill[pick.row] > 0
         )

@@ -11,6 +11,7 @@ from fsmetrics.results.recommendation.rule import ExpectedScore, Recommendation
 from fsmetrics.results.recommendation.verdict import Flaw, Verdict
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
+from fsmetrics.scoring.metrics import COST
 
 RULE = (
     "A metric wins only if it leads every other by more than the luck of students and folds. It is clearly behind "
@@ -168,12 +169,13 @@ def reason(run: Run, found: Recommendation) -> str:
     )
     quantity = "average place over the evaluation metrics" if aim is AIMS[ALL_ROUND] else aim.quantity
     figure = f"Its {quantity} is {found.value:{aim.number_format}}"
-    if aim is AIMS[ACCURATE]:
+    if found.is_steady:
         is_usual = found.ground == "steadiest"
         others = (
             "No other model is clearly better" if is_usual else "It does better here than the usual choice"
         )
-        return f"{figure}, which is {found.skill:.0%} below that of giving everyone the base rate. {others}."
+        skill = f", which is {found.skill:.0%} below that of giving everyone the base rate"
+        return f"{figure}{skill if aim is AIMS[ACCURATE] else ' for each row'}. {others}."
     if found.ground == "beats-the-searches":
         is_whole = found.n_features >= len(run.features) and found.row.classifier not in ("lasso", "filter")
         unpaid = " Selecting features did not pay." * is_whole
@@ -228,6 +230,6 @@ def expected_sentence(expected: Mapping[str, ExpectedScore], aim: str, titles: T
     if np.isnan(expected["auc"].score):
         return "There are too few students of one class to say what AUC to expect."
     text = f"On new students like these, expect an AUC of {figures(expected['auc'])}"
-    if aim != "auc" and aim in expected and np.isfinite(expected[aim].score):
+    if aim not in ("auc", COST) and aim in expected and np.isfinite(expected[aim].score):
         text += f", and for {titles[aim]} {figures(expected[aim])}"
     return f"{text}."
