@@ -20,6 +20,7 @@ _HOMES = {
     "load_model": "api.models",
     "load_run": "api.runs",
     "make_metric": "scoring.metrics",
+    "metric_map": "api.maps",
     "read_table": "api.tables",
     "run_batch": "api.comparisons",
     "simulate_class": "api.tables",

@@ -12,7 +12,7 @@ from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import checked_definitions
-from fsmetrics.reporting.views.metric_map import formula_view
+from fsmetrics.reporting.views.metric_map import map_view
 from fsmetrics.scoring.formulas import LANGUAGE
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, COUNTS_EXPLAINED, Metric, defined_metric
 
@@ -37,7 +37,7 @@ def definitions_form(recipe: Recipe, key: str) -> dict[str, str]:
         defined = checked_definitions({name: formula for name, _, formula in lines})
         for name, formula in defined.items():
             show_view(
-                formula_view(defined_metric(name, formula), data_of(recipe).dataset.base_rate), titled=False
+                map_view(defined_metric(name, formula), data_of(recipe).dataset.base_rate), titled=False
             )
     return defined
 

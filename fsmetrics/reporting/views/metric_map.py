@@ -57,13 +57,11 @@ def _marked(points: Sequence[Sequence[float]], names: Sequence[str]) -> list[dic
     ]
 
 
-def formula_view(metric: Metric, base_rate: float) -> View:
-    """A preview."""
-    own, curve = MetricMap(metric, base_rate), binormal_curve(0.8)
+def map_view(metric: Metric, base_rate: float, auc: float = 0.8) -> View:
+    """With a made-up model's curve."""
+    own, curve = MetricMap(metric, base_rate), binormal_curve(auc)
     best = own.best_on(*curve)
-    sentence = (
-        f"For a model with an AUC of 0.8, {metric.title} is best when {best.predicted_rate:.0%} are flagged."
-    )
+    sentence = f"For a model with an AUC of {auc:g}, {metric.title} is best when {_share(best)} are flagged."
     return replace(
         curve_views([own], curve)[0], name=f"map-of-{metric.name}", sentence=sentence, caption=HOW_TO_READ
     )

@@ -19,7 +19,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 _CELLS_PER_BATCH = 200_000
 _ODD_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?![A-Z]+[1-9]\d*(?::[A-Z]+[1-9]\d*)?")[^"]*" */>')
@@ -64,7 +71,11 @@ def first_table(workbook: CalamineWorkbook, names: list[str]) -> CalamineSheet |
 def with_merged_cells_filled(sheet: CalamineSheet) -> Iterator[list[Any]]:
     """Downward only. A cell that is merged across columns is a title, a heading or a footnote."""
     left, starting = (sheet.start or (0, 0))[1], defaultdict(list)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    try:
+        ranges = sheet.merged_cell_ranges or []
+    except MergedCellsNotSupported:  # as in .ods and .xlsb
+        ranges = []
+    for (top, column), (bottom, _) in ranges:
         if bottom > top and 0 <= column - left < sheet.width:
             starting[top].append((column - left, bottom))
     merged: dict[int, tuple[Any, int]] = {}
