@@ -25,7 +25,7 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, make_task, reference_search, run_task
 from fsmetrics.kernels.split import Split
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.outer_scores import flags_by_fold, judged, ranked
+from fsmetrics.results.outer_scores import decided_by_fold, judged, ranked
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.run import Run
@@ -107,7 +107,7 @@ class Trial:
         judges = [run.metric(name) for name in run.scored]
         for rows in np.arange(self.fresh_students).reshape(-1, self.students):
             own = probabilities[..., rows]
-            flags = flags_by_fold(own, run.arrays.thresholds, folds)
+            flags = decided_by_fold(run.outcome, own, run.arrays.thresholds, folds)
             scores = judged(labels[rows], own, flags, folds, run.averagings, judges)
             found.append(
                 [

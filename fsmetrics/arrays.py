@@ -1,6 +1,6 @@
 """Names for the array types that pass between modules."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,3 +12,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 MOST_CELLS = 250_000_000
 """Two gigabytes of features: beyond this a column of ids has surely been taken for a category."""
+
+
+Labels: TypeAlias = NDArray[Any]
+"""Flags for a yes or a no. A mark, or the place of an ordered level from 0, is a float."""

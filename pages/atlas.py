@@ -24,6 +24,9 @@ from fsmetrics.scoring.metrics import PAPER_METRICS
 
 shown = open_run("Atlas", partial=False)
 runs, top = {shown.name: shown.run}, st.container()
+if not shown.run.outcome.is_binary:
+    st.info("The atlas is of yes-or-no labels, so it says nothing of this run. Choose another run above.")
+    st.stop()
 with st.container(horizontal=True):
     protocol = choice(
         "Protocol",

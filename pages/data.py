@@ -19,6 +19,7 @@ from fsmetrics.dashboard.widgets.views import show_preview
 from fsmetrics.engine.search.candidates import Candidates
 from fsmetrics.errors import InputError, counted
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.scoring.outcome import label_sentence
 from fsmetrics.storage.drafts import DATA_DRAFT, STUDY_DRAFT
 from fsmetrics.tables.examples import EXAMPLES
 from fsmetrics.tables.roles import guess_roles
@@ -65,7 +66,6 @@ recipe = Recipe(
     source, roles_form(table, earlier.roles, f"roles-{source.address}-{controls_key()}"), earlier.settings
 )
 keep_draft(STUDY_DRAFT, recipe)
-
 data = data_of(recipe)
 dataset = data.dataset
 features = dataset.features
@@ -77,8 +77,13 @@ with st.container(horizontal=True, border=True):
         f"{len(features):,}",
         help="A category gives one feature for each level, or one in all if it has two.",
     )
-    st.metric("Base rate", f"{dataset.base_rate:.3f}", help="The share of rows that are positive.")
-st.caption(as_text(f"Positive: {dataset.label_rule}."))
+    if dataset.is_binary:
+        st.metric("Base rate", f"{dataset.base_rate:.3f}", help="The share of rows that are positive.")
+    elif dataset.levels:
+        st.metric("Levels", len(dataset.levels))
+    else:
+        st.metric("The label's mean", f"{dataset.base_rate:.4g}")
+st.caption(as_text(label_sentence(data.outcome, dataset.label_rule)))
 show_notes(dataset.notes[len(data.table.notes) :], expanded=True)
 show_check(recipe)
 Candidates.among(features, (), by_column=False)  # refuses a table without features

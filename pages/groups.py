@@ -10,7 +10,6 @@ from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.execution.progress import Progress
 from fsmetrics.reporting.views.groups import GAP_TITLES, choice_views, gaps_by_metric_views
-from fsmetrics.results.groups.sliced import GAPS
 from fsmetrics.results.recommendation.verdict import verdicts_of
 from fsmetrics.results.run import Run, with_sliced
 from fsmetrics.storage.run_file import EXAMPLE_ID, run_bytes
@@ -63,8 +62,13 @@ for position, view in enumerate(choice_views(run, columns[by], model)):
 evidence = verdicts_of(run)
 if gaps_by_metric_views(evidence, columns[by]):
     st.subheader("Which metric narrows the gaps?", anchor=False)
-    measure = choice("Gap", ["", *GAPS], lambda name: GAP_TITLES.get(name, "Mean of the three"), "groups-gap")
-    views = gaps_by_metric_views(evidence, columns[by], [measure] if measure else GAPS)
+    measure = choice(
+        "Gap",
+        ["", *columns[by].record.gaps],
+        lambda name: GAP_TITLES.get(name, "Their mean"),
+        "groups-gap",
+    )
+    views = gaps_by_metric_views(evidence, columns[by], [measure] if measure else columns[by].record.gaps)
     for view in views:
         show_view(view, run.titles, titled=False)
     if not views:

@@ -29,8 +29,11 @@ if decision is not None:
 
 caption = (
     "Averages over the classifiers. Mean rank is a metric's average place when the judges rank its models, from 0 "
-    "for the best. CAL is the gap between probabilities and what happened. The predicted rate is the share of rows "
-    "flagged."
+    "for the best. CAL is the gap between predictions and what happened. "
+) + (
+    "The predicted rate is the share of rows flagged."
+    if run.outcome.is_binary
+    else "Spread is the predictions' standard deviation over the label's."
 )
 show_view(View("summary", "The four answers", "", None, run.summary, caption), run.titles)
 

@@ -1,8 +1,8 @@
 import streamlit as st
 
+from fsmetrics.dashboard.forms.maps import base_rate_slider, show_maps, two_metrics
 from fsmetrics.dashboard.shell.messages import show_glossary
 from fsmetrics.dashboard.widgets.filters import number
-from fsmetrics.dashboard.widgets.maps import base_rate_slider, show_maps, two_metrics
 from fsmetrics.reporting.views.metric_map import best_points_sentence, curve_views
 from fsmetrics.scoring.roc_space import MetricMap, binormal_curve
 

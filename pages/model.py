@@ -13,9 +13,7 @@ if (recipe := shown.recipe) is None:
     )
     link("data", "Upload the data")
 else:
-    st.write(
-        "A study judges many models. This fits one of them to all the rows, with probabilities that are risks."
-    )
+    st.write("A study judges many models. This fits one of them to all the rows, for use on new students.")
     with failures_shown():
         fit_form(shown, recipe)
 model_upload()

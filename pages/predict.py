@@ -20,7 +20,7 @@ model = open_model("List to act on")
 saved, new = model.saved, new_data_form(model.saved, model.id, "to score")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     student = student_choice(saved, new)
-    flagging = flagging_controls(saved.recipe.flagging, f"list-{model.id}")
+    flagging = flagging_controls(saved.recipe.flagging, f"list-{model.id}", saved.outcome)
     given = {"student": student, **timing_controls(saved, model.id, new)}
     if st.button("Score it", type="primary"):
         st.session_state["scored"] = (model.id, new.sources)

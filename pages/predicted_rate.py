@@ -13,5 +13,6 @@ show_view(predicted_rate_view(run), run.titles, titled=False)
 with st.container(horizontal=True, vertical_alignment="center"):
     next_step("feature-paths", "See the features")
     link("why", "See why the metrics differ")
-    link("flag", "Try another threshold")
+    if run.outcome.is_binary:
+        link("flag", "Try another threshold")
 show_footnotes(run)

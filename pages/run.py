@@ -9,8 +9,10 @@ from fsmetrics.dashboard.shell.loading import data_of
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import go, link, next_step
 from fsmetrics.engine.settings import PAPER, PAPER_PROTOCOL, Settings
-from fsmetrics.errors import counted
+from fsmetrics.engine.suiting import adapted, for_outcome, usual_for
+from fsmetrics.errors import InputError, counted
 from fsmetrics.reporting.wording import protocol_sentence
+from fsmetrics.scoring.outcome import label_sentence
 from fsmetrics.storage.drafts import STUDY_DRAFT
 
 st.title("Run", anchor=False)
@@ -22,21 +24,27 @@ if recipe is None:
     st.stop()
 
 link("discover" if recipe.discovery else "data", f"Change the data: {as_text(recipe.source.name)}")
-dataset = data_of(recipe).dataset
+dataset, outcome = data_of(recipe).dataset, data_of(recipe).outcome
+if outcome.kind != recipe.settings.outcome.kind:
+    reset_controls()
+try:
+    recipe = replace(recipe, settings=for_outcome(recipe.settings, outcome))
+except InputError:  # they were chosen for another label
+    recipe = replace(recipe, settings=adapted(recipe.settings, outcome))
+rate = f", base rate {dataset.base_rate:.3f}" * outcome.is_binary
 discovery = " Features are discovered again inside each outer fold." if recipe.discovery else ""
 st.caption(
     as_text(
-        f"{counted(len(dataset.labels), 'row')}, base rate {dataset.base_rate:.3f}. Positive: "
-        f"{dataset.label_rule}.{discovery}"
+        f"{counted(len(dataset.labels), 'row')}{rate}. {label_sentence(outcome, dataset.label_rule)}{discovery}"
     )
 )
 
 with st.container(horizontal=True):
-    presets = {
-        "Use the quick defaults": Settings(),
-        "Use the paper's protocol": replace(recipe.settings, **PAPER_PROTOCOL),
-    }
-    for title, preset in (presets | {"Use the paper's full study": Settings(**PAPER)}).items():
+    presets = {"Use the quick defaults": usual_for(outcome)}
+    if outcome.is_binary:
+        presets["Use the paper's protocol"] = replace(recipe.settings, **PAPER_PROTOCOL)
+        presets["Use the paper's full study"] = Settings(**PAPER, outcome=outcome)
+    for title, preset in presets.items():
         if st.button(title, type="tertiary", icon=":material/restart_alt:"):
             recipe = replace(recipe, settings=preset)
             reset_controls()

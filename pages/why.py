@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from fsmetrics.dashboard.forms.maps import base_rate_slider, show_maps, two_metrics
 from fsmetrics.dashboard.forms.settings import button_with_estimate
 from fsmetrics.dashboard.shell.loading import prepared
 from fsmetrics.dashboard.shell.messages import as_text, show_glossary
@@ -9,7 +10,6 @@ from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
 from fsmetrics.dashboard.widgets.controls import metric_choice, model_choice, place_choice, row_choice
 from fsmetrics.dashboard.widgets.filters import choice, number, part_choice
 from fsmetrics.dashboard.widgets.live import live_runs
-from fsmetrics.dashboard.widgets.maps import base_rate_slider, show_maps, two_metrics
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import show_lead, show_view
 from fsmetrics.engine.search.protocol import MOST_CANDIDATES
@@ -112,7 +112,7 @@ def show_two_paths() -> None:
         "The band marks the current step, a star the subset kept, and hollow dots the steps tried after it. Both "
         "searches see the same students, each with its own best hyperparameters."
     )
-    if (parted := parting_step(*paths)) is None:
+    if (parted := parting_step(*paths)) is None or not run.outcome.is_binary:
         return
     steps = [
         next(own for own in run.steps(metric=metric, **model) if own.step == parted) for metric in metrics
@@ -130,5 +130,5 @@ def show_two_paths() -> None:
 
 
 parts = {"Causes": show_causes, "Map of a metric": show_map, "Two paths": show_two_paths}
-parts[part_choice("Show", list(parts))]()
+parts[part_choice("Show", list(parts)) if run.outcome.is_binary else "Two paths"]()
 show_glossary(run.metrics, run.recipe.settings)

@@ -94,14 +94,14 @@ class FinishedRun(Run, Viewed):
             require_known(choice[what], known, f"{what} in the run")
         require_known(str(repeat), list(map(str, range(self.recipe.settings.repeats))), "repeat in the run")
         require_known(str(fold), list(map(str, range(self.fold_count))), "fold in the run")
-        model = HeldOut.of_search(self, repeat, **choice)
-        threshold = model.own_threshold if threshold is None else threshold
-        views = (
+        views = [
             effects_view(self, **choice),
             path_view(self.path(repeat=repeat, fold=fold, **choice), self.metric(choice["metric"])),
-            threshold_scores_view(model, threshold),
-            threshold_curves_view(model, threshold),
-        )
+        ]
+        if self.outcome.is_binary:
+            model = HeldOut.of_search(self, repeat, **choice)
+            threshold = model.own_threshold if threshold is None else threshold
+            views += [threshold_scores_view(model, threshold), threshold_curves_view(model, threshold)]
         return {view.name: view for view in views}
 
     def beside(self, other: Run, quantity: str = "mean_rank") -> View:
@@ -124,7 +124,15 @@ class FinishedRun(Run, Viewed):
 
     def _repr_html_(self) -> str:
         best = self.leaderboard[
-            ["classifier", "averaging", "metric", "auc", "brier_skill", "cal", "n_features"]
+            [
+                "classifier",
+                "averaging",
+                "metric",
+                self.outcome.quality,
+                self.outcome.skill,
+                "cal",
+                "n_features",
+            ]
         ]
         views = (
             View("best", "Which model?", self.decision.sentence, None, best.head(_ROWS_SHOWN)),

@@ -56,8 +56,8 @@ def compare_metrics(
         label: The column to predict.
         recipe: A `recipe.toml` to repeat. Other arguments change it.
         classifiers: Names, or scikit-learn classifiers: bare, as (name, object) or in a dict. Default: nb and
-            logreg. A study with your own objects runs in this process, uncached.
-        metrics: Names, or the results of `make_metric`. Default: the paper's nine.
+            logreg or, for marks and levels, ridge. A study with your own objects runs in this process, uncached.
+        metrics: Names, or the results of `make_metric`. Default: the paper's nine, or the outcome's five.
         grid: "quick" (the default), "paper", a TOML file, or a dict such as {"logreg": {"C": [0.1, 1]}}.
         paper: The paper's classifiers, grid and protocol, with one repeat, unless other arguments say otherwise.
         discover: Discover features in the log, inside each training set. The options from `keys` on need it.

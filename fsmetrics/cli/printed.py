@@ -26,7 +26,11 @@ def print_run(result: Run) -> None:
     print_table(result.summary)
     decision, board = decision_of(result), Leaderboard(result).table.reset_index(drop=True)
     print(f"\nThe leaderboard's first {min(len(board), _ROWS_PRINTED)} rows of {len(board)}:")
-    print_table(board[[*CHOICE, "auc", "brier_skill", "cal", "rate_gap", "n_features"]].head(_ROWS_PRINTED))
+    outcome = result.outcome
+    second = "rate_gap" if outcome.is_binary else outcome.reported[1]
+    print_table(
+        board[[*CHOICE, outcome.quality, outcome.skill, "cal", second, "n_features"]].head(_ROWS_PRINTED)
+    )
     print(f"\nAim: {decision.verdict.aim.title}.\n\nWhich metric? {decision.which_metric}")
     print(f"\nWhich model? {decision.sentence}")
     if decision.small is not None:
@@ -35,7 +39,9 @@ def print_run(result: Run) -> None:
             f"The small model's usual features: {listed(result.record.references[decision.small.classifier].usual)}."
         )
     if decision.recommended is not None and decision.recommended.row.kind == "search":
-        print("\nIts commonest features, and their effects on the probability (associations, not causes):")
+        print(
+            f"\nIts commonest features, and their effects on the {outcome.what} (associations, not causes):"
+        )
         print_table(effects_of(result, decision.recommended.row).drop(columns=CHOICE).head(_ROWS_PRINTED))
     for view in further_views(result):
         print(f"\n{view.sentence}")
@@ -65,7 +71,7 @@ def print_whom_it_helps(run: Run) -> None:
         finding, table = gap_finding(column, choice), figures_table(column, choice)
         print(f"\n{finding.sentence()}")
         if len(table):
-            print_table(table.loc[:, :"cal"])
+            print_table(table.loc[:, : column.record.figures[-1]])
         print_notes([*finding.remarks(), *use_as_feature(run, column.record.by, choice)])
 
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from fsmetrics import paths
@@ -10,6 +9,7 @@ from fsmetrics.dashboard.shell.messages import failures_shown
 from fsmetrics.dashboard.shell.navigation import (
     FORMER_ADDRESSES,
     PAGES,
+    go,
     show_sidebar,
     show_view_row,
     show_welcome,

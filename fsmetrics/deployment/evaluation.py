@@ -14,7 +14,11 @@ from fsmetrics.scoring.resampled import NORMAL_95
 
 _FOR_THREE = 2.394
 """The normal quantile that leaves 5% in all for three two-sided tests."""
-HEADLINE = {"auc": "AUC", "recall": "recall", "precision": "precision"}
+_HEADLINES = {
+    "binary": {"auc": "AUC", "recall": "recall", "precision": "precision"},
+    "marks": {"rmse": "RMSE", "pearson": "Pearson's r", "coverage": "share within the interval"},
+    "levels": {"qwk": "weighted kappa", "accuracy": "accuracy", "rps": "RPS"},
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,11 @@ class Checked:
         now, judges = self.tested.scores, self.tested.judges
         stored = self.saved.expected.scores if self.saved.expected else {}
         # A formula without a chance level grows with the rows, so another file's score says nothing of this one's.
-        expected = {name: score for name, score in stored.items() if name in judges and judges[name].chance}
+        expected = {
+            name: score
+            for name, score in stored.items()
+            if name in judges and (judges[name].chance or not judges[name].of_counts)
+        }
         columns = {
             heading: [getattr(scores[name], part) if name in scores else np.nan for name in judges]
             for scores, headings in (
@@ -61,6 +69,13 @@ class Checked:
     def sentence(self) -> str:
         tested, expected = self.tested, self.saved.expected
         labels, flagged = tested.labels, tested.predicted[0]
+        if not self.saved.outcome.is_binary:
+            counts = (
+                f"Over {counted(len(labels), 'row')}, the mean prediction is "
+                f"{tested.probabilities.mean():.4g}, and the "
+                f"true mean {labels.mean():.4g}{', with levels counted from 0' * bool(self.saved.outcome.levels)}."
+            )
+            return f"{counts} {self._against(expected)}" if expected else counts
         counts = (
             f"Of {counted(len(labels), 'row')}, the model flags {flagged.sum():,}, and finds "
             f"{(flagged & labels).sum():,} of the {labels.sum():,} positive. The base rate is "
@@ -70,8 +85,8 @@ class Checked:
 
     def _against(self, expected: Expected) -> str:
         """Both scores are uncertain, so a difference must exceed their joint margin, allowing for three tries."""
-        now = self.tested.scores
-        names = [name for name in HEADLINE if name in now and name in expected.scores]
+        now, headline = self.tested.scores, _HEADLINES[self.saved.outcome.kind]
+        names = [name for name in headline if name in now and name in expected.scores]
         changes = []
         for name in names:
             new, old = now[name], expected.scores[name]
@@ -88,7 +103,7 @@ class Checked:
                 )
         if changes or not names:
             return " ".join(changes)
-        pairs = (f"{HEADLINE[n]} ({now[n].value:.2f} against {expected.scores[n].value:.2f})" for n in names)
+        pairs = (f"{headline[n]} ({now[n].value:.2f} against {expected.scores[n].value:.2f})" for n in names)
         return f"These rows show no clear change from the expected {joined(pairs, 'or')}."
 
     @property

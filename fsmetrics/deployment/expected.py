@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Floats, Ints, Labels
 from fsmetrics.engine.settings import Settings
 from fsmetrics.recipe.record import ChosenFrom
 from fsmetrics.results.groups.finding import gap_finding
@@ -17,6 +17,8 @@ from fsmetrics.results.groups.sliced import Sliced, groups_table
 from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.results.outer_scores import judged
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, OF_CAPACITY, PAPER_METRICS, Metric
+from fsmetrics.scoring.of_numbers import COVERAGE
+from fsmetrics.scoring.outcome import BINARY, Outcome
 from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, NORMAL_95, student_draws
 from fsmetrics.tables.grouping import Grouping
 
@@ -26,6 +28,8 @@ _PREDICTIONS_IN_ALL, _PREDICTIONS_AT_ONCE = 10_000_000, 4_000_000
 
 def judges_of(settings: Settings) -> dict[str, Metric]:
     """For one model: the usual ones, the metric that selected it, its recipe's formulas and its cost."""
+    if not (outcome := settings.outcome).is_binary:
+        return {**outcome.metrics, **({} if outcome.levels else {COVERAGE.name: COVERAGE})}
     own = {
         name: BUILT_IN_METRICS[name]
         for name in settings.metrics
@@ -60,10 +64,10 @@ class Score:
 class Tested:
     """Predictions for rows that the model was not fitted to. Those of two axes are repeats by rows."""
 
-    labels: Flags
+    labels: Labels
     students: Ints
     probabilities: Floats
-    predicted: Flags
+    predicted: Any
     folds: Ints
     averaging: str = "micro"
     judges: Mapping[str, Metric] = field(default_factory=_USUAL_JUDGES.copy)
@@ -76,7 +80,7 @@ class Tested:
         interval is that of these rows with one more in each cell of the confusion matrix (Agresti and Coull, 1998).
         Cross-validated rows also train each other's models, which doubles the variance.
         """
-        padded, scores = self._with_every_cell(), {}
+        padded, scores = self._with_every_cell() if self.labels.dtype == bool else self, {}
         widening = np.sqrt(2) if self.folds.max() > 0 else 1
         for name, value, centre, drawn in zip(
             self.judges, self._judged(None), padded._judged(None), padded._draws(), strict=True
@@ -132,14 +136,15 @@ def corrected_scores(
     flags_as_run: bool,
     base_rate: float,
     predicted_rate: float,
+    outcome: Outcome = BINARY,
 ) -> dict[str, Score]:
     """The run's own correction holds where it judged the same thing.
 
-    Any other score loses the same share of its lead over chance as AUC does.
+    Any other score loses the same share of its lead over chance as the outcome's quality does.
     """
     scores = tested.scores
-    lead = scores["auc"].value - 0.5 if "auc" in scores else 0
-    kept = np.clip(1 - chosen.optimism.get("auc", 0) / lead, 0, 1) if lead > 0 else 0
+    lead = scores[outcome.quality].value - outcome.chance if outcome.quality in scores else 0
+    kept = np.clip(1 - chosen.optimism.get(outcome.quality, 0) / lead, 0, 1) if lead > 0 else 0
     corrected = {}
     for name, score in scores.items():
         judge, value, margin = tested.judges[name], score.value, score.margin

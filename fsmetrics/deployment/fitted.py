@@ -36,6 +36,8 @@ class FinalModel:
     threshold: float
     """The one that its features were selected under, on the scale of its probabilities."""
     recalibration: Recalibration | None = None
+    rule: tuple[float, ...] = ()
+    """For a mark or levels, in the threshold's place; see `Outcome.rule_of`."""
 
     def unrounded(self, matrix: Floats) -> Floats:
         """The probabilities before any correction, from rows by features."""
@@ -66,14 +68,15 @@ def fit_reference_model(fold: OuterFold, name: str, settings: Settings) -> Final
     features = tuple(fold.candidates.features[column] for column in model.columns)
     scaling = Scaling.learn(training.matrix[:, model.columns])
     threshold = replace(settings, imbalance="none").threshold_at(float(training.labels.mean()))
-    return FinalModel(name, features, scaling, model.parameters, None, 1.0, threshold)
+    rule = () if model.held_out is None else settings.outcome.rule_of(model.held_out, training.labels)
+    return FinalModel(name, features, scaling, model.parameters, None, 1.0, threshold, rule=rule)
 
 
 def fit_final_model(fold: OuterFold, name: str, best: Winner, settings: Settings) -> FinalModel:
     """Fit these features to the fold's training rows, with scikit-learn."""
     from fsmetrics.engine.sklearn_fitter import fit_model, fitted_rows  # slow, and not needed to predict
 
-    classifier, point, columns = registered(name), best.point, sorted(best.result.columns)
+    classifier, point, columns = settings.classifier(name), best.point, sorted(best.result.columns)
     training = fold.arrays()[0]
     training, subset = replace(training, matrix=training.matrix[:, columns]), np.arange(len(columns))
     split = Split.prepare(
@@ -92,17 +95,19 @@ def fit_final_model(fold: OuterFold, name: str, best: Winner, settings: Settings
         _exported(classifier, model, rows),
         sigmoid,
         correction_odds(split, classifier.needs_sigmoid),
-        best.result.risk_threshold(settings),
+        0.0 if best.result.rule else best.result.risk_threshold(settings),
         best.result.recalibration,
+        best.result.rule,
     )
 
 
 def _exported(classifier: Classifier, model: Any, rows: Floats) -> Parameters:
     """A user's own grid may set a hyperparameter, such as another kernel, that the plain arrays can't express."""
-    form, sample = portable_form(classifier.name), rows[:: len(rows) // 200 + 1]
-    expected = (
-        model.decision_function(sample) if classifier.needs_sigmoid else model.predict_proba(sample)[:, 1]
-    )
+    from fsmetrics.engine.sklearn_fitter import output_of  # slow, and not needed to predict
+
+    form, sample = classifier.portable or portable_form(classifier.name), rows[:: len(rows) // 200 + 1]
+    expected = output_of(classifier, model, sample)
+    sample = np.column_stack([sample, 0 * sample]) if form.reads_gaps else sample
     with suppress(AttributeError, TypeError):
         if np.allclose(form.predict(parameters := form.export(model), sample), expected, rtol=0, atol=1e-6):
             return parameters

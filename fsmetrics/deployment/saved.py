@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from fsmetrics.arrays import Floats
 from fsmetrics.deployment.expected import GroupReport, Score
 from fsmetrics.deployment.fitted import Effect, FinalModel
 from fsmetrics.deployment.label_rule import LabelRule
@@ -17,6 +19,7 @@ from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.rule import FEWEST_OF_A_CLASS
 from fsmetrics.results.record import Titles
 from fsmetrics.scoring.decision_rule import DecisionRule
+from fsmetrics.scoring.outcome import INTERVAL, Outcome, label_sentence
 
 NEEDS_REFIT = (
     "This model was saved by an earlier release. It gives the same probabilities, and can rank and be checked. "
@@ -108,7 +111,7 @@ class SavedModel:
         return (
             f"{record.classifier_title}, fitted to {counted(record.rows, 'row')}, with "
             f"{counted(len(record.chosen), 'feature')}{selected}. "
-            f"Positive: {record.label_rule}."
+            f"{label_sentence(self.outcome, record.label_rule)}"
         )
 
     @property
@@ -122,6 +125,10 @@ class SavedModel:
     @property
     def recipe(self) -> Recipe:
         return self.record.recipe
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.recipe.settings.outcome
 
     @property
     def student(self) -> str | None:
@@ -140,24 +147,41 @@ class SavedModel:
 
     @property
     def chance_warnings(self) -> list[str]:
-        if (
-            rarer := round(self.record.rows * min(self.record.base_rate, 1 - self.record.base_rate))
-        ) < FEWEST_OF_A_CLASS:
+        outcome, rows, rate = self.outcome, self.record.rows, self.record.base_rate
+        if outcome.is_binary and (rarer := round(rows * min(rate, 1 - rate))) < FEWEST_OF_A_CLASS:
             return [
                 f"This model rests on only {counted(rarer, 'row')} of the rarer class. Don't rely on its list."
             ]
-        auc = self.expected.scores.get("auc") if self.expected else None
-        if auc is None or auc.low > 0.5:
+        if rows < 2 * FEWEST_OF_A_CLASS:
+            return [f"This model rests on only {counted(rows, 'row')}. Don't rely on its list."]
+        score = self.expected.scores.get(outcome.quality) if self.expected else None
+        if score is None or score.low > outcome.chance:
             return []
         return [
-            f"This model is not clearly better than chance: its expected AUC is {auc}. Don't rely on its list."
+            f"This model is not clearly better than chance: its expected {outcome.quality_title} is {score}. "
+            "Don't rely on its list."
         ]
 
     def threshold_under(self, flagging: DecisionRule) -> float:
         return self.model.threshold if flagging.threshold is None else flagging.threshold
 
+    def decided(self, numbers: Floats, flagging: DecisionRule) -> tuple[Floats, Any]:
+        """Its numbers for some rows, and what its rule makes of them. A mark stays within those of training."""
+        flagging.check_suits(self.outcome.is_binary)
+        if self.outcome.is_binary:
+            return numbers, flagging.flags(numbers, self.model.threshold)
+        predicted = self.outcome.decide(numbers, np.array(self.model.rule))
+        if self.outcome.levels or (summary := self.record.label.summary) is None:
+            return numbers, predicted
+        ends = min(summary.quantiles.values()), max(summary.quantiles.values())
+        return numbers.clip(*ends), predicted.clip(*ends)
+
     def flagging_sentence(self, flagging: DecisionRule | None = None) -> str:
         """For its own way of flagging, or another."""
+        if self.outcome.levels:
+            return "Each row gets a probability for each level. Its prediction is the median level."
+        if not self.outcome.is_binary:
+            return f"Each row gets a prediction, and an interval that should hold {INTERVAL:.0%} of the true values."
         flagging = flagging or self.recipe.flagging
         if (capacity := flagging.capacity) is not None:
             many = f"{100 * capacity:g}% of the rows" if capacity < 1 else counted(int(capacity), "row")

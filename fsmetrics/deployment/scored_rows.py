@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags, Floats
+from fsmetrics.arrays import Floats
 from fsmetrics.deployment.saved import SavedModel
 from fsmetrics.deployment.summaries import measures
-from fsmetrics.errors import counted, listed
+from fsmetrics.errors import counted, joined, listed
+from fsmetrics.scoring.outcome import BINARY, Outcome
 from fsmetrics.tables.features import feature_matrix
 
 MOST_NAMED = 30
@@ -27,6 +28,7 @@ class ScoredRows:
     notes: list[str]
     base_rate: float
     """In training."""
+    outcome: Outcome = BINARY
 
     @property
     def warnings(self) -> list[str]:
@@ -35,6 +37,15 @@ class ScoredRows:
     @property
     def sentence(self) -> str:
         table = self.table
+        if not self.outcome.is_binary:
+            said, opening = table["prediction"], f"Scored {counted(int(table['prediction'].count()), 'row')}."
+            if self.outcome.levels:
+                counts = (f"{name} for {(said == name).sum():,}" for name in self.outcome.levels)
+                return f"{opening} The predicted level is {joined(counts)}."
+            return (
+                f"{opening} The mean prediction is {said.mean():.4g}, against a mean of "
+                f"{self.base_rate:.4g} in training."
+            )
         flagged, scored = table[table["predicted"].fillna(0) == 1], int(table["probability"].count())
         students = flagged["student"].nunique() if "student" in table else len(flagged)
         repeats = "student" in table and students < flagged["student"].count()
@@ -59,14 +70,14 @@ REASONS = ("reason_1", "reason_2", "reason_3")
 _ROWS_AT_ONCE = 50_000
 
 
-def reasons_for(saved: SavedModel, columns: pd.DataFrame, wanted: Flags) -> dict[str, pd.Series]:
-    """For the wanted rows: the columns whose typical value would lower the score most. Other cells are empty."""
+def reasons_for(saved: SavedModel, columns: pd.DataFrame, sides: Floats) -> dict[str, pd.Series]:
+    """The columns that raise a row's score most if its side is 1, or lower it most if -1. With 0 it gets none."""
     texts = np.full((len(REASONS), len(columns)), "", object)
-    rows, names = np.flatnonzero(wanted), list(saved.summaries)
+    rows, names = np.flatnonzero(sides), list(saved.summaries)
     for start in range(0, len(rows) if names else 0, _ROWS_AT_ONCE):
         batch = rows[start : start + _ROWS_AT_ONCE]
         own = columns.iloc[batch]
-        drops = _drops(saved, feature_matrix(own, saved.model.features))
+        drops = sides[batch] * _drops(saved, feature_matrix(own, saved.model.features))
         for place, largest in enumerate(np.argsort(-drops, axis=0, kind="stable")[: len(REASONS)]):
             for number, name in enumerate(names):
                 holds = (largest == number) & (drops[number] > 0)

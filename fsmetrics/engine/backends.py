@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, Classifier
+from fsmetrics.engine.classifiers import Classifier, is_built_in
 from fsmetrics.kernels.protocol import Fitter, GridPoint
 from fsmetrics.kernels.split import Split
 from fsmetrics.scoring.predictions import Predictions
@@ -18,8 +18,11 @@ def has_kernels(classifier: Classifier, grid: Sequence[GridPoint]) -> bool:
             (name, type(v) if type(v) in (int, float) else repr(v)) for p in points for name, v in p.items()
         }
 
-    is_built_in = BUILT_IN_CLASSIFIERS.get(classifier.name) is classifier and classifier.speed.is_compiled
-    return is_built_in and kinds(grid) <= kinds(classifier.paper_grid + classifier.quick_grid)
+    return (
+        is_built_in(classifier)
+        and classifier.speed.is_compiled
+        and kinds(grid) <= kinds(classifier.paper_grid + classifier.quick_grid)
+    )
 
 
 def make_fitter(backend: str, classifier: Classifier, grid: Sequence[GridPoint], split: Split) -> Fitter:

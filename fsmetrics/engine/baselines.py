@@ -7,12 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, Classifier, grid_of, imported
+from fsmetrics.engine.classifiers import (
+    BUILT_IN_CLASSIFIERS,
+    CLASSIFIERS,
+    REGRESSORS,
+    Classifier,
+    grid_of,
+    imported,
+)
 from fsmetrics.engine.models import speeds
 from fsmetrics.engine.models.portable import FILTERED, LINEAR, MIXTURE, Portable
 from fsmetrics.errors import counted
 from fsmetrics.kernels.protocol import GridPoint
-from fsmetrics.scoring.outcome import BINARY
+from fsmetrics.scoring.outcome import BINARY, Outcome
 
 TUNED_BY = BINARY.quality
 
@@ -91,6 +98,7 @@ class ReferenceModel(NamedTuple):
     """Of the parts whose probabilities it averages."""
 
 
+FROM_NUMBER = "from-number"
 REFERENCES = {
     "blend": ReferenceModel(
         "Blend of ridge, splines and forest", {"line": 0.25, "curves": 0.3, "forest": 0.45}
@@ -100,7 +108,9 @@ REFERENCES = {
     "splines": ReferenceModel("Logistic regression with splines", {"curves": 1}),
     "forest": ReferenceModel("Forest of all features", {"forest": 1}),
     "lasso": ReferenceModel("Lasso", {}),
+    FROM_NUMBER: ReferenceModel("Regression on the uncut number", {"line": 0.5, "curves": 0.5}),
 }
+_OF_NUMBERS = {"ridge": "Ridge regression with a tuned penalty", "splines": "Regression with splines"}
 STEADIEST = "blend"
 USUAL_SIZES = 10
 OF_REFERENCES = Classifier("reference models", "Reference models", lambda point, seed: None, portable=MIXTURE)
@@ -121,16 +131,16 @@ def is_reference(name: str | None) -> bool:
     return name is not None and (name in REFERENCES or size_of_small(name) > 0)
 
 
-def reference_title(name: str) -> str:
-    return (
-        REFERENCES[name].title
-        if name in REFERENCES
-        else f"Small model of {counted(size_of_small(name), 'feature')}"
-    )
+def reference_title(name: str, outcome: Outcome = BINARY) -> str:
+    if name not in REFERENCES:
+        return f"Small model of {counted(size_of_small(name), 'feature')}"
+    return REFERENCES[name].title if outcome.is_binary else _OF_NUMBERS.get(name, REFERENCES[name].title)
 
 
-def registered(name: str) -> Classifier:
+def registered(name: str, outcome: Outcome = BINARY) -> Classifier:
     """A classifier, a rival's model, or what stands for the reference models."""
     if name == OF_REFERENCES.name:
         return OF_REFERENCES
+    if name in REGRESSORS and not (outcome.is_binary and name in CLASSIFIERS):
+        return REGRESSORS[name]
     return RIVAL_MODELS[name].classifier if name in RIVAL_MODELS else CLASSIFIERS[name]

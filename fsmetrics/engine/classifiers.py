@@ -1,7 +1,8 @@
 """The registry of classifiers: each one's name, grids and scikit-learn model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from pkgutil import resolve_name
 from typing import Any
@@ -15,6 +16,7 @@ from fsmetrics.engine.models.portable import (
     NAIVE_BAYES,
     NEIGHBOURS,
     NETWORK,
+    RIDGE,
     SUPPORT_VECTORS,
     Portable,
 )
@@ -40,6 +42,7 @@ class Classifier:
     portable: Portable | None = None
     """How a fitted model is saved as plain arrays, and predicts from them."""
     speed: speeds.Speed = speeds.UNKNOWN
+    is_regressor: bool = False
 
     def grid(self, size: str) -> tuple[GridPoint, ...]:
         return self.paper_grid if size == "paper" else self.quick_grid
@@ -159,13 +162,46 @@ BUILT_IN_CLASSIFIERS = {
 }
 CLASSIFIERS = dict(BUILT_IN_CLASSIFIERS)
 """A user's program may add to these, or replace one."""
+_regressor = partial(Classifier, is_regressor=True)
+_like = partial(replace, is_regressor=True)
+REGRESSORS = {
+    "ridge": _regressor(
+        "ridge",
+        "Ridge regression",
+        imported("sklearn.linear_model:Ridge"),
+        grid_of(alpha=[0.1, 1.0, 10.0, 100.0, 1000.0]),
+        grid_of(alpha=[10.0]),
+        portable=RIDGE,
+        speed=speeds.RIDGE,
+    ),
+    "tree": _like(
+        CLASSIFIERS["tree"],
+        build=imported("sklearn.tree:DecisionTreeRegressor", seeded=True),
+        speed=speeds.REGRESSION_TREE,
+    ),
+    "rf": _like(
+        CLASSIFIERS["rf"],
+        build=imported("sklearn.ensemble:RandomForestRegressor", seeded=True, n_estimators=TREES),
+        speed=speeds.REGRESSION_FOREST,
+    ),
+}
+"""For marks and levels."""
+
+
+def is_built_in(classifier: Classifier) -> bool:
+    return (REGRESSORS if classifier.is_regressor else BUILT_IN_CLASSIFIERS).get(
+        classifier.name
+    ) is classifier
 
 
 def own_classifier(name: str | None, estimator: Any) -> Classifier:
-    """Any scikit-learn classifier, with its own hyperparameters. Where it has no seed, it gets the study's."""
-    from sklearn.base import clone
+    """Any scikit-learn model, with its own hyperparameters. Where it has no seed, it gets the study's."""
+    from sklearn.base import clone, is_regressor
 
-    if not any(hasattr(estimator, method) for method in ("predict_proba", "decision_function")):
+    regresses = hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator)
+    if not regresses and not any(
+        hasattr(estimator, method) for method in ("predict_proba", "decision_function")
+    ):
         raise InputError(
             f"{estimator!r} gives neither probabilities nor decision values. "
             f"Pass a scikit-learn classifier, or one of {', '.join(CLASSIFIERS)}."
@@ -179,9 +215,15 @@ def own_classifier(name: str | None, estimator: Any) -> Classifier:
         return model.set_params(**dict.fromkeys(unseeded, seed))
 
     name = name or type(estimator).__name__
-    return Classifier(name, name, build, needs_sigmoid=not hasattr(estimator, "predict_proba"))
+    return Classifier(
+        name,
+        name,
+        build,
+        needs_sigmoid=not (regresses or hasattr(estimator, "predict_proba")),
+        is_regressor=regresses,
+    )
 
 
 def gives_risks(classifier: Classifier, imbalance: str) -> bool:
-    """Only a logistic regression of the classes as they are needs no recalibration."""
-    return imbalance == "none" and classifier.portable is LINEAR
+    """Of the classifiers, only a logistic regression of the classes as they are needs no recalibration."""
+    return classifier.is_regressor or (imbalance == "none" and classifier.portable is LINEAR)

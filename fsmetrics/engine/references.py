@@ -1,17 +1,19 @@
 """Fit the reference models of one training set. They are never resampled, so their probabilities are risks."""
 
+import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fsmetrics.arrays import Floats
-from fsmetrics.engine.baselines import LASSO, REFERENCES, size_of_small
+from fsmetrics.arrays import Floats, Ints
+from fsmetrics.engine.baselines import FROM_NUMBER, LASSO, REFERENCES, size_of_small
 from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.engine.models.calibration import fit_sigmoid
 from fsmetrics.engine.models.portable import MIXTURE, Parameters, curve_terms, export_trees
-from fsmetrics.engine.models.ridge import projections, tuned_ridge
+from fsmetrics.engine.models.ridge import projections, tuned_linear_ridge, tuned_ridge
 from fsmetrics.engine.search.candidates import screened
 from fsmetrics.engine.search.protocol import SearchSpace
 from fsmetrics.kernels.split import Scaling
@@ -31,6 +33,8 @@ class Reference(NamedTuple):
     """A small model's are in the order chosen."""
     parameters: Parameters
     """For `MIXTURE`, of those columns alone."""
+    held_out: Floats | None = None
+    """For a mark or a level: its predictions for training rows that it was not fitted to, or nearly so."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +47,14 @@ class ReferenceFits:
 
     @classmethod
     def of(cls, training: TrainingSet, screen: int | None, trees: int) -> "ReferenceFits":
-        return cls(training, screened(training.space, training.matrix, training.labels, screen), trees)
+        kind = cls if training.labels.dtype == bool else NumberFits
+        return kind(training, screened(training.space, training.matrix, training.labels, screen), trees)
 
     def model(self, name: str) -> Reference:
         if size := size_of_small(name):
             return self._small(size)
+        if name == FROM_NUMBER and self.training.labels.dtype == bool:
+            return self._from_number()
         if name == "lasso":
             return self._lasso()
         shares = REFERENCES[name].shares
@@ -87,12 +94,16 @@ class ReferenceFits:
         """Standardising blows up a rare yes, about which least is known. This takes most of that back."""
         return np.where(self._is_yes_no, (2 / np.ptp(self._rows, axis=0).clip(min=2)) ** 0.7, 1)
 
-    def _tuned(self, rows: Floats, *scalings: Floats) -> Floats:
+    @cached_property
+    def _targets(self) -> Floats:
+        return self.training.labels.astype(np.float64)
+
+    def _tuned(self, part: str, rows: Floats, *scalings: Floats) -> Floats:
         return tuned_ridge(rows, self.training.labels, self.training.inner_folds, scalings)
 
     @cached_property
     def _line(self) -> Parameters:
-        return {"line": self._tuned(self._rows, self._scalings)}
+        return {"line": self._tuned("line", self._rows, self._scalings)}
 
     @cached_property
     def _curves(self) -> Parameters:
@@ -119,9 +130,9 @@ class ReferenceFits:
             for bend in _BEND_SCALINGS
         ]
         # A second fit penalises less what the first found strong, which suits a table with few strong features.
-        strength = np.abs(self._tuned(terms, *scalings)[1:]) / np.mean(scalings, axis=0)
+        strength = np.abs(self._tuned("curves", terms, *scalings)[1:]) / np.mean(scalings, axis=0)
         boost = (strength / (np.sqrt(np.mean(strength**2)) + 1e-12) + 0.3) ** 0.4
-        weights = self._tuned(terms, *(scaling * boost for scaling in scalings))
+        weights = self._tuned("curves", terms, *(scaling * boost for scaling in scalings))
         np.subtract.at(weights, 1 + bent, weights[1:][bends] * straight)
         weights[0] -= means @ weights[1:]
         return shape | {"curves": weights}
@@ -135,16 +146,38 @@ class ReferenceFits:
         from sklearn import config_context  # slow to import
         from sklearn.tree import DecisionTreeRegressor
 
-        rows, labels = np.asfortranarray(self._rows, np.float32), self.training.labels.astype(np.float64)
+        rows, labels = np.asfortranarray(self._rows, np.float32), self._targets
         random, trees = np.random.RandomState(self.training.seed), []
-        tree = DecisionTreeRegressor(min_samples_leaf=LEAF_ROWS, max_features="sqrt", random_state=random)
+        tree = DecisionTreeRegressor(
+            min_samples_leaf=LEAF_ROWS, max_features=self._features_tried, random_state=random
+        )
         with config_context(skip_parameter_validation=True, assume_finite=True):
             for _ in range(self.trees):
                 drawn, copies = np.unique(
                     random.randint(len(rows), size=min(len(rows), MOST_TREE_ROWS)), return_counts=True
                 )
                 trees.append(tree.fit(rows[drawn], labels[drawn], 1.0 * copies, check_input=False).tree_)
+                self._note_tree(trees[-1], drawn)
         return {**export_trees(trees), "probability": np.concatenate([tree.value[:, 0, 0] for tree in trees])}
+
+    @property
+    def _features_tried(self) -> str | int:
+        return "sqrt"
+
+    def _note_tree(self, tree: Any, drawn: Ints) -> None:
+        """A binary forest has no use for its predictions of the rows that a tree left out."""
+
+    def _from_number(self) -> Reference:
+        """Learn the number that the label was cut from, and then a sigmoid from its held-out predictions."""
+        assert self.training.numbers is not None
+        fits = NumberFits(replace(self.training, labels=self.training.numbers), self.space, self.trees)
+        columns, parameters, held_out = fits.model(FROM_NUMBER)
+        assert held_out is not None
+        mean, spread = parameters["scale"]
+        line = fit_sigmoid((held_out - mean) / spread, self.training.labels, balanced=False)
+        return Reference(
+            columns, {**parameters, "scale": np.array([line.intercept, line.slope]), "is_cut": np.array(1)}
+        )
 
     def _lasso(self) -> Reference:
         rows, labels, losses = self._rows, self.training.labels, []
@@ -175,9 +208,82 @@ class ReferenceFits:
         forced, *blocks = (
             [place[column] for column in block] for block in (self.space.forced, *self._blocks)
         )
-        return [], projections(self._rows, expit(line[0] + self._rows @ line[1:]), forced, blocks)
+        margins, is_linear = line[0] + self._rows @ line[1:], self.training.labels.dtype != bool
+        return [], projections(
+            self._rows, margins if is_linear else expit(margins), forced, blocks, is_linear
+        )
 
     def _linear(self, places: list[int], weights: Floats) -> Reference:
         return Reference(
             [self._offered[place] for place in places], {"line": weights, "line_share": np.array(1.0)}
+        )
+
+
+@dataclass(frozen=True)
+class NumberFits(ReferenceFits):
+    """The same models for a mark or a level. They are fitted to it standardised, and keep held-out predictions."""
+
+    held_out: dict[str, Floats] = field(default_factory=dict)
+    """By part. The forest's are the sums and the counts of its trees' predictions for the rows that they left out."""
+
+    def model(self, name: str) -> Reference:
+        columns, parameters, held_out = super().model(name)
+        if held_out is None:
+            shares = REFERENCES[name].shares
+            held_out = np.sum([share * self._held_out_of(part) for part, share in shares.items()], axis=0)
+        scale = np.array([self.training.labels.mean(), self.training.labels.std()])
+        return Reference(columns, {**parameters, "scale": scale}, scale[0] + scale[1] * held_out)
+
+    def _held_out_of(self, part: str) -> Floats:
+        own = self.held_out[part]
+        return own[0] / own[1].clip(min=1) if part == "forest" else own
+
+    @cached_property
+    def _targets(self) -> Floats:
+        return (self.training.labels - self.training.labels.mean()) / self.training.labels.std()
+
+    def _tuned(self, part: str, rows: Floats, *scalings: Floats) -> Floats:
+        weights, self.held_out[part] = tuned_linear_ridge(
+            rows, self._targets, self.training.inner_folds, scalings
+        )
+        return weights
+
+    @property
+    def _features_tried(self) -> str | int:
+        return max(1, len(self._offered) // 3)
+
+    @cached_property
+    def _singles(self) -> np.ndarray:
+        return np.ascontiguousarray(self._rows, np.float32)
+
+    def _note_tree(self, tree: Any, drawn: Ints) -> None:
+        own = np.array([tree.predict(self._singles).ravel(), np.ones(len(self._singles))])
+        own[:, drawn] = 0
+        self.held_out["forest"] = self.held_out.get("forest", 0) + own
+
+    def _lasso(self) -> Reference:
+        from sklearn.linear_model import lasso_path  # slow to import
+
+        rows, targets = self._rows, self._targets
+        alphas = max(1e-9, np.abs(targets @ rows).max() / len(rows)) / _LASSO_STEPS
+
+        def lines(train: np.ndarray) -> Floats:
+            means, mean = rows[train].mean(axis=0), targets[train].mean()
+            with warnings.catch_warnings(action="ignore"):  # of the weakest penalties' slow convergence
+                slopes = lasso_path(rows[train] - means, targets[train] - mean, alphas=alphas)[1].T
+            return np.column_stack([mean - slopes @ means, slopes])
+
+        held_out = np.empty((len(alphas), len(rows)))
+        for test in self.training.inner_tests():
+            held_out[:, test] = (own := lines(~test))[:, :1] + own[:, 1:] @ rows[test].T
+        line = lines(np.ones(len(rows), bool))[best := np.square(held_out - targets).sum(axis=1).argmin()]
+        kept = np.flatnonzero(line[1:]) if line[1:].any() else np.array([0])
+        return self._linear(kept.tolist(), np.r_[line[0], line[1:][kept]])._replace(held_out=held_out[best])
+
+    def _linear(self, places: list[int], weights: Floats) -> Reference:
+        """A small model has too few weights to flatter its own rows much."""
+        return (
+            super()
+            ._linear(places, weights)
+            ._replace(held_out=weights[0] + self._rows[:, places] @ weights[1:])
         )

@@ -10,6 +10,7 @@ import numpy as np
 from fsmetrics.engine.backends import BACKENDS
 from fsmetrics.engine.baselines import (
     ALL_FEATURES,
+    FROM_NUMBER,
     OF_REFERENCES,
     REFERENCES,
     RIVALS,
@@ -18,7 +19,13 @@ from fsmetrics.engine.baselines import (
     registered,
     small,
 )
-from fsmetrics.engine.classifiers import BUILT_IN_CLASSIFIERS, CLASSIFIERS, GRIDS, Classifier
+from fsmetrics.engine.classifiers import (
+    CLASSIFIERS,
+    GRIDS,
+    REGRESSORS,
+    Classifier,
+    is_built_in,
+)
 from fsmetrics.engine.grids import check_tuning, tuned_grid
 from fsmetrics.engine.search.protocol import STOPS
 from fsmetrics.engine.search.strategies import STRATEGIES
@@ -47,6 +54,7 @@ from fsmetrics.scoring.metrics import (
     cost_metric,
     defined_metric,
 )
+from fsmetrics.scoring.of_numbers import LEVEL_METRICS, MARK_METRICS
 from fsmetrics.scoring.outcome import BINARY, Outcome
 from fsmetrics.spec import check_choices, check_numbers, setting, settings_of
 
@@ -76,11 +84,15 @@ def _of_fold(default: Any, help: str, **more: Any) -> Any:
 @dataclass(frozen=True)
 class Settings:
     classifiers: tuple[str, ...] = _of_study(
-        ("nb", "logreg"), "The kinds of model to fit.", choices=CLASSIFIERS, form="A,B"
+        ("nb", "logreg"),
+        "The kinds of model to fit. For marks and levels: ridge (the default), tree, rf.",
+        choices=CLASSIFIERS,
+        form="A,B",
     )
     metrics: tuple[str, ...] = _of_study(
         BINARY.usual_metrics,
-        "Each one gets a search of its own.",
+        f"Each one gets a search of its own. For marks: {', '.join(MARK_METRICS)}. For levels: "
+        f"{', '.join(LEVEL_METRICS)}.",
         title="Metrics to select features by",
         choices=METRICS,
         form="A,B",
@@ -203,6 +215,8 @@ class Settings:
         "Also select under other thresholds, with and without SMOTE, to show why the metrics differ.",
         title="Explain the differences",
     )
+    outcome: Outcome = BINARY
+    """Worked out from the label, once it has been read."""
     references: bool = True
     """False for a study that is only about the metrics, such as a lesson's, and for one of an earlier format."""
     only: str | None = None
@@ -232,10 +246,6 @@ class Settings:
     def candidate(self) -> str:
         """What a search adds or removes, in a word."""
         return "column" if self.blocks else "feature"
-
-    @property
-    def outcome(self) -> Outcome:
-        return BINARY
 
     def threshold_at(self, base_rate: float) -> float:
         """For a model of a training set with this base rate, where nothing is tuned."""
@@ -271,14 +281,16 @@ class Settings:
         self._check_with({}, {})
 
     def _check_with(self, classifiers: Mapping[str, Classifier], metrics: Mapping[str, Metric]) -> None:
-        known = {**self.formula_metrics, **metrics}
+        known = {**MARK_METRICS, **LEVEL_METRICS, **self.formula_metrics, **metrics}
         if COST in (*self.metrics, *self.judges) and COST not in known | METRICS:
             raise InputError(
                 "The metric 'cost' needs to know what a miss costs. Give the cost ratio.",
                 Remedy("cost_ratio"),
             )
-        check_choices(self, classifiers=classifiers, metrics=known, judges=known)
-        check_tuning(CLASSIFIERS, self.tune)
+        check_choices(self, classifiers={**REGRESSORS, **classifiers}, metrics=known, judges=known)
+        check_tuning(
+            REGRESSORS | CLASSIFIERS if self.outcome.is_binary else CLASSIFIERS | REGRESSORS, self.tune
+        )
         for metric in map(self.metric, self.metrics if self.threshold == TUNED or self.explain else ()):
             if metric.uses_threshold and metric.of_counts is None:
                 raise InputError(
@@ -287,10 +299,14 @@ class Settings:
                 )
 
     def classifier(self, name: str) -> Classifier:
-        return registered(name)
+        return registered(name, self.outcome)
 
     def metric(self, name: str) -> Metric:
-        return self.formula_metrics.get(name) or METRICS[name]
+        return self.known_metrics.get(name) or (METRICS | LEVEL_METRICS | MARK_METRICS)[name]
+
+    @property
+    def known_metrics(self) -> dict[str, Metric]:
+        return {**self.outcome.metrics, **self.formula_metrics}
 
     @property
     def scored(self) -> tuple[str, ...]:
@@ -305,7 +321,8 @@ class Settings:
             return (self.only,) * is_reference(self.only)
         most = self.max_features or USUAL_SIZES
         sizes = dict.fromkeys([*range(1, min(most, USUAL_SIZES) + 1), most])
-        return (*REFERENCES, *map(small, sizes)) * self.references
+        whole = (name for name in REFERENCES if name != FROM_NUMBER or self.outcome.is_cut)
+        return (*whole, *map(small, sizes)) * self.references
 
     @property
     def fitted(self) -> tuple[str, ...]:
@@ -322,12 +339,12 @@ class Settings:
     def own_classifiers(self) -> dict[str, Classifier]:
         """Those that were passed in, or registered by the user's program."""
         chosen = map(self.classifier, self.classifiers)
-        return {item.name: item for item in chosen if BUILT_IN_CLASSIFIERS.get(item.name) is not item}
+        return {item.name: item for item in chosen if not is_built_in(item)}
 
     @property
     def own_metrics(self) -> dict[str, Metric]:
         chosen = map(self.metric, (*self.metrics, *self.judges))
-        stored = BUILT_IN_METRICS | self.formula_metrics
+        stored = BUILT_IN_METRICS | self.formula_metrics if self.outcome.is_binary else self.outcome.metrics
         return {item.name: item for item in chosen if stored.get(item.name) is not item}
 
     @property
@@ -356,7 +373,10 @@ class Settings:
     def for_task(self) -> "Settings":
         """All that a task may read."""
         shaping = (name for name, item in settings_of(Settings).items() if item.shapes_search)
-        return Settings(**{name: getattr(self, name) for name in (*shaping, "capacity", "define")})
+        unnamed = Outcome(self.outcome.kind, tuple(map(str, range(len(self.outcome.levels)))))
+        return Settings(
+            **{name: getattr(self, name) for name in (*shaping, "capacity", "define")}, outcome=unnamed
+        )
 
     def for_search(self, metric: str) -> "Settings":
         """All that one search can depend on, and so all that its cache key must hold."""
@@ -389,7 +409,7 @@ class SettingsWithObjects(Settings):
         self._check_with(self.passed_classifiers, self.passed_metrics)
 
     def classifier(self, name: str) -> Classifier:
-        return self.passed_classifiers.get(name) or registered(name)
+        return self.passed_classifiers.get(name) or super().classifier(name)
 
     def metric(self, name: str) -> Metric:
         return self.passed_metrics.get(name) or super().metric(name)

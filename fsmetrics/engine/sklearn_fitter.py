@@ -69,7 +69,14 @@ def fit_model(classifier: Classifier, point: GridPoint, split: Split, subset: In
         weighting["sample_weight"] = split.weights
     # Thousands of fits would repeat one warning thousands of times.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return model.fit(rows, split.fitted_labels.astype(int), **weighting)
+        return model.fit(rows, 1 * split.fitted_labels, **weighting)
+
+
+def output_of(classifier: Classifier, model: Any, rows: Floats) -> Floats:
+    """Its number for each row, before any sigmoid."""
+    if classifier.is_regressor:
+        return model.predict(rows)
+    return model.decision_function(rows) if classifier.needs_sigmoid else model.predict_proba(rows)[:, 1]
 
 
 class ReferenceFitter:
@@ -98,4 +105,4 @@ class ReferenceFitter:
             own, test = self._decision_values(subset, rows, point)
             return fit_sigmoid(own, self.split.fitted_labels, self.split.balances_sigmoid)(test)
         model = fit_model(self.classifier, self.grid[point], self.split, subset, rows)
-        return model.predict_proba(self.split.test[:, subset])[:, 1]
+        return output_of(self.classifier, model, self.split.test[:, subset])

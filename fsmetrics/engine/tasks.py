@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from itertools import product
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.baselines import OF_REFERENCES, RIVAL_MODELS, TUNED_BY, registered
-from fsmetrics.engine.classifiers import Classifier, gives_risks
+from fsmetrics.engine.classifiers import REGRESSORS, Classifier, gives_risks
 from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.models.calibration import Recalibration, corrected, correction_odds
 from fsmetrics.engine.models.effects import EffectProbe
+from fsmetrics.engine.models.speeds import rarer_rows
 from fsmetrics.engine.references import STUDY_TREES, ReferenceFits
 from fsmetrics.engine.search.candidates import screened
 from fsmetrics.engine.search.protocol import (
@@ -43,7 +44,8 @@ from fsmetrics.scoring.decision_rule import (
     decide,
     own_base_rate,
 )
-from fsmetrics.scoring.metrics import METRICS, Metric, at_capacity
+from fsmetrics.scoring.metrics import Metric, at_capacity
+from fsmetrics.scoring.outcome import Outcome
 
 ReportShare: TypeAlias = Callable[[float], None]
 """Hears the share of the work that is done. It may raise to stop the work."""
@@ -81,17 +83,23 @@ class SearchResult:
     """What a saved model would apply. None if the probabilities are risks as they are."""
     tuned_threshold: float | None = None
     """The best for its metric on the inner folds, under any rule. None for a metric that reads no threshold."""
+    rule: tuple[float, ...] = ()
+    """For a mark or levels; see `Outcome.rule_of`."""
 
     @property
     def risks(self) -> Floats:
         return self.recalibration(self.probabilities) if self.recalibration else self.probabilities
 
-    def decided(self, settings: Settings) -> tuple[Floats, float]:
+    def decided(self, settings: Settings) -> tuple[Floats, Any]:
         """The probabilities that a study shows and flags by, and the threshold. Costs are weighed on risks."""
+        if self.rule:
+            return self.probabilities, self.rule
         threshold, is_on_risks = self._threshold(settings)
         return self.risks if is_on_risks else self.probabilities, threshold
 
-    def risk_threshold(self, settings: Settings) -> float:
+    def risk_threshold(self, settings: Settings) -> Any:
+        if self.rule:
+            return self.rule
         threshold, is_on_risks = self._threshold(settings)
         return (
             threshold
@@ -183,14 +191,21 @@ def _references(task: Task, report: ReportShare) -> Iterator[SearchResult]:
         report(done / len(task.searches))
         model = fits.model(search.metric)
         step = Step(tuple(model.columns), "add", None, np.nan)
-        yield SearchResult((step,), 1, 0, fits.probabilities(model, task.test), base_rate)
+        rule = (
+            ()
+            if model.held_out is None
+            else task.settings.outcome.rule_of(model.held_out, task.training.labels)
+        )
+        yield SearchResult((step,), 1, 0, fits.probabilities(model, task.test), base_rate, rule=rule)
 
 
 def warm_up_for(task: Task) -> None:
     if task.classifier == OF_REFERENCES.name:
         import_module("sklearn.tree")
+    elif isinstance(task.classifier, str) and not task.settings.outcome.is_binary:
+        _warm_up_regressor(task.classifier, task.settings.backend)
     elif isinstance(task.classifier, str):
-        is_tall = bool(np.bincount(task.training.labels).min() > FEW_ROWS)
+        is_tall = rarer_rows(task.training.labels) > FEW_ROWS
         if task.settings.backend == "compiled" and task.classifier in Settings.classifiers:
             _compile_ahead(task.classifier)
         warm_up(task.classifier, task.settings.backend, is_tall)
@@ -222,6 +237,15 @@ def warm_up(name: str, backend: str, is_tall: bool) -> None:
 
 
 @cache
+def _warm_up_regressor(name: str, backend: str) -> None:
+    regressor, rows = REGRESSORS[name], np.random.default_rng(0).normal(size=(12, 2))
+    fitter = make_fitter(
+        backend, regressor, regressor.quick_grid, Split.prepare(rows, rows[:, 0], rows, "none", 0)
+    )
+    fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
+
+
+@cache
 def _warm_up_removals() -> None:
     """SMOTE has a kernel of its own for a step that removes features."""
     from fsmetrics.kernels.smote.sampling import Sampler
@@ -236,7 +260,8 @@ def warm_up_task(name: str, is_tall: bool) -> Task:
     minority = FEW_ROWS + 1 if is_tall else 4
     numbers, rows = np.arange(3 * minority), np.random.default_rng(0).normal(size=(3 * minority, 2))
     training = TrainingSet(rows, numbers < minority, numbers % 2, SearchSpace(()), seed=0)
-    return Task(training, rows, name, registered(name).quick_grid, (), Settings())
+    settings = Settings(outcome=Outcome("marks")) if registered(name).is_regressor else Settings()
+    return Task(training, rows, name, registered(name).quick_grid, (), settings)
 
 
 def _every_feature(path: SearchPath, space: SearchSpace, patience: int) -> Proposals:
@@ -259,10 +284,10 @@ class Selection:
     def __init__(self, task: Task, report: ReportShare) -> None:
         self.task, self.report = task, report
         training, imbalance, backend = task.training, task.settings.imbalance, task.settings.backend
-        self.classifier = registered(task.classifier) if isinstance(task.classifier, str) else task.classifier
-        self.metrics = (
-            METRICS | task.settings.formula_metrics | {metric.name: metric for metric in task.own_metrics}
+        self.classifier = (
+            task.settings.classifier(task.classifier) if isinstance(task.classifier, str) else task.classifier
         )
+        self.metrics = {**task.settings.known_metrics, **{metric.name: metric for metric in task.own_metrics}}
         self.criteria = list(dict.fromkeys((search.metric, search.averaging) for search in task.searches))
         share = capacity_share(task.settings.capacity, len(training.labels))
         criteria = [(at_capacity(self.metrics[name], share), averaging) for name, averaging in self.criteria]
@@ -350,6 +375,7 @@ class Selection:
             self._count_features(path.point) if self.classifier.name in RIVAL_MODELS else None,
             recalibration,
             self.inner.best_threshold(held_out, *self.inner.criteria[path.criterion]),
+            self.inner.rule_of(held_out),
         )
 
     def _count_features(self, point: int) -> int:

@@ -16,21 +16,26 @@ from fsmetrics.arrays import Flags, Ints
 from fsmetrics.engine.cv.study import whole_fold
 from fsmetrics.engine.selection import winner
 from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.suiting import for_outcome
 from fsmetrics.engine.tasks import make_task, run_task, searches_of
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.recipe.settings import make_settings
+from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.scoring.of_numbers import MARK_METRICS
+from fsmetrics.scoring.outcome import Outcome
 from fsmetrics.tables.dataset import Dataset
+from fsmetrics.tables.labels import Label, label_of
 from fsmetrics.tables.options import Roles
 
 
 @dataclass(eq=False, repr=False)
 class ForwardSelector(SelectorMixin, BaseEstimator):
-    """Choose features for a binary label by forward selection, with folds that keep each group whole.
+    """Choose features by forward selection, with folds that keep each group whole.
 
-    The larger of the two classes' values is positive.
+    Of two classes, the larger value is positive. With a regressor, or a metric that only numbers have, y is a number.
 
     Args:
-        estimator: A classifier's name, or any scikit-learn classifier.
+        estimator: A model's name, such as 'logreg' or 'ridge', or any scikit-learn classifier or regressor.
         metric: A metric's name, or the result of `make_metric`.
         averaging: 'macro' for the mean of the folds' scores, or 'micro' for one score of their pooled predictions.
         grid: 'quick', 'paper', or a dict such as {"logreg": {"C": [0.1, 1]}}.
@@ -47,6 +52,8 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         screen: Offer the search only this many candidates, those most correlated with the label.
         threshold: A row counts as flagged above this probability, above the training 'base-rate', or at
             the threshold that is best for each subset ('tuned').
+
+        levels: The ordered levels of y, lowest first, or cut points for a number.
 
     After `fit`, `selected_` holds the chosen columns' positions in the order chosen, `path_` every step,
     `hyperparameters_` the winning grid point and `inner_score_` its score.
@@ -69,6 +76,7 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
     max_features: int | None = None
     screen: int | None = None
     threshold: str | float = Settings.threshold
+    levels: Any = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "ForwardSelector":
         """`groups` names each row's student. Without it, each row is a student."""
@@ -77,8 +85,12 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         )
         check_consistent_length(y, groups)
         columns, students = pd.DataFrame(X, columns=self._names()), _student_codes(groups, len(y))
-        dataset = Dataset(columns, np.arange(len(y)), _positives(y), students, (), Roles("y"), "y")
         settings = self._settings()
+        label = self._label(y, settings)
+        dataset = Dataset(
+            columns, np.arange(len(y)), label.values, students, (), Roles("y"), "y", levels=label.levels
+        )
+        settings = self._suited(settings, Outcome.of(dataset))
         (classifier,), (metric,), (averaging,) = settings.classifiers, settings.metrics, settings.averaging
         fold = whole_fold(dataset, settings)
         blocks = [[self._name(column) for column in block] for block in self.blocks or ()]
@@ -93,6 +105,27 @@ class ForwardSelector(SelectorMixin, BaseEstimator):
         self.hyperparameters_ = selected.hyperparameters
         self.inner_score_ = selected.inner_score
         return self
+
+    def _label(self, y: np.ndarray, settings: Settings) -> Label:
+        if self.levels is not None:
+            return label_of(pd.Series(y, name="y"), Roles(levels=self.levels))
+        (name,), (metric,) = settings.classifiers, settings.metrics
+        is_number = settings.classifier(name).is_regressor or (
+            metric in MARK_METRICS and (metric not in METRICS or len(np.unique(y)) > 2)
+        )
+        return (
+            label_of(pd.Series(y, name="y"), Roles(as_number=True))
+            if is_number
+            else Label(_positives(y), "y")
+        )
+
+    def _suited(self, settings: Settings, outcome: Outcome) -> Settings:
+        """An estimator or a metric that was left at its default becomes the outcome's own."""
+        if not outcome.is_binary and settings.classifiers == (ForwardSelector.estimator,):
+            settings = replace(settings, classifiers=("ridge",))
+        if not outcome.is_binary and settings.metrics == (ForwardSelector.metric,):
+            settings = replace(settings, metrics=("qwk" if outcome.levels else "rmse",))
+        return for_outcome(settings, outcome)
 
     def _settings(self) -> Settings:
         return make_settings(
@@ -141,7 +174,8 @@ def _positives(y: np.ndarray) -> Flags:
     classes = np.unique(y)
     if len(classes) != 2:
         raise InputError(
-            f"Only binary classification is supported, and y has {len(classes)} class(es). Give two."
+            f"Only binary classification is supported, and y has {len(classes)} class(es). Give two, name "
+            "their order as levels, or choose the estimator 'ridge' for a number."
         )
     return y == classes[1]
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from fsmetrics import paths
 from fsmetrics.engine.backends import has_kernels
+from fsmetrics.engine.models.speeds import rarer_rows
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Task
 from fsmetrics.engine.version import engine_version
@@ -25,7 +26,7 @@ _LEAST_TO_LEARN_FROM = 0.5
 _WEIGHT_OF_LATEST = 0.5
 _SANE = (0.05, 50.0)
 _SHARED_COMPILING_SECONDS, _TALL_COMPILING_SECONDS, _USUAL_COMPILING_SECONDS = 4.0, 4.0, 5.0
-_COMPILING_SECONDS = {"nb": 1.0, "svm": 7.0, "rf": 10.0}
+_COMPILING_SECONDS = {"nb": 1.0, "ridge": 1.0, "svm": 7.0, "rf": 10.0}
 
 
 @cache
@@ -74,7 +75,7 @@ def _learnt() -> dict[str, float]:
 def note_compiled(task: Task) -> None:
     """Leave the marks by which `compiling_seconds` knows that this task's kernels are ready."""
     if isinstance(task.classifier, str) and task.settings.backend == "compiled":
-        is_tall = np.bincount(task.training.labels).min() > FEW_ROWS
+        is_tall = rarer_rows(task.training.labels) > FEW_ROWS
         with suppress(OSError):
             for name in (task.classifier, *["tall"] * int(is_tall)):
                 if not (mark := _mark(name)).exists():

@@ -54,7 +54,12 @@ def result_from(body: bytes) -> SearchResult:
     header, _, numbers = body.partition(b"\n")
     stored = json.loads(header)
     steps = tuple(Step(tuple(columns), *rest) for columns, *rest in stored["steps"])
-    arrays = {"steps": steps, "effects": tuple(stored["effects"]), "probabilities": np.frombuffer(numbers)}
+    arrays = {
+        "steps": steps,
+        "effects": tuple(stored["effects"]),
+        "rule": tuple(stored["rule"]),
+        "probabilities": np.frombuffer(numbers),
+    }
     line = stored["recalibration"]
     return SearchResult(**stored | arrays | {"recalibration": line and Recalibration(*line)})
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from fsmetrics.kernels.linear.linear_svm import LinearSvmFitter
 from fsmetrics.kernels.linear.logistic import LogisticFitter
 from fsmetrics.kernels.linear.naive_bayes import NaiveBayesFitter
+from fsmetrics.kernels.linear.ridge import RidgeFitter
 from fsmetrics.kernels.protocol import Fitter, GridPoint
 from fsmetrics.kernels.split import Split
 from fsmetrics.kernels.svm.rbf_svm import SvmFitter
@@ -18,4 +19,5 @@ FITTERS: dict[str, Callable[[Sequence[GridPoint], Split], Fitter]] = {
     "rf": ForestFitter,
     "tree": TreeFitter,
     "linear-svm": LinearSvmFitter,
+    "ridge": RidgeFitter,
 }

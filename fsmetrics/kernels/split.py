@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Floats, Ints, Labels
 
 MOST_NEIGHBOURS = 5
 FEW_ROWS = 250
@@ -84,7 +84,7 @@ class Scaling:
 @dataclass(frozen=True)
 class Split:
     train: Floats
-    labels: Flags
+    labels: Labels
     """Of the training rows. A model never sees its test rows' labels."""
     test: Floats
     imbalance: str
@@ -92,7 +92,7 @@ class Split:
     """For SMOTE's draws and, with the subset, a forest's."""
 
     @classmethod
-    def prepare(cls, train: Floats, labels: Flags, test: Floats, imbalance: str, seed: int) -> "Split":
+    def prepare(cls, train: Floats, labels: Labels, test: Floats, imbalance: str, seed: int) -> "Split":
         scaling = Scaling.learn(train)
         return cls(scaling.apply(train), labels, scaling.apply(test), imbalance, seed)
 

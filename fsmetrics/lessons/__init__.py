@@ -1,5 +1,6 @@
 """The lessons, each computed live on a simulated class."""
 
+from fsmetrics.lessons.about_marks import MARKS
 from fsmetrics.lessons.about_method import LEAK, SMOTE
 from fsmetrics.lessons.about_metrics import ACCURACY, PRECISION, RECALL
 from fsmetrics.lessons.about_sampling import BEST, SEED
@@ -15,4 +16,5 @@ LESSONS = {
     "best": BEST,
     "future": FUTURE,
     "groups": GROUPS,
+    "marks": MARKS,
 }

@@ -76,6 +76,8 @@ def make_recipe(given: Options, start: Recipe | None = None) -> Recipe:
 
 def _roles(given: dict[str, Any], start: Roles) -> Roles:
     """Columns are left out besides those that already are, until they are included."""
+    if isinstance(given.get("levels"), str):
+        given["levels"] = [level.strip() for level in given["levels"].split(",")]
     own = Roles(**given)
     label = str(given.get("label", start.label))
     if not label:
@@ -83,14 +85,13 @@ def _roles(given: dict[str, Any], start: Roles) -> Roles:
             "No label is named. Give the column to predict as the label; 'inspect' lists the columns.",
             Remedy("label"),
         )
-    rule = start if label == start.label and not own.positive and own.split is None else own
+    rule = start if label == start.label and not own.ways_given else own
     given |= {
         "label": label,
         "student": start.student if own.student is None else str(own.student) or None,
         "independent_rows": own.independent_rows
         or (start.independent_rows if own.student is None else not own.student),
-        "positive": rule.positive,
-        "split": rule.split,
+        **rule.rule,
         "exclude": [*(name for name in start.exclude if name not in own.include), *own.exclude],
         "include": [*(name for name in start.include if name not in own.exclude), *own.include],
     }

@@ -22,6 +22,7 @@ from fsmetrics.scoring.metrics import (
     defined_metric,
     make_metric,
 )
+from fsmetrics.scoring.of_numbers import LEVEL_METRICS, MARK_METRICS
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.options import value_texts
 
@@ -169,7 +170,7 @@ def checked_definitions(given: Any) -> dict[str, str]:
             raise InputError(
                 f"'{name}' can't name a metric. Start with a letter, and use up to 30 letters, digits, - and _."
             )
-        if name in METRICS:
+        if name in METRICS | MARK_METRICS | LEVEL_METRICS:
             raise InputError(
                 f"'{name}' is a built-in metric. Choose it as it is, or give yours another name."
             )

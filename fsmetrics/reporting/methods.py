@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from fsmetrics.discovery.settings import DiscoveryOptions
-from fsmetrics.engine.baselines import REFERENCES, STEADIEST
+from fsmetrics.engine.baselines import FROM_NUMBER, REFERENCES, STEADIEST
 from fsmetrics.engine.references import LEAF_ROWS, STUDY_TREES
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
@@ -19,6 +21,7 @@ from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import WIDENING
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import OF_CAPACITY
+from fsmetrics.scoring.outcome import INTERVAL
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.grouping import FEWEST_STUDENTS
 
@@ -37,10 +40,15 @@ def group_sentences(run: Run) -> list[str]:
         )
     if run.sliced:
         columns = (f"{item.record.by} ({item.record.permutations} permutations)" for item in run.sliced)
+        tested = "Gaps in bias and in mean absolute error were tested by permuting students' groups."
+        if run.outcome.is_binary:
+            tested = (
+                "Gaps in recall and in false alarms, and ABROCA (Gardner, Brooks and Baker, 2019), were tested by "
+                "permuting students' groups within each label."
+            )
         sentences.append(
             f"The outer predictions were sliced by {joined(columns)}, with groups of under {FEWEST_STUDENTS} "
-            "students merged or left out. Gaps in recall and in false alarms, and ABROCA (Gardner, Brooks and Baker, "
-            "2019), were tested by permuting students' groups within each label. For each column, the largest "
+            f"students merged or left out. {tested} For each column, the largest "
             "standardised gap held the level at 5% over all measures, pairs of groups and choices of model."
         )
     return sentences
@@ -65,15 +73,10 @@ _ONE_ERROR = (
     "Each search kept its smallest subset whose inner score was within one standard error, over the inner "
     "folds, of its best."
 )
-_REFERENCES = [
-    "On the same folds, without resampling, we fitted reference models to all features: a ridge logistic regression, "
-    "one with linear splines and indicators of missing values, a lasso (their penalties tuned by log loss on the inner "
-    f"folds), a forest of {STUDY_TREES} trees with at least {LEAF_ROWS} rows in a leaf, the average of the ridge and "
-    "the forest, and a blend of ridge, splines and forest with weights of "
-    f"{joined(map(str, REFERENCES[STEADIEST].shares.values()))}.",
-    "Small models were projections of the ridge onto 1 or more features (Piironen, Paasiniemi and Vehtari, 2020), "
-    "chosen within each training set.",
-]
+_LEVELS = (
+    "Each model predicted the level's place as a number. A cumulative logit with parallel slopes, fitted to its "
+    "inner-fold predictions, turned that into probabilities, and the predicted level was their median."
+)
 _CAUSES = (
     "To separate the causes of the differences, we repeated the selection with and without SMOTE at a threshold of "
     "0.5, at the base rate and at a tuned one, and scored each selection under all three."
@@ -103,9 +106,7 @@ def methods_paragraph(run: Run) -> str:
         *[LEAVERS_INCLUDED] * run.recipe.may_include_leavers,
         *([] if has_students else ["No student column was named, so rows were taken to be independent."]),
         f"The data had {record.rows:,} rows{f' from {record.students:,} students' * has_students} and "
-        f"{counted(len(run.features), 'candidate feature')}. "
-        f"A row was positive when: {record.label_rule} (base rate {run.base_rate:.3f}"
-        f"{' in the tested rows' * (run.tested_rows < record.rows)}).",
+        f"{counted(len(run.features), 'candidate feature')}. " + _outcome_sentence(run),
         f"{record.split_method}, with {counted(settings.repeats, 'repeat')} (seed {settings.seed}). "
         "Scores, the base rate and the intervals are those of the tested rows."
         if record.split_method
@@ -113,8 +114,8 @@ def methods_paragraph(run: Run) -> str:
         f"{settings.inner_folds} inner folds and {counted(settings.repeats, 'repeat')} (seed {settings.seed}).",
         *([_discovery_sentence(run.recipe.discovery)] if run.recipe.discovery else []),
         "Within each training set, missing numbers were filled with the median and features were standardised.",
-        _IMBALANCE[settings.imbalance],
-        f"The classifiers were: {'; '.join(classifiers)}.",
+        *[_IMBALANCE[settings.imbalance]] * run.outcome.is_binary,
+        f"The {'classifiers' if run.outcome.is_binary else 'models'} were: {'; '.join(classifiers)}.",
         *_probability_sentences(run),
         *([_screen_sentence(settings)] if settings.screen else []),
         f"For each grid point, {STRATEGIES[settings.search].method(settings.candidate, settings.patience)}.",
@@ -127,11 +128,11 @@ def methods_paragraph(run: Run) -> str:
         *([_ONE_ERROR] if settings.stop == "one-se" else []),
         "The chosen subset and grid point were refitted on the outer training set, and scored on its test rows.",
         *([_rivals_sentence(run)] if record.rivals else []),
-        *_REFERENCES * bool(record.references),
+        *(_reference_sentences(run) if record.references else ()),
         f"Scores were {joined(f'{name}-averaged ({AVERAGINGS[name]})' for name in settings.averaging)}.",
         f"Selection metrics were ranked from 0 by their outer scores on {judges}, and ties shared their average rank.",
         "Calibration was measured as CAL (Caruana and Niculescu-Mizil, 2004) over sliding windows of "
-        f"{settings.window} rows, after rows with tied probabilities were given their mean label.",
+        f"{settings.window} rows, after rows with tied predictions were given their mean label.",
     ]
     if run.resamples is not None:
         sentences += _decision_sentences(run, len(run.resamples.cal), unit)
@@ -140,6 +141,33 @@ def methods_paragraph(run: Run) -> str:
         if name not in _TOLD and (value := getattr(settings, name)) != item.default:
             sentences.append(f"The setting '{item.title}' was {setting_text(value)}.")
     return " ".join(sentences)
+
+
+def _outcome_sentence(run: Run) -> str:
+    rule, among = run.record.label_rule, " in the tested rows" * (run.tested_rows < run.record.rows)
+    if run.outcome.is_binary:
+        return f"A row was positive when: {rule} (base rate {run.base_rate:.3f}{among})."
+    labels = run.arrays.labels
+    if run.outcome.levels:
+        counts = np.bincount(labels.astype(int), minlength=len(run.outcome.levels))
+        counts = np.bincount(labels.astype(int), minlength=len(run.outcome.levels))
+        return f"The outcome was {rule} ({joined(f'{n:,}' for n in counts)} rows{among})."
+    return f"The outcome was {rule} (mean {labels.mean():.4g} and standard deviation {labels.std(ddof=1):.4g}{among})."
+
+
+def _reference_sentences(run: Run) -> list[str]:
+    kind, loss = ("logistic ", "log loss") if run.outcome.is_binary else ("", "squared error")
+    return [
+        f"On the same folds, without resampling, we fitted reference models to all features: a ridge {kind}regression, "
+        f"one with linear splines and indicators of missing values, a lasso (their penalties tuned by {loss} on the "
+        f"inner folds), a forest of {STUDY_TREES} trees with at least {LEAF_ROWS} rows in a leaf, the average of the "
+        "ridge and the forest, and a blend of ridge, splines and forest with weights of "
+        f"{joined(map(str, REFERENCES[STEADIEST].shares.values()))}.",
+        *["One more learnt the uncut number by ridge and splines, and was then calibrated to the label."]
+        * (FROM_NUMBER in run.record.references),
+        "Small models were projections of the ridge onto 1 or more features (Piironen, Paasiniemi and Vehtari, 2020), "
+        "chosen within each training set.",
+    ]
 
 
 def _discovery_sentence(discovery: DiscoveryOptions) -> str:
@@ -160,6 +188,10 @@ def _discovery_sentence(discovery: DiscoveryOptions) -> str:
 
 
 def _probability_sentences(run: Run) -> list[str]:
+    if run.outcome.levels:
+        return [_LEVELS]
+    if not run.outcome.is_binary:
+        return [f"{INTERVAL:.0%} prediction intervals came from the quantiles of the inner folds' residuals."]
     settings = run.recipe.settings
     scaled = [
         n for n in run.classifiers if n in ("svm", "linear-svm") and not run.record.classifiers[n].is_own
@@ -190,13 +222,15 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
     if found is None:
         return [intervals, "No model was recommended, as none was shown to beat chance."]
     rule = (
-        f"A model was recommended by its {found.aim.quantity}; among models within {settings.margin:g} of AUC and "
+        f"A model was recommended by its {found.aim.quantity}; among models within {settings.margin:g} of "
+        f"{run.outcome.quality_title} and "
         "not significantly different, the one with the fewest features was preferred."
     )
     if found.is_steady:
+        recalibrated = ", after any logistic recalibration on inner-fold predictions" * run.outcome.is_binary
         rule = (
-            f"A model was recommended by its {found.aim.quantity}, after any logistic recalibration on inner-fold "
-            "predictions: we kept a default chosen beforehand unless another was significantly better (one-sided "
+            f"A model was recommended by its {found.aim.quantity}{recalibrated}: we kept a default "
+            "chosen beforehand unless another was significantly better (one-sided "
             "5%, with Bonferroni's correction)."
         )
     correction = (
@@ -243,7 +277,7 @@ def citations(run: Run) -> list[str]:
     used_smote = run.recipe.settings.imbalance.startswith("smote")
     works = {
         PAPER_CITATION: True,
-        ABROCA_CITATION: run.sliced,
+        ABROCA_CITATION: run.sliced and run.outcome.is_binary,
         (search := STRATEGIES[run.recipe.settings.search].citation): search,
         "Arnold, A., Scheines, R. and Beck, J. E. (2006). Feature discovery in the context of educational data "
         "mining: an inductive approach. AAAI Workshop on Educational Data Mining.": run.recipe.discovery,

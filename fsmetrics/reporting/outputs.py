@@ -133,18 +133,22 @@ def run_files(
 
 def _page_tables(run: Run) -> dict[str, pd.DataFrame]:
     """Those that the report may leave out. The baselines are for every judge, and the thresholds for every model."""
-    models = [HeldOut.of_search(run, *key) for key in run.keyed().itertuples(index=False)]
 
     def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
         keys = pd.MultiIndex.from_frame(run.keyed())
         return pd.concat(tables, keys=keys).reset_index(keys.names).reset_index(drop=True)
 
     baselines = {judge: baseline_table(run, judge) for judge in run.reported}
-    return {
+    tables = {
         "mean-rank": mean_rank_view(run).table,
+        "baselines-by-judge": pd.concat(baselines, names=["judged_by"]).reset_index("judged_by"),
+    }
+    if not run.outcome.is_binary:
+        return tables
+    models = [HeldOut.of_search(run, *key) for key in run.keyed().itertuples(index=False)]
+    return tables | {
         "gains": gains_view(usual_model(run), usual_count(run)).table,
         "reach-by-metric": reach_by_metric_view(run, usual_count(run)).table,
-        "baselines-by-judge": pd.concat(baselines, names=["judged_by"]).reset_index("judged_by"),
         "threshold-scores": stacked(
             [m.scores(m.own_threshold).rename(columns={"metric": "judged_by"}) for m in models]
         ),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Floats
-from fsmetrics.reporting.spreadsheet import csv_lines
+from fsmetrics.reporting.spreadsheet import csv_bytes, csv_lines
 from fsmetrics.results.run import KEY, Run
 
 _COLUMNS = [*KEY, "row", "student", "fold", "label", "probability", "predicted", "uncorrected_probability"]
@@ -17,6 +17,12 @@ _DECISIONS = np.array([b",0,", b",1,"], dtype=object)
 
 def predictions_csv(run: Run, report: Callable[[float], None]) -> Iterator[bytes]:
     """The same bytes as `csv_bytes(run.predictions)`."""
+    if not run.outcome.is_binary:
+        for number in range(count := len(run.keyed())):
+            report(number / count)
+            table = run.predictions_of(number)
+            yield csv_bytes(table)[len(csv_bytes(table[:0])) * bool(number) :]
+        return
     arrays, keys = run.arrays, csv_lines(run.keyed(), ",")
     students = arrays.students if run.student_ids is None else pd.Index(run.student_ids).take(arrays.students)
     rows = csv_lines(pd.DataFrame({"row": arrays.rows, "student": students}), ",")

@@ -45,7 +45,7 @@ from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.results.uncertainty.spread import SPREAD_EXPLAINED
-from fsmetrics.scoring.metrics import FORMULA_TERMS
+from fsmetrics.scoring.outcome import terms_for
 from fsmetrics.special import stdtrit
 
 
@@ -131,7 +131,7 @@ def run_report(run: Run) -> bytes:
         spread=SPREAD_EXPLAINED,
         notes=run.notes,
         metrics=[run.metric(name) for name in dict.fromkeys([*run.metrics, *run.reported])],
-        terms=FORMULA_TERMS,
+        terms=terms_for(run.outcome),
         methods=methods_paragraph(run),
         command=repeat_command(run),
         citations=citations(run),

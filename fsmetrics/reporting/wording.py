@@ -14,6 +14,8 @@ from fsmetrics.results.record import Titles, current_titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Extremes
 from fsmetrics.scoring.decision_rule import AT_BASE_RATE, BY_COST, TUNED
+from fsmetrics.scoring.of_numbers import COVERAGE
+from fsmetrics.scoring.outcome import label_sentence
 
 
 def data_in_brief(run: Run) -> str:
@@ -24,7 +26,7 @@ def data_in_brief(run: Run) -> str:
         counted(len(run.features), "feature"),
     )
     return in_turn(
-        f"{', '.join(sizes)}{base_rate_text(run)}. Positive: {record.label_rule}.",
+        f"{', '.join(sizes)}{base_rate_text(run)}. {label_sentence(run.outcome, record.label_rule)}",
         protocol_sentence(run.recipe.settings),
         LEAVERS_INCLUDED * run.recipe.may_include_leavers,
     )
@@ -32,6 +34,8 @@ def data_in_brief(run: Run) -> str:
 
 def base_rate_text(run: Run) -> str:
     """As it follows a count of all the rows."""
+    if not run.outcome.is_binary:
+        return f"; {run.tested_rows:,} rows were tested" * (run.tested_rows < run.record.rows)
     tested = f"; the {run.tested_rows:,} tested rows have a" if run.tested_rows < run.record.rows else ","
     return f"{tested} base rate{' of' * (tested != ',')} {run.base_rate:.3f}"
 
@@ -106,6 +110,7 @@ HEADINGS = {
     "low": "Interval from",
     "n_features": "Features",
     "p": "p",
+    "mse": "MSE",
     "runner_up": "Runner-up",
     "runner_up_score": "Runner-up's score",
     "sd_rank": "SD of rank",
@@ -125,7 +130,7 @@ def heading(column: object, titles: Titles) -> str:
 
 def in_words(table: pd.DataFrame, titles: Titles | None = None) -> pd.DataFrame:
     """Headings, classifiers and metrics by their titles. `titles` are those of the run that the table is of."""
-    titles = Titles(current_titles() | (titles or {}))
+    titles = Titles(current_titles() | {COVERAGE.name: COVERAGE.title} | (titles or {}))
     worded, headings = table.copy(deep=False), [heading(name, titles) for name in table]
     for name in _COLUMNS_OF_NAMES:
         if name in table:
@@ -148,6 +153,8 @@ TUNING_IS_EASY = "Tuned, recall is at its best by flagging nearly everyone, and 
 
 def protocol_sentence(settings: Settings) -> str:
     """Whether a study is under our default, the paper's protocol, or neither."""
+    if not settings.outcome.is_binary:
+        return ""
     if (settings.imbalance, settings.threshold) == (Settings.imbalance, Settings.threshold):
         return "Default protocol: no resampling, and a threshold at the base rate."
     opening = f"Your own protocol: {_RESAMPLINGS[settings.imbalance]}, and"

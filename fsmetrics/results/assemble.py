@@ -25,12 +25,12 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, SearchResult, reference_search
 from fsmetrics.engine.version import library_versions
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.baseline_models import base_rate_thresholds
-from fsmetrics.results.outer_scores import flags_by_fold, judged
+from fsmetrics.results.outer_scores import decided_by_fold, judged
 from fsmetrics.results.record import ClassifierRecord, MetricRecord, RunRecord, UnsearchedRecord
 from fsmetrics.results.run import Run, RunArrays
 from fsmetrics.scoring.decision_rule import capacity_share
 from fsmetrics.scoring.metrics import at_capacity
+from fsmetrics.scoring.outcome import Outcome
 
 SearchResults: TypeAlias = Mapping[tuple[str, int, int], Mapping[Search, SearchResult]]
 """By classifier, repeat and outer fold."""
@@ -78,7 +78,9 @@ def assemble(recipe: Recipe, searched: Searched) -> Run:
     ]
     rivals = {name: _rival(name, of_model(RIVALS[name].classifier.name)) for name in settings.rivals}
     references = {
-        name: found for name in settings.reference_models if (found := _reference(name, of_model(name)))
+        name: found
+        for name in settings.reference_models
+        if (found := _reference(name, of_model(name), settings.outcome))
     }
     parts = {
         "": _pooled(searched, axes, lambda *key: best(*key).result),
@@ -89,10 +91,15 @@ def assemble(recipe: Recipe, searched: Searched) -> Run:
         parts["unsearched_"] = {name: array[:, :, :, 0] for name, array in pooled.items()}
 
     base_rate, dataset = np.empty((settings.repeats, len(tested))), study.dataset
+    rules = np.empty((*study.inner_folds.shape[:2], *settings.outcome.rule_shape))
     for fold in searched.folds:
-        base_rate[fold.repeat, tested.searchsorted(fold.test)] = fold.labels[fold.train].mean()
+        base_rate[fold.repeat, tested.searchsorted(fold.test)] = mean = (
+            own := fold.labels[fold.train]
+        ).mean()
+        rule = settings.outcome.rule_of(np.full(len(own), mean), own)
+        rules[fold.repeat, fold.number] = rule or settings.threshold_at(0.5)
     base_rates = base_rate[:, None, None, None].repeat(len(settings.averaging), axis=2)
-    at_base_rate = base_rate_thresholds(settings, parts[""]["thresholds"][:, :1, :, :1])
+    at_base_rate = rules[:, None, None, None].repeat(len(settings.averaging), axis=2)
     students, codes = pd.factorize(dataset.students[tested])
     arrays = RunArrays(
         rows=dataset.rows[tested],
@@ -102,6 +109,7 @@ def assemble(recipe: Recipe, searched: Searched) -> Run:
         study_rows=dataset.rows,
         inner_folds=study.inner_folds.astype(np.int8),
         base_rate_probabilities=base_rate,
+        base_rate_thresholds=rules,
         base_rate_scores=_outer_scores(study, base_rates, at_base_rate)[:, 0, :, 0],
         **{prefix + name: array for prefix, part in parts.items() for name, array in part.items()},
     )
@@ -118,7 +126,12 @@ def figures_under(searched: Searched, flagging: Settings, selects: bool = True) 
         return winner(found, flagging, classifier, metric, averaging, selects).result
 
     pooled = _pooled(searched, axes, best, flagging)
-    flags = flags_by_fold(pooled["probabilities"], pooled["thresholds"], study.outer_folds[:, study.tested])
+    flags = decided_by_fold(
+        study.settings.outcome,
+        pooled["probabilities"],
+        pooled["thresholds"],
+        study.outer_folds[:, study.tested],
+    )
     rates = flags.mean(axis=(0, -1))
     sizes = np.mean(
         [[len(best(fold, *key).columns) for key in product(*axes)] for fold in searched.folds], axis=0
@@ -136,7 +149,8 @@ def _pooled(
     """The outer folds' results side by side, with the repeat's axis and then these."""
     study, shape = searched.study, tuple(map(len, axes))
     repeats, folds = study.inner_folds.shape[:2]
-    probabilities, thresholds = (np.empty((repeats, *shape, last)) for last in (len(study.tested), folds))
+    probabilities = np.empty((repeats, *shape, len(study.tested)))
+    thresholds = np.empty((repeats, *shape, folds, *study.settings.outcome.rule_shape))
     risks = np.empty(probabilities.shape, np.float32)
     for fold in searched.folds:
         rows = study.tested.searchsorted(fold.test)
@@ -155,7 +169,9 @@ def _rival(name: str, results: list[tuple[OuterFold, SearchResult]]) -> Unsearch
     return UnsearchedRecord(model.title, tuple(map(dict, model.quick_grid)), float(np.mean(sizes)))
 
 
-def _reference(name: str, results: list[tuple[OuterFold, SearchResult]]) -> UnsearchedRecord | None:
+def _reference(
+    name: str, results: list[tuple[OuterFold, SearchResult]], outcome: Outcome
+) -> UnsearchedRecord | None:
     """None for a size that the table's features, its forced ones or its blocks don't give."""
     sizes, size = [len(result.columns) for _, result in results], size_of_small(name)
     if size and max(sizes) != size:
@@ -164,7 +180,7 @@ def _reference(name: str, results: list[tuple[OuterFold, SearchResult]]) -> Unse
         fold.candidates.features[n].name for fold, result in results for n in result.columns[:size]
     )
     usual = tuple(feature for feature, _ in kept.most_common(size))
-    return UnsearchedRecord(reference_title(name), (), float(np.mean(sizes)), usual)
+    return UnsearchedRecord(reference_title(name, outcome), (), float(np.mean(sizes)), usual)
 
 
 def _record(recipe: Recipe, searched: Searched) -> RunRecord:
@@ -213,7 +229,7 @@ def _outer_scores(study: Study, probabilities: Floats, thresholds: Floats) -> Fl
     return judged(
         study.dataset.labels[tested],
         probabilities,
-        flags_by_fold(probabilities, thresholds, study.outer_folds[:, tested]),
+        decided_by_fold(study.settings.outcome, probabilities, thresholds, study.outer_folds[:, tested]),
         study.outer_folds[:, tested],
         settings.averaging,
         [at_capacity(settings.metric(name), share) for name in settings.scored],

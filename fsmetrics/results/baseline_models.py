@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats
+from fsmetrics.arrays import Floats
 from fsmetrics.engine.baselines import ALL_FEATURES, size_of_small
-from fsmetrics.engine.settings import Settings
-from fsmetrics.results.outer_scores import flags_by_fold
+from fsmetrics.results.outer_scores import decided_by_fold
 from fsmetrics.results.run import Run
 
 BASE_RATE, NO_METRIC = "base-rate", "none"
@@ -97,17 +97,18 @@ def reference_metric(name: str) -> str:
 
 def _base_rate(run: Run) -> Baseline:
     rates = run.arrays.base_rate_probabilities[:, None].repeat(len(run.averagings), axis=1)
-    thresholds = base_rate_thresholds(run.recipe.settings, run.arrays.thresholds[:, 0, :, 0])
+    thresholds = run.arrays.base_rate_thresholds[:, None].repeat(len(run.averagings), axis=1)
+    title = f"The {simplest_title(run).lower()}"
     scores = run.arrays.base_rate_scores
-    return Baseline(
-        "baseline", BASE_RATE, NO_METRIC, "The base-rate model", rates, rates, thresholds, scores, 0
+    return Baseline("baseline", BASE_RATE, NO_METRIC, title, rates, rates, thresholds, scores, 0)
+
+
+def baseline_flags(run: Run, items: Sequence[Baseline]) -> Any:
+    return decided_by_fold(
+        run.outcome, stacked(items, "probabilities"), stacked(items, "thresholds"), run.arrays.folds
     )
 
 
-def base_rate_thresholds(settings: Settings, like: Floats) -> Floats:
-    """The base-rate model lies exactly at the base rate, so under that rule it predicts the commoner class."""
-    return np.full(like.shape, settings.threshold_at(0.5))
-
-
-def baseline_flags(run: Run, items: Sequence[Baseline]) -> Flags:
-    return flags_by_fold(stacked(items, "probabilities"), stacked(items, "thresholds"), run.arrays.folds)
+def simplest_title(run: Run) -> str:
+    """Of the model that says the same of everyone."""
+    return "Base-rate model" if run.outcome.is_binary else "Mean-only model"

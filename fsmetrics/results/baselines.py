@@ -18,7 +18,7 @@ _SIMULATED_ROWS = 40_000
 def baseline_table(run: Run, judge: str) -> pd.DataFrame:
     """For each selection metric, by one judge: its score beside the three baselines."""
     position, chance = run.scored.index(judge), run.metric(judge).chance
-    rates = run.predicted.mean(axis=-1)
+    rates = run.rates(run.arrays.probabilities, run.predicted)[0]
     by_chance = (
         np.full(rates.shape, np.nan)
         if chance is None
@@ -65,17 +65,19 @@ def baseline_facts(table: pd.DataFrame, gains: pd.DataFrame) -> BaselineFacts:
 
 
 def perfect_cal(run: Run, window: int) -> np.ndarray:
-    """For each metric, the CAL if its probabilities were exactly right: labels are drawn from them."""
+    """For each metric, the CAL if its probabilities were exactly right: labels are drawn from them, or around them."""
     random, rows = np.random.default_rng(0), run.tested_rows
     by_metric = np.moveaxis(run.arrays.probabilities, 3, 0).reshape(len(run.metrics), -1, rows)
     models = random.permutation(np.resize(np.arange(by_metric.shape[1]), max(by_metric.shape[1], 100)))
     models = models[: np.clip(_SIMULATED_ROWS // rows, 3, 100)]
     chosen = by_metric[:, models]
-    return (
-        CalOfMany(random.random(chosen.shape) < chosen, chosen, window)
-        .of(np.ones(rows, np.int64))
-        .mean(axis=1)
-    )
+    if run.outcome.is_binary:
+        drawn = random.random(chosen.shape) < chosen
+    else:
+        drawn = chosen + random.permuted(
+            (errors := run.arrays.labels - chosen) - errors.mean(axis=-1, keepdims=True), axis=-1
+        )
+    return CalOfMany(drawn, chosen, window).of(np.ones(rows, np.int64)).mean(axis=1)
 
 
 def baseline_cals(run: Run, window: int) -> pd.DataFrame:

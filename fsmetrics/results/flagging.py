@@ -145,18 +145,19 @@ def left_out_table(run: Run, choice: tuple[int, ...]) -> pd.DataFrame:
     key = np.s_[:, classifier, averaging, metric]
     pooled = Predictions(arrays.labels, arrays.probabilities[key], run.predicted[key])
     names = list(run.record.fold_names)
+    level, said = ("base_rate", "predicted_rate") if run.outcome.is_binary else ("mean", "predicted_mean")
     groups = without_small_groups("", names, arrays.folds[0], arrays.students, most=len(names))
     parts = (pooled.of_rows(np.flatnonzero(groups.codes == code)) for code in range(len(groups.names)))
     return pd.DataFrame(
         {
             "left_out": name,
             "rows": part.rows,
-            "base_rate": part.labels.mean(),
-            "predicted_rate": part.predicted.mean(),
-            **{judge: np.mean(mean_score([part], METRICS[judge])) for judge in run.outcome.reported},
+            level: part.labels.mean(),
+            said: (part.predicted if run.outcome.is_binary else part.probabilities).mean(),
+            **{judge: np.mean(mean_score([part], run.metric(judge))) for judge in run.outcome.reported},
         }
         for name, part in zip(groups.names, parts, strict=True)
-    ).reindex(columns=["left_out", "rows", "base_rate", "predicted_rate", *run.outcome.reported])
+    ).reindex(columns=["left_out", "rows", level, said, *run.outcome.reported])
 
 
 _POINTS = 200

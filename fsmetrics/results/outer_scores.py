@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Floats, Ints, Labels
 from fsmetrics.scoring.averaging import mean_score
-from fsmetrics.scoring.decision_rule import decide
 from fsmetrics.scoring.metrics import Metric
+from fsmetrics.scoring.outcome import Outcome
 from fsmetrics.scoring.predictions import Predictions
 from fsmetrics.scoring.ranks import ranks
 from fsmetrics.scoring.resampled import Resampled, macro_scores
 
 
 def judged(
-    labels: Flags,
+    labels: Labels,
     probabilities: Floats,
-    predicted: Flags,
+    predicted: Any,
     folds: Ints,
     averagings: Sequence[str],
     judges: Sequence[Metric],
@@ -31,7 +31,8 @@ def judged(
     scores = np.empty((*probabilities.shape[:-1], len(judges), *draws))
     for repeat, position in np.ndindex(len(folds), len(averagings)):
         key = np.s_[repeat, :, position]
-        models = labels, probabilities[key].reshape(-1, len(labels)), predicted[key].reshape(-1, len(labels))
+        numbers, decided = (own[key].reshape(-1, *own.shape[4:]) for own in (probabilities, predicted))
+        models = labels, numbers, decided
         pooled = Predictions(*models) if copies is None else Resampled(*models, copies)
         parts: list[Any] = pooled.by_fold(folds[repeat]) if averagings[position] == "macro" else [pooled]
         score = mean_score if copies is None else macro_scores
@@ -44,8 +45,11 @@ def ranked(scores: Floats, signs: Floats) -> Floats:
     return ranks((scores * signs).swapaxes(-1, -2)).swapaxes(-1, -2)
 
 
-def flags_by_fold(probabilities: Floats, thresholds: Floats, folds: Ints) -> Flags:
-    """Each has the repeat first. Thresholds end in the outer folds, where the others end in the rows."""
+def decided_by_fold(outcome: Outcome, probabilities: Floats, thresholds: Floats, folds: Ints) -> Any:
+    """Each has the repeat first. Thresholds have the outer folds where the others have the rows."""
     return np.array(
-        [decide(own, at[..., fold]) for own, at, fold in zip(probabilities, thresholds, folds, strict=True)]
+        [
+            outcome.decide(own, at.take(fold, axis=own.ndim - 1))
+            for own, at, fold in zip(probabilities, thresholds, folds, strict=True)
+        ]
     )

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.classifiers import CLASSIFIERS, REGRESSORS
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.scoring.metrics import COST, METRICS, cost_metric
+from fsmetrics.scoring.of_numbers import LEVEL_METRICS, MARK_METRICS
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,14 @@ def current_titles() -> Titles:
     return Titles(
         {
             name: item.title
-            for known in (CLASSIFIERS, {COST: cost_metric(1)}, METRICS)
+            for known in (
+                REGRESSORS,
+                CLASSIFIERS,
+                {COST: cost_metric(1)},
+                MARK_METRICS,
+                LEVEL_METRICS,
+                METRICS,
+            )
             for name, item in known.items()
         }
     )

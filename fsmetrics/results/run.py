@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Floats, Ints, Labels
 from fsmetrics.engine.models.calibration import corrected
 from fsmetrics.engine.selection import PathStep, Selected
 from fsmetrics.engine.settings import CAUSE_IMBALANCES, CAUSE_RULES
 from fsmetrics.recipe.options import options_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
-from fsmetrics.results.outer_scores import flags_by_fold, judged, ranked
+from fsmetrics.results.outer_scores import decided_by_fold, judged, ranked
 from fsmetrics.results.record import RunRecord, Titles
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.decision_rule import capacity_share
@@ -37,12 +37,12 @@ def _no_models() -> Floats:
 @dataclass(frozen=True)
 class RunArrays:
     """Of the tested rows. After KEY's four axes, probabilities have the rows, thresholds the outer folds, and scores
-    `Run.scored`.
+    `Run.scored`. For marks and levels, the probabilities are predicted numbers, and a threshold is `Outcome.rule_of`.
     """
 
     rows: Ints
     students: Ints
-    labels: Flags
+    labels: Labels
     folds: Ints
     """Repeats by rows."""
     study_rows: Ints
@@ -60,6 +60,9 @@ class RunArrays:
     all_features_scores: Floats
     base_rate_probabilities: Floats
     """Repeats by rows."""
+    base_rate_thresholds: Floats
+    """Repeats by outer folds. That model lies exactly at the base rate, so under that rule it says the
+    commoner class."""
     base_rate_scores: Floats
     """Repeats by averagings by `Run.scored`."""
     unsearched_probabilities: Floats = field(default_factory=_no_models)
@@ -231,12 +234,14 @@ class Run:
     ) -> tuple[PathStep, ...]:
         """The same, as they are stored."""
         key = self.classifiers.index(classifier), self.averagings.index(averaging), self.metrics.index(metric)
-        return self.selected[np.ravel_multi_index((repeat, *key, fold), self.arrays.thresholds.shape)].path
+        return self.selected[np.ravel_multi_index((repeat, *key, fold), self.sizes.shape)].path
 
     def can_score(self, name: str) -> bool:
         """Whether this program has the metric that the run meant by this name."""
         if name in self.recipe.settings.formula_metrics:
             return True
+        if not self.outcome.is_binary:
+            return not self.record.metrics[name].is_own
         is_built_in = METRICS.get(name) is BUILT_IN_METRICS.get(name)
         return name in METRICS and self.record.metrics[name].is_own != is_built_in
 
@@ -258,9 +263,29 @@ class Run:
         return pd.MultiIndex.from_product([*axes, *more.values()], names=[*KEY, *more]).to_frame(index=False)
 
     @cached_property
-    def predicted(self) -> Flags:
-        """Who is flagged, shaped like the probabilities."""
-        return flags_by_fold(self.arrays.probabilities, self.arrays.thresholds, self.arrays.folds)
+    def predicted(self) -> Any:
+        """Who is flagged, shaped like the probabilities; see `Outcome`."""
+        return decided_by_fold(
+            self.outcome, self.arrays.probabilities, self.arrays.thresholds, self.arrays.folds
+        )
+
+    def rates(self, probabilities: Floats, predicted: Any) -> tuple[Floats, Floats]:
+        """Each model's predicted rate and its gap, as in `Outcome.rates`."""
+        if self.outcome.is_binary:
+            return (rates := predicted.mean(axis=-1)), np.abs(rates - self.base_rate)
+        rates, gaps = self.outcome.rates(
+            self.arrays.labels, probabilities, predicted, np.ones((self.tested_rows, 1))
+        )
+        return rates[..., 0], gaps[..., 0]
+
+    def exported(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With the names that these figures have for its outcome."""
+        gap = "share_gap" if self.outcome.levels else "spread_gap"
+        return (
+            table
+            if self.outcome.is_binary
+            else table.rename(columns={"predicted_rate": "spread", "rate_gap": gap})
+        )
 
     def brier(self, risks: Floats, copies: Floats | None = None) -> Floats:
         """With KEY's axes, and then any draws. Where schools are left out in turn, it is the mean of theirs."""
@@ -294,19 +319,19 @@ class Run:
     @cached_property
     def answers(self) -> pd.DataFrame:
         """The four questions' answers for each KEY. Summaries are plain means of these."""
-        rates = self.predicted.mean(axis=-1).ravel()
+        rates, gaps = self.rates(self.arrays.probabilities, self.predicted)
         return self.keyed().assign(
             mean_rank=self.ranks.mean(axis=-1).ravel(),
             cal=self.cal(self.recipe.settings.window).ravel(),
-            predicted_rate=rates,
+            predicted_rate=rates.ravel(),
             n_features=self.sizes.mean(axis=-1).ravel(),
-            rate_gap=np.abs(rates - self.base_rate),
+            rate_gap=gaps.ravel(),
         )
 
     @property
     def summary(self) -> pd.DataFrame:
         answers = self.answers.drop(columns=[*KEY[:-1], "rate_gap"])
-        return answers.groupby("metric", sort=False).mean().reset_index()
+        return self.exported(answers.groupby("metric", sort=False).mean().reset_index())
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -316,17 +341,28 @@ class Run:
 
     @property
     def predictions(self) -> pd.DataFrame:
-        arrays = self.arrays
-        table = self.keyed(row=arrays.rows)
-        position = np.tile(np.arange(len(arrays.rows)), len(table) // len(arrays.rows))
-        codes = arrays.students[position]
-        return table.assign(
-            student=codes if self.student_ids is None else pd.Index(self.student_ids).take(codes),
-            fold=arrays.folds[table["repeat"], position],
-            label=arrays.labels[position].astype(np.int64),
-            probability=arrays.probabilities.ravel(),
-            predicted=self.predicted.ravel().astype(np.int64),
-            uncorrected_probability=self.uncorrected(arrays.probabilities).ravel(),
+        return pd.concat(map(self.predictions_of, range(len(self.keyed()))), ignore_index=True)
+
+    def predictions_of(self, number: int) -> pd.DataFrame:
+        """For one row of `keyed`."""
+        arrays, outcome = self.arrays, self.outcome
+        key = np.unravel_index(number, arrays.probabilities.shape[:4])
+        own, predicted = arrays.probabilities[key], self.predicted[key]
+        columns = {
+            **self.keyed().iloc[number],
+            "row": arrays.rows,
+            "student": arrays.students
+            if self.student_ids is None
+            else pd.Index(self.student_ids).take(arrays.students),
+            "fold": arrays.folds[key[0]],
+            "label": outcome.named(arrays.labels),
+        }
+        if not outcome.is_binary:
+            return pd.DataFrame(columns | outcome.columns(own, predicted))
+        before = self.uncorrected(own, int(key[0]))
+        return pd.DataFrame(
+            columns
+            | {"probability": own, "predicted": predicted.astype(np.int64), "uncorrected_probability": before}
         )
 
     @property
@@ -361,7 +397,7 @@ class Run:
             hyperparameters=[json.dumps(model.hyperparameters) for model in self.selected],
             features=[json.dumps(model.features, ensure_ascii=False) for model in self.selected],
             inner_score=np.array([model.inner_score for model in self.selected], dtype=np.float64),
-            threshold=self.arrays.thresholds.ravel(),
+            **({"threshold": self.arrays.thresholds.ravel()} if self.outcome.is_binary else {}),
         )
 
     @property

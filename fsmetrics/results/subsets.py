@@ -30,7 +30,11 @@ def narrowed(
     scored = [run.scored.index(name) for name in recipe.settings.scored]
 
     arrays = run.arrays
-    keyed = {name: _part(array, kept) for name, array in vars(arrays).items() if array.ndim == 5}
+    keyed = {
+        name: _part(array, kept)
+        for name, array in vars(arrays).items()
+        if array.ndim >= 5 and "unsearched" not in name
+    }
     for name in ("scores", "all_features_scores"):
         keyed[name] = keyed[name][..., scored]
     if arrays.unsearched_scores.size:

@@ -30,7 +30,7 @@ class FoldedPredictions:
 
 def mean_score(parts: Sequence[Predictions], metric: Metric) -> Floats:
     """One score per model. A part whose labels leave the metric undefined is left out of the mean."""
-    usable = [part for part in parts if metric.is_defined_for(part.positives, part.negatives)]
+    usable = [part for part in parts if metric.suits(part)]
     if not usable:
         return np.full(len(parts[0].probabilities), np.nan)
     return sum(map(metric.compute, usable[1:]), metric.compute(usable[0])) / len(usable)

@@ -65,7 +65,7 @@ class _Ascending(NamedTuple):
     def of(cls, labels: Flags, models: Floats) -> "_Ascending":
         order = models.argsort(axis=1)
         ascending = np.take_along_axis(models, order, axis=1)
-        starts_tie = np.diff(ascending, axis=1, prepend=-1) != 0
+        starts_tie = np.diff(ascending, axis=1, prepend=-np.inf) != 0
         own_labels = np.take_along_axis(labels, order, axis=1).ravel()
         return cls(
             order.astype(np.int32), own_labels, starts_tie.cumsum(dtype=np.int32) - 1, ascending[starts_tie]

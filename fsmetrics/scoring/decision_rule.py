@@ -64,6 +64,12 @@ class DecisionRule:
     def __bool__(self) -> bool:
         return self.threshold is not None or self.capacity is not None
 
+    def check_suits(self, is_binary: bool) -> None:
+        if self and not is_binary:
+            raise InputError(
+                "A model of marks or levels flags no one, so it takes no threshold or capacity. Leave that out."
+            )
+
     def flags(self, probabilities: Floats, own_threshold: float | Floats) -> Flags:
         """For one model's rows."""
         if self.capacity is None:

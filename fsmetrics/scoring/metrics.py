@@ -20,7 +20,7 @@ AT_CAPACITY, PRECISION_AT_CAPACITY, COST = "recall_at_capacity", "precision_at_c
 OF_CAPACITY = (AT_CAPACITY, PRECISION_AT_CAPACITY)
 
 
-Needs: TypeAlias = Literal["rows", "positives", "both classes"]
+Needs: TypeAlias = Literal["rows", "positives", "both classes", "variation"]
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,17 @@ class Metric:
             return positives * negatives > 0
         return (positives if self.needs == "positives" else positives + negatives) > 0
 
+    def suits(self, batch: Predictions) -> Any:
+        """Whether its labels leave the metric defined; for resamples, in each."""
+        if self.needs == "variation":
+            return batch.label_variance() > 0
+        return (
+            batch.rows > 0 if self.needs == "rows" else self.is_defined_for(batch.positives, batch.negatives)
+        )
+
     def scores(self, batch: Predictions) -> Floats:
         """One score per model; NaN where the labels leave the metric undefined."""
-        if self.is_defined_for(batch.positives, batch.negatives):
+        if self.suits(batch):
             return self.compute(batch)
         return np.full(len(batch.probabilities), np.nan)
 
@@ -73,14 +81,15 @@ def make_metric(
 
     Args:
         name: What tables call it. It can't be that of one of the paper's nine.
-        score: A function of the labels, as 0 and 1, and of one model's outputs.
+        score: A function of the labels, as 0 and 1, and of one model's outputs. For marks and levels, both are numbers.
         lower_is_better: True for a loss.
         uses_probabilities: False to get the flags, as 0 and 1, in place of the probabilities.
     """
 
     def compute(batch: Predictions) -> Floats:
-        outputs = batch.probabilities if uses_probabilities else batch.predicted.astype(int)
-        return np.array([score(batch.labels.astype(int), row) for row in outputs], dtype=np.float64)
+        is_binary = batch.labels.dtype == bool
+        outputs = batch.probabilities if uses_probabilities or not is_binary else batch.predicted.astype(int)
+        return np.array([score(1 * batch.labels, row) for row in outputs], dtype=np.float64)
 
     return Metric(name, name, compute, lower_is_better=lower_is_better, uses_threshold=not uses_probabilities)
 

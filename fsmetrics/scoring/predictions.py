@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Floats, Ints, Labels
 
 
 def _count(flags: Flags) -> Ints:
@@ -34,10 +34,11 @@ class Confusion(NamedTuple):
 
 @dataclass(frozen=True)
 class Predictions:
-    labels: Flags
+    labels: Labels
     probabilities: Floats
-    """Models by rows."""
-    predicted: Flags
+    """Models by rows. For marks and levels, these are the predicted numbers."""
+    predicted: Any
+    """What the outcome's decision rule made of them: flags, or for other outcomes values along one more axis."""
 
     @classmethod
     def pooled(cls, folds: Sequence[Self]) -> Self:
@@ -49,6 +50,9 @@ class Predictions:
 
     def of_rows(self, rows: slice | Ints) -> "Predictions":
         return Predictions(self.labels[rows], self.probabilities[:, rows], self.predicted[:, rows])
+
+    def of_models(self, models: Ints) -> "Predictions":
+        return Predictions(self.labels, self.probabilities[models], self.predicted[models])
 
     def by_fold(self, fold_of_row: Ints) -> list[Self]:
         return [
@@ -76,6 +80,10 @@ class Predictions:
     def mean(self, values: Floats) -> Floats:
         """Each model's mean over the rows. The order of the sum must not depend on how `values` is laid out."""
         return np.ascontiguousarray(values).mean(axis=1)
+
+    def label_variance(self) -> Any:
+        """0 where the labels don't vary."""
+        return self.labels.var() if np.ptp(1.0 * self.labels) else 0.0
 
     def mean_squared_error(self) -> Floats:
         errors = np.subtract(self.probabilities, self.labels, order="C")

@@ -46,6 +46,15 @@ class Resampled(Predictions):
     def mean(self, values: Floats) -> Floats:
         return values @ self.copies / self.rows
 
+    def label_variance(self) -> Any:
+        """Over fewer rows, an error looks larger beside the variance. Undoing that keeps R² as it is meant."""
+        centred, count = self.labels - self.labels.mean(), len(self.labels)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            variances = (self.mean(centred[None] ** 2) - self.mean(centred[None]) ** 2)[0]
+            distinct = self.rows**2 / np.square(self.copies).sum(axis=0)
+            is_usable = (distinct > 4) & (variances > 1e-9 * centred.var())
+            return np.where(is_usable, variances * distinct / (distinct - 3) * (count - 3) / count, 0)
+
     def positives_lead(self) -> Any:
         positive, negative = (
             self.of_rows(np.flatnonzero(self.labels)),
@@ -89,16 +98,13 @@ class Resampled(Predictions):
         )
         return (_taken(tied, room) * positives / tied.clip(min=1)).sum(axis=0)
 
-    def is_defined(self, metric: Metric) -> Any:
-        return metric.is_defined_for(self.positives, self.negatives)
-
     def scores(self, metric: Metric) -> Floats:
         """NaN for a draw whose labels leave the metric undefined."""
         scores = np.full((len(self.probabilities), len(self.rows)), np.nan)
         if metric.from_tallies:
             with np.errstate(divide="ignore", invalid="ignore"):
-                return np.where(self.is_defined(metric), metric.compute(self), scores)
-        for draw in np.flatnonzero(self.is_defined(metric)):
+                return np.where(metric.suits(self), metric.compute(self), scores)
+        for draw in np.flatnonzero(metric.suits(self)):
             drawn = np.arange(len(self.labels)).repeat(self.copies[:, draw].astype(np.int64))
             scores[:, draw] = metric.compute(super().of_rows(drawn))
         return scores
@@ -111,9 +117,9 @@ def _taken(copies: Floats, room: Floats) -> Floats:
 
 def macro_scores(folds: list[Resampled], metric: Metric) -> Floats:
     """Each draw's mean over the folds in which the metric is defined."""
-    total = sum(np.where(fold.is_defined(metric), fold.scores(metric), 0) for fold in folds)
+    total = sum(np.where(metric.suits(fold), fold.scores(metric), 0) for fold in folds)
     with np.errstate(invalid="ignore"):
-        return np.divide(total, sum(fold.is_defined(metric) for fold in folds))
+        return np.divide(total, sum(metric.suits(fold) for fold in folds))
 
 
 def student_draws(students: Ints, seed: int) -> Iterator[Ints]:

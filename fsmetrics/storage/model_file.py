@@ -11,6 +11,7 @@ from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.models.calibration import Recalibration, Sigmoid
 from fsmetrics.kernels.split import Scaling
 from fsmetrics.records import Document, Format
+from fsmetrics.scoring.outcome import Outcome
 from fsmetrics.storage import upgrades
 from fsmetrics.storage.bundle import opened, pack
 from fsmetrics.storage.members import Needs
@@ -32,6 +33,7 @@ class _ModelHeader:
     discovered: Document | None
     """In the format of saved features, which has a version of its own."""
     recalibration: Recalibration | None = None
+    rule: tuple[float, ...] = ()
 
 
 MODEL = Format("model", "model", _ModelHeader, (upgrades.model_from_1, upgrades.model_from_2))
@@ -51,6 +53,7 @@ def model_bytes(saved: SavedModel) -> bytes:
         tuple(model.parameters),
         saved.discovered.to_json() if saved.discovered else None,
         model.recalibration,
+        model.rule,
     )
     arrays = {f"{name}.npy": array for name, array in model.parameters.items()}
     return pack({"model.json": MODEL.write(header), **arrays}, _needs(header))
@@ -73,13 +76,14 @@ def read_model(source: Path | bytes) -> SavedModel:
             header.odds,
             header.threshold,
             header.recalibration,
+            header.rule,
         )
-        _check_arrays(model)
+        _check_arrays(model, header.about.recipe.settings.outcome)
         discovered = FittedFeatures.from_json(header.discovered) if header.discovered else None
         return SavedModel(model, header.about, discovered, header.levels)
 
 
-def _check_arrays(model: FinalModel) -> None:
+def _check_arrays(model: FinalModel, outcome: Outcome) -> None:
     width, lines = (
         len(model.features),
         [*(vars(model.sigmoid).values() if model.sigmoid else ()), *(model.recalibration or ())],
@@ -88,7 +92,7 @@ def _check_arrays(model: FinalModel) -> None:
     arrays = [
         scaling,
         *model.parameters.values(),
-        np.array([model.odds, model.threshold, *lines], np.float64),
+        np.array([model.odds, model.threshold, *lines, *model.rule], np.float64),
     ]
     if (
         scaling.shape != (3, width)
@@ -99,5 +103,6 @@ def _check_arrays(model: FinalModel) -> None:
     portable_form(model.classifier).check(model.parameters, width)
     with np.errstate(all="ignore"):
         tried = model.predict(scaling[1] + np.outer([-1, 0, 1], scaling[2]))
-    if tried.shape != (3,) or not ((tried >= 0) & (tried <= 1)).all():
-        raise ValueError("it gives no probabilities")
+    is_sound = (tried >= 0) & (tried <= 1) if outcome.is_binary else np.isfinite(tried)
+    if tried.shape != (3,) or not is_sound.all() or len(model.rule) != sum(outcome.rule_shape):
+        raise ValueError("it gives no predictions")

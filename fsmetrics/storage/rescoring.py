@@ -22,6 +22,9 @@ def with_every_array(stored: dict[str, Any], record: RunRecord) -> RunArrays:
                 stored[f"{prefix}risks"] = own
                 spread = np.expand_dims(thresholds, tuple(range(1, own.ndim - 1)))
                 stored[f"{prefix}thresholds"] = spread + np.zeros((*own.shape[:-1], 1))
+    if "base_rate_thresholds" not in stored:
+        shape = stored["inner_folds"].shape[:2]
+        stored["base_rate_thresholds"] = np.full(shape, record.recipe.settings.threshold_at(0.5))
     return RunArrays(**{"study_rows": stored["rows"]} | stored)
 
 

@@ -142,6 +142,10 @@ def _check_shapes(run: Run) -> None:
     ends = {"probabilities": rows, "risks": rows, "thresholds": folds, "scores": scored}
     starts = {"": key, "all_features_": key} | ({"unsearched_": others} if others[1] else {})
     shapes = {part + name: (*start, end) for part, start in starts.items() for name, end in ends.items()}
+    shapes["base_rate_thresholds"] = (repeats, folds)
+    shapes |= {
+        name: shape + run.outcome.rule_shape for name, shape in shapes.items() if name.endswith("thresholds")
+    }
     shapes |= dict.fromkeys(("rows", "students", "labels"), (rows,))
     shapes |= dict.fromkeys(("folds", "base_rate_probabilities"), (repeats, rows))
     shapes |= {
@@ -150,10 +154,11 @@ def _check_shapes(run: Run) -> None:
     }
     is_sound = [getattr(arrays, name).shape == shape for name, shape in shapes.items()]
     is_sound += [
-        ((array >= 0) & (array <= 1)).all()
+        ((array >= 0) & (array <= 1) if run.outcome.is_binary else np.isfinite(array)).all()
         for name, array in vars(arrays).items()
         if name.endswith(("probabilities", "risks", "thresholds"))
     ]
+    is_sound.append(not run.outcome.levels or np.isin(arrays.labels, range(len(run.outcome.levels))).all())
     students = rows if run.student_ids is None else len(run.student_ids)
     for codes, count in ((arrays.folds, folds), (arrays.students, students)):
         is_sound.append(codes.dtype.kind in "iu" and codes.min() >= 0 and codes.max() < count)
@@ -166,7 +171,11 @@ def _check_shapes(run: Run) -> None:
             causes.all_features.shape == each,
             causes.searched.shape == (len(CAUSE_IMBALANCES), rules, rules, *each),
         ]
-    if not all(is_sound) or arrays.labels.dtype != bool or len(run.selected) != np.prod(key) * folds:
+    if (
+        not all(is_sound)
+        or (arrays.labels.dtype == bool) != run.outcome.is_binary
+        or len(run.selected) != np.prod(key) * folds
+    ):
         raise ValueError("the arrays don't match the settings")
 
 

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags, Ints
+from fsmetrics.arrays import Flags, Floats, Ints, Labels
 from fsmetrics.errors import InputError, Remedy, counted, listed, require_known
 from fsmetrics.tables.features import POOLED_LEVEL, Feature, learn_features
 from fsmetrics.tables.findings import Finding
 from fsmetrics.tables.ids import identifies_groups, tells_students_apart
-from fsmetrics.tables.labels import binary_label
+from fsmetrics.tables.labels import label_of
 from fsmetrics.tables.options import Roles, value_text
 from fsmetrics.tables.reading import Table, explained_by
 from fsmetrics.tables.reading.cells import shortened
@@ -25,7 +25,7 @@ class Dataset:
     """The columns that features are made from, in the file's order."""
     rows: Ints
     """Each row's number among the input's data rows."""
-    labels: Flags
+    labels: Labels
     students: Ints
     """Codes, in order of first appearance."""
     student_ids: tuple[str, ...]
@@ -37,6 +37,10 @@ class Dataset:
     """The ids and free text that were left out unasked, each with its reason."""
     left_out: tuple[str, ...] = ()
     """Such as "3 rows without a label in 'passed'"."""
+    levels: tuple[str, ...] = ()
+    """Of an ordered label, the lowest first."""
+    numbers: Floats | None = None
+    """What a binary label was cut from, if it was."""
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -57,14 +61,34 @@ class Dataset:
 
     @property
     def base_rate(self) -> float:
+        """Or the mean of a mark or a level."""
         return float(self.labels.mean())
+
+    @property
+    def is_binary(self) -> bool:
+        return self.labels.dtype == bool
+
+    @cached_property
+    def classes(self) -> Flags:
+        """A binary label itself, and of any other the upper half, as nearly as ties allow."""
+        if self.is_binary:
+            return self.labels
+        values, counts = np.unique(self.labels, return_counts=True)
+        return self.labels > values[np.abs(counts.cumsum()[:-1] - len(self.labels) / 2).argmin()]
+
+    @cached_property
+    def strata(self) -> Labels:
+        """What folds are balanced in: the classes, the levels, or a mark's quarters."""
+        if self.is_binary or self.levels:
+            return self.labels
+        return np.quantile(self.labels, [0.25, 0.5, 0.75]).searchsorted(self.labels).astype(np.float64)
 
 
 def make_dataset(table: Table, roles: Roles) -> Dataset:
     with explained_by(table.notes):
         _check_names(table, roles)
         frame, left_out = _complete_rows(table.frame, roles)
-        labels, rule = binary_label(frame[roles.label], roles.positive, roles.split)
+        label = label_of(frame[roles.label], roles)
     notes = [f"Left out {rows}." for rows in left_out]
     rows = frame.index.to_numpy(dtype=np.int64)
     students, ids = pd.factorize(frame[roles.student] if roles.student else rows)
@@ -80,14 +104,16 @@ def make_dataset(table: Table, roles: Roles) -> Dataset:
     return Dataset(
         columns.reset_index(drop=True),
         rows,
-        labels,
+        label.values,
         students.astype(np.int64),
         tuple(map(value_text, ids.tolist())),
         roles,
-        rule,
+        label.rule,
         (*table.notes, *notes),
         unfit,
         tuple(left_out),
+        label.levels,
+        None if roles.split is None else frame[roles.label].to_numpy(np.float64),
     )
 
 

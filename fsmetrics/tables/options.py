@@ -183,12 +183,29 @@ class Roles:
         False, "Columns", "Each row is a different student, even where ids repeat."
     )
 
+    levels: tuple[str, ...] = setting(
+        (),
+        "Columns",
+        "The label's ordered levels, lowest first. For a number: where each level but the lowest starts.",
+        form="A,B",
+    )
+    as_number: bool = setting(False, "Columns", "Predict the label as a number, even if it has few values.")
+
     def __post_init__(self) -> None:
-        for name in ("positive", "exclude", "include"):
+        for name in ("positive", "exclude", "include", "levels"):
             object.__setattr__(self, name, value_texts(getattr(self, name)))
         if self.split is not None:
             object.__setattr__(self, "split", value_text(self.split))
         check_numbers(self)
+
+    @property
+    def rule(self) -> dict[str, Any]:
+        """What was said of how to read the label."""
+        return {name: getattr(self, name) for name in ("positive", "split", "levels", "as_number")}
+
+    @property
+    def ways_given(self) -> list[str]:
+        return [name for name, value in self.rule.items() if value]
 
 
 def value_text(value: object) -> str:

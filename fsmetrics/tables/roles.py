@@ -35,7 +35,7 @@ def guess_roles(table: Table) -> Roles:
     usable = [name for name in usable if not identifies_groups(table, name)] or usable
     named = (name for word in _LABEL_WORDS for name in reversed(usable) if word in words_in(name))
     label = next(named, (usable or list(table.frame))[-1])
-    return Roles(label, student, split="median" if is_for_splitting(table.frame[label]) else None)
+    return Roles(label, student)
 
 
 def is_for_splitting(column: pd.Series) -> bool:

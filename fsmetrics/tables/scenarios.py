@@ -1,4 +1,4 @@
-"""Made-up tables: a simulated class and, for the lessons, two groups and a term's log."""
+"""Made-up tables: a simulated class and, for the lessons, two groups, a term's log and marks."""
 
 from collections.abc import Callable
 from statistics import NormalDist
@@ -13,6 +13,7 @@ BEST_ACCURACY = 0.8
 GROUP_SIZE = 1500
 ON_CAMPUS_RATE = 0.4
 WEEKS = 12
+ILL_SHARE = 0.03
 _LOG_STUDENTS = 300
 
 
@@ -51,10 +52,21 @@ def term_log(seed: int) -> pd.DataFrame:
     return pd.DataFrame({"student": student, "week": week, "clicks": clicks.ravel()})
 
 
+def exam_marks(seed: int, fall: float) -> pd.DataFrame:
+    """Homework moves everyone's mark a little. The few who fell ill lose many points."""
+    random, students = np.random.default_rng(seed), 1000
+    homework, was_ill = random.normal(size=students), np.arange(students) < ILL_SHARE * students
+    marks = 72 + 7 * homework - fall * was_ill + random.normal(0, 3, students)
+    return pd.DataFrame(
+        {"homework": homework.round(3), "illness": was_ill.astype(int), "label": marks.round(1)}
+    )
+
+
 SCENARIOS: dict[str, Callable[..., pd.DataFrame]] = {
     "two-groups": two_groups,
     "term-grades": term_grades,
     "term-log": term_log,
+    "exam-marks": exam_marks,
 }
 
 

@@ -38,7 +38,7 @@ def discover_features(recipe: Recipe, resources: Resources) -> Discovery:
 
 
 def study_of(recipe: Recipe, found: Discovery) -> Recipe:
-    """The study that compares metrics on what this discovery searched. A numeric outcome is split at its median."""
+    """The study that compares metrics on what this discovery searched."""
     if not found.binary:
-        recipe = replace(recipe, roles=replace(recipe.roles, split="median"))
+        recipe = replace(recipe, roles=replace(recipe.roles, as_number=True))
     return replace(recipe, settings=Settings(repeats=1) if len(found.points) > _MANY_ROWS else Settings())

@@ -21,10 +21,10 @@ from fsmetrics.deployment.summaries import summarise
 from fsmetrics.discovery.features.definitions import columns_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.baselines import is_reference, reference_title, size_of_small
-from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.study import OuterFold, Study, whole_fold
 from fsmetrics.engine.selection import Selected, Winner, winner
 from fsmetrics.engine.settings import Settings, of_metrics_alone
+from fsmetrics.engine.suiting import models_for
 from fsmetrics.engine.tasks import reference_search
 from fsmetrics.errors import InputError, counted, joined
 from fsmetrics.execution.searching import Execution
@@ -68,9 +68,10 @@ def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
     recipe = replace(
         recipe, settings=of_metrics_alone(replace(recipe.settings, rivals=(), judges=(), explain=False))
     )
-    settings = recipe.settings
+    settings = (recipe := data.mended(recipe)).settings
     settings.check()
-    if settings.classifier(name := settings.classifiers[0]) is not CLASSIFIERS.get(name):
+    recipe.flagging.check_suits(settings.outcome.is_binary)
+    if settings.classifier(name := settings.classifiers[0]) is not models_for(settings.outcome).get(name):
         raise InputError(f"A model of your own classifier '{name}' can't be saved. Name a built-in one.")
     portable_form(name)
     ask(findings_about(data, settings))
@@ -94,7 +95,7 @@ def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
 def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
     prepared = prepare_fit(recipe, read_data(recipe, resources.load))
     settings, data, dataset = prepared.settings, prepared.data, prepared.data.dataset
-    study = prepared.study
+    study, recipe = prepared.study, data.mended(recipe)
     executor, cache = resources.suited_to(settings, prepared.estimate(1).seconds)
     resources.announce(prepared.estimate(executor.slots), prepared.warnings)
 
@@ -124,7 +125,8 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
 
     if reference:
         model = fit_reference_model(whole, reference, settings)
-        title = "Small logistic regression" if size_of_small(reference) else reference_title(reference)
+        small = "Small logistic regression" if settings.outcome.is_binary else "Small linear regression"
+        title = small if size_of_small(reference) else reference_title(reference, settings.outcome)
     else:
         model, title = fit_final_model(whole, name, best(whole), settings), settings.classifier(name).title
     if settings.only:
@@ -135,9 +137,14 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
     expected = (
         expected_of(recipe, prepared.held_out, folds, list(map(best, folds))) if prepared.held_out else None
     )
+    if model.rule and folds and settings.split_column is None:
+        # The inner folds also chose the features, so only the outer ones show the model's real errors.
+        numbers = np.concatenate([best(fold).result.probabilities for fold in folds])
+        labels = np.concatenate([fold.labels[fold.test] for fold in folds])
+        model = replace(model, rule=settings.outcome.rule_of(numbers, labels))
     discovered = discoverer.fitted[0] if discoverer else None
     record = ModelRecord(
-        recipe=_as_learnt(data.mended(recipe), data, model, discovered),
+        recipe=_as_learnt(recipe, data, model, discovered),
         label=LabelRule.of(dataset, data.table.frame),
         label_rule=dataset.label_rule,
         rows=len(dataset.labels),
@@ -223,11 +230,14 @@ def expected_of(
 ) -> Expected:
     settings, study = recipe.settings, prepared.study
     dataset, rows = study.dataset, study.tested
-    probabilities, thresholds = np.empty((2, settings.repeats, len(rows)))
+    outcome, probabilities = settings.outcome, np.empty((settings.repeats, len(rows)))
+    thresholds = np.empty((*probabilities.shape, *outcome.rule_shape))
     for fold, best in zip(folds, winners, strict=True):
         place = fold.repeat, rows.searchsorted(fold.test)
         probabilities[place], thresholds[place] = best.result.risks, best.result.risk_threshold(settings)
-    predicted = np.array(list(map(recipe.flagging.flags, probabilities, thresholds)))
+    predicted = np.array(
+        list(map(recipe.flagging.flags if outcome.is_binary else outcome.decide, probabilities, thresholds))
+    )
     labels, students = dataset.labels[rows], pd.factorize(dataset.students[rows])[0]
     tested = Tested(
         labels,
@@ -238,9 +248,9 @@ def expected_of(
         settings.averaging[0],
         judges_of(settings),
     )
-    scores, rate, chosen = tested.scores, float(predicted.mean()), recipe.chosen_from
+    scores, rate, chosen = tested.scores, float(predicted.mean()) * outcome.is_binary, recipe.chosen_from
     if chosen is not None:
-        scores = corrected_scores(tested, chosen, not recipe.flagging, float(labels.mean()), rate)
+        scores = corrected_scores(tested, chosen, not recipe.flagging, float(labels.mean()), rate, outcome)
     groups = map(GroupReport.of, sliced_by(tested, prepared.groupings, settings.window, settings.seed))
     held_out = _held_out(settings, len(folds) // settings.repeats)
     return Expected(scores, rate, len(rows), held_out, chosen.models if chosen else None, tuple(groups))

@@ -15,8 +15,9 @@ from fsmetrics.engine.baselines import (
     is_reference,
     small,
 )
-from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.classifiers import CLASSIFIERS, REGRESSORS
 from fsmetrics.engine.settings import PAPER
+from fsmetrics.engine.suiting import usual_for
 from fsmetrics.errors import InputError, listed, require_known
 from fsmetrics.recipe.options import Options, make_recipe
 from fsmetrics.recipe.record import ChosenFrom, Recipe
@@ -52,8 +53,12 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
     else:
         # The run's other models may be the user's own objects, which are gone.
         judges = tuple(name for name in run.recipe.settings.judges if not run.record.metrics[name].is_own)
+        usual = usual_for(run.outcome)
         recipe = make_recipe(
-            options, _one_choice(start or run.recipe, _BUILT_IN).with_settings(judges=judges)
+            options,
+            (start or run.recipe).with_settings(
+                classifiers=usual.classifiers, metrics=usual.metrics, judges=judges, outcome=run.outcome
+            ),
         )
     # A number is meant for the list's probabilities, which a search of equal classes doesn't see.
     if isinstance(threshold, str) or (
@@ -119,7 +124,7 @@ def chosen_model(recipe: Recipe, decision: Decision, choice: ModelChoice) -> Rec
     run, rows = decision.run, decision.evidence.board.rows
     one = _one_choice(recipe, choice, tuning_metric(run))
     if (row := next((row for row in rows if row[:3] == choice), None)) is None:
-        if is_reference(choice.classifier):  # one that the run didn't score was not chosen by its luck
+        if is_reference(one.settings.only):  # one that the run didn't score was not chosen by its luck
             return one
         for place, what in enumerate(choice._fields):
             known = dict.fromkeys(row[place] for row in rows if row[:place] == choice[:place])
@@ -132,7 +137,7 @@ def chosen_model(recipe: Recipe, decision: Decision, choice: ModelChoice) -> Rec
 
 def _one_choice(recipe: Recipe, choice: ModelChoice, tuned_by: str = TUNED_BY) -> Recipe:
     """`tuned_by` is for a classifier with all features."""
-    (classifier, averaging, metric), only = choice, None
+    (classifier, averaging, metric), only, outcome = choice, None, recipe.settings.outcome
     if classifier == BASE_RATE:
         raise InputError(
             "The base-rate model gives everyone one probability, so it makes no list. Choose another."
@@ -141,10 +146,10 @@ def _one_choice(recipe: Recipe, choice: ModelChoice, tuned_by: str = TUNED_BY) -
         only, metric = metric, tuned_by
     elif classifier in RIVALS and metric == NO_METRIC:
         only, classifier, metric = RIVALS[classifier].classifier.name, _BUILT_IN.classifier, TUNED_BY
-    elif is_reference(classifier):
+    elif is_reference(classifier) and (classifier not in REGRESSORS or metric == NO_METRIC):
         if metric != reference_metric(classifier):
             raise InputError(f"No search makes '{classifier}', so it takes no metric. Leave the metric out.")
-        only, classifier, metric = classifier, _BUILT_IN.classifier, TUNED_BY
+        only, classifier, metric = classifier, usual_for(outcome).classifiers[-1], outcome.quality
     return recipe.with_settings(
         classifiers=(classifier,), metrics=(metric,), averaging=(averaging,), only=only
     )

@@ -98,6 +98,8 @@ def _has_its_labels(run: Run, rows: pd.DataFrame) -> bool:
     values, labels = rows[run.recipe.roles.label], run.arrays.labels
     if values.isna().any():
         return False
+    if not run.outcome.is_binary:
+        return bool((pd.Series(labels, values.index).groupby(values).nunique() == 1).all())
     if run.recipe.roles.split is not None:
         return pd.api.types.is_numeric_dtype(values) and not values[~labels].max() >= values[labels].min()
     return not values[labels].isin(values[~labels]).any()

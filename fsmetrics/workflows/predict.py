@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,19 +71,27 @@ def predict_rows(saved: SavedModel, rows: NewRows, flagging: DecisionRule | None
     flagging = flagging or saved.recipe.flagging
     scoring, count = score_rows(saved, rows), len(rows.frame)
     scored = scoring.scored
+    outcome, own = saved.outcome, scoring.probabilities[scored]
+    numbers, predicted = saved.decided(own, flagging)
     flagged, ranks = np.zeros(count, bool), np.zeros(count, np.int64)
-    flagged[scored] = flagging.flags(scoring.probabilities[scored], saved.model.threshold)
-    ranks[scored] = ranks_of(scoring.probabilities[scored])
+    ranks[scored] = ranks_of(own if outcome.is_binary else -own)
+    first: dict[str, Any] = {"row": rows.frame.index}
+    if outcome.is_binary:
+        flagged[scored] = predicted
+        first |= {"probability": scoring.probabilities, "predicted": _where_scored(flagged, scored)}
+        sides, order = 1.0 * flagged, f"the row most likely to be positive: {saved.record.label_rule}"
+    else:
+        shown = pd.DataFrame(outcome.columns(numbers, predicted), np.flatnonzero(scored)).reindex(
+            range(count)
+        )
+        first |= {str(name): column.array for name, column in shown.items()}
+        sides = np.nan_to_num(np.sign(scoring.probabilities - saved.record.base_rate))
+        order = f"the row with the lowest predicted {saved.record.label.column}"
     ties = list(_tie_at_the_cut(scoring.probabilities, flagged))
-    first = {
-        "row": rows.frame.index,
-        "probability": scoring.probabilities,
-        "predicted": _where_scored(flagged, scored),
-    }
     last = {
         **rows.whose(rows.frame.index),
         "rank": _where_scored(ranks, scored),
-        **reasons_for(saved, scoring.columns, flagged),
+        **reasons_for(saved, scoring.columns, sides),
         "warning": marks_of([*scoring.doubts, *ties, Doubt(~scored, f"not scored: {_NO_VALUES}", "")], count),
     }
     keys = {key: rows.frame[key].array for key in rows.keys if key not in first}
@@ -93,10 +102,11 @@ def predict_rows(saved: SavedModel, rows: NewRows, flagging: DecisionRule | None
         pd.DataFrame(first | keys | last),
         scoring.unscored,
         scoring.drift,
-        f"{saved.flagging_sentence(flagging)} Rank 1 is the row most likely to be positive: {saved.record.label_rule}.",
+        f"{saved.flagging_sentence(flagging)} Rank 1 is {order}.",
         [*saved.chance_warnings, *scoring.warnings, *(tie.warning for tie in ties)],
         [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])],
         saved.record.base_rate,
+        outcome,
     )
 
 
@@ -155,13 +165,12 @@ def evaluate_model(
     if not (judged := scored & labelled.known).any():
         raise InputError(f"No row has both a score and a value in '{label}'. Choose another file.")
     # Flagged among all the scored rows, so that these are the very flags of the list to act on.
-    flagged = np.zeros(len(frame), bool)
-    flagged[scored] = saved.recipe.flagging.flags(scoring.probabilities[scored], saved.model.threshold)
+    numbers, predicted = saved.decided(scoring.probabilities[scored], saved.recipe.flagging)
     tested = Tested(
         labelled.labels[judged],
         pd.factorize(rows.student_codes[judged])[0],
-        scoring.probabilities[None, judged],
-        flagged[None, judged],
+        numbers[None, judged[scored]],
+        predicted[None, judged[scored]],
         folds=np.zeros((1, judged.sum()), np.int64),
         judges=judges_of(saved.recipe.settings),
     )
@@ -177,6 +186,9 @@ def evaluate_model(
 
 def _limits(saved: SavedModel, tested: Tested) -> list[str]:
     """Why the scores may not be comparable with the expected ones."""
+    if not saved.outcome.is_binary:
+        rough = f"With {counted(len(tested.labels), 'row')}, the scores and their intervals are rough."
+        return [rough] * (len(tested.labels) < 2 * _FEW_OF_A_CLASS)
     positives, expected, limits = int(tested.labels.sum()), saved.expected, []
     fewest, kind = min((positives, "positive"), (len(tested.labels) - positives, "negative"))
     if fewest < _FEW_OF_A_CLASS:

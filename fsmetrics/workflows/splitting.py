@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags
+from fsmetrics.arrays import Labels
 from fsmetrics.discovery.logs.columns import level_codes
 from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.engine.cv.folds import assign_folds, check_folds, derived_seed
@@ -34,14 +34,16 @@ class ByEnrolledStudent(ByStudent):
             students, self._strata(outcomes), count, derived_seed(self.settings.seed, repeat)
         )
         folds = drawn[enrolled.index.get_indexer(pd.Index(dataset.rows))]
-        check_folds(dataset.students, dataset.labels, folds, count, "outer")
+        check_folds(dataset.students, dataset.classes, folds, count, "outer")
         return [OuterSplit(np.flatnonzero(folds != n), np.flatnonzero(folds == n)) for n in range(count)]
 
-    def _strata(self, outcomes: pd.Series) -> Flags:
+    def _strata(self, outcomes: pd.Series) -> Labels:
         """The label, by a rule that doesn't depend on who remains."""
         roles = self.dataset.roles
         if roles.positive or roles.split is not None:
             return binary_label(outcomes, roles.positive, roles.split)[0]
+        if not self.dataset.is_binary:
+            return np.floor(4 * outcomes.rank(method="min", pct=True).to_numpy() - 1e-9)
         return level_codes(outcomes)[0] == 0
 
 

@@ -42,7 +42,7 @@ class PreparedStudy:
 
 
 def prepare_study(recipe: Recipe, data: StudyData) -> PreparedStudy:
-    check_aim(recipe)
+    check_aim(recipe := data.mended(recipe))
     data = without_split_column(data, recipe.settings)
     ask(findings := findings_about(data, recipe.settings))
     study = Study(data.dataset, recipe.settings, splitter_for(data, recipe.settings))
@@ -52,6 +52,7 @@ def prepare_study(recipe: Recipe, data: StudyData) -> PreparedStudy:
 def run_study(recipe: Recipe, resources: Resources) -> Run:
     prepared = prepare_study(recipe, read_data(recipe, resources.load))
     data, study, watch, save = prepared.data, prepared.study, resources.watch, resources.save_partial
+    recipe = data.mended(recipe)
     executor, cache = resources.suited_to(recipe.settings, prepared.estimate(1).seconds)
     resources.announce(prepared.estimate(executor.slots), prepared.warnings)
 
@@ -73,7 +74,7 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
         searched = Searched(
             study, folds, execution.results, *execution.effort, notes, descriptions, data.attrition
         )
-        run = assemble(data.mended(recipe).with_settings(**finished), searched)
+        run = assemble(recipe.with_settings(**finished), searched)
         return replace(
             run, record=replace(run.record, notes=data.tables.without_cells(dict.fromkeys(run.record.notes)))
         )

@@ -7,9 +7,11 @@ from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.tables import LogTables
 from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.suiting import for_outcome
 from fsmetrics.errors import Remedy, counted, listed
 from fsmetrics.recipe.options import Options, given_for, make_recipe, sources_of
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.scoring.outcome import Outcome
 from fsmetrics.tables.checks.giveaways import giveaways
 from fsmetrics.tables.checks.notes import notes_about
 from fsmetrics.tables.checks.students import likely_students
@@ -34,8 +36,13 @@ class StudyData:
     log: LinkedLog | None = None
 
     def mended(self, recipe: Recipe) -> Recipe:
-        """A recipe of these data with any settings, once mended."""
-        return replace(recipe.with_sources(self.recipe.sources), roles=self.recipe.roles)
+        """A recipe of these data with any settings, once mended and suited to its outcome."""
+        settings = for_outcome(recipe.settings, self.outcome)
+        return replace(recipe.with_sources(self.recipe.sources), roles=self.recipe.roles, settings=settings)
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome.of(self.dataset)
 
     @property
     def attrition(self) -> list[str]:

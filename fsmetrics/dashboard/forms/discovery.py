@@ -19,6 +19,7 @@ from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.tables import LogTables
 from fsmetrics.errors import InputError
 from fsmetrics.tables.ids import guess_student
+from fsmetrics.tables.options import Roles
 from fsmetrics.tables.roles import guess_roles as guess_table_roles
 
 _ROLES = {
@@ -68,10 +69,9 @@ def outcome_form(tables: LogTables, initial: DiscoverySettings, key: str) -> Dis
     start = initial if is_same else _for_outcome(initial, outcome, student)
     column = next(table.frame[outcome] for table in tables.gradebooks or tables.all if outcome in table.kinds)
     with third:
-        positive, split = label_rule(
-            column, start.positive, start.split, f"{key}-{outcome}", may_stay_numeric=True
-        )
-    return replace(start, positive=positive, split=split)
+        given = Roles(positive=tuple(start.positive), split=None if start.split is None else str(start.split))
+        rule = label_rule(column, given, f"{key}-{outcome}", of_a_discovery=True)
+    return replace(start, positive=rule.positive, split=rule.split)
 
 
 def search_form(

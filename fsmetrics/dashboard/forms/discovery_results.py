@@ -101,10 +101,7 @@ def study_form(found: Discovery, discovery_id: str) -> None:
         show_warnings([leaks[name] for name in added if name in leaks])
         if unsafe := [name for name in leaks if name not in added]:
             st.caption(as_text(f"Best left out, since they give the outcome away: {listed(unsafe)}."))
-    hint = (
-        "The search runs again inside each outer fold, so that the study's scores stay fair. A "
-        "numeric outcome is split at its median."
-    )
+    hint = "The search runs again inside each outer fold, so that the study's scores stay fair."
     if st.button(
         "Compare metrics on these features", type="primary", icon=":material/arrow_forward:", help=hint
     ):

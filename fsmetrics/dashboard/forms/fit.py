@@ -17,6 +17,7 @@ from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.scoring.decision_rule import DecisionRule
+from fsmetrics.scoring.outcome import Outcome
 from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.fit import prepare_fit
 from fsmetrics.workflows.from_run import ModelChoice, chosen_model
@@ -32,7 +33,9 @@ _WAYS = {
 _MOST_PLACES = 1_000_000_000
 
 
-def flagging_controls(usual: DecisionRule, key: str) -> DecisionRule:
+def flagging_controls(usual: DecisionRule, key: str, outcome: Outcome) -> DecisionRule:
+    if not outcome.is_binary:
+        return DecisionRule()
     capacity = usual.capacity or 0
     way = choice("Flag", list(_WAYS), _WAYS.__getitem__, f"{key}-way", _way(usual))
     if way == "own":
@@ -54,7 +57,9 @@ def flagging_controls(usual: DecisionRule, key: str) -> DecisionRule:
 def fit_form(shown: ShownRun, recipe: Recipe) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         picked = ModelChoice(*row_choice(shown)[1][:3])
-        flagging = flagging_controls(DecisionRule(capacity=recipe.settings.capacity), "flag")
+        flagging = flagging_controls(
+            DecisionRule(capacity=recipe.settings.capacity), "flag", shown.run.outcome
+        )
     offered, own = _groups_on_offer(shown, recipe)
     groups = several(
         "Groups to compare on its card", offered, key="card-groups", usual=own, placeholder="None"

@@ -39,10 +39,12 @@ def groups_form(recipe: Recipe, key: str) -> dict[str, Any]:
         help="They change no model. You can add more, and choose a number's bands, once the run has finished.",
         wrap=True,
     )
-    with middle:
-        capacity = setting_control(settings, "capacity", key)
-    with right:
-        ratio = setting_control(settings, "cost_ratio", key)
+    capacity = ratio = None
+    if settings.outcome.is_binary:
+        with middle:
+            capacity = setting_control(settings, "capacity", key)
+        with right:
+            ratio = setting_control(settings, "cost_ratio", key)
     aim = ALL_ROUND if settings.aim == "fair" and not groups else settings.aim
     return {"groups": tuple(groups), "capacity": capacity, "cost_ratio": ratio, "aim": aim}
 

@@ -1,18 +1,26 @@
 """Give a table's columns their roles."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from fsmetrics.dashboard.widgets.setting_controls import setting_control
 from fsmetrics.tables.ids import identifies_groups
-from fsmetrics.tables.labels import label_values, obvious_positive
+from fsmetrics.tables.labels import MOST_ORDERED_LEVELS, is_plainly_a_number, label_values, obvious_positive
 from fsmetrics.tables.options import Roles
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.roles import is_for_splitting, unfit_columns
 
-NUMBER, MEDIAN, CUT, VALUES = "As a number", "Above the median", "Above a number", "Chosen values"
+NUMBER, LEVELS, MEDIAN, CUT, VALUES = (
+    "As a number",
+    "Ordered levels",
+    "Above the median",
+    "Above a number",
+    "Chosen values",
+)
 _MOST_VALUES_OFFERED = 500
 
 
@@ -37,12 +45,9 @@ def roles_form(table: Table, initial: Roles, key: str) -> Roles:
     columns, (left, right) = list(table.kinds), st.columns(2)
     with left:
         label = str(column_choice("Label: the column to predict", columns, initial.label, f"{key}-label"))
-        start = (
-            initial
-            if label == initial.label
-            else Roles(label, split="median" if is_for_splitting(table.frame[label]) else None)
+        rule = label_rule(
+            table.frame[label], initial if label == initial.label else Roles(label), f"{key}-{label}"
         )
-        positive, split = label_rule(table.frame[label], start.positive, start.split, f"{key}-{label}")
     with right:
         hint = "All of a student's rows stay in one fold, so that a model is always tested on students it hasn't seen."
         student = column_choice(
@@ -78,15 +83,14 @@ def roles_form(table: Table, initial: Roles, key: str) -> Roles:
         name for name in initial.include if name in columns and name not in (*unfit, *numbered, *left_out)
     ]
     is_independent = student is None and (initial.independent_rows or initial.student is not None)
-    return Roles(
-        label,
-        student,
-        positive,
-        split,
-        tuple(exclude),
-        (*include, *quantities, *vouched_for),
-        pool_levels,
-        is_independent,
+    return replace(
+        rule,
+        label=label,
+        student=student,
+        exclude=tuple(exclude),
+        include=(*include, *quantities, *vouched_for),
+        pool_levels=pool_levels,
+        independent_rows=is_independent,
     )
 
 
@@ -98,41 +102,66 @@ def _quantities(numbered: list[str], initial: Roles, key: str) -> list[str]:
     )
 
 
-def label_rule(
-    column: pd.Series,
-    positive: Sequence[str],
-    split: str | float | None,
-    key: str,
-    may_stay_numeric: bool = False,
-) -> tuple[tuple[str, ...], str | None]:
-    """The positive values, or the split."""
-    way = VALUES
-    if is_for_splitting(column):
-        ways = [NUMBER] * may_stay_numeric + [MEDIAN, CUT, VALUES]
-        usual = VALUES if positive else ways[0] if split is None else MEDIAN if split == "median" else CUT
-        way = st.selectbox(
-            "Use the outcome" if may_stay_numeric else "Which rows are positive?",
-            ways,
-            ways.index(usual),
-            key=f"{key}-way",
-        )
+def label_rule(column: pd.Series, start: Roles, key: str, of_a_discovery: bool = False) -> Roles:
+    """With only the fields that say how the label is read. A discovery takes any number as it is, and no levels."""
+    is_number, values = is_for_splitting(column), label_values(column)[:_MOST_VALUES_OFFERED]
+    may_order = not of_a_discovery and (is_number or 2 < len(values) <= MOST_ORDERED_LEVELS)
+    ways = [NUMBER] * is_number + [LEVELS] * may_order + [MEDIAN, CUT] * is_number + [VALUES]
+    is_plain = of_a_discovery or is_plainly_a_number(column)
+    given = {
+        NUMBER: start.as_number,
+        LEVELS: start.levels,
+        MEDIAN: start.split == "median",
+        CUT: start.split,
+        VALUES: start.positive,
+    }
+    usual = next(
+        (way for way in ways if given[way]), VALUES if not is_number else NUMBER if is_plain else None
+    )
+    way: str | None = VALUES
+    if len(ways) > 1:
+        hint = "The first ways keep the whole label. The others make it a yes or a no."
+        way = st.selectbox("Predict it", ways, usual and ways.index(usual), key=f"{key}-way", help=hint)  # type: ignore[arg-type]
+    if way == LEVELS:
+        return Roles(levels=_levels(column, values, start.levels, key))
     if way == CUT:
-        start = float(column.median() if split in (None, "median") else split)
-        return (), str(st.number_input("Positive above", value=start, format="%g", key=f"{key}-cut"))
+        cut = float(column.median() if start.split in (None, "median") else str(start.split))
+        return Roles(split=str(st.number_input("Positive above", value=cut, format="%g", key=f"{key}-cut")))
     if way != VALUES:
-        return (), "median" if way == MEDIAN else None
-    values = label_values(column)[:_MOST_VALUES_OFFERED]
-    wanted = positive or [obvious_positive(column) or ""]
-    usual_values = [value for value in values if value in wanted]
+        return Roles(
+            split="median" if way == MEDIAN else None,
+            as_number=way == NUMBER and (start.as_number or not is_plain),
+        )
+    wanted = start.positive or [obvious_positive(column) or ""]
     hint = "The rows that the model should flag. All other values count as negative."
+    style: dict[str, Any] = {
+        "key": f"{key}-values",
+        "placeholder": "Choose one or more",
+        "help": hint,
+        "wrap": True,
+    }
+    return Roles(
+        positive=tuple(st.multiselect("Positive values", values, [v for v in values if v in wanted], **style))
+    )
+
+
+def _levels(column: pd.Series, values: list[str], start: Sequence[str], key: str) -> tuple[str, ...]:
+    """Words give no order, so the user picks them in turn."""
+    if is_plainly_a_number(column):
+        thirds = " ".join(
+            dict.fromkeys(f"{value:g}" for value in column.quantile([1 / 3, 2 / 3], interpolation="higher"))
+        )
+        hint = "With spaces between them. The lowest level lies below the first."
+        typed = st.text_input("Levels start at", " ".join(start) or thirds, key=f"{key}-starts", help=hint)
+        return tuple(word.rstrip(",;") for word in typed.split()) or tuple(thirds.split())
+    usual = [value for value in start if value in values] or values * is_for_splitting(column)
     return tuple(
         st.multiselect(
-            "Positive values",
+            "Levels, lowest first",
             values,
-            usual_values,
-            key=f"{key}-values",
-            placeholder="Choose one or more",
-            help=hint,
+            usual,
+            key=f"{key}-levels",
+            placeholder="Choose each in turn",
             wrap=True,
         )
-    ), None
+    )

@@ -13,16 +13,15 @@ from fsmetrics.dashboard.shell.loading import data_of, kept, prepared
 from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_glossary, show_warnings
 from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
 from fsmetrics.dashboard.widgets.setting_controls import controls_in_rows
-from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.splitters import MOST_LEVELS
 from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
 from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.suiting import ONLY_BINARY, models_for
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import duration_text
 from fsmetrics.recipe.plans import one_study, plan_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.aims import aim_names
-from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.spec import settings_of
 from fsmetrics.storage.drafts import DATA_DRAFT, DISCOVERY_DRAFT, STUDY_DRAFT
 from fsmetrics.tables.examples import PREFIX
@@ -76,21 +75,27 @@ def settings_form(recipe: Recipe, key: str, advanced_open: bool = False) -> Sett
     values = controls_in_rows(recipe.settings, _FIRST_SCREEN, key, across=1)
     values |= split_form(recipe, f"{key}-split")
     values |= groups_form(recipe, key)
-    values["define"] = definitions_form(recipe, key)
-    show_glossary(list(METRICS))
     before = recipe.settings
+    hidden = () if before.outcome.is_binary else ONLY_BINARY
+    values["define"] = {} if hidden else definitions_form(recipe, key)
+    show_glossary(list(before.outcome.metrics), before)
     recipe = replace(
         recipe, settings=replace(before, aim=values.pop("aim")).with_cost_ratio(values["cost_ratio"])
     )
     with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
-        others = [name for name in settings_of(Settings) if name not in (*values, "tune", *_ON_THE_ANSWER)]
+        others = [
+            name for name in settings_of(Settings) if name not in (*values, "tune", *_ON_THE_ANSWER, *hidden)
+        ]
         values |= controls_in_rows(recipe.settings, others, key, 3, list(data_of(recipe).dataset.columns))
         own = st.text_area(
             "Your own grid",
             tuning_as_text(recipe.settings.tune),
             key=f"{key}-tune",
-            placeholder="logreg.C = [0.1, 1, 10]",
-            help=f"A line for each hyperparameter, by scikit-learn's name, after one of {', '.join(CLASSIFIERS)}.",
+            placeholder="ridge.alpha = [1, 10, 100]" if hidden else "logreg.C = [0.1, 1, 10]",
+            help=(
+                "A line for each hyperparameter, by scikit-learn's name, after one of "
+                f"{', '.join(models_for(before.outcome))}."
+            ),
         )
     settings = _with_formulas(replace(recipe.settings, **values, tune=tuning_from_text(own)), before)
     is_on_offer = settings.aim in aim_names(replace(recipe, settings=settings))

@@ -11,7 +11,9 @@ import streamlit as st
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import OUT_OF_MEMORY, InputError
 from fsmetrics.files import disk_problem
-from fsmetrics.scoring.metrics import FORMULA_TERMS, METRICS
+from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.scoring.of_numbers import LEVEL_METRICS, MARK_METRICS
+from fsmetrics.scoring.outcome import BINARY, terms_for
 from fsmetrics.spec import settings_of
 from fsmetrics.tables.options import Roles
 
@@ -86,7 +88,8 @@ METHOD_TERMS = {name: item.help for name, item in settings_of(Settings).items()}
 
 def show_glossary(metrics: Sequence[str], settings: Settings | None = None) -> None:
     """`settings` may define some of them."""
-    described = METRICS | (settings.formula_metrics if settings else {})
+    described = settings.known_metrics if settings else MARK_METRICS | LEVEL_METRICS | METRICS
+    outcome = settings.outcome if settings else BINARY
     known = [described[name] for name in metrics if name in described]
     with st.expander("What the metrics mean", icon=":material/menu_book:"):
         rows = (
@@ -94,4 +97,6 @@ def show_glossary(metrics: Sequence[str], settings: Settings | None = None) -> N
             for metric in known
         )
         st.markdown("\n".join(["| Metric | Meaning | Formula |", "|---|---|---|", *rows]))
-        st.caption(f"{FORMULA_TERMS} The base rate is the share of rows that are positive.")
+        st.caption(
+            terms_for(outcome) + " The base rate is the share of rows that are positive." * outcome.is_binary
+        )

@@ -52,7 +52,14 @@ PAGES = {
     "predicted-rate": Place("Results", "Predicted rate"),
     "feature-paths": Place("Results", "Feature paths"),
     "why": Place("Results", "Why"),
-    "flag": Place("Results", "Whom to flag"),
+    "flag": Place(
+        "Results",
+        "Whom to flag",
+        Offer(
+            lambda run: run.outcome.is_binary,
+            "A model of marks or levels flags no one. Its list ranks every row. To flag, cut the label in two.",
+        ),
+    ),
     "groups": Place("Results", "Groups"),
     "by-day": Place(
         "Results",

@@ -97,26 +97,34 @@ def show_card(shown: ShownModel) -> None:
 _ROWS_SHOWN = 20_000
 _TEXT_WIDTH, _LETTER_WIDTH = 700, 6.5
 """In pixels: what the other columns leave of a page, and one letter."""
-_FIRST = ("rank", "student", "line", "probability", "predicted", "warning", *REASONS)
+_FIRST = ("rank", "student", "line", "probability", "predicted", "prediction", "low", "high")
 _PARTS = {"all": "Everyone", "flagged": "Flagged", "marked": "With a warning"}
 
 
 def show_list(table: pd.DataFrame) -> None:
-    flagged, marked = table["predicted"].fillna(0) == 1, table["warning"] != ""
-    parts = {"all": table, "flagged": table[flagged], "marked": table[marked]}
+    is_binary = "prediction" not in table
+    parts = {"all": table, "marked": table[table["warning"] != ""]}
+    if is_binary:
+        table = table.assign(predicted=table["predicted"].fillna(0) == 1)
+        parts = {"all": table, "flagged": table[table["predicted"]], "marked": table[table["warning"] != ""]}
+    of_levels = [name for name in table if name.startswith("probability_")]
     style: dict[str, Any] = {
         "widget": st.segmented_control,
         "required": True,
         "label_visibility": "collapsed",
     }
     part = choice(
-        "Show", list(_PARTS), lambda name: f"{_PARTS[name]} ({len(parts[name]):,})", "list-part", **style
+        "Show", list(parts), lambda name: f"{_PARTS[name]} ({len(parts[name]):,})", "list-part", **style
     )
     rows = parts[part].sort_values("rank").head(_ROWS_SHOWN)
-    rows = rows.assign(predicted=flagged[rows.index])
+
     is_named = "student" in table or "line" in table
     hidden = [name for name in ("warning", *REASONS) if (rows[name] == "").all()] + ["row"] * is_named
-    order = [name for name in dict.fromkeys([*_FIRST, *table]) if name in table and name not in hidden]
+    order = [
+        name
+        for name in dict.fromkeys([*_FIRST, *of_levels, "warning", *REASONS, *table])
+        if name in table and name not in hidden
+    ]
     texts = [name for name in ("warning", *REASONS) if name in order]
     width = _TEXT_WIDTH // max(len(texts), 2)
     headings: dict[str, Any] = {
@@ -126,6 +134,14 @@ def show_list(table: pd.DataFrame) -> None:
         "line": "Line in the file",
         "probability": st.column_config.NumberColumn("Probability", format="%.3f", width=90),
         "predicted": st.column_config.Column("Flagged", width=70),
+        "prediction": "Prediction"
+        if of_levels
+        else st.column_config.NumberColumn("Prediction", format="%.2f"),
+        **{name: st.column_config.NumberColumn(name.capitalize(), format="%.2f") for name in ("low", "high")},
+        **{
+            name: st.column_config.NumberColumn(name.removeprefix("probability_"), format="%.2f")
+            for name in of_levels
+        },
         **{name: st.column_config.Column(name.replace("_", " ").capitalize(), width=width) for name in texts},
     }
     longest = max((rows[name].str.len().max() for name in texts), default=0)
@@ -140,10 +156,15 @@ def show_list(table: pd.DataFrame) -> None:
         row_height=height,
         height=min(560, 38 + (height or 35) * max(1, len(rows))),
     )
+    reasons = (
+        "A flagged row's reasons are the values that raise its score most"
+        if is_binary
+        else "A row's reasons are the values that move it furthest from the mean"
+    )
     cut = f" Only the first {_ROWS_SHOWN:,} are shown; the download has all." * (
         len(parts[part]) > _ROWS_SHOWN
     )
     st.caption(
-        "Click a heading to sort. A flagged row's reasons are the values that raise its score most, against the "
+        f"Click a heading to sort. {reasons}, against the "
         f"training median or commonest category. They are associations, not causes.{cut}"
     )

@@ -13,6 +13,7 @@ from fsmetrics.dashboard.shell.navigation import PAGES, link
 from fsmetrics.dashboard.shell.state import address, manager, page_view, remember, workspace
 from fsmetrics.dashboard.widgets.filters import choice, chosen, chosen_number, forget_choices, number
 from fsmetrics.dashboard.widgets.waiting import finished
+from fsmetrics.engine.suiting import for_outcome
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.wording import data_in_brief
@@ -60,9 +61,10 @@ def chosen_decision(run: Run) -> Decision:
     style: dict[str, Any] = {"widget": st.segmented_control, "required": True, "wrap": True}
     if choice("What matters most to you?", list(titles), titles.get, "aim", aim, **style) == _ONE_SCORE:
         choice("Score", scores, run.titles.__getitem__, "aim-score", score)
-    hint = "A difference in AUC that doesn't matter to you. The small model comes within this of the best."
+    quality = run.outcome.quality_title
+    hint = f"A difference in {quality} that doesn't matter to you. The small model comes within this of the best."
     number(
-        "Margin of AUC",
+        f"Margin of {quality}",
         0.0,
         _MOST_MARGIN,
         settings.margin,
@@ -71,7 +73,7 @@ def chosen_decision(run: Run) -> Decision:
         True,
         format="%.3f",
         help=hint,
-        width=160,
+        width=160 if run.outcome.is_binary else 220,
     )
     if st.session_state.get("aim on screen", (now := (settings.aim, settings.margin))) != now:
         forget_choices(*MODEL_KEYS, KIND_KEY)
@@ -91,7 +93,11 @@ class ShownRun:
     @property
     def recipe(self) -> Recipe | None:
         recipe, settings = recipe_of_run(self.id, self.run), self.run.recipe.settings
-        return recipe and recipe.with_settings(aim=settings.aim, margin=settings.margin)
+        if recipe is None:
+            return None
+        return replace(recipe, settings=for_outcome(recipe.settings, settings.outcome)).with_settings(
+            aim=settings.aim, margin=settings.margin
+        )
 
 
 def recipe_of_run(run_id: str, run: Run) -> Recipe | None:

@@ -1,11 +1,14 @@
 """The control of any setting, from its declaration."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf, isfinite
 from typing import Any
 
 import streamlit as st
 
+from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.suiting import models_for
 from fsmetrics.scoring.decision_rule import AT_BASE_RATE, BY_COST, TUNED
 from fsmetrics.spec import settings_of
 
@@ -15,6 +18,15 @@ def setting_control(
 ) -> Any:
     """It starts at the spec's value. Without choices of its own it has those `offered`, and any typed if `is_free`."""
     item, value = settings_of(spec)[name], getattr(spec, name)
+    if isinstance(spec, Settings) and name in ("classifiers", "metrics", "judges"):
+        item = replace(
+            item, choices=models_for(spec.outcome) if name == "classifiers" else spec.outcome.metrics
+        )
+        item = replace(
+            item,
+            help=item.help.partition(" For marks")[0],
+            title=item.title if spec.outcome.is_binary else item.title.replace("Classifiers", "Models"),
+        )
     style: dict[str, Any] = {"key": f"{key}-{name}", "help": item.help}
     if item.kind is bool:
         return st.checkbox(item.title, value, **style)

@@ -123,13 +123,14 @@ def discover_in_fold(
 ) -> FoldDiscovery:
     """Learn from the outcome rows at the positions `train` alone, and compute the features for all.
 
-    `labels` are those rows' binary labels. Without them, the settings make a target of their outcomes.
+    `labels` are those rows' labels: 0 and 1, marks, or the places of levels. Without them, the settings make a
+    target of their outcomes.
     """
     positions = np.asarray(train, dtype=np.int64)
     if labels is None:
         target, _ = target_of(data.outcome.iloc[positions], settings)
     else:
-        target = Target(np.asarray(labels, dtype=bool).astype(np.float64), binary=True)
+        target = Target(np.asarray(labels, np.float64), binary=bool(np.isin(labels, (0, 1)).all()))
     if len(target.values) != len(positions) or len(np.unique(positions)) != len(positions):
         raise ValueError("`train` must hold distinct positions, and `labels` one label for each.")
     found = search(data.take(positions), target, settings, progress, threads)

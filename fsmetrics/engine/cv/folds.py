@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Floats, Ints, Labels
 from fsmetrics.errors import InputError, Remedy, counted
 
 _MOST_STUDENTS_TO_SWAP = 300
@@ -14,11 +14,12 @@ def derived_seed(*parts: int) -> int:
     return int(np.random.SeedSequence([len(parts), *parts]).generate_state(1)[0])
 
 
-def assign_folds(students: Ints, labels: Flags, folds: int, seed: int) -> Ints:
-    """Each row's fold: a student stays whole, and the folds are about equal in rows and in positives."""
+def assign_folds(students: Ints, labels: Labels, folds: int, seed: int) -> Ints:
+    """Each row's fold: a student stays whole, and the folds are about equal in rows and in each class."""
     student_of_row = np.unique(students, return_inverse=True)[1]
-    rows, positives = np.bincount(student_of_row), np.bincount(student_of_row, weights=labels)
-    counts = np.column_stack([rows, positives, rows - positives])
+    classes = (True, False) if labels.dtype == bool else np.unique(labels)
+    in_each = (np.bincount(student_of_row, weights=labels == own) for own in classes)
+    counts = np.column_stack([np.bincount(student_of_row), *in_each])
     shares = counts / counts.sum(axis=0).clip(min=1)
     fold_of_student = _deal(shares, folds, np.random.default_rng(seed))
     if len(shares) <= _MOST_STUDENTS_TO_SWAP:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Floats, Ints, Labels
 from fsmetrics.engine.backends import make_fitter, predictions_type
 from fsmetrics.engine.classifiers import Classifier, gives_risks
 from fsmetrics.engine.cv.folds import derived_seed
@@ -24,8 +24,9 @@ from fsmetrics.engine.search.protocol import Scored, SearchSpace, Subset
 from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import GridPoint
 from fsmetrics.kernels.split import Split
-from fsmetrics.scoring.averaging import FoldedPredictions
+from fsmetrics.scoring.averaging import FoldedPredictions, mean_score
 from fsmetrics.scoring.decision_rule import BY_COST, TUNED, decide, own_base_rate
+from fsmetrics.scoring.levels import fitted_lines, log_odds_above
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Predictions
 from fsmetrics.scoring.tuning import Cuts
@@ -46,10 +47,12 @@ class TrainingSet:
     """The rows that a model is selected on, with their inner folds. Numbers are raw, and may be missing."""
 
     matrix: Floats
-    labels: Flags
+    labels: Labels
     inner_folds: Ints
     space: SearchSpace
     seed: int
+    numbers: Floats | None = None
+    """What a binary label was cut from, if it was."""
 
     def inner_tests(self) -> list[Flags]:
         return [self.inner_folds == fold for fold in range(self.inner_folds.max() + 1)]
@@ -65,7 +68,8 @@ class InnerValidation:
         settings: Settings,
     ) -> None:
         imbalance, backend = settings.imbalance, settings.backend
-        self.criteria, self._tallied = criteria, predictions_type(backend)
+        self.criteria, self.outcome = criteria, settings.outcome
+        self._tallied = predictions_type(backend) if self.outcome.is_binary else Predictions
         tests, matrix, labels = training.inner_tests(), training.matrix, training.labels
         splits = [
             Split.prepare(
@@ -96,8 +100,21 @@ class InnerValidation:
                 tick((start + len(batch) * fold / len(self.fitters)) / len(subsets))
                 folds.append(self._probabilities(fold, batch, wanted[start:stop]))
                 self.fits += len(folds[-1])
-            parts.append(self._scored(folds, asked[start:stop][wanted[start:stop]]))
+            own = asked[start:stop][wanted[start:stop]]
+            parts.append(
+                self._scored(folds, own) if self.outcome.is_binary else (self._scored_numbers(folds, own),)
+            )
         return Scored(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _scored_numbers(self, folds: list[Floats], asked: Flags) -> Floats:
+        scores, whole = np.full(asked.shape, np.nan), self._flagged(folds)
+        for number in np.flatnonzero(asked.any(axis=0)).tolist():
+            (metric, averaging), among = self.criteria[number], np.flatnonzero(asked[:, number])
+            own = whole if len(among) == len(asked) else [fold.of_models(among) for fold in whole]
+            scores[among, number] = mean_score(
+                own if averaging == "macro" else [Predictions.pooled(own)], metric
+            )
+        return scores
 
     def _scored(self, folds: list[Floats], asked: Flags) -> tuple[Floats, Floats]:
         """The two parts of `Scored`. Tuning costs more than scoring, so each model gets only what it is asked for."""
@@ -155,10 +172,23 @@ class InnerValidation:
         values = (fitter.decision_values(subset, point)[1] for fitter in self.fitters)
         return [corrected(sigmoid(own), odds) for own, odds in zip(values, self.odds, strict=True)]
 
+    def rule_of(self, held_out: list[Floats]) -> tuple[float, ...]:
+        return self.outcome.rule_of(np.concatenate(held_out), self._labels)
+
     def _probabilities(self, fold: int, subsets: Ints, wanted: Flags) -> Floats:
         return corrected(self.fitters[fold].probabilities(subsets, wanted), self.odds[fold])
 
     def _flagged(self, folds: list[Floats], threshold: float | None = None) -> list[Predictions]:
+        if self.outcome.levels:
+            lines = fitted_lines(np.concatenate(folds, axis=1), self._labels, len(self.outcome.levels))[
+                :, None
+            ]
+            return [
+                Predictions(y, own, log_odds_above(own, lines))
+                for y, own in zip(self.test_labels, folds, strict=True)
+            ]
+        if not self.outcome.is_binary:  # no metric that selects reads a mark's interval
+            return [Predictions(y, own, own[:, :0]) for y, own in zip(self.test_labels, folds, strict=True)]
         thresholds: list[Any] = self.thresholds if threshold is None else [threshold] * len(folds)
         if self._flags_risks:
             each = probability_at_risk(np.concatenate(folds, axis=1), self._labels, thresholds[0])

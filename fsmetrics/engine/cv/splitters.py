@@ -64,9 +64,9 @@ class ByStudent:
         return self._folds(train, self.settings.inner_folds, "inner", *place)
 
     def _folds(self, rows: Ints, count: int, level: str, *place: int) -> Ints:
-        students, labels = self.dataset.students[rows], self.dataset.labels[rows]
-        assigned = assign_folds(students, labels, count, derived_seed(self.settings.seed, *place))
-        check_folds(students, labels, assigned, count, level)
+        students, strata = self.dataset.students[rows], self.dataset.strata[rows]
+        assigned = assign_folds(students, strata, count, derived_seed(self.settings.seed, *place))
+        check_folds(students, self.dataset.classes[rows], assigned, count, level)
         return assigned
 
 
@@ -130,13 +130,15 @@ class _ByColumn:
         return ByStudent(self.dataset, self.settings).inner(train, *place)
 
     def _require_both_classes(self, rows: Ints, which: str) -> None:
-        positives = int(self.dataset.labels[rows].sum())
+        positives = int(self.dataset.classes[rows].sum())
         if not len(rows):
             raise InputError(
                 f"There are no rows {which}: each is tested, or belongs to a tested student. "
                 "Test on fewer values, or choose a column that separates students."
             )
-        if positives in (0, len(rows)):
+        if not self.dataset.is_binary and np.ptp(self.dataset.labels[rows]) == 0:
+            raise InputError(f"The rows {which} all have the same label. Choose other values to test on.")
+        if self.dataset.is_binary and positives in (0, len(rows)):
             raise InputError(
                 f"The rows {which} have only one class: {positives:,} of {len(rows):,} are positive. "
                 "Choose other values to test on, or another label."
@@ -185,7 +187,7 @@ class EachLevel(_ByColumn):
         )
 
     def inner(self, train: Ints, *place: int) -> Ints:
-        students, labels = self.dataset.students[train], self.dataset.labels[train]
+        students, labels = self.dataset.students[train], self.dataset.classes[train]
         # A student with rows in two levels goes whole with the first.
         _, first, student_of_row = np.unique(students, return_index=True, return_inverse=True)
         levels, count = self._levels[train][first][student_of_row], self.settings.inner_folds

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Flags, Floats, Ints, Labels
 from fsmetrics.engine.cv.folds import derived_seed
 from fsmetrics.engine.cv.inner import TrainingSet
 from fsmetrics.engine.cv.splitters import ByStudent, Splitter
@@ -56,7 +56,9 @@ def macro_notes(counts: Ints, level: str, settings: Settings) -> list[str]:
     """`counts` holds the `class_counts` of each cross-validation at this level."""
     left_out: dict[int, list[str]] = {}
     names = dict.fromkeys(settings.metrics + (settings.judges if level == "outer" else ()))
-    for metric in map(settings.metric, names if "macro" in settings.averaging else ()):
+    for metric in map(
+        settings.metric, names if "macro" in settings.averaging and settings.outcome.is_binary else ()
+    ):
         defined = np.array([[metric.is_defined_for(*fold) for fold in folds] for folds in counts.tolist()])
         if not defined.any(axis=1).all():
             raise InputError(
@@ -105,15 +107,17 @@ class OuterFold:
     """Of the training rows."""
     matrix_of: Callable[[tuple[Feature, ...]], Floats]
     """These features of every row."""
-    labels: Flags
+    labels: Labels
     candidates: Candidates
     seed: int
+    numbers: Floats | None = None
 
     def arrays(self) -> tuple[TrainingSet, np.ndarray]:
         """Built on demand, so that a study of many folds holds few matrices at once."""
         matrix, train = self.matrix_of(self.candidates.features), self.train
         space = SearchSpace(self.candidates.blocks, self.candidates.forced)
-        training = TrainingSet(matrix[train], self.labels[train], self.inner_folds, space, self.seed)
+        numbers = None if self.numbers is None else self.numbers[train]
+        training = TrainingSet(matrix[train], self.labels[train], self.inner_folds, space, self.seed, numbers)
         return training, matrix[self.test]
 
     @cached_property
@@ -127,8 +131,8 @@ class OuterFold:
         training, test = self.arrays()
         shape = (training.matrix.shape, test.shape, training.space, training.seed)
         digest = hashlib.sha256(repr(shape).encode())
-        for array in (training.matrix, training.labels, training.inner_folds, test):
-            digest.update(array.tobytes())
+        for array in (training.matrix, training.labels, training.inner_folds, test, training.numbers):
+            digest.update(b"" if array is None else array.tobytes())
         return digest.hexdigest()
 
 
@@ -151,7 +155,7 @@ class Study:
         self.tested = np.flatnonzero(self.outer_folds[0] >= 0)
         self.notes = [
             *splitter.notes,
-            *fold_notes(dataset.labels, self.outer_folds, self.inner_folds, settings),
+            *fold_notes(dataset.classes, self.outer_folds, self.inner_folds, settings),
         ]
 
     @property
@@ -175,7 +179,7 @@ def whole_fold(dataset: Dataset, settings: Settings, discover: Discover | None =
     check_forced(dataset.features, settings.force)
     rows = np.arange(len(dataset.labels))
     inner = ByStudent(dataset, settings).inner(rows)
-    macro_notes(class_counts(dataset.labels, inner)[None], "inner", settings)
+    macro_notes(class_counts(dataset.classes, inner)[None], "inner", settings)
     return _fold(dataset, settings, (0, 0), rows, rows[:1], inner, discover)
 
 
@@ -200,4 +204,5 @@ def _fold(
         dataset.labels,
         candidates,
         derived_seed(settings.seed, *place, 0),
+        dataset.numbers,
     )

@@ -42,6 +42,7 @@ _SHAPES: dict[tuple[str, ...], Callable[[Parameters, int], tuple[int, ...]]] = {
     ("vectors",): lambda arrays, width: (len(arrays["vectors"]), width),
     ("weights",): lambda arrays, width: (len(arrays["vectors"]) if "vectors" in arrays else width,),
     ("knots",): lambda arrays, width: arrays["bent"].shape,
+    ("scale",): lambda arrays, width: (2,),
     ("intercept", "start"): lambda arrays, width: (1,),
     ("children_left", "children_right", "threshold", "probability", "step"): lambda arrays, width: (
         arrays["feature"].shape
@@ -87,7 +88,7 @@ def export_trees(trees: list[Any]) -> Parameters:
 
 def _export_forest(model: Any) -> Parameters:
     trees = [estimator.tree_ for estimator in getattr(model, "estimators_", [model])]
-    return {**export_trees(trees), "probability": np.concatenate([tree.value[:, 0, 1] for tree in trees])}
+    return {**export_trees(trees), "probability": np.concatenate([tree.value[:, 0, -1] for tree in trees])}
 
 
 def _forest(parameters: Parameters, rows: Floats) -> Floats:
@@ -188,18 +189,33 @@ def curve_terms(parameters: Parameters, rows: Floats, gaps: np.ndarray) -> Float
 
 
 def _mixture(parameters: Parameters, both: Floats) -> Floats:
-    """The weighted mean of whichever of a line, curves and a forest it has."""
+    """The weighted mean of whichever of a line, curves and a forest it has.
+
+    With a `scale`, they predict a standardised number. That has a mean and a spread or, for a binary label, a sigmoid.
+    """
+    link = np.positive if "scale" in parameters else expit
     (rows, gaps), total = np.hsplit(both, 2), np.zeros(len(both))
     if (line := parameters.get("line")) is not None:
-        total += parameters["line_share"] * expit(line[0] + rows @ line[1:])
+        total += parameters["line_share"] * link(line[0] + rows @ line[1:])
     if (curves := parameters.get("curves")) is not None:
-        total += parameters["curves_share"] * expit(
+        total += parameters["curves_share"] * link(
             curves[0] + curve_terms(parameters, rows, gaps) @ curves[1:]
         )
     if "roots" in parameters:
         total += parameters["forest_share"] * _forest(parameters, rows)
-    return total
+    if (scale := parameters.get("scale")) is None:
+        return total
+    return (expit if "is_cut" in parameters else np.positive)(scale[0] + scale[1] * total)
 
 
 FILTERED = Portable(_export_filter, LINEAR.predict)
 MIXTURE = Portable(dict, _mixture, reads_gaps=True)
+RIDGE = Portable(
+    lambda model: {
+        "line": np.r_[model.intercept_, model.coef_],
+        "line_share": np.array(1.0),
+        "scale": np.array([0.0, 1]),
+    },
+    _mixture,
+    reads_gaps=True,
+)

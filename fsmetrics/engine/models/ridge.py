@@ -1,4 +1,4 @@
-"""Logistic regression for the reference models: with a tuned penalty, and projected onto few features."""
+"""Logistic and linear regression for the reference models: with a tuned penalty, and projected onto few features."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,6 +9,7 @@ from fsmetrics.special import expit, logit
 
 SPREADS = np.geomspace(0.25, 16, 12)
 """The penalties tried, as the standard deviation that each expects of the log odds."""
+_LINEAR_SPREADS = np.geomspace(0.05, 50, 25)
 _HOPELESS = 12.0
 """In log likelihood behind the best so far. Weaker penalties would only be worse."""
 _NEARLY_FREE = 1e-3
@@ -77,24 +78,66 @@ def _held_out_loss(parts: list[tuple[Floats, Flags]], penalties: Floats, weights
     return loss
 
 
+def tuned_linear_ridge(
+    rows: Floats, targets: Floats, folds: Ints, scalings: Sequence[Floats]
+) -> tuple[Floats, Floats]:
+    """Like `tuned_ridge`, for a standardised number. The second part holds each row's cross-validated prediction."""
+    weights, held_out = [], []
+    for scaling in scalings:
+        scaled = rows * scaling
+        penalties = max(1, scaled.var(axis=0).sum()) / _LINEAR_SPREADS**2
+        own = np.empty((len(penalties), len(rows)))
+        for test in (folds == fold for fold in np.unique(folds)):
+            lines = _linear_path(scaled[~test], targets[~test], penalties)
+            own[:, test] = lines[:, :1] + lines[:, 1:] @ scaled[test].T
+        weights.append(_linear_path(scaled, targets, penalties) * np.r_[1, scaling])
+        held_out.append(own)
+    losses = len(rows) / 2 * np.log(np.square(np.concatenate(held_out) - targets).sum(axis=1) + 1e-12)
+    shares = np.exp(losses.min() - losses)
+    return shares @ np.concatenate(weights) / shares.sum(), shares @ np.concatenate(held_out) / shares.sum()
+
+
+def _linear_path(rows: Floats, targets: Floats, penalties: Floats) -> Floats:
+    """For each penalty, the intercept and the weights. One decomposition, of the table's shorter side, serves all."""
+    means, is_wide = rows.mean(axis=0), rows.shape[1] > len(rows)
+    centred, own = rows - means, targets - targets.mean()
+    values, axes = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
+    solved = ((own if is_wide else own @ centred) @ axes / (values + penalties[:, None])) @ axes.T
+    slopes = solved @ centred if is_wide else solved
+    return np.column_stack([targets.mean() - slopes @ means, slopes])
+
+
 def projections(
-    rows: Floats, targets: Floats, forced: Sequence[int], blocks: Sequence[Sequence[int]]
+    rows: Floats,
+    targets: Floats,
+    forced: Sequence[int],
+    blocks: Sequence[Sequence[int]],
+    is_linear: bool = False,
 ) -> Iterator[tuple[list[int], Floats]]:
-    """Ever larger models of these probabilities: their columns, and their weights with the intercept first.
+    """Ever larger models of these probabilities or numbers: their columns, and their weights with the intercept first.
 
     Each adds the block that would bring it closest to them, by one Newton step.
     """
-    chosen, waiting, weights = list(forced), list(map(list, blocks)), np.array([logit(targets.mean())])
+    chosen, waiting, weights = (
+        list(forced),
+        list(map(list, blocks)),
+        np.array([0.0 if is_linear else logit(targets.mean())]),
+    )
     while True:
         design = np.column_stack([np.ones(len(rows)), rows[:, chosen]])
         penalties = np.r_[0, np.full(len(chosen), _NEARLY_FREE)]
-        weights = newton(design, targets, penalties, np.r_[weights, np.zeros(len(penalties) - len(weights))])
+        if is_linear:
+            weights = np.linalg.solve(design.T @ design + np.diag(penalties), targets @ design)
+        else:
+            weights = newton(
+                design, targets, penalties, np.r_[weights, np.zeros(len(penalties) - len(weights))]
+            )
         if chosen:
             yield list(chosen), weights
         if not waiting:
             return
-        fitted = expit(design @ weights)
-        root = np.sqrt(fitted * (1 - fitted))[:, None]
+        fitted = design @ weights if is_linear else expit(design @ weights)
+        root = 1 if is_linear else np.sqrt(fitted * (1 - fitted))[:, None]
         basis, weighted = np.linalg.qr(design * root)[0], rows * root
         novel, slopes = weighted - basis @ (basis.T @ weighted), (targets - fitted) @ rows
         alone = slopes**2 / (np.square(novel).sum(axis=0) + _NEARLY_FREE)

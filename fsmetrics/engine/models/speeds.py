@@ -4,10 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats
+from fsmetrics.arrays import Floats, Labels
 
 SAMPLED_ROWS, SAMPLED_FEATURES = 400, 60
 _FEW_VALUES = 30
+
+
+def rarer_rows(labels: Labels) -> int:
+    """Those that SMOTE would draw from. Marks and levels have none."""
+    return int(np.bincount(labels, minlength=2).min()) if labels.dtype == bool else 0
 
 
 class Shape(NamedTuple):
@@ -20,12 +25,12 @@ class Shape(NamedTuple):
     """The share of features with many distinct values. Equal rows are quicker to fit."""
 
     @classmethod
-    def of(cls, labels: Flags, matrix: Floats, candidates: int) -> "Shape":
+    def of(cls, labels: Labels, matrix: Floats, candidates: int) -> "Shape":
         """`matrix` may be a sample of the rows and features."""
         sample = matrix[:: len(matrix) // SAMPLED_ROWS + 1, :: matrix.shape[1] // SAMPLED_FEATURES + 1]
         distinct = (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0) + 1
         continuous = float((distinct > _FEW_VALUES).mean()) if len(distinct) else 1.0
-        return cls(len(labels), int(np.bincount(labels).max()), candidates, continuous)
+        return cls(len(labels), len(labels) - rarer_rows(labels), candidates, continuous)
 
 
 class Speed(NamedTuple):
@@ -62,4 +67,7 @@ NETWORK = Speed(2_200, 0, 550, 0.7, 0.9, 0, 22_000, stalls_early=True, is_compil
 NEIGHBOURS = Speed(20, 0, 100, 1, 1.5, 0, 5_000, stalls_early=True, is_compiled=False)
 LASSO = Speed(0, 0, 40, 1.3, 1.1, 0, 4_000, is_compiled=False)
 FILTER = Speed(0, 0, 450, 1, 1.1, 0, 5_000, is_compiled=False)
+RIDGE = Speed(2.5, 0, 0.6, 1.5, 1, 0, 1_000)
+REGRESSION_TREE = Speed(20, 10, 60, 1, 1.1, 0, 700, stalls_early=True, is_compiled=False)
+REGRESSION_FOREST = Speed(400, 300, 900, 0.6, 1.1, 0, 35_000, stalls_early=True, is_compiled=False)
 UNKNOWN = Speed(0, 0, 2_000, 0.8, 1.2, 0, 10_000, is_compiled=False)

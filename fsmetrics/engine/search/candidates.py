@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats
+from fsmetrics.arrays import Floats, Labels
 from fsmetrics.engine.search.protocol import SearchSpace, Step, Subset
 from fsmetrics.errors import InputError, require_known
 
@@ -79,7 +79,7 @@ def check_forced(features: Sequence["Feature"], force: Sequence[str]) -> None:
         require_known(name, known, "feature")
 
 
-def screened(space: SearchSpace, matrix: Floats, labels: Flags, most: int | None) -> SearchSpace:
+def screened(space: SearchSpace, matrix: Floats, labels: Labels, most: int | None) -> SearchSpace:
     """A block counts by its best column, a missing number as the mean, and a tie goes to the earlier one."""
     if most is None or len(space.blocks) <= most:
         return space
@@ -88,6 +88,8 @@ def screened(space: SearchSpace, matrix: Floats, labels: Flags, most: int | None
     centred = np.where(known, matrix - means, 0)
     varies = np.fmax.reduce(matrix) > np.fmin.reduce(matrix)
     lengths = np.where(varies, np.linalg.norm(centred, axis=0), np.inf)
-    strengths = (np.abs(centred[labels].sum(axis=0)) / lengths).round(12)
+    strengths = (
+        np.abs(centred[labels].sum(axis=0) if labels.dtype == bool else labels @ centred) / lengths
+    ).round(12)
     order = np.argsort([-strengths[list(block)].max() for block in space.blocks], kind="stable")
     return replace(space, withheld=frozenset(order[most:].tolist()))

@@ -10,6 +10,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from fsmetrics.scoring.metrics import COST, METRICS, Metric, cost_metric
+from fsmetrics.scoring.of_numbers import LEVEL_METRICS, MARK_METRICS
 
 GREY = "#858585"
 ACCENT, ORANGE = "#2B87C8", "#E69F00"
@@ -66,7 +67,7 @@ def _escaped(text: str) -> str:
 
 
 def metric_colour(name: str) -> str:
-    known = {COST: cost_metric(1), **METRICS}
+    known = {COST: cost_metric(1), **MARK_METRICS, **LEVEL_METRICS, **METRICS}
     return known[name].colour if name in known else Metric.colour
 
 

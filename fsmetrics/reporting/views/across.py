@@ -24,6 +24,7 @@ _TABLES = {
         "Predicted rate",
         Ends("share flagged", ".3f", "flags", "the fewest rows", "the most"),
     ),
+    "spread": ("Spread of the predictions", Ends("spread", ".3f", "has", "the least spread", "the most")),
     "rate_gap": ("Gap to the base rate", Ends("gap", ".3f", "has", "the smallest gap", "the largest")),
     "n_features": (
         "Number of features",
@@ -40,7 +41,7 @@ def comparison_views(comparison: Comparison) -> list[View]:
     ]
     return [
         _test_view(comparison.test),
-        *(_table_view(comparison, name) for name in _TABLES),
+        *(_table_view(comparison, name) for name in _TABLES if name in comparison.results),
         _step_view(comparison),
         *own,
         *atlas_views(comparison.on_atlas),
@@ -60,6 +61,8 @@ def _table_view(comparison: Comparison, quantity: str) -> View:
     if quantity == "predicted_rate":
         marks[:], caption = "", "The next table says which come closest to the base rate."
         table.insert(0, "base rate", comparison.results.groupby("dataset")["base_rate"].first())
+    elif quantity == "spread":
+        marks[:], caption = "", "The predictions' standard deviation, as a share of the label's."
     else:
         sentence = in_turn(sentence, _caution(comparison, quantity, facts))
     table = table.rename_axis(index="data set", columns=None).reset_index()
@@ -82,7 +85,7 @@ def _caution(comparison: Comparison, quantity: str, facts: Extremes) -> str:
     for name in () if facts.is_level else facts.lowest:
         if runs := sum(name in ruled_out for ruled_out in comparison.ruled_out.values()):
             cautions.append(
-                f"Mind that {comparison.titles[name]} is ruled out by its AUC in {counted(runs, 'run')}."
+                f"Mind that {comparison.titles[name]} is ruled out as a weak model in {counted(runs, 'run')}."
             )
         elif name in ranks.highest and not ranks.is_level:
             cautions.append(f"Mind that {comparison.titles[name]} has the worst mean rank.")

@@ -13,18 +13,25 @@ from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.recommendation.decision import Decision
 from fsmetrics.results.recommendation.leaderboard import ModelRow
-from fsmetrics.results.recommendation.sentences import RULE, caveats, in_turn, qualifications, row_title
+from fsmetrics.results.recommendation.sentences import caveats, in_turn, qualifications, row_title, rule_of
 
 _PALE_ACCENT = "rgba(43, 135, 200, 0.15)"
-SCORES_EXPLAINED = (
-    "AUC is how often a model ranks a positive row above a negative one: 0.5 is a coin toss, and 1 is perfect. "
-    "Brier skill is the share of squared error that it saves over giving everyone the base rate."
-)
+_SCORES_EXPLAINED = {
+    "binary": "AUC is how often a model ranks a positive row above a negative one: 0.5 is a coin toss, and 1 "
+    "is perfect. "
+    "Brier skill is the share of squared error that it saves over giving everyone the base rate.",
+    "marks": "Pearson's r is the correlation of the predictions with the label: 0 is chance, and 1 is perfect. "
+    "Skill is the share of squared error that a model saves over giving everyone the training mean.",
+    "levels": "Weighted kappa is the agreement of the predicted and true levels: 0 is chance, and 1 is perfect. "
+    "Skill is the share of squared error that a model saves over giving everyone the mean level.",
+}
 
 
 def which_metric_view(decision: Decision) -> View:
     view = verdict_view(decision.verdict, decision.aim)
-    caption = in_turn(qualifications(decision.verdict), decision.verdict.aim.meaning, RULE)
+    caption = in_turn(
+        qualifications(decision.verdict), decision.verdict.aim.meaning, rule_of(decision.verdict)
+    )
     return replace(view, title="Which metric?", sentence=decision.which_metric, caption=caption)
 
 
@@ -36,22 +43,29 @@ def offered_models(decision: Decision) -> dict[str, ModelRow]:
 
 
 def which_model_view(decision: Decision) -> View:
-    board, offered = decision.evidence.board, offered_models(decision)
+    board, offered, outcome = decision.evidence.board, offered_models(decision), decision.run.outcome
     places = [board.rows.index(row) for row in offered.values()]
     table = pd.DataFrame(
         {
             "choice": list(offered),
             "model": [row_title(decision.run, row) for row in offered.values()],
             "n_features": board.n_features.values[places],
-            "auc": board.auc.values[places],
-            "brier_skill": board.skill[places],
+            outcome.quality: board.auc.values[places],
+            outcome.skill: board.skill[places],
         }
     )
     if not decision.run.record.references:
-        table = table.drop(columns="brier_skill")
+        table = table.drop(columns=outcome.skill)
     found = decision.recommended
     caption = (
-        in_turn(decision.reason, caveats(found), decision.expectation, SCORES_EXPLAINED) if found else ""
+        in_turn(
+            decision.reason,
+            caveats(found, outcome.quality_title),
+            decision.expectation,
+            _SCORES_EXPLAINED[outcome.kind],
+        )
+        if found
+        else ""
     )
     return View("which-model", "Which model?", decision.which_model, None, table, caption)
 
@@ -65,14 +79,23 @@ def sizes_view(decision: Decision) -> View:
     searches = [
         n for n, row in enumerate(board.rows) if row.kind == "search" and row.averaging == board.averaging
     ]
-    hover = {"hovertemplate": "%{text}<br>AUC %{y:.3f}<extra></extra>"}
+    quality, title = run.outcome.quality, run.titles[run.outcome.quality]
+    hover = {"hovertemplate": f"%{{text}}<br>{title} %{{y:.3f}}<extra></extra>"}
     traces = [
-        scatter("lines", np.r_[x, x[::-1]], np.r_[table["auc_high"], table["auc_low"][::-1]], **band)
+        scatter(
+            "lines", np.r_[x, x[::-1]], np.r_[table[f"{quality}_high"], table[f"{quality}_low"][::-1]], **band
+        )
         | {"hoverinfo": "skip", "showlegend": False},
         scatter("markers", sizes[searches], aucs[searches], name="Searches", **hover)
         | {"text": [plain(board.rows[n].title, 80) for n in searches], "marker": {"color": GREY, "size": 8}},
         scatter(
-            "lines+markers", x, table["auc"], name="Small models", text=names, line={"color": ACCENT}, **hover
+            "lines+markers",
+            x,
+            table[quality],
+            name="Small models",
+            text=names,
+            line={"color": ACCENT},
+            **hover,
         ),
     ]
     whole = next(n for n, row in enumerate(board.rows) if row[:2] == (STEADIEST, board.averaging))
@@ -80,15 +103,15 @@ def sizes_view(decision: Decision) -> View:
     line = {"color": GREY, "dash": "dash", "width": 1.5}
     traces.append(scatter("lines", ends, [aucs[whole]] * 2, name="Blend of all", line=line, hoverinfo="skip"))
     across = axis("Number of features", **{"dtick": 1} if ends[1] <= 15 else {})
-    chart = figure(traces, 380, xaxis=across, yaxis=axis("AUC", showgrid=True))
+    chart = figure(traces, 380, xaxis=across, yaxis=axis(title, showgrid=True))
     last = table.iloc[-1]
     sentence = (
-        f"AUC is {table['auc'].iloc[0]:.3f} with {counted(x.iloc[0], 'feature')}"
-        + f", {last['auc']:.3f} with {last['n_features']}," * (len(table) > 1)
+        f"{title} is {table[quality].iloc[0]:.3f} with {counted(x.iloc[0], 'feature')}"
+        + f", {last[quality]:.3f} with {last['n_features']}," * (len(table) > 1)
         + f" and {aucs[whole]:.3f} for the blend of all {len(run.features)}."
     )
     caption = (
-        "A small model is the logistic regression of that size that comes closest to the ridge's predictions. Its "
+        "A small model is the regression of that size that comes closest to the ridge's predictions. Its "
         "features are chosen again in each training set. The band is a 95% confidence interval."
     )
     table = table.assign(features=[", ".join(json.loads(usual)) for usual in table["features"]])

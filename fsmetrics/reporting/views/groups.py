@@ -16,6 +16,7 @@ from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import GAPS, Sliced, gaps_table, groups_table
+from fsmetrics.results.recommendation.aims import aim_of
 from fsmetrics.results.recommendation.fairness import chance_gap, mean_gap, use_as_feature
 from fsmetrics.results.recommendation.verdict import Verdicts, verdicts_of
 from fsmetrics.results.record import Titles
@@ -27,7 +28,7 @@ _DASHES = ("solid", "dot", "dashdot", "longdash")
 _BETWEEN_PANELS = 0.035
 
 
-def group_panels(table: pd.DataFrame, panels: Mapping[str, str]) -> go.Figure:
+def group_panels(table: pd.DataFrame, panels: Mapping[str, str], of_shares: bool = True) -> go.Figure:
     """A panel for each column that `panels` gives a title, with a dot and its interval for each group."""
     rows, traces, axes = np.arange(len(table)), [], {}
     labels = [
@@ -52,7 +53,10 @@ def group_panels(table: pd.DataFrame, panels: Mapping[str, str]) -> go.Figure:
             )
         )
         domain = [(number - 1) / len(panels) + _BETWEEN_PANELS, number / len(panels)]
-        ticks: dict[str, Any] = {"range": [-0.03, 1.03], "tickvals": [0, 0.5, 1], "showgrid": True}
+        ticks: dict[str, Any] = (
+            {"range": [-0.03, 1.03], "tickvals": [0, 0.5, 1]} if of_shares else {"nticks": 4}
+        )
+        ticks["showgrid"] = True
         axes[f"xaxis{number}"] = axis(title, domain=domain, anchor="y", side="top", **ticks)
     return figure(traces, 100 + 52 * len(table), yaxis=label_axis(labels), showlegend=False, **axes)
 
@@ -77,7 +81,14 @@ def roc_chart(names: Sequence[str], curves: Floats) -> go.Figure:
     return add_reference(chart, [0, 1], [0, 1], "Chance")
 
 
-GAP_TITLES = {"recall": "Gap in recall", "false_alarm_rate": "Gap in false alarms", "abroca": "ABROCA"}
+GAP_TITLES = {
+    "recall": "Gap in recall",
+    "false_alarm_rate": "Gap in false alarms",
+    "abroca": "ABROCA",
+    "bias": "Gap in bias",
+    "mae": "Gap in MAE",
+}
+_ERROR_PANELS = {"mean": "True mean", "predicted_mean": "Predicted mean", "bias": "Bias", "mae": "MAE"}
 _PANELS = {
     "base_rate": "Base rate",
     "predicted_rate": "Flagged",
@@ -123,17 +134,27 @@ def choice_views(run: Run, column: Sliced, choice: tuple[int, ...]) -> list[View
             else ""
         )
     )
+    is_binary = column.record.is_binary
+    if not is_binary:
+        explained = (
+            "Whiskers are 95% intervals, and brackets hold each group's rows. Bias is the predicted mean less the true "
+            "one, and MAE the usual size of an error." + " Levels count from 0." * bool(run.outcome.levels)
+        )
     first = View(
         "groups",
         f"Results by {by}",
         finding.sentence(),
-        group_panels(table, _PANELS) if len(table) else None,
+        group_panels(table, _PANELS if is_binary else _ERROR_PANELS, is_binary) if len(table) else None,
         table,
         " ".join([model, *remarks, explained if len(table) else ""]),
     )
     if not finding.findable:
         return [first]
-    return [first, _gaps_view(column, choice, model), *_roc_views(column, choice, model)]
+    return [
+        first,
+        _gaps_view(column, choice, model),
+        *(_roc_views(column, choice, model) if is_binary else ()),
+    ]
 
 
 def _gaps_view(column: Sliced, choice: tuple[int, ...], model: str) -> View:
@@ -149,8 +170,8 @@ def _gaps_view(column: Sliced, choice: tuple[int, ...], model: str) -> View:
         None,
         table,
         f"{model} A gap is the largest between any two groups in a repeat, averaged over the repeats. Chance is "
-        "its mean when students with the same "
-        f"label swap groups at random, {column.record.permutations} times, and p is how often it is then as large. "
+        f"its mean when students {'with the same label ' * column.record.is_binary}swap groups at random, "
+        f"{column.record.permutations} times, and p is how often it is then as large. "
         "The adjusted p allows for everything that is compared, and decides whether a gap is found."
         + " The smallest findable gap is that of the pair that shows it best."
         * (len(column.record.names) > 2),
@@ -178,9 +199,9 @@ def _roc_views(column: Sliced, choice: tuple[int, ...], model: str) -> list[View
     return [view]
 
 
-def gaps_by_metric_views(evidence: Verdicts, column: Sliced, measures: Sequence[str] = GAPS) -> list[View]:
+def gaps_by_metric_views(evidence: Verdicts, column: Sliced, measures: Sequence[str] = ()) -> list[View]:
     """Which selection metric widens or narrows the gaps. Empty where none is defined."""
-    run, board = evidence.run, evidence.board
+    run, board, measures = evidence.run, evidence.board, measures or column.record.gaps
     measure = board.by_metric(mean_gap(board, [column], measures))
     if np.isnan(measure.values).all():
         return []
@@ -192,13 +213,13 @@ def gaps_by_metric_views(evidence: Verdicts, column: Sliced, measures: Sequence[
         "gap", kind="stable"
     )
     title = "Mean gap" if len(measures) > 1 else GAP_TITLES[measures[0]]
-    quantity = title if title == "ABROCA" else title.lower()
+    quantity = title if title == "ABROCA" else title[0].lower() + title[1:]
     titles = Titles(run.titles | {name: f"{run.titles[name]} (ruled out)" for name in evidence.ruled_out})
     captions = [
-        "The mean gap averages the gaps in recall and in false alarms, and ABROCA." * (len(measures) > 1),
+        aim_of(run, "fair").meaning * (len(measures) > 1),
         "Chance is what the same models give when students swap groups at random.",
-        "A model can close the gaps by telling no one apart, so a metric is ruled out if its AUC is at chance "
-        "or clearly behind." * bool(evidence.ruled_out),
+        "A model can close the gaps by telling no one apart, so a metric is ruled out if its "
+        f"{run.outcome.quality_title} is at chance or clearly behind." * bool(evidence.ruled_out),
     ]
     view = View(
         "gaps-by-metric",

@@ -7,7 +7,7 @@ from fsmetrics.engine.baselines import ALL_FEATURES
 from fsmetrics.errors import counted, joined
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, distinct_labels, figure, label_axis
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.baseline_models import BASE_RATE, NO_METRIC
+from fsmetrics.results.baseline_models import BASE_RATE, NO_METRIC, simplest_title
 from fsmetrics.results.features import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
 from fsmetrics.results.recommendation.decision import Decision
 from fsmetrics.results.recommendation.leaderboard import ACCURATE, Leaderboard, ModelRow, rival_table
@@ -18,18 +18,7 @@ BRIER_EXPLAINED = (
     "Reliability (lower is better) and resolution (higher is better) are parts of the Brier score. A model "
     "that says the same of everyone can have a perfect CAL and reliability, but has no resolution."
 )
-_FIRST_COLUMNS = (
-    "classifier",
-    "metric",
-    "averaging",
-    "auc",
-    "brier_skill",
-    "n_features",
-    "overall_rank",
-    "cal",
-    "rate_gap",
-)
-_IN_WORDS = {ALL_FEATURES: "(all features)", BASE_RATE: "Base-rate model", NO_METRIC: "(none)"}
+_IN_WORDS = {ALL_FEATURES: "(all features)", NO_METRIC: "(none)"}
 _FEATURES_DRAWN = 15
 
 
@@ -37,9 +26,26 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
     """An unfinished run has no decision."""
     board = decision.evidence.board if decision else Leaderboard(run)
     table = board.table
-    table = table[[*_FIRST_COLUMNS, *(name for name in table if name not in (*_FIRST_COLUMNS, "kind"))]]
-    table = table.replace({"classifier": _IN_WORDS, "metric": _IN_WORDS})
-    order = "the highest Brier skill" if run.recipe.settings.aim == ACCURATE else "the best all-round"
+    outcome = run.outcome
+    first = (
+        "classifier",
+        "metric",
+        "averaging",
+        outcome.quality,
+        outcome.skill,
+        "n_features",
+        "overall_rank",
+        "cal",
+        "rate_gap",
+    )
+    table = table[[name for name in dict.fromkeys([*first, *table]) if name in table and name != "kind"]]
+    words = _IN_WORDS | {BASE_RATE: simplest_title(run)}
+    table = table.replace({"classifier": words, "metric": words})
+    order = (
+        f"the highest {'Brier ' * outcome.is_binary}skill"
+        if run.recipe.settings.aim == ACCURATE
+        else "the best all-round"
+    )
     models = f"{counted(len(table), 'model')}, {board.is_choice.sum()} of them from a search"
     sentence = f"{models}, with {order} first."
     marks = pd.DataFrame("", table.index, table.columns)
@@ -56,6 +62,13 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
         "other figures are of the model as it is. Overall rank is a row's average place by the evaluation metrics, "
         f"from 0. {BRIER_EXPLAINED}"
     )
+    if not outcome.is_binary:
+        caption = (
+            "Each figure is a mean over the repeats, on unseen students. The top rows are there "
+            "partly by chance. Skill "
+            "is the share of squared error that a model saves over the training mean. Overall rank is a row's average "
+            "place by the evaluation metrics, from 0. Spread is the predictions' standard deviation over the label's."
+        )
     return View("all-models", "Leaderboard", sentence, None, table, caption, marks)
 
 
@@ -76,13 +89,18 @@ def effects_view(run: Run, classifier: str, averaging: str, metric: str) -> View
             [dots | style | {"hovertemplate": "%{x:+.3f}<extra></extra>"}],
             130 + 32 * len(drawn),
             xaxis=axis(
-                "Change in probability", showgrid=True, zeroline=True, zerolinecolor=GREY, rangemode="tozero"
+                f"Change in the {run.outcome.what}",
+                showgrid=True,
+                zeroline=True,
+                zerolinecolor=GREY,
+                rangemode="tozero",
             ),
             yaxis=label_axis(labels, "Feature, and how often kept"),
         )
     caption = (
-        "An effect is the mean change in the model's probability when a feature goes from its lower to its upper "
-        "quartile, or from no to yes. It is an association, not a cause: changing the feature need not change the "
+        f"An effect is the mean change in the model's {run.outcome.what} when a feature goes from its lower to its "
+        "upper quartile, or from no to yes. It is an association, not a cause: changing the feature "
+        "need not change the "
         "outcome. Whiskers run from the lowest to the highest fold that kept the feature."
     )
     table = table.rename(columns={"low": "lowest_fold", "high": "highest_fold"})
@@ -93,7 +111,7 @@ def effects_sentence(facts: EffectFacts, model: str) -> str:
     if not facts.strongest:
         return f"{model}: no feature was kept in half of the folds, so none has a dependable effect."
     if not any(facts.strongest.values()):
-        return f"{model}: no feature that was kept in half of the folds moves the probability."
+        return f"{model}: no feature that was kept in half of the folds moves the prediction."
     effects = joined(f"'{name}' ({effect:+.2f})" for name, effect in facts.strongest.items())
     text = (
         f"{model}: of the features kept in half of the folds or more, the effect is strongest for {effects}."

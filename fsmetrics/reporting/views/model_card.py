@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from fsmetrics.deployment.expected import GroupReport
+from fsmetrics.deployment.expected import GroupReport, judges_of
 from fsmetrics.deployment.saved import NEEDS_REFIT, Expected, SavedModel
 from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.errors import counted, joined
@@ -13,9 +13,10 @@ from fsmetrics.kernels.split import IMBALANCE
 from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.costs import ExpectedCost
-from fsmetrics.results.groups.sliced import FIGURES
+from fsmetrics.results.groups.sliced import ERROR_FIGURES, FIGURES
 from fsmetrics.results.recommendation.sentences import in_turn
 from fsmetrics.scoring.metrics import COST
+from fsmetrics.scoring.outcome import label_sentence
 
 _FEW_STUDENTS = 200
 _MOST_RANGES = 12
@@ -56,7 +57,9 @@ def _data_sentence(saved: SavedModel) -> str:
     )
     searched = f"Features were selected by {record.metric_title} ({record.averaging})."
     return in_turn(
-        f"{rows}. Of these, {record.base_rate:.1%} are positive: {record.label_rule}.",
+        f"{rows}. Of these, {record.base_rate:.1%} are positive: {record.label_rule}."
+        if saved.outcome.is_binary
+        else f"{rows}. {label_sentence(saved.outcome, record.label_rule)}",
         "" if saved.recipe.settings.only else searched,
         *(f"The metric '{name}' is {formula}." for name, formula in saved.recipe.settings.define.items()),
         f"Class imbalance was set to '{IMBALANCE[record.imbalance]}'." * (record.imbalance != "none"),
@@ -74,13 +77,16 @@ def _no_groups(saved: SavedModel) -> str:
 
 def group_report_views(reports: Sequence[GroupReport], basis: str) -> list[View]:
     explained = "Recall is the share of positive rows that are flagged, and the false-alarm rate that of negative ones."
+    figures: Sequence[str] = FIGURES
+    if reports and "bias" in reports[0].figures:
+        figures, explained = ERROR_FIGURES, "Bias is the predicted mean less the true one."
     return [
         View(
             f"groups-{number}",
             f"Results by {report.by}",
             report.sentence,
             None,
-            report.table[["group", "rows", *FIGURES]],
+            report.table[["group", "rows", *figures]],
             " ".join([basis, *report.remarks, explained]),
         )
         for number, report in enumerate(reports, 1)
@@ -97,14 +103,14 @@ def features_view(saved: SavedModel) -> View:
     )
     name, most = max(zip(saved.feature_texts, effects, strict=True), key=lambda pair: abs(pair[1].change))
     sentence = (
-        f"The largest effect is that of '{name}': from {most.start} to {most.end}, the probability "
+        f"The largest effect is that of '{name}': from {most.start} to {most.end}, the {saved.outcome.what} "
         f"{'rises' if most.change > 0 else 'falls'} by {abs(most.change):.2f} on average."
     )
     if is_whole := saved.recipe.settings.only and not size_of_small(saved.model.classifier):
         table = table.sort_values("effect", key=abs, ascending=False, kind="stable", ignore_index=True)
     caption = (
         f"{'The largest first' if is_whole else 'In the order chosen'}. An effect is the mean change in the "
-        "probability of a training row as that feature "
+        f"{saved.outcome.what} of a training row as that feature "
         "alone changes, as a rule from its lower to its upper quartile. It is an association, not a cause."
     )
     return View("features", "Features", sentence if abs(most.change) >= 0.005 else "", None, table, caption)
@@ -117,6 +123,7 @@ def expected_table(expected: Expected | None) -> pd.DataFrame:
 
 def expected_view(saved: SavedModel, expected: Expected) -> View:
     table = expected_table(expected)
+    losses = [judge.title for judge in judges_of(saved.recipe.settings).values() if judge.lower_is_better]
     if expected.chosen_among is None:
         choosing = (
             "If it was picked as the best of several, they are optimistic: fit it from their run instead."
@@ -126,7 +133,7 @@ def expected_view(saved: SavedModel, expected: Expected) -> View:
     caption = (
         f"The scores come from holding out {expected.held_out}, and selecting and fitting anew without those rows. "
         f"{choosing} The 95% intervals cover which students were tested, and not a change of year or school. "
-        f"RMSE{', cost' * (COST in expected.scores)} and log loss are better when lower."
+        f"Lower is better for {joined(losses, 'and')}."
     )
     return View("expected", "Expected scores", expected_sentence(saved), None, table, caption)
 
@@ -138,6 +145,11 @@ def expected_sentence(saved: SavedModel) -> str:
         why = "too few students could be held out" if saved.record.training else "they need a refit"
         return f"It has no expected scores: {why}.{optimistic}"
     scores = expected.scores
+    if not (outcome := saved.outcome).is_binary:
+        named = [
+            f"{outcome.metrics[name].title} {scores[name]}" for name in outcome.reported if name in scores
+        ]
+        return f"On new students like these, expect these scores: {joined(named)}."
     if not {"auc", "recall", "precision"} <= scores.keys():
         return "The held-out rows leave its AUC undefined."
     ratio, cost = saved.recipe.settings.cost_ratio, scores.get(COST)
@@ -164,8 +176,8 @@ def warnings_about(saved: SavedModel) -> list[str]:
 def limits(saved: SavedModel) -> list[str]:
     record, training = saved.record, saved.record.training
     points = [
-        "To decide anything about a student by itself, such as a grade, a place or a sanction. A flag is a reason "
-        "to take a closer look.",
+        "To decide anything about a student by itself, such as a grade, a place or a sanction. "
+        f"A {'flag' if saved.outcome.is_binary else 'prediction'} is a reason to take a closer look.",
         "For another school, course or year, until it has been checked on labelled rows from there.",
         "Before its features are known. If one is recorded only after the outcome, the expected scores don't hold.",
         "To learn what would help a student. Effects and reasons are associations.",

@@ -11,9 +11,11 @@ from fsmetrics.arrays import Flags, Floats
 from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.charts.style import GREY, axis, figure, metric_colour, plain, scatter
 from fsmetrics.reporting.views.leaderboard import BRIER_EXPLAINED
+from fsmetrics.reporting.views.spread import level_shares_view, spread_view
 from fsmetrics.reporting.views.verdict import competing_ends
 from fsmetrics.reporting.views.view import View
-from fsmetrics.reporting.wording import Ends
+from fsmetrics.reporting.wording import Ends, threshold_text
+from fsmetrics.results.baseline_models import simplest_title
 from fsmetrics.results.baselines import baseline_cals
 from fsmetrics.results.recommendation.leaderboard import brier_parts
 from fsmetrics.results.run import Run
@@ -42,12 +44,15 @@ def window_points(labels: Flags, probabilities: Floats, window: int) -> np.ndarr
 def calibration_panels(labels: Flags, panels: Sequence[Panel], window: int) -> go.Figure:
     columns = min(_COLUMNS, len(panels))
     rows = -(-len(panels) // columns)
-    traces: list[dict[str, Any]] = []
+    is_binary, traces = labels.dtype == bool, list[dict[str, Any]]()
+    said, seen = ("Mean probability", "Share positive") if is_binary else ("Mean prediction", "True mean")
+    every = [window_points(labels, panel.probabilities, window) for panel in panels]
+    low, high = (0, 1) if is_binary else (np.min(every), np.max(every))
     layout: dict[str, Any] = {"annotations": []}
     for number, panel in enumerate(panels):
         suffix = str(number + 1) if number else ""
         place = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": False}
-        points = window_points(labels, panel.probabilities, window)
+        points = every[number]
         # A gap after each model's points lets one trace draw all its lines.
         x, y = (
             np.pad(points, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan)
@@ -56,16 +61,16 @@ def calibration_panels(labels: Flags, panels: Sequence[Panel], window: int) -> g
             .round(4)
         )
         diagonal = {"color": GREY, "dash": "dash", "width": 1.5}
-        traces.append(scatter("lines", [0, 1], [0, 1], line=diagonal, hoverinfo="skip", **place))
-        hover = "Mean probability %{x:.2f}<br>Share positive %{y:.2f}<extra></extra>"
+        traces.append(scatter("lines", [low, high], [low, high], line=diagonal, hoverinfo="skip", **place))
+        hover = f"{said} %{{x:.2f}}<br>{seen} %{{y:.2f}}<extra></extra>"
         width, opacity = (2.5, 1.0) if len(points) < 4 else (1.2, 0.75)
         line = {"color": panel.colour, "width": width}
         traces.append(scatter("lines", x, y, line=line, opacity=opacity, hovertemplate=hover, **place))
-        ticks = {"range": [-0.02, 1.02], "tickvals": [0, 0.5, 1]}
-        layout[f"xaxis{suffix}"] = axis(
-            "Mean probability" if number >= len(panels) - columns else "", **ticks
+        ticks: dict[str, Any] = (
+            {"range": [-0.02, 1.02], "tickvals": [0, 0.5, 1]} if is_binary else {"nticks": 4}
         )
-        layout[f"yaxis{suffix}"] = axis("" if number % columns else "Share positive", **ticks)
+        layout[f"xaxis{suffix}"] = axis(said if number >= len(panels) - columns else "", **ticks)
+        layout[f"yaxis{suffix}"] = axis("" if number % columns else seen, **ticks)
         corner = {
             "xref": f"x{suffix} domain",
             "yref": f"y{suffix} domain",
@@ -89,10 +94,15 @@ def calibration_views(run: Run, window: int) -> list[View]:
     if rows < window:
         reason = f"CAL is undefined: {rows} rows don't fill one window of {window}. Choose a smaller window."
         return [View("calibration", "Calibration", reason, None, table)]
-    parts = brier_parts(run.arrays.labels, run.arrays.probabilities)
-    reliability, resolution = (part.mean(axis=(0, 1, 2)) for part in parts)
-    table = table.assign(
-        reliability=reliability, resolution=resolution, auc=measured_score(run, "auc").values
+    is_binary, quality = run.outcome.is_binary, run.outcome.quality
+    if is_binary:
+        parts = brier_parts(run.arrays.labels, run.arrays.probabilities)
+        table["reliability"], table["resolution"] = (part.mean(axis=(0, 1, 2)) for part in parts)
+    table[quality] = measured_score(run, quality).values
+    meaning = (
+        "a probability of 0.3 means that 30% are positive"
+        if is_binary
+        else "the predictions are right on average"
     )
     table = table.sort_values("cal", kind="stable")
     references = table[["metric", "cal"]].join(baseline_cals(run, window))
@@ -111,10 +121,9 @@ def calibration_views(run: Run, window: int) -> list[View]:
         sentence,
         calibration_panels(run.arrays.labels, panels, window),
         table,
-        f"Predictions are sorted, and a window of {window} rows slides along them. On the diagonal, a "
-        "probability of 0.3 "
-        "means that 30% are positive. CAL is the mean gap to it. Each line is one repeat, classifier and averaging. "
-        f"{BRIER_EXPLAINED}",
+        f"Predictions are sorted, and a window of {window} rows slides along them. On the diagonal, {meaning}. "
+        "CAL is the mean gap to it. Each line is one repeat, classifier and averaging. "
+        + (BRIER_EXPLAINED if is_binary else "Levels count from 0." * bool(run.outcome.levels)),
         facts=facts,
     )
     marks = {"perfect_model": "Perfectly calibrated", "all_features": "All features"}
@@ -131,16 +140,18 @@ def calibration_views(run: Run, window: int) -> list[View]:
             bars=False,
             repeats=measure.repeats,
             marks=marks,
-            line=(references["base_rate_model"].iloc[0], "Base-rate model"),
+            line=(references["base_rate_model"].iloc[0], simplest_title(run)),
         ),
         references,
-        "The perfect model's CAL comes from drawing labels with the run's own probabilities. A model can be well "
-        "calibrated and still useless, as the base-rate model is.",
+        "The perfect model's CAL comes from drawing labels that the run's own predictions fit. A model can be "
+        "well calibrated and still useless, as one that says the same of everyone is.",
     )
     return [windows, spread]
 
 
 def predicted_rate_view(run: Run) -> View:
+    if not run.outcome.is_binary:
+        return level_shares_view(run) if run.outcome.levels else spread_view(run)
     measure = measured(run, "predicted_rate")
     table = (
         measure.table("predicted_rate")
@@ -163,8 +174,7 @@ def predicted_rate_view(run: Run) -> View:
             line=(run.base_rate, f"Base rate {run.base_rate:.1%}"),
         ),
         table,
-        "A row is flagged when its probability, before any correction, is above one half. SMOTE and class "
-        "weights push every rate toward 50%. A mean rate can hit the base rate while single models miss it on both "
-        "sides, so the table's gap is taken for each model first.",
+        f"A row is flagged when its probability is above {threshold_text(run.recipe.settings)}. A mean rate can hit "
+        "the base rate while single models miss it on both sides, so the table's gap is taken for each model first.",
         facts=facts,
     )

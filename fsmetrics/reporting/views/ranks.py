@@ -12,6 +12,7 @@ from fsmetrics.reporting.charts.style import plain
 from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
+from fsmetrics.results.baseline_models import simplest_title
 from fsmetrics.results.baselines import BaselineFacts, baseline_facts, baseline_table, gains_over_all_features
 from fsmetrics.results.recommendation.leaderboard import ALL_ROUND
 from fsmetrics.results.recommendation.sentences import in_turn, luck_of_lead, named
@@ -115,10 +116,19 @@ def baselines_view(run: Run, judge: str) -> View:
     if len(gains) > 1:
         table = table.join(gains.T.rename(columns=lambda name: f"gain for {run.titles[name]}"), on="metric")
     marks = {"all_features": "All features, no selection", "chance": "Chance at that predicted rate"}
+    simplest = (
+        "The base-rate model gives every row the training set's base rate. Chance is the score of flagging as many "
+        "rows at random."
+    )
+    if not run.outcome.is_binary:
+        table, simplest = (
+            table.drop(columns=marks.popitem()[0]),
+            "The mean-only model gives every row the training mean.",
+        )
     return View(
         "baselines",
         "Against the baselines",
-        _baselines_sentence(facts, run.titles, judge, len(table)),
+        _baselines_sentence(facts, run.titles, judge, len(table), simplest_title(run).lower()),
         metric_chart(
             run.titles,
             table,
@@ -127,23 +137,22 @@ def baselines_view(run: Run, judge: str) -> View:
             bars=False,
             repeats=measured_score(run, judge).repeats,
             marks=marks,
-            line=(table["base_rate_model"].iloc[0], "Base-rate model"),
+            line=(table["base_rate_model"].iloc[0], simplest_title(run)),
         ),
-        table,
-        "The base-rate model gives every row the training set's base rate. Chance is the score of flagging as many "
-        "rows at random. The all-features model is tuned over the same grid, by the same metric. A gain is how "
+        table if run.outcome.is_binary else table.rename(columns={"base_rate_model": "mean_only_model"}),
+        f"{simplest} The all-features model is tuned over the same grid, by the same metric. A gain is how "
         "much better selection scores than all features.",
         facts=facts,
     )
 
 
-def _baselines_sentence(facts: BaselineFacts, titles: Titles, judge: str, metrics: int) -> str:
+def _baselines_sentence(facts: BaselineFacts, titles: Titles, judge: str, metrics: int, simplest: str) -> str:
     if facts.scores.is_undefined:
         return f"{titles[judge]} is undefined for these models."
     span = " to ".join(dict.fromkeys(f"{end:.3f}" for end in (facts.scores.low, facts.scores.high)))
     text = (
         f"Judged by {titles[judge]}, the selected models score {span}, all features without selection "
-        f"{facts.all_features:.3f}, and the base-rate model {facts.base_rate_model:.3f}. Without allowing for luck, "
+        f"{facts.all_features:.3f}, and the {simplest} {facts.base_rate_model:.3f}. Without allowing for luck, "
         f"selection is ahead of all features for {len(facts.ahead)} of {counted(metrics, 'metric')}"
     )
     if all(ahead == facts.ahead for ahead in facts.ahead_by_classifier.values()):

@@ -10,7 +10,7 @@ from fsmetrics.arrays import Floats
 from fsmetrics.errors import joined
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.by_metric import metric_chart
-from fsmetrics.reporting.views.view import OF_ANY_RUN, View
+from fsmetrics.reporting.views.view import OF_ANY_RUN, SPREAD, View
 from fsmetrics.results.comparison.differences import on_shared_metrics
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
@@ -102,7 +102,7 @@ def difference_sentence(first: Run, second: Run, recipes: tuple[Recipe | None, R
 
 def two_runs_view(first: Run, second: Run, name: str) -> View:
     """`name` is that of a quantity. The runs must share a metric."""
-    quantity = OF_ANY_RUN[name]
+    quantity = SPREAD if name == "predicted_rate" and not first.outcome.is_binary else OF_ANY_RUN[name]
     before, after = (measured(run, name) for run in on_shared_metrics(first, second))
     own = after.table("second_run")
     table = pd.DataFrame({"metric": after.metrics, "first_run": before.values, "second_run": after.values})

@@ -1,5 +1,7 @@
 """Views of the decision: which metric to use, which model, and how well it will do."""
 
+import re
+
 import pandas as pd
 
 from fsmetrics.arrays import Floats
@@ -7,7 +9,7 @@ from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
 from fsmetrics.results.recommendation.decision import Decision
-from fsmetrics.results.recommendation.sentences import RULE, in_turn, ruled_out_sentence, verdict_sentence
+from fsmetrics.results.recommendation.sentences import in_turn, rule_of, ruled_out_sentence, verdict_sentence
 from fsmetrics.results.recommendation.verdict import Verdict, verdict
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
@@ -20,7 +22,7 @@ def standings_table(found: Verdict) -> pd.DataFrame:
     """Best first, and the ruled out last. The index is each metric's position in the run."""
     table = found.measure.table("value")
     table.insert(1, "standing", table["metric"].map(found.standing))
-    table["auc"] = table["metric"].map(found.aucs)
+    table[re.sub(r"\W+", "_", found.quality.lower())] = table["metric"].map(found.aucs)
     order = pd.DataFrame(
         {"out": table["standing"] == "ruled out", "loss": (found.aim.sign * table["value"]).round(12)}
     )
@@ -47,7 +49,9 @@ def verdict_view(found: Verdict, name: str) -> View:
             repeats=found.measure.repeats,
         )
     table = table.rename(columns={"value": aim.quantity.lower().replace(" ", "_")})
-    return View(f"aim-{name}", f"Aim: {aim.title}", verdict_sentence(found), chart, table, RULE, facts=found)
+    return View(
+        f"aim-{name}", f"Aim: {aim.title}", verdict_sentence(found), chart, table, rule_of(found), facts=found
+    )
 
 
 def classifier_verdicts_view(decision: Decision) -> View:

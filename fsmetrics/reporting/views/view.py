@@ -38,6 +38,7 @@ OF_ANY_RUN = {
     "predicted_rate": Quantity("Predicted rate", ".1%"),
     "n_features": Quantity("Number of features", ".1f"),
 }
+SPREAD = Quantity("Spread of the predictions", ".0%")
 QUANTITIES = {
     **OF_ANY_RUN,
     "useful": Quantity("Useful features found", ".1f"),

@@ -68,7 +68,8 @@ class Comparison:
     def summary(self) -> pd.DataFrame:
         means = {
             name: self.table(name, counted_only=True).mean()
-            for name in ("mean_rank", "cal", "rate_gap", "n_features")
+            for name in ("mean_rank", "cal", "rate_gap", "spread", "n_features")
+            if name in self.results
         }
         table = pd.DataFrame(means)
         table.insert(1, "sd_rank", self.table("mean_rank", counted_only=True).std())
@@ -91,6 +92,11 @@ def comparison_of(
     if not named_runs and not published:
         raise InputError("There is nothing to compare. Choose at least one run, or the published results.")
     runs = _with_distinct_names(named_runs)
+    if len({run.outcome.kind for run in runs.values()} | ({"binary"} if published else set())) > 1:
+        raise InputError(
+            "These results are of different kinds of label, which have different metrics. Compare yes-or-no labels, "
+            "marks and levels apart. The published results are of yes-or-no labels."
+        )
     metrics, notes = _common_metrics(runs, published)
     judges = _common_judges(runs, published, notes)
     parts = {name: narrowed(run, metrics=metrics, judges=judges) for name, run in runs.items()}
@@ -109,7 +115,8 @@ def comparison_of(
         notes.append(f"{listed(without)}: shown, but left out of the means and the test, as you asked.")
     uncounted = [*without, *(repeat.name for repeat in repeats if repeat.is_certain)]
     results["counted"] = ~results["dataset"].isin(uncounted)
-    results["rate_gap"] = results.pop("rate_gap")  # last, where it was released
+    if "rate_gap" in results:
+        results["rate_gap"] = results.pop("rate_gap")  # last, where it was released
     if not results["counted"].any():
         raise InputError("Every data set is left out. Keep at least one.")
     counted = [name for name in results.loc[results["counted"], "dataset"].unique() if name in runs]
@@ -128,6 +135,8 @@ def beside_the_atlas(
     named_runs: Sequence[tuple[str, Run]], published: bool, without: Collection[str]
 ) -> Comparison:
     """The atlas is never pooled with other results. Without any, its real sources are what is compared."""
+    if not all(run.outcome.is_binary for _, run in named_runs):
+        raise InputError("The atlas is of yes-or-no labels. Leave it out for a run of marks or levels.")
     if named_runs or published:
         return replace(
             comparison_of(named_runs, published, without), on_atlas=_with_distinct_names(named_runs)
@@ -143,6 +152,8 @@ def beside_the_atlas(
 
 
 def _summary(name: str, run: Run) -> pd.DataFrame:
+    if not run.outcome.is_binary:
+        return run.summary.assign(dataset=name)
     return run.summary.assign(
         dataset=name, base_rate=run.base_rate, rate_gap=measured(run, "rate_gap").values
     )

@@ -22,6 +22,8 @@ def setting_key(value: Any) -> str:
 
 
 def shared_metrics(*runs: Run) -> list[str]:
+    if len({run.outcome.kind for run in runs}) > 1:
+        return []
     return [name for name in runs[0].metrics if all(name in run.metrics for run in runs)]
 
 

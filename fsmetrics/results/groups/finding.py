@@ -6,9 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from fsmetrics.errors import counted, joined, listed
-from fsmetrics.results.groups.sliced import FIGURES, GAPS, LEVEL, Sliced
+from fsmetrics.results.groups.sliced import LEVEL, Sliced
 
-_IN_WORDS = {"recall": "recall", "false_alarm_rate": "the false-alarm rate", "abroca": "ABROCA"}
+_IN_WORDS = {
+    "recall": "recall",
+    "false_alarm_rate": "the false-alarm rate",
+    "abroca": "ABROCA",
+    "bias": "the bias",
+    "mae": "MAE",
+}
 
 
 class PairGap(NamedTuple):
@@ -46,6 +52,8 @@ class GapFinding:
     without_positives: tuple[str, ...]
     without_negatives: tuple[str, ...]
     note: str
+    largest: float = 1
+    """No gap can be larger."""
 
     def sentence(self) -> str:
         if self.groups < 2:
@@ -62,7 +70,9 @@ class GapFinding:
         if len(self.constant) == len(self.findable):
             return "None could have been, since the model treats all rows of a class alike."
         within_reach = {
-            name: ends for name, ends in self.findable.items() if ends[0] < 1 and name not in self.constant
+            name: ends
+            for name, ends in self.findable.items()
+            if ends[0] < self.largest and name not in self.constant
         }
         if not within_reach:
             return "The groups are too small for any gap to have been found."
@@ -70,7 +80,7 @@ class GapFinding:
         text = f"The smallest that could have been found is {joined(sizes, 'or')}"
         if self.groups > 2:
             name, (_, high) = next(iter(within_reach.items()))
-            needed = f"it takes {high:.2f}" if high < 1 else "none could have been found"
+            needed = f"it takes {high:.2f}" if high < self.largest else "none could have been found"
             text += f", for the pair of groups that shows it best; for the hardest pair, {needed} in {_IN_WORDS[name]}"
         beyond = [_IN_WORDS[name] for name in self.findable if name not in within_reach]
         return f"{text}." + (f" No gap in {joined(beyond, 'or')} could have been found." if beyond else "")
@@ -107,28 +117,29 @@ def gap_finding(sliced: Sliced, choice: tuple[int, ...] = ()) -> GapFinding:
     values = arrays.figures.mean(axis=0)[choice][..., 0]
     shows_gap = (arrays.pair_tests[..., 1] <= LEVEL).any(axis=(-1, -2))
     found, findable = [], {}
-    for measure, tests, limits in zip(GAPS, arrays.pair_tests[choice], arrays.findable, strict=True):
+    for measure, tests, limits in zip(record.gaps, arrays.pair_tests[choice], arrays.findable, strict=True):
         if np.isnan(limits).all():
             continue
         findable[measure] = float(np.nanmin(limits)), float(np.nanmax(limits))
         pair = np.lexsort((limits - tests[:, 0], tests[:, 1]))[0]
         if tests[pair, 1] <= LEVEL:
-            own = values[:, FIGURES.index("auc" if measure == "abroca" else measure)]
+            own = values[:, record.figures.index("auc" if measure == "abroca" else measure)]
             high, low = sorted(record.pairs[pair], key=lambda group: -own[group])
             found.append(
                 PairGap(measure, record.names[high], record.names[low], own[high], own[low], *tests[pair])
             )
     chances = arrays.gap_tests[choice][:, 1]
-    base_rates = dict(zip(record.names, values[:, FIGURES.index("base_rate")], strict=True))
+    base_rates = dict(zip(record.names, values[:, 0], strict=True)) if record.is_binary else {}
     return GapFinding(
         by=record.by,
         groups=len(record.names),
         found=tuple(found),
         findable=findable,
-        constant=tuple(name for name, chance in zip(GAPS, chances, strict=True) if chance < 1e-9),
+        constant=tuple(name for name, chance in zip(record.gaps, chances, strict=True) if chance < 1e-9),
         other_choices=shows_gap.size - 1,
         others_with_gaps=int(shows_gap.sum()) - bool(found),
         without_positives=tuple(name for name, rate in base_rates.items() if rate == 0),
         without_negatives=tuple(name for name, rate in base_rates.items() if rate == 1),
         note=record.note,
+        largest=1 if record.is_binary else np.inf,
     )

@@ -11,6 +11,8 @@ from fsmetrics.arrays import Floats
 
 FIGURES = ("base_rate", "predicted_rate", "recall", "false_alarm_rate", "auc", "cal")
 GAPS = ("recall", "false_alarm_rate", "abroca")
+ERROR_FIGURES, ERROR_GAPS = ("mean", "predicted_mean", "bias", "mae", "rmse"), ("bias", "mae")
+"""In their place, for marks and levels."""
 LEVEL = 0.05
 
 
@@ -22,6 +24,15 @@ class GroupsRecord:
     students: tuple[int, ...]
     note: str
     permutations: int
+    is_binary: bool = True
+
+    @property
+    def figures(self) -> tuple[str, ...]:
+        return FIGURES if self.is_binary else ERROR_FIGURES
+
+    @property
+    def gaps(self) -> tuple[str, ...]:
+        return GAPS if self.is_binary else ERROR_GAPS
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
@@ -63,16 +74,17 @@ class Sliced:
 
 def groups_table(columns: Sequence[Sliced], keys: pd.DataFrame) -> pd.DataFrame:
     """The rows of groups.csv. `keys` has a row for each repeat and choice, in the arrays' order."""
-    ends = [f"{name}_{end}" for name in FIGURES for end in ("low", "high")]
+    names = columns[0].record.figures if columns else FIGURES
+    ends = [f"{name}_{end}" for name in names for end in ("low", "high")]
     tables = []
     for sliced in columns:
-        record, figures = sliced.record, sliced.arrays.figures.reshape(-1, len(FIGURES), 3)
+        record, figures = sliced.record, sliced.arrays.figures.reshape(-1, len(names), 3)
         groups = {"by": record.by, "group": record.names, "rows": record.rows, "students": record.students}
         table = keys.merge(pd.DataFrame(groups), how="cross")
-        table[list(FIGURES)] = figures[..., 0]
+        table[list(names)] = figures[..., 0]
         table[ends] = figures[..., 1:].reshape(-1, len(ends))
         tables.append(table)
-    return _stacked(tables, [*keys, "by", "group", "rows", *FIGURES, "students", *ends])
+    return _stacked(tables, [*keys, "by", "group", "rows", *names, "students", *ends])
 
 
 def gaps_table(columns: Sequence[Sliced], choices: pd.DataFrame) -> pd.DataFrame:
@@ -82,8 +94,13 @@ def gaps_table(columns: Sequence[Sliced], choices: pd.DataFrame) -> pd.DataFrame
         arrays = sliced.arrays
         gap, (margin, chance, p) = arrays.gaps.mean(axis=0).ravel(), arrays.gap_tests.reshape(-1, 3).T
         adjusted = np.fmin.reduce(arrays.pair_tests[..., 1], axis=-1, initial=np.nan).ravel()
-        table = choices.merge(pd.DataFrame({"by": sliced.record.by, "measure": GAPS}), how="cross")
-        low, high = (gap - margin).clip(min=0), (gap + margin).clip(max=1)
+        table = choices.merge(
+            pd.DataFrame({"by": sliced.record.by, "measure": sliced.record.gaps}), how="cross"
+        )
+        low, high = (
+            (gap - margin).clip(min=0),
+            (gap + margin).clip(max=1 if sliced.record.is_binary else np.inf),
+        )
         tables.append(table.assign(gap=gap, low=low, high=high, chance=chance, p=p, p_adjusted=adjusted))
     return _stacked(tables, [*choices, "by", "measure", "gap", "low", "high", "chance", "p", "p_adjusted"])
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.results.groups.sliced import FIGURES, GAPS, LEVEL, GroupsRecord, Sliced, SlicedArrays
+from fsmetrics.arrays import Flags, Floats, Ints, Labels
+from fsmetrics.results.groups.sliced import FIGURES, LEVEL, GroupsRecord, Sliced, SlicedArrays
 from fsmetrics.results.groups.statistics import (
-    GroupRates,
+    ErrorMeasurer,
     Measurer,
     gap_summaries,
     joint_test,
@@ -32,9 +33,9 @@ _STEPS_OF_A_GROUP = 50
 
 
 def slice_predictions(
-    labels: Flags,
+    labels: Labels,
     probabilities: Floats,
-    predicted: Flags,
+    predicted: Any,
     students: Ints,
     grouping: Grouping,
     window: int = WINDOW,
@@ -47,10 +48,11 @@ def slice_predictions(
     """Predictions are one model's rows, or have the repeat's axis, then any axes of choices, then the rows."""
     shape = probabilities.shape[:-1] or (1,)
     shown, count = grouping.codes >= 0, len(grouping.names)
-    rows = _Rows(
+    is_binary = labels.dtype == bool
+    rows = (_Rows if is_binary else _RowsOfNumbers)(
         labels[shown],
         probabilities.reshape(-1, len(labels))[:, shown],
-        predicted.reshape(-1, len(labels))[:, shown],
+        (predicted if is_binary else probabilities).reshape(-1, len(labels))[:, shown],
         students[shown],
         grouping.codes[shown],
         count,
@@ -74,21 +76,22 @@ def slice_predictions(
         chance, p, pair_tests, findable = rows.tests(
             permutations, seed, lambda share: report((1 + 2 * share) / 3)
         )
-    curves = rows.observed.curves
-    curves = curves.reshape(*shape, count, CURVE_STRIPS, curves.shape[-1] // CURVE_STRIPS)
+    curves = rows.observed.curves if is_binary else np.empty(0)
+    curves = curves.reshape(*shape, count, CURVE_STRIPS * is_binary, curves.shape[-1] // CURVE_STRIPS or 1)
+    measures = gap_draws.shape[-1]
     arrays = SlicedArrays(
         figures=figures.reshape(*shape, *figures.shape[1:]),
         curves=curves.mean(axis=(0, -1)),
-        gaps=largest(rows.observed.differences()).reshape(*shape, len(GAPS)),
-        gap_draws=gap_draws.reshape(draws, *shape[1:], len(GAPS)),
-        gap_tests=np.stack([margins, chance, p], axis=-1).reshape(*shape[1:], len(GAPS), 3),
+        gaps=largest(rows.observed.differences()).reshape(*shape, measures),
+        gap_draws=gap_draws.reshape(draws, *shape[1:], measures),
+        gap_tests=np.stack([margins, chance, p], axis=-1).reshape(*shape[1:], measures, 3),
         pair_tests=pair_tests.reshape(*shape[1:], *pair_tests.shape[1:]),
         findable=findable,
     )
     sizes = np.bincount(rows.groups, minlength=count), students_in(rows.groups, rows.students, count)
     row_counts, student_counts = (tuple(size.tolist()) for size in sizes)
     record = GroupsRecord(
-        grouping.by, grouping.names, row_counts, student_counts, grouping.note, permutations
+        grouping.by, grouping.names, row_counts, student_counts, grouping.note, permutations, is_binary
     )
     return Sliced(record, arrays)
 
@@ -97,9 +100,9 @@ def slice_predictions(
 class _Rows:
     """The rows that are in a group. Predictions are models by rows, one repeat's models after another's."""
 
-    labels: Flags
+    labels: Labels
     probabilities: Floats
-    predicted: Flags
+    predicted: Any
     students: Ints
     groups: Ints
     count: int
@@ -107,12 +110,17 @@ class _Rows:
     window: int
 
     @cached_property
-    def measurer(self) -> Measurer:
+    def measurer(self) -> Any:
         return Measurer(self.labels, self.probabilities, self.predicted, self.count)
 
     @cached_property
-    def observed(self) -> GroupRates:
+    def observed(self) -> Any:
         return self.measurer.measure(self.groups, np.ones(len(self.labels)))
+
+    @property
+    def classes(self) -> Flags:
+        """Only students of one class swap groups."""
+        return self.labels
 
     @cached_property
     def calibrations(self) -> list[tuple[Flags, CalOfMany]]:
@@ -121,7 +129,7 @@ class _Rows:
             (own, CalOfMany(self.labels[own], self.probabilities[:, own], self.window)) for own in members
         ]
 
-    def figures(self, measured: GroupRates, copies: Ints) -> Floats:
+    def figures(self, measured: Any, copies: Ints) -> Floats:
         """Models by groups by FIGURES."""
         cal = np.empty(measured.recall.shape)
         for group, (own, calibration) in enumerate(self.calibrations):
@@ -168,10 +176,28 @@ class _Rows:
         gaps, pair_gaps = np.empty((count, *gap.shape)), np.empty((count + 1, *pair_gap.shape), np.float32)
         pair_gaps[0], once, random = pair_gap, np.ones(len(self.labels)), np.random.default_rng([seed, 1])
         for done, groups in enumerate(
-            shuffled_groups(self.labels, self.students, self.groups, count, random)
+            shuffled_groups(self.classes, self.students, self.groups, count, random)
         ):
             report(done / count)
             differences = self.measurer.measure(groups, once).differences()
             gaps[done], pair_gaps[done + 1] = gap_summaries(differences, self.repeats)
         pair_p, findable = joint_test(pair_gaps)
         return gaps.mean(axis=0), p_values(gap, gaps), np.stack([pair_gap, pair_p], axis=-1), findable
+
+
+class _RowsOfNumbers(_Rows):
+    """For marks and levels, whose groups are compared in their errors."""
+
+    @cached_property
+    def measurer(self) -> Any:
+        return ErrorMeasurer(self.labels, self.probabilities, self.count)
+
+    @property
+    def classes(self) -> Flags:
+        return np.zeros(len(self.labels), bool)
+
+    def figures(self, measured: Any, copies: Ints) -> Floats:
+        return np.stack(measured, axis=-1)
+
+    def _intervals(self, values: Floats, variances: Floats) -> tuple[Floats, Floats]:
+        return values - (margin := NORMAL_95 * np.sqrt(variances)), values + margin

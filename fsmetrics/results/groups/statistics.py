@@ -61,6 +61,38 @@ class Measurer:
             )
 
 
+class GroupErrors(NamedTuple):
+    """Like `GroupRates`, for marks and levels."""
+
+    mean: Floats
+    predicted_mean: Floats
+    bias: Floats
+    mae: Floats
+    rmse: Floats
+
+    def differences(self) -> Floats:
+        first, second = _pairs(self.bias.shape[1])
+        return np.stack([own[:, first] - own[:, second] for own in (self.bias, self.mae)], axis=1)
+
+    def errors(self, truth: "GroupErrors") -> "GroupErrors":
+        return GroupErrors(*(own - true for own, true in zip(self, truth, strict=True)))
+
+
+class ErrorMeasurer:
+    def __init__(self, labels: Floats, numbers: Floats, count: int) -> None:
+        self.labels, self.count, errors = labels, count, numbers - labels
+        self.parts = np.stack([errors, np.abs(errors), errors**2])
+
+    def measure(self, groups: Ints, copies: Floats) -> GroupErrors:
+        shares = np.zeros((len(groups), self.count))
+        shares[np.arange(len(groups)), groups] = copies
+        with np.errstate(invalid="ignore"):
+            shares /= shares.sum(axis=0)
+        bias, mae, squares = self.parts @ shares
+        mean = np.broadcast_to(self.labels @ shares, bias.shape)
+        return GroupErrors(mean, mean + bias, bias, mae, np.sqrt(squares))
+
+
 def largest(differences: Floats) -> Floats:
     """Along the last axis, of those that are defined."""
     return np.fmax.reduce(np.abs(differences), axis=-1, initial=np.nan)

@@ -1,7 +1,7 @@
 """What a user may want of a model. One entry here makes an aim appear everywhere."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.recipe.record import Recipe
@@ -73,6 +73,7 @@ AIMS = {
         ".1%",
         "The gap lies between the share that a model flags and the share that is positive.",
         lambda board: board.rate_gap,
+        is_offered=lambda recipe: recipe.settings.outcome.is_binary,
     ),
     "few-features": Aim(
         "Few features",
@@ -89,6 +90,20 @@ AIMS = {
         mean_gap,
         is_offered=lambda recipe: bool(recipe.settings.groups),
     ),
+}
+
+
+_OF_NUMBERS = {
+    ACCURATE: replace(
+        AIMS[ACCURATE],
+        quantity="mean squared error",
+        number_format=".4g",
+        meaning="The mean squared error is that of the predicted number.",
+    ),
+    "calibrated": replace(
+        AIMS["calibrated"], meaning="CAL is the usual gap between the mean prediction and the mean label."
+    ),
+    "fair": replace(AIMS["fair"], meaning="The mean gap averages the groups' gaps in bias and in MAE."),
 }
 
 
@@ -112,7 +127,7 @@ def check_aim(recipe: Recipe) -> None:
 
 def aim_of(run: Run, name: str) -> Aim:
     if name in AIMS:
-        return AIMS[name]
+        return AIMS[name] if run.outcome.is_binary else _OF_NUMBERS.get(name, AIMS[name])
     judge = run.metric(name)
     return Aim(
         judge.title,

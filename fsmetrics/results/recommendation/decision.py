@@ -10,7 +10,7 @@ from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.errors import counted
 from fsmetrics.records import Document, plain_json
 from fsmetrics.results.costs import ExpectedCost
-from fsmetrics.results.recommendation.aims import AIMS, aim_names, aim_of
+from fsmetrics.results.recommendation.aims import aim_names, aim_of
 from fsmetrics.results.recommendation.leaderboard import ACCURATE, ModelRow
 from fsmetrics.results.recommendation.rule import (
     FEWEST_OF_A_CLASS,
@@ -78,7 +78,10 @@ class Decision:
         if self.small is None:
             return f"Recommended: {self.title}."
         features, margin = counted(size_of_small(self.small.classifier), "feature"), self.evidence.margin
-        return f"Recommended: {self.title}. A small model of {features} comes within {margin:g} of its AUC."
+        return (
+            f"Recommended: {self.title}. A small model of {features} comes within {margin:g} of its "
+            f"{self.verdict.quality}."
+        )
 
     @property
     def title(self) -> str:
@@ -86,6 +89,8 @@ class Decision:
 
     @property
     def reason(self) -> str:
+        if rarer_students(self.run) < FEWEST_OF_A_CLASS and not self.run.outcome.is_binary:
+            return f"No model is recommended: it takes {2 * FEWEST_OF_A_CLASS} tested students to judge one. Add more."
         if (students := rarer_students(self.run)) < FEWEST_OF_A_CLASS:
             return (
                 f"No model is recommended: the rarer class has {counted(students, 'tested student')}, and it takes "
@@ -94,7 +99,7 @@ class Decision:
         if self.recommended is None:
             return NOTHING_BEATS_CHANCE
         text, asked = reason(self.run, self.recommended), aim_of(self.run, self.aim)
-        if self.aim != ACCURATE and self.recommended.aim is AIMS[ACCURATE]:
+        if self.aim != ACCURATE and self.recommended.aim is aim_of(self.run, ACCURATE):
             return f"No search beats chance, so this is the most accurate model. {text}"
         if asked.title != self.recommended.aim.title:
             return f"The {asked.quantity} is undefined for this run, so this is the all-round choice. {text}"
@@ -102,7 +107,7 @@ class Decision:
 
     @property
     def expectation(self) -> str:
-        return expected_sentence(self.expected, self.aim, self.run.titles)
+        return expected_sentence(self.expected, self.aim, self.run)
 
     @property
     def cost(self) -> ExpectedCost | None:
@@ -124,7 +129,12 @@ class Decision:
             return self.reason
         small = self.which_model.removeprefix(named := f"Recommended: {self.title}.").strip()
         return in_turn(
-            named, self.reason, caveats(self.recommended), self.expectation, self.cost_sentence, small
+            named,
+            self.reason,
+            caveats(self.recommended, self.verdict.quality),
+            self.expectation,
+            self.cost_sentence,
+            small,
         )
 
     def _small_described(self) -> Document | None:
@@ -133,7 +143,7 @@ class Decision:
         figures = self.evidence.board.sizes.loc[self.evidence.board.rows.index(self.small)]
         return {name: getattr(self.small, name) for name in (*CHOICE, "kind")} | {
             "n_features": int(figures["n_features"]),
-            **{name: float(figures[name]) for name in ("auc", "brier")},
+            **{name: float(figures[name]) for name in self.evidence.board.size_scores},
             "features": json.loads(figures["features"]),
         }
 
@@ -187,5 +197,7 @@ def _described(found: Verdict) -> Document:
         "case": found.case,
         "tied": found.tied,
         "between": [name for name in found.aucs if found.standing(name) == "between"],
-        "reasons": {name: flaw_text(flaw, found.aucs[name]) for name, flaw in found.ruled_out.items()},
+        "reasons": {
+            name: flaw_text(flaw, found.aucs[name], found.quality) for name, flaw in found.ruled_out.items()
+        },
     }

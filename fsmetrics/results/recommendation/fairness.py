@@ -7,7 +7,7 @@ import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.errors import counted
-from fsmetrics.results.groups.sliced import GAPS, Sliced
+from fsmetrics.results.groups.sliced import Sliced
 from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import Run
@@ -33,13 +33,13 @@ def slice_run(run: Run, grouping: Grouping, report: Callable[[float], None]) -> 
 
 
 def mean_gap(
-    board: Leaderboard, columns: Sequence[Sliced] | None = None, measures: Sequence[str] = GAPS
+    board: Leaderboard, columns: Sequence[Sliced] | None = None, measures: Sequence[str] = ()
 ) -> Measured:
     """Each choice's mean over those of the gaps that are defined. By default, of all the run's columns."""
     columns = board.run.sliced if columns is None else columns
     if not columns:
         return board.of_choices(np.full(board.run.arrays.scores.shape[:4], np.nan))
-    wanted = [GAPS.index(name) for name in measures]
+    wanted = [columns[0].record.gaps.index(name) for name in measures or columns[0].record.gaps]
     gaps, draws = (
         np.concatenate([getattr(column.arrays, name)[..., wanted] for column in columns], axis=-1)
         for name in ("gaps", "gap_draws")
@@ -48,9 +48,11 @@ def mean_gap(
     return board.of_choices(_mean(gaps), _mean(np.where(np.isnan(draws), gaps.mean(axis=0), draws)))
 
 
-def chance_gap(column: Sliced, measures: Sequence[str] = GAPS) -> Floats:
+def chance_gap(column: Sliced, measures: Sequence[str]) -> Floats:
     """For each selection metric: its mean gap when students are dealt to the groups at random."""
-    return _mean(column.arrays.gap_tests[..., [GAPS.index(name) for name in measures], 1]).mean(axis=(0, 1))
+    return _mean(column.arrays.gap_tests[..., list(map(column.record.gaps.index, measures)), 1]).mean(
+        axis=(0, 1)
+    )
 
 
 def use_as_feature(run: Run, by: str, choice: tuple[int, ...]) -> list[str]:

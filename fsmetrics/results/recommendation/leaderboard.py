@@ -13,7 +13,14 @@ from fsmetrics.arrays import Flags, Floats
 from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.results.baseline_models import BASE_RATE, Baseline, baseline_flags, baselines, stacked
 from fsmetrics.results.run import CHOICE, Run
-from fsmetrics.results.uncertainty.spread import WIDENING, Measured, by_key, chance_limits, critical_value
+from fsmetrics.results.uncertainty.spread import (
+    WIDENING,
+    Measured,
+    by_key,
+    chance_limits,
+    critical_value,
+    usual_bounds,
+)
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.ranks import undefined_last
 
@@ -87,7 +94,7 @@ class Leaderboard:
 
     @cached_property
     def brier(self) -> Measured:
-        """Of the probabilities that a saved model would give."""
+        """The mean squared error of what a saved model would give."""
         risks = self.run.arrays.risks, stacked(self.baselines, "risks")
         return self._measured(_side_by_side(*map(self.run.brier, risks)), self._draws("brier"))
 
@@ -103,7 +110,11 @@ class Leaderboard:
         number, searches = self.rows.index(row), int(self.is_choice.sum())
         risks = self.run.arrays.risks if number < searches else stacked(self.baselines, "risks")
         own = _side_by_side(risks)[:, number if number < searches else number - searches]
-        return own.astype(np.float64), self._rates[:, number]
+        return own.astype(np.float64), self._rates[0][:, number]
+
+    @property
+    def size_scores(self) -> tuple[str, str]:
+        return self.run.outcome.quality, "brier" if self.run.outcome.is_binary else "mse"
 
     @property
     def sizes(self) -> pd.DataFrame:
@@ -113,7 +124,8 @@ class Leaderboard:
         ]
         names = [self.rows[number].classifier for number in own]
         table = pd.DataFrame({"n_features": list(map(size_of_small, names))}, own, dtype=np.int64)
-        scores = {"auc": self.auc.table("auc"), "brier": self.brier.table("brier")}
+        quality, error = self.size_scores
+        scores = {quality: self.auc.table(quality), error: self.brier.table(error)}
         table = table.assign(**{name: figures[name].iloc[own] for name, figures in scores.items()})
         for (name, figures), end in product(scores.items(), ("low", "high")):
             table[f"{name}_{end}"] = figures[end].iloc[own] if end in figures else np.nan
@@ -141,6 +153,7 @@ class Leaderboard:
 
     @cached_property
     def auc(self) -> Measured:
+        """Or whatever stands for quality with this outcome."""
         return self.score(self.run.outcome.quality)
 
     @cached_property
@@ -153,7 +166,7 @@ class Leaderboard:
     @cached_property
     def rate_gap(self) -> Measured:
         """Taken for each model before any mean, so that opposite errors don't cancel."""
-        return self._measured(np.abs(self._rates - self.run.base_rate), self._draws("rate_gap"))
+        return self._measured(self._rates[1], self._draws("rate_gap"))
 
     @cached_property
     def n_features(self) -> Measured:
@@ -177,23 +190,31 @@ class Leaderboard:
     def table(self) -> pd.DataFrame:
         """Best first, by the Brier score or else all-round. The index is each row's position in `rows`."""
         run = self.run
-        both = run.arrays.probabilities, stacked(self.baselines, "probabilities")
-        parts = zip(*(brier_parts(run.arrays.labels, models) for models in both), strict=True)
-        reliability, resolution = (_side_by_side(*part).mean(axis=0) for part in parts)
+
         columns = {name: self.score(name).values for name in run.reported} | {
             "cal": self.cal.values,
-            "predicted_rate": self._rates.mean(axis=0),
+            "predicted_rate": self._rates[0].mean(axis=0),
             "rate_gap": self.rate_gap.values,
             "n_features": self.n_features.values,
-            "reliability": reliability,
-            "resolution": resolution,
+            **self._brier_parts,
             "overall_rank": self.overall_rank.values.round(12),
-            "brier_skill": self.skill.round(12),
+            run.outcome.skill: self.skill.round(12),
         }
         table = pd.DataFrame(self.rows)[[*CHOICE, "kind"]]
         by_skill = run.recipe.settings.aim == ACCURATE
-        order = "brier_skill" if by_skill else "overall_rank"
-        return table.assign(**columns).sort_values(order, ascending=not by_skill, kind="stable")
+        order = run.outcome.skill if by_skill else "overall_rank"
+        return run.exported(table.assign(**columns).sort_values(order, ascending=not by_skill, kind="stable"))
+
+    @property
+    def _brier_parts(self) -> dict[str, Floats]:
+        if not self.run.outcome.is_binary:
+            return {}
+        both = self.run.arrays.probabilities, stacked(self.baselines, "probabilities")
+        parts = zip(*(brier_parts(self.run.arrays.labels, models) for models in both), strict=True)
+        return {
+            name: _side_by_side(*part).mean(axis=0)
+            for name, part in zip(("reliability", "resolution"), parts, strict=True)
+        }
 
     @cached_property
     def _scores(self) -> Floats:
@@ -204,9 +225,12 @@ class Leaderboard:
         return self._draws("score")
 
     @cached_property
-    def _rates(self) -> Floats:
-        both = self.run.predicted, baseline_flags(self.run, self.baselines)
-        return _side_by_side(*(models.mean(axis=-1) for models in both))
+    def _rates(self) -> list[Floats]:
+        """The predicted rates, and their gaps."""
+        run, others = self.run, self.baselines
+        searched = run.rates(run.arrays.probabilities, run.predicted)
+        unsearched = run.rates(stacked(others, "probabilities"), baseline_flags(run, others))
+        return list(map(_side_by_side, searched, unsearched))
 
     def _draws(self, name: str) -> Floats | None:
         if (resamples := self.run.resamples) is None:
@@ -222,9 +246,9 @@ class Leaderboard:
         return (ranks - ~self.is_reference / 2).mean(axis=1)
 
     def _measured(
-        self, repeats: Floats, draws: Floats | None, bounds: tuple[float, float] = (0, 1)
+        self, repeats: Floats, draws: Floats | None, bounds: tuple[float, float] | None = None
     ) -> Measured:
-        return Measured([row.metric for row in self.rows], repeats, draws, bounds)
+        return Measured([row.metric for row in self.rows], repeats, draws, bounds or usual_bounds(self.run))
 
     def by_metric(self, measure: Measured) -> Measured:
         """A quantity of the rows, averaged over classifiers and averagings."""

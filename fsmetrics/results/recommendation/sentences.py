@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from fsmetrics.errors import counted, joined
-from fsmetrics.results.recommendation.aims import AIMS
+from fsmetrics.results.recommendation.aims import AIMS, aim_of
 from fsmetrics.results.recommendation.leaderboard import ACCURATE, ALL_ROUND, ModelRow
 from fsmetrics.results.recommendation.rule import ExpectedScore, Recommendation
 from fsmetrics.results.recommendation.verdict import Flaw, Verdict
@@ -13,10 +13,10 @@ from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.metrics import COST
 
-RULE = (
+_RULE = (
     "A metric wins only if it leads every other by more than the luck of students and folds. It is clearly behind "
     "if it trails the better half by more than luck, allowing for the many comparisons. Except all-round, it is "
-    "ruled out if its AUC is clearly behind, or not clearly above chance."
+    "ruled out if its {quality} is clearly behind, or not clearly above chance."
 )
 NOTHING_BEATS_CHANCE = (
     "No model clearly beats chance on these data, so none is recommended. "
@@ -24,6 +24,14 @@ NOTHING_BEATS_CHANCE = (
 )
 _MOST_NAMED = 4
 _FLAWS = {"chance": "not clearly above chance", "behind": "clearly behind"}
+
+
+def rule_of(found: Verdict) -> str:
+    return _RULE.format(quality=found.quality)
+
+
+def an(quality: str) -> str:
+    return f"{'an' if quality == 'AUC' else 'a'} {quality}"
 
 
 def agreeing(names: Collection[object], one: str, several: str) -> str:
@@ -70,7 +78,7 @@ def headline(found: Verdict) -> str:
 
 
 def _contenders(found: Verdict, leader: str) -> str:
-    within = f"within {found.margin:g} of AUC"
+    within = f"within {found.margin:g} of {found.quality}"
     if found.case == "equal":
         group = named(found.titles, found.contenders, "other")
         group = f"{leader}{' and' if len(found.contenders) not in range(2, _MOST_NAMED + 1) else ','} {group}"
@@ -94,7 +102,8 @@ def _auc_caution(found: Verdict) -> str:
     if not best - own > max(found.margin, 0.01):
         return ""
     return (
-        f"Mind that {found.titles[found.leader]}'s models have an AUC of {own:.2f}, and the best {best:.2f}."
+        f"Mind that {found.titles[found.leader]}'s models have {an(found.quality)} of {own:.2f}, and "
+        f"the best {best:.2f}."
     )
 
 
@@ -104,8 +113,8 @@ def _behind(found: Verdict) -> str:
     return f"{joined(found.titles.of(found.behind))} {agreeing(found.behind, 'is', 'are')} clearly behind."
 
 
-def flaw_text(flaw: Flaw, auc: float) -> str:
-    return f"Its AUC of {auc:.2f} is {_FLAWS[flaw]}."
+def flaw_text(flaw: Flaw, auc: float, quality: str) -> str:
+    return f"Its {quality} of {auc:.2f} is {_FLAWS[flaw]}."
 
 
 def ruled_out_sentence(found: Verdict) -> str:
@@ -116,7 +125,7 @@ def ruled_out_sentence(found: Verdict) -> str:
             span = " to ".join(dict.fromkeys(f"{end:.2f}" for end in (min(aucs), max(aucs))))
             sentences.append(
                 f"{named(found.titles, names)} {agreeing(names, 'is', 'are')} ruled out: "
-                f"{agreeing(names, 'its', 'their')} AUC ({span}) is {words}."
+                f"{agreeing(names, 'its', 'their')} {found.quality} ({span}) is {words}."
             )
     return " ".join(sentences)
 
@@ -174,8 +183,11 @@ def reason(run: Run, found: Recommendation) -> str:
         others = (
             "No other model is clearly better" if is_usual else "It does better here than the usual choice"
         )
-        skill = f", which is {found.skill:.0%} below that of giving everyone the base rate"
-        return f"{figure}{skill if aim is AIMS[ACCURATE] else ' for each row'}. {others}."
+        skill = (
+            f", which is {found.skill:.0%} below that of giving everyone the "
+            f"{'base rate' if run.outcome.is_binary else 'mean'}"
+        )
+        return f"{figure}{skill if aim is aim_of(run, ACCURATE) else ' for each row'}. {others}."
     if found.ground == "beats-the-searches":
         is_whole = found.n_features >= len(run.features) and found.row.classifier not in ("lasso", "filter")
         unpaid = " Selecting features did not pay." * is_whole
@@ -194,10 +206,10 @@ def reason(run: Run, found: Recommendation) -> str:
     )
 
 
-def caveats(found: Recommendation) -> str:
+def caveats(found: Recommendation, quality: str) -> str:
     lost = found.most_lost is not None and found.most_lost >= 5e-4
     return in_turn(
-        f"It may lose up to {found.most_lost:.3f} of AUC to a model that is not significantly worse."
+        f"It may lose up to {found.most_lost:.3f} of {quality} to a model that is not significantly worse."
         if lost
         else "",
         f"{found.runs_ahead.title} is ahead for this aim, but not clearly." if found.runs_ahead else "",
@@ -221,15 +233,20 @@ def metric_advice(found: Verdict, recommended: ModelRow | None) -> str:
     return in_turn(advice, f"Avoid {joined(titles.of(avoided))}." if 0 < len(avoided) <= _MOST_NAMED else "")
 
 
-def expected_sentence(expected: Mapping[str, ExpectedScore], aim: str, titles: Titles) -> str:
-    """Of AUC, and of the aim if that is another judge."""
+def expected_sentence(expected: Mapping[str, ExpectedScore], aim: str, run: Run) -> str:
+    """Of the outcome's quality, and of the aim if that is another judge. Marks and levels add their usual second."""
+    outcome, titles = run.outcome, run.titles
 
     def figures(item: ExpectedScore) -> str:
         return f"{item.score:.2f} (95% interval {item.low:.2f} to {item.high:.2f})"
 
-    if np.isnan(expected["auc"].score):
-        return "There are too few students of one class to say what AUC to expect."
-    text = f"On new students like these, expect an AUC of {figures(expected['auc'])}"
-    if aim not in ("auc", COST) and aim in expected and np.isfinite(expected[aim].score):
+    if np.isnan(expected[outcome.quality].score):
+        return (
+            f"There are too few students{' of one class' * outcome.is_binary} to say what "
+            f"{outcome.quality_title} to expect."
+        )
+    text = f"On new students like these, expect {an(outcome.quality_title)} of {figures(expected[outcome.quality])}"
+    aim = aim if aim in expected or outcome.is_binary else outcome.reported[1]
+    if aim not in (outcome.quality, COST) and aim in expected and np.isfinite(expected[aim].score):
         text += f", and for {titles[aim]} {figures(expected[aim])}"
     return f"{text}."

@@ -36,6 +36,8 @@ class Verdict:
     margin: float
     titles: Titles
     case: Case
+    quality: str
+    """What `aucs` are, as it stands in a sentence."""
     leader: str | None = None
     """The best on these data, of those that compete."""
     contenders: tuple[str, ...] = ()
@@ -132,7 +134,15 @@ class Verdicts:
         aucs = dict(zip(run.metrics, self.auc.values.tolist(), strict=True))
         parts = {classifier: evidence.verdict(name) for classifier, evidence in self.parts.items()}
         found = Verdict(
-            aim, measure, aucs, self.margin, run.titles, "chance", ruled_out=ruled_out, parts=parts
+            aim,
+            measure,
+            aucs,
+            self.margin,
+            run.titles,
+            "chance",
+            run.outcome.quality_title,
+            ruled_out=ruled_out,
+            parts=parts,
         )
         if np.isnan(measure.values).any():
             return replace(found, case="undefined")

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
-from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.arrays import Floats, Ints
 from fsmetrics.results.baseline_models import baseline_flags, baselines, stacked
 from fsmetrics.results.outer_scores import judged, ranked
 from fsmetrics.results.run import Resamples, Run, SomeRun
@@ -74,11 +75,11 @@ class _Models:
     run: Run
     probabilities: Floats
     risks: Floats
-    predicted: Flags
+    predicted: Any
     calibration: CalOfMany
 
     @classmethod
-    def of(cls, run: Run, probabilities: Floats, risks: Floats, predicted: Flags) -> "_Models":
+    def of(cls, run: Run, probabilities: Floats, risks: Floats, predicted: Any) -> "_Models":
         calibration = CalOfMany(run.arrays.labels, probabilities, run.recipe.settings.window)
         return cls(run, probabilities, risks, predicted, calibration)
 
@@ -86,18 +87,18 @@ class _Models:
         """By draw and KEY. `copies` is draws by rows: how often each row was drawn."""
         run, arrays = self.run, self.run.arrays
         both = np.ascontiguousarray(np.concatenate([copies, copies == 0]).T, np.float64)
-        weights, rows = both[:, : len(copies)], copies.sum(axis=1)
+        weights = both[:, : len(copies)]
         metrics = [run.metric(name) for name in run.scored]
         scores = judged(
             arrays.labels, self.probabilities, self.predicted, arrays.folds, run.averagings, metrics, both
         )
         drawn, left_out = np.split(np.moveaxis(scores, -1, 0), 2)
-        rates = self.predicted @ weights / rows
+        rates, gaps = run.outcome.rates(arrays.labels, self.probabilities, self.predicted, weights)
         return {
             "score": drawn,
             "left_out_score": left_out,
             "brier": np.moveaxis(run.brier(self.risks, weights), -1, 0),
             "cal": np.array([self.calibration.of(draw) for draw in copies]),
             "predicted_rate": np.moveaxis(rates, -1, 0),
-            "rate_gap": np.moveaxis(np.abs(rates - arrays.labels @ weights / rows), -1, 0),
+            "rate_gap": np.moveaxis(gaps, -1, 0),
         }

@@ -83,6 +83,11 @@ def _covariance(samples: Floats) -> Floats:
     return centred.T @ centred / (len(samples) - 1)
 
 
+def usual_bounds(run: Run) -> tuple[float, float]:
+    """Of an error or a rate."""
+    return 0, 1 if run.outcome.is_binary else np.inf
+
+
 def by_key(run: Run, quantity: str) -> Floats:
     """A column of the run's answers, with KEY's four axes."""
     return run.answers[quantity].to_numpy().reshape(run.arrays.scores.shape[:4])
@@ -90,7 +95,9 @@ def by_key(run: Run, quantity: str) -> Floats:
 
 def measured(run: Run, quantity: str) -> Measured:
     """`quantity` is a column of the run's answers."""
-    bounds = {"mean_rank": (0, len(run.metrics) - 1), "n_features": (0, np.inf)}.get(quantity, (0, 1))
+    bounds = {"mean_rank": (0, len(run.metrics) - 1), "n_features": (0, np.inf)}.get(
+        quantity, usual_bounds(run)
+    )
     measure = _averaged(run, by_key(run, quantity), getattr(run.resamples, quantity, None), bounds)
     return replace(measure, widening=WIDENING) if quantity in ("mean_rank", "cal") else measure
 
@@ -150,13 +157,15 @@ def clearly_behind(run: Run, measure: Measured, losses: Floats, among: Ints, lea
 
 
 def chance_limits(run: Run, auc: Measured, tail: float = 0.05) -> Floats:
-    """The AUC that each must pass to be above chance, by a one-sided test.
+    """The quality that each must pass to be above chance, by a one-sided test.
 
     The variance is doubled, since the rows that test one fold's model train the others'. It is never below that
     of a random ordering, which a bootstrap of a tiny class can miss.
     """
     positives, rows = int(run.arrays.labels.sum()), run.tested_rows
-    at_random = (rows + 1) / (12 * max(1, positives * (rows - positives)))
+    at_random = (
+        (rows + 1) / (12 * max(1, positives * (rows - positives))) if run.outcome.is_binary else 1 / rows
+    )
     variances = np.fmax(auc.usable_draws.var(axis=0, ddof=1), at_random)
     return run.outcome.chance + critical_value(run, tail=tail) * np.sqrt(
         (2 if run.fold_count > 1 else 1) * variances
@@ -164,6 +173,8 @@ def chance_limits(run: Run, auc: Measured, tail: float = 0.05) -> Floats:
 
 
 def rarer_students(run: Run) -> int:
-    """How many tested students the rarer class has."""
+    """How many tested students the rarer class has. Marks and levels count as two even classes."""
+    if not run.outcome.is_binary:
+        return run.tested_students // 2
     labels, students = run.arrays.labels, run.arrays.students
     return int(min(np.count_nonzero(np.bincount(students[side])) for side in (labels, ~labels)))

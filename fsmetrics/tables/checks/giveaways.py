@@ -18,12 +18,15 @@ _FEWEST_EXPECTED, _MOST_NUMBERED_LEVELS = 10, 20
 def giveaways(dataset: Dataset, outcome: pd.Series, vouched_for: Collection[str] = ()) -> Iterator[Finding]:
     """`outcome` is the label's column as it came. A column that the user has included gets only a note."""
     whose = pd.DataFrame({"student": dataset.students, "label": dataset.labels})
+    cuts = [dataset.labels > place for place in range(len(dataset.levels) - 1)] or [dataset.classes]
     has_repeats = whose["student"].duplicated().any()
     for name, column in dataset.columns.items():
         # A value that one student's rows repeat is one piece of evidence.
         rows = ~whose.assign(value=column.to_numpy()).duplicated().to_numpy() if has_repeats else slice(None)
-        if found := _how_it_tells(column[rows], dataset.labels[rows], outcome[rows]):
+        told = (_how_it_tells(column[rows], classes[rows], outcome[rows]) for classes in cuts)
+        if found := max(filter(None, told), key=lambda found: found[1], default=None):
             how, is_sure = found
+            how += " for one part of the label against the rest" * ("AUC" in how and not dataset.is_binary)
             is_asked = is_sure and name not in (*dataset.roles.include, *vouched_for)
             advice = "Exclude it, or include it if it is really known before the label is."
             answers = (

@@ -48,11 +48,14 @@ def _heavy_missingness(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _rare_class(dataset: Dataset, outer_folds: int) -> Iterator[Finding]:
-    for name, rows in (("positive", dataset.labels), ("negative", ~dataset.labels)):
+    classes = {f"rows of '{name}'": dataset.labels == place for place, name in enumerate(dataset.levels)}
+    if dataset.is_binary:
+        classes = {"positives": dataset.labels, "negatives": ~dataset.labels}
+    for name, rows in classes.items():
         students = len(np.unique(dataset.students[rows]))
         if rows.sum() < _ROWS_PER_FOLD * outer_folds or students < outer_folds:
             cause = (
-                f"Too few {name}s for {outer_folds} folds: {counted(int(rows.sum()), 'row')} from "
+                f"Too few {name} for {outer_folds} folds: {counted(int(rows.sum()), 'row')} from "
                 f"{counted(students, 'student')}. Scores will be noisy."
             )
             yield Finding("note", (dataset.roles.label,), cause, "Use fewer folds or another split.")

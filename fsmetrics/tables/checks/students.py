@@ -29,10 +29,10 @@ def repeated_students(table: Table, roles: Roles) -> list[Finding]:
 
 def likely_students(table: Table, dataset: Dataset) -> list[Finding]:
     """A column of any name whose many small sets of rows each share one label, as a student's rows do."""
-    roles, rate = dataset.roles, dataset.base_rate
+    roles, rate = dataset.roles, dataset.classes.mean()
     if roles.student is not None or roles.independent_rows:
         return []
-    labels = pd.Series(dataset.labels, dataset.rows)
+    labels = pd.Series(dataset.classes, dataset.rows)
     for name in (
         table.frame.drop(columns=roles.label).nunique().sort_values(ascending=False, kind="stable").index
     ):
