@@ -26,7 +26,7 @@ from fsmetrics.scoring.roc_space import MetricMap
 from fsmetrics.service.manager import unlisted_id
 from fsmetrics.storage.run_file import run_bytes
 
-shown = open_run("Why the metrics differ", partial=False)
+shown = open_run("Why", partial=False)
 run = shown.run
 
 _STARTS_UNASKED_SECONDS = 120

@@ -8,20 +8,24 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 SMALL_SIZES = (3, 5)
 
 
-def peer_probabilities(
-    training: pd.DataFrame, labels: np.ndarray, fresh: pd.DataFrame
-) -> dict[str, np.ndarray]:
+def preparation() -> Pipeline:
     encoder = OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False)
     columns = make_column_transformer(
         (SimpleImputer(strategy="median"), make_column_selector(dtype_include="number")), remainder=encoder
     )
-    prepare = make_pipeline(columns, StandardScaler())
+    return make_pipeline(columns, StandardScaler())
+
+
+def peer_probabilities(
+    training: pd.DataFrame, labels: np.ndarray, fresh: pd.DataFrame
+) -> dict[str, np.ndarray]:
+    prepare = preparation()
     rows, new = prepare.fit_transform(training), prepare.transform(fresh)
     folds = list(StratifiedKFold(min(5, labels.sum())).split(rows, labels))
     ridge = LogisticRegressionCV(

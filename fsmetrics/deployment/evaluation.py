@@ -16,7 +16,7 @@ _FOR_THREE = 2.394
 """The normal quantile that leaves 5% in all for three two-sided tests."""
 _HEADLINES = {
     "binary": {"auc": "AUC", "recall": "recall", "precision": "precision"},
-    "marks": {"rmse": "RMSE", "pearson": "Pearson's r", "coverage": "share within the interval"},
+    "marks": {"r2": "R²", "rmse": "RMSE", "coverage": "share within the interval"},
     "levels": {"qwk": "weighted kappa", "accuracy": "accuracy", "rps": "RPS"},
 }
 

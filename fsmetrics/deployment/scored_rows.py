@@ -40,7 +40,7 @@ class ScoredRows:
         if not self.outcome.is_binary:
             said, opening = table["prediction"], f"Scored {counted(int(table['prediction'].count()), 'row')}."
             if self.outcome.levels:
-                counts = (f"{name} for {(said == name).sum():,}" for name in self.outcome.levels)
+                counts = (f"'{name}' for {(said == name).sum():,}" for name in self.outcome.levels)
                 return f"{opening} The predicted level is {joined(counts)}."
             return (
                 f"{opening} The mean prediction is {said.mean():.4g}, against a mean of "

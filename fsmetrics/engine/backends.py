@@ -1,10 +1,16 @@
 """Two back ends behind one protocol."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
+
+from fsmetrics.arrays import Floats
 from fsmetrics.engine.classifiers import Classifier, is_built_in
 from fsmetrics.kernels.protocol import Fitter, GridPoint
 from fsmetrics.kernels.split import Split
+from fsmetrics.scoring.metrics import Metric
+from fsmetrics.scoring.of_numbers import MARK_METRICS
 from fsmetrics.scoring.predictions import Predictions
 
 BACKENDS = {"compiled": "Compiled (fast)", "sklearn": "scikit-learn (slow reference)"}
@@ -44,3 +50,13 @@ def predictions_type(backend: str) -> type[Predictions]:
     from fsmetrics.kernels.metrics.tallies import CompiledPredictions
 
     return CompiledPredictions
+
+
+def mark_criteria(backend: str, labels: Sequence[Floats], criteria: Sequence[tuple[Metric, str]]) -> Any:
+    """The kernel that scores by these criteria. None unless they are all the built-in ones of marks, and defined."""
+    are_built_in = all(MARK_METRICS.get(metric.name) is metric for metric, _ in criteria)
+    if backend != "compiled" or not (criteria and are_built_in and all(map(np.ptp, labels))):
+        return None
+    from fsmetrics.kernels.metrics.marks import MarkCriteria
+
+    return MarkCriteria(labels, [(metric.name, averaging) for metric, averaging in criteria])

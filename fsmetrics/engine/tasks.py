@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.backends import make_fitter, predictions_type
+from fsmetrics.engine.backends import make_fitter, mark_criteria, predictions_type
 from fsmetrics.engine.baselines import OF_REFERENCES, RIVAL_MODELS, TUNED_BY, registered
 from fsmetrics.engine.classifiers import REGRESSORS, Classifier, gives_risks
 from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
@@ -45,6 +45,7 @@ from fsmetrics.scoring.decision_rule import (
     own_base_rate,
 )
 from fsmetrics.scoring.metrics import Metric, at_capacity
+from fsmetrics.scoring.of_numbers import MARK_METRICS
 from fsmetrics.scoring.outcome import Outcome
 
 ReportShare: TypeAlias = Callable[[float], None]
@@ -242,7 +243,9 @@ def _warm_up_regressor(name: str, backend: str) -> None:
     fitter = make_fitter(
         backend, regressor, regressor.quick_grid, Split.prepare(rows, rows[:, 0], rows, "none", 0)
     )
-    fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
+    fitted = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
+    if compiled := mark_criteria(backend, [rows[:, 0]], [(MARK_METRICS["rmse"], "macro")]):
+        compiled.scores([fitted], np.ones((1, 1), dtype=bool))
 
 
 @cache

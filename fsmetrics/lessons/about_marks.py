@@ -24,7 +24,7 @@ _FEATURES = ("homework", "illness")
 def _exam(fall: float, seed: int) -> list[Recipe]:
     settings = Settings(("ridge",), _METRICS, repeats=1, seed=seed, max_features=1, outcome=Outcome("marks"))
     source = Source.of_scenario("exam-marks", seed=seed, fall=fall)
-    return [Recipe(source, Roles("label", as_number=True), of_metrics_alone(settings))]
+    return [Recipe(source, Roles("label", include=("illness",)), of_metrics_alone(settings))]
 
 
 def _choices(runs: Sequence[Run]) -> LessonAnswer:

@@ -10,6 +10,7 @@ from fsmetrics.arrays import Floats
 from fsmetrics.engine.baselines import ALL_FEATURES, size_of_small
 from fsmetrics.results.outer_scores import decided_by_fold
 from fsmetrics.results.run import Run
+from fsmetrics.scoring.outcome import Outcome
 
 BASE_RATE, NO_METRIC = "base-rate", "none"
 
@@ -73,7 +74,7 @@ def _unsearched(run: Run) -> Iterator[Baseline]:
     ]
     parts = arrays.unsearched_probabilities, arrays.unsearched_risks, arrays.unsearched_thresholds
     for number, (name, model) in enumerate([*record.rivals.items(), *record.references.items()]):
-        metric = reference_metric(name) if kinds[number] == "reference" else NO_METRIC
+        metric = reference_metric(name, run.outcome) if kinds[number] == "reference" else NO_METRIC
         probabilities, risks, thresholds, scores = (
             part[:, number] for part in (*parts, arrays.unsearched_scores)
         )
@@ -90,9 +91,9 @@ def _unsearched(run: Run) -> Iterator[Baseline]:
         )
 
 
-def reference_metric(name: str) -> str:
+def reference_metric(name: str, outcome: Outcome) -> str:
     """The lasso's tells it from the rival of that name, which is tuned by AUC."""
-    return "logloss" if name == "lasso" else NO_METRIC
+    return "logloss" if name == "lasso" and outcome.is_binary else NO_METRIC
 
 
 def _base_rate(run: Run) -> Baseline:

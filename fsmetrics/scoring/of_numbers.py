@@ -12,7 +12,7 @@ from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Predictions
 from fsmetrics.special import expit
 
-_FLAT = 1e-18
+FLAT = 1e-18
 """A variance below this share of the label's is rounding error."""
 
 
@@ -37,7 +37,7 @@ def _correlation(batch: Predictions, predicted: Floats, labels: Floats) -> Float
     predicted, labels = _centred(predicted), _centred(labels)[None]
     shared = batch.mean(predicted * labels) - batch.mean(predicted) * batch.mean(labels)
     own, true = _variance(batch, predicted), _variance(batch, labels)
-    return np.divide(shared, np.sqrt(own * true), out=np.zeros(shared.shape), where=own > _FLAT * true)
+    return np.divide(shared, np.sqrt(own * true), out=np.zeros(shared.shape), where=own > FLAT * true)
 
 
 def pearson(batch: Predictions) -> Floats:
@@ -46,10 +46,10 @@ def pearson(batch: Predictions) -> Floats:
 
 def spearman(batch: Predictions) -> Floats:
     """A resample keeps the ranks that its rows had."""
-    return _correlation(batch, _ranks(batch.probabilities), _ranks(batch.labels[None])[0])
+    return _correlation(batch, ranks_within(batch.probabilities), ranks_within(batch.labels[None])[0])
 
 
-def _ranks(values: Floats) -> Floats:
+def ranks_within(values: Floats) -> Floats:
     """Within each model. Ties share their mean rank."""
     count = values.shape[1]
     order = (values.argsort(axis=1) + count * np.arange(len(values))[:, None]).ravel()

@@ -24,12 +24,17 @@ class _Kind(NamedTuple):
     usual_metrics: tuple[str, ...]
     reported: tuple[str, ...]
     chance: float
+    quality_title: str
 
 
 _KINDS = {
-    "binary": _Kind("a yes-or-no label", METRICS, PAPER_METRICS, ("auc", "rmse"), 0.5),
-    "marks": _Kind("a number", MARK_METRICS, tuple(MARK_METRICS), ("pearson", "rmse", "r2"), 0),
-    "levels": _Kind("ordered levels", LEVEL_METRICS, tuple(LEVEL_METRICS), ("qwk", "accuracy"), 0),
+    "binary": _Kind("a yes-or-no label", METRICS, PAPER_METRICS, ("auc", "rmse"), 0.5, "AUC"),
+    "marks": _Kind(
+        "a number", MARK_METRICS, tuple(MARK_METRICS), ("pearson", "rmse", "r2"), 0, "Pearson's r"
+    ),
+    "levels": _Kind(
+        "ordered levels", LEVEL_METRICS, tuple(LEVEL_METRICS), ("qwk", "accuracy"), 0, "weighted kappa"
+    ),
 }
 
 
@@ -82,7 +87,7 @@ class Outcome:
     @property
     def quality_title(self) -> str:
         """As it stands in a sentence."""
-        return "weighted kappa" if self.levels else self.metrics[self.quality].title
+        return _KINDS[self.kind].quality_title
 
     @property
     def chance(self) -> float:

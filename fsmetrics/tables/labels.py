@@ -53,6 +53,8 @@ def label_of(column: pd.Series, roles: Roles) -> Label:
                 f"{listed(label_values(column))}. Name its positive value, or its levels."
             )
         return Label(column.to_numpy(np.float64), f"{column.name}, as a number")
+    if not given and column.nunique() > 2:
+        raise _question_about(column)
     return Label(*binary_label(column, roles.positive, roles.split))
 
 
@@ -140,7 +142,7 @@ def _among(column: pd.Series, positive: Sequence[object]) -> tuple[Flags, str]:
     if not len(positive):
         obvious = obvious_positive(column)
         if obvious is None:
-            raise _question_about(column)
+            raise InputError(_ask_for_positive(column))
         positive = [obvious]
     values = [value for wanted in positive for value in _matching(column, wanted)]
     names = dict.fromkeys(map(value_text, values))
@@ -163,13 +165,17 @@ def _matching(column: pd.Series, wanted: object) -> list[object]:
     return found
 
 
+def _ask_for_positive(column: pd.Series) -> str:
+    values = label_values(column)
+    cause = "doesn't say which value is positive" if len(values) == 2 else "is not binary"
+    remedy = "Name the positive value or values"
+    if is_numeric_dtype(column):
+        remedy += ", or split it at the median or a number"
+    return f"The label '{column.name}' {cause}: its values are {listed(values, 25)}. {remedy}."
+
+
 def _question_about(column: pd.Series) -> InputError:
     values, name = label_values(column), column.name
-    if len(values) == 2:
-        return InputError(
-            f"The label '{name}' doesn't say which value is positive: its values are "
-            f"{listed(values)}. Name the positive value."
-        )
     if is_numeric_dtype(column):
         return InputError(
             f"The label '{name}' holds a few whole numbers, {listed(values)}, which could be ordered levels or marks. "

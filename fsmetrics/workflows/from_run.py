@@ -28,6 +28,7 @@ from fsmetrics.results.recommendation.rule import ExpectedScore, expected_of_cho
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.decision_rule import RULES, DecisionRule, checked_threshold
 from fsmetrics.scoring.metrics import COST, OF_CAPACITY
+from fsmetrics.scoring.outcome import Outcome
 
 
 class ModelChoice(NamedTuple):
@@ -71,7 +72,8 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
     if classifier is metric is None:
         recipe = _best_model(recipe, run, options.get("max_features"), averaging)
     else:
-        choice = _named(classifier, metric, averaging or (run.averagings[0] if run else "macro"))
+        averaging = averaging or (run.averagings[0] if run else "macro")
+        choice = _named(classifier, metric, averaging, recipe.settings.outcome)
         recipe = chosen_model(recipe, decision_of(run), choice) if run else _one_choice(recipe, choice)
     # Beside a threshold, a run's capacity gives way, and one that is selected by can only be meant for that.
     has_capacity = threshold is None or (
@@ -81,9 +83,9 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
     return replace(recipe, flagging=DecisionRule(cut, recipe.settings.capacity if has_capacity else None))
 
 
-def _named(classifier: str | None, metric: str | None, averaging: str) -> ModelChoice:
+def _named(classifier: str | None, metric: str | None, averaging: str, outcome: Outcome) -> ModelChoice:
     if classifier and metric is None and (is_reference(classifier) or classifier == "filter"):
-        metric = reference_metric(classifier)
+        metric = reference_metric(classifier, outcome)
     if classifier is None or metric is None:
         raise InputError(
             "Name both a classifier and a metric, or neither for the best model. "
@@ -144,10 +146,10 @@ def _one_choice(recipe: Recipe, choice: ModelChoice, tuned_by: str = TUNED_BY) -
         )
     if metric == ALL_FEATURES:
         only, metric = metric, tuned_by
-    elif classifier in RIVALS and metric == NO_METRIC:
+    elif classifier in RIVALS and metric == NO_METRIC and outcome.is_binary:
         only, classifier, metric = RIVALS[classifier].classifier.name, _BUILT_IN.classifier, TUNED_BY
     elif is_reference(classifier) and (classifier not in REGRESSORS or metric == NO_METRIC):
-        if metric != reference_metric(classifier):
+        if metric != reference_metric(classifier, outcome):
             raise InputError(f"No search makes '{classifier}', so it takes no metric. Leave the metric out.")
         only, classifier, metric = classifier, usual_for(outcome).classifiers[-1], outcome.quality
     return recipe.with_settings(

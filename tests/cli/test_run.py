@@ -117,7 +117,7 @@ def test_an_example_brings_its_roles(fsmetrics):
     [
         ("run class.csv --label pased", "Did you mean 'passed'"),
         ("run class.csv", "Give --label"),
-        ("run class.csv --label track", "not binary: its values are 'arts', 'science', 'trade'"),
+        ("run class.csv --label track", "has 3 classes: 'arts', 'science', 'trade'"),
         ("run class.csv --label passed --student track", "3 students for 4 outer folds"),
         ("run class.csv --label passed --grid huge", "'quick', 'paper'"),
         ("run class.csv --label passed --jobs 0", "Give 1 or more"),

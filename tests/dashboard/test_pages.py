@@ -82,7 +82,7 @@ def test_every_result_page_copes_with_an_odd_run(table, options):
     [
         (b"\x00\x01\x02\x89PNG" * 20, "binary data"),
         (b"a,b\n1,2\n3,4,5\n6,7\n", "ine 3"),
-        (small_class().assign(passed=small_class()["track"]).to_csv(index=False).encode(), "not binary"),
+        (small_class().assign(passed=small_class()["track"]).to_csv(index=False).encode(), "has 3 classes"),
         (small_class()[["student", "passed"]].to_csv(index=False).encode(), "no usable feature"),
     ],
     ids=["unreadable", "ragged", "three classes", "no features"],

@@ -80,7 +80,7 @@ def test_the_spread_between_schools_is_that_of_their_own_aucs():
     view = run.views["left-out"]
     assert view.table.set_index("left_out")["auc"].dropna().to_dict() == pytest.approx(aucs)
     assert f"from {min(aucs.values()):.3f} for '{min(aucs, key=aucs.get)}' to" in view.sentence
-    assert view.sentence.endswith("It is undefined for 'c', with one class only.")
+    assert view.sentence.endswith("It is undefined for 'c', whose labels are all alike.")
 
 
 @pytest.mark.parametrize(("schools", "are_whole"), [(6, True), (4, False)])

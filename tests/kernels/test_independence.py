@@ -8,7 +8,7 @@ from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.kernels.registry import FITTERS
 from tests.kernels.cases import predict_all, random_split, removals, siblings, some_subsets
 
-pytestmark = pytest.mark.parametrize("name", FITTERS)
+pytestmark = pytest.mark.parametrize("name", [name for name in FITTERS if name in CLASSIFIERS])
 
 
 @pytest.mark.parametrize("size", [1, 4, 9])

@@ -149,6 +149,15 @@ def check_groups(base_rate, runs, found, guess):
     assert guess == ("Smaller" if base_rate < 0.4 else "About the same")
 
 
+def check_marks(fall, runs, found, guess):
+    """Illness explains 0.03 x 0.97 of the fall's square, and homework 49."""
+    chosen = runs[0].models.groupby("metric")["features"].agg(lambda own: own.mode()[0].strip('["]'))
+    assert chosen["rmse"] == guess.lower() == ("illness" if 0.03 * 0.97 * fall**2 > 49 else "homework")
+    assert chosen["mae"] == chosen["spearman"] == "homework"
+    assert f"RMSE chooses {chosen['rmse']}, MAE chooses homework" in found.view.sentence
+    assert ("Here they agree" in found.moral) == (guess == "Homework")
+
+
 @pytest.mark.parametrize(
     ("name", "value"), [(name, value) for name, lesson in LESSONS.items() for value in lesson.control.values]
 )

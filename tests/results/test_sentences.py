@@ -194,7 +194,7 @@ def test_the_methods_say_what_was_done_and_no_more():
         "threshold of 0.5",
         "Platt",
         "50 trees",
-        "tied probabilities",
+        "tied predictions",
         "Caruana",
     ):
         assert words in text

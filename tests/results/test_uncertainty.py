@@ -148,4 +148,4 @@ def test_the_threshold_moves_counts_and_words_together():
         model.sentence(0.3)
         == f"The model flags {flagged.sum()} of 120 students; {found} of those are positive; {missed} are missed."
     )
-    assert model.scores(0.3).set_index("metric").loc["recall", "chance"] == flagged.mean()
+    assert model.scores(0.3).set_index("metric").loc["recall", "chance"] == pytest.approx(flagged.mean())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints, Labels
-from fsmetrics.engine.backends import make_fitter, predictions_type
+from fsmetrics.engine.backends import make_fitter, mark_criteria, predictions_type
 from fsmetrics.engine.classifiers import Classifier, gives_risks
 from fsmetrics.engine.cv.folds import derived_seed
 from fsmetrics.engine.models.calibration import (
@@ -86,6 +86,9 @@ class InnerValidation:
         self._flags_risks = settings.threshold == BY_COST and not gives_risks(classifier, imbalance)
         self.test_labels = [labels[test] for test in tests]
         self._labels = np.concatenate(self.test_labels)
+        self._compiled = (
+            None if self.outcome.is_binary else mark_criteria(backend, self.test_labels, criteria)
+        )
         self.fits, self._points = 0, len(grid)
         for_sharing = min(_CELLS_THAT_SHARE_WORK, _MOST_CHUNK_PREDICTIONS // len(labels))
         self._chunk_cells, self._most_cells = 1, max(1, for_sharing, _CHUNK_PREDICTIONS // len(labels))
@@ -107,6 +110,8 @@ class InnerValidation:
         return Scored(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _scored_numbers(self, folds: list[Floats], asked: Flags) -> Floats:
+        if self._compiled:
+            return self._compiled.scores(folds, asked)
         scores, whole = np.full(asked.shape, np.nan), self._flagged(folds)
         for number in np.flatnonzero(asked.any(axis=0)).tolist():
             (metric, averaging), among = self.criteria[number], np.flatnonzero(asked[:, number])

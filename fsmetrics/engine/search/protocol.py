@@ -4,14 +4,15 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import filterfalse
-from math import inf, isnan
+from math import isnan
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats
-from fsmetrics.scoring.ranks import TIE, first_best
+from fsmetrics.scoring.ranks import TIE, undefined_last
 
 Subset: TypeAlias = tuple[int, ...]
 """Column numbers, ascending."""
@@ -35,8 +36,13 @@ class SearchSpace:
     def outside(self, subset: Subset, most: float = np.inf) -> tuple[int, ...]:
         """The numbers of the blocks that could be added without going over `most` columns."""
         taken, room = set(subset), most - len(subset)
-        fitting = [n for n, block in enumerate(self.blocks) if block[0] not in taken and len(block) <= room]
-        return tuple([n for n in fitting if n not in self.withheld] if self.withheld else fitting)
+        return tuple(
+            [number for number, first, size in self._on_offer if first not in taken and size <= room]
+        )
+
+    @cached_property
+    def _on_offer(self) -> list[tuple[int, int, int]]:
+        return [(n, block[0], len(block)) for n, block in enumerate(self.blocks) if n not in self.withheld]
 
     def inside(self, subset: Subset) -> tuple[int, ...]:
         """The numbers of the blocks that could be removed."""
@@ -102,7 +108,7 @@ class SearchPath:
 
     def merit(self, step: Step) -> float:
         """Higher is better, and an undefined score is worst."""
-        return -np.inf if np.isnan(step.score) else self.sign * step.score
+        return -np.inf if isnan(step.score) else self.sign * step.score
 
     def take(self, step: Step) -> None:
         """Of equally good subsets the smallest is kept, and of those the earliest."""
@@ -224,31 +230,34 @@ def _best_steps(
         for waiting in searches:
             wanted[own, waiting.path.point, waiting.path.criterion] = True
     rows, scored = wanted.any(axis=2).cumsum().reshape(wanted.shape[:2]) - 1, score(subsets, wanted)
-    for own, (batch, searches) in zip(members, asked.items(), strict=True):
-        for waiting in searches:
-            path = waiting.path
-            path.candidates_scored += len(own)
-            cells = rows[own, path.point]
-            found = (scores := scored.scores[cells, path.criterion]).tolist()
-            winner, second = _first_two(found, path.sign)
-            block = batch.blocks[winner] if batch.blocks else None
-            runner_up, its_score = (None, np.nan) if second is None else (batch.blocks[second], found[second])
-            losses = -path.sign * scores
-            losses[winner] = -inf
-            shown = cells[losses.argsort(kind="stable")[:MOST_CANDIDATES]]
-            places = "" if scored.points is None else packed_points(scored.points[shown, path.criterion])
-            yield (
-                waiting,
-                Step(subsets[own[winner]], batch.action, block, found[winner], runner_up, its_score, places),
-            )
+    each = [
+        (own, batch, waiting) for own, batch in zip(members, asked, strict=True) for waiting in asked[batch]
+    ]
+    cells, found = np.zeros(shape := (len(each), max(map(len, members))), np.intp), np.full(shape, np.nan)
+    for place, (own, _, (path, _)) in enumerate(each):
+        cells[place, : len(own)] = own_cells = rows[own, path.point]
+        found[place, : len(own)] = scored.scores[own_cells, path.criterion]
+    merits = found * np.array([[waiting.path.sign] for *_, waiting in each])
+    winners, seconds = _first_two(undefined_last(merits))
+    merits[np.arange(len(each)), winners] = np.inf
+    orders = None if scored.points is None else (-merits).argsort(axis=1, kind="stable")
+    for place, (own, batch, waiting) in enumerate(each):
+        waiting.path.candidates_scored += len(own)
+        winner, second, places = winners[place], seconds[place], ""
+        block = batch.blocks[winner] if batch.blocks else None
+        runner_up = (batch.blocks[second], found.item(place, second)) if len(own) > 1 else (None, np.nan)
+        if scored.points is not None and orders is not None:
+            shown = cells[place, orders[place, : min(len(own), MOST_CANDIDATES)]]
+            places = packed_points(scored.points[shown, waiting.path.criterion])
+        yield (
+            waiting,
+            Step(subsets[own[winner]], batch.action, block, found.item(place, winner), *runner_up, places),
+        )
 
 
-def _first_two(scores: list[float], sign: int) -> tuple[int, int | None]:
-    """The positions of the best score and of the next."""
-    merits = [-inf if isnan(score) else sign * score for score in scores]
-    winner = first_best(merits)
-    del merits[winner]
-    if not merits:
-        return winner, None
-    second = first_best(merits)
-    return winner, second + (second >= winner)
+def _first_two(merits: Floats) -> tuple[list[int], list[int]]:
+    """For each search: the earliest position that ties with the best, and the same among the rest."""
+    winners = (merits >= merits.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+    is_other = np.arange(merits.shape[1]) != winners[:, None]
+    next_best = merits.max(axis=1, keepdims=True, where=is_other, initial=-np.inf)
+    return winners.tolist(), (is_other & (merits >= next_best - TIE)).argmax(axis=1).tolist()

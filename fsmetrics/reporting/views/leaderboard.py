@@ -27,6 +27,11 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
     board = decision.evidence.board if decision else Leaderboard(run)
     table = board.table
     outcome = run.outcome
+    for name in run.record.references.keys() & set(run.classifiers):
+        is_reference = (table["classifier"] == name) & (table["kind"] == "reference")
+        table = table.assign(
+            classifier=table["classifier"].mask(is_reference, run.record.references[name].title)
+        )
     first = (
         "classifier",
         "metric",
