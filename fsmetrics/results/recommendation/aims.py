@@ -97,7 +97,7 @@ _OF_NUMBERS = {
     ACCURATE: replace(
         AIMS[ACCURATE],
         quantity="mean squared error",
-        number_format=".4g",
+        number_format=",.3f",
         meaning="The mean squared error is that of the predicted number.",
     ),
     "calibrated": replace(
