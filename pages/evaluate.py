@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import streamlit as st
 
 from fsmetrics.dashboard.forms.scoring import (
@@ -8,13 +10,17 @@ from fsmetrics.dashboard.forms.scoring import (
 )
 from fsmetrics.dashboard.shell.loading import kept, table_of
 from fsmetrics.dashboard.shell.messages import show_notes, show_warnings
+from fsmetrics.dashboard.shell.navigation import go
+from fsmetrics.dashboard.shell.state import manager, remember, workspace
 from fsmetrics.dashboard.widgets.filters import choice, several
 from fsmetrics.dashboard.widgets.models import open_model
-from fsmetrics.dashboard.widgets.views import download, show_view
+from fsmetrics.dashboard.widgets.views import download, show_lead, show_view
+from fsmetrics.deployment.recalibration import recalibrated
 from fsmetrics.deployment.saved import NEEDS_REFIT
 from fsmetrics.reporting.model_documents import check_files
 from fsmetrics.reporting.outputs import zipped
-from fsmetrics.reporting.views.model_check import check_view, checked_group_views, drift_view
+from fsmetrics.reporting.views.model_check import check_view, checked_curves, checked_group_views, drift_view
+from fsmetrics.storage.model_file import model_bytes
 from fsmetrics.workflows.new_rows import new_rows
 from fsmetrics.workflows.predict import evaluate_model
 
@@ -49,8 +55,24 @@ with st.spinner("Checking"):
         sources=new.sources.all,
     )
     scores = check_view(checked)
-show_warnings(checked.warnings, most=len(checked.warnings))
-show_view(scores)
+show_lead(scores.sentence)
+hint = "It refits the intercept, and the slope if need be, on these rows. The old model stays."
+if st.button(
+    "Recalibrate, and save as a new model",
+    type="primary" if checked.is_miscalibrated else "secondary",
+    help=hint,
+):
+    content = model_bytes(recalibrated(checked, (new.sources.outcomes or new.sources.log).name))
+    remember(
+        model=manager().store(
+            content, f"{workspace().entry(model.id).name}, recalibrated", None, kind="model"
+        )
+    )
+    go("model")
+show_warnings(checked.warnings, most=3)
+show_view(replace(scores, sentence=""))
+for view in checked_curves(checked):
+    show_view(view)
 if saved.record.training is None:
     st.info(NEEDS_REFIT)
 else:

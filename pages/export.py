@@ -4,12 +4,15 @@ from fsmetrics.dashboard.shell.loading import data_of
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import link
 from fsmetrics.dashboard.widgets.results import open_run
-from fsmetrics.dashboard.widgets.views import download
+from fsmetrics.dashboard.widgets.views import download, show_view
 from fsmetrics.recipe.plans import RECIPE_FILE, recipe_toml
 from fsmetrics.reporting.command import repeat_command
-from fsmetrics.reporting.methods import citations, methods_paragraph
+from fsmetrics.reporting.methods import citations, methods_sections
 from fsmetrics.reporting.outputs import all_tables
-from fsmetrics.reporting.report import run_report
+from fsmetrics.reporting.report import report_file, run_report
+from fsmetrics.reporting.tripod import tripod_view
+from fsmetrics.reporting.views.validation import participant_views
+from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.service.stored_items import shared_table
 from fsmetrics.storage.run_file import run_bytes
 
@@ -38,17 +41,18 @@ report, tables, sharing = st.columns(3, border=True)
 with report:
     st.subheader("The report", anchor=False)
     st.write(
-        "One page that works offline, with the charts, tables, notes and methods. Its charts save as SVG, "
-        "and its tables as LaTeX."
+        "The results, the methods and the TRIPOD+AI checklist. The web page works offline, and has every chart. "
+        "The Word file has what a paper needs."
     )
     download("Download the report", "report.html", lambda: run_report(run), identity, type="primary")
+    download("Download it for Word", "report.docx", lambda: report_file(run, "report.docx"), identity)
 with tables:
     offer_tables()
 with sharing:
     st.subheader("For a colleague", anchor=False)
     st.write(
         "One file that opens under Stored. It holds the run's name, each row's label and predictions, "
-        "and the features' names."
+        "and the features' names and summaries."
         + " It has each group's figures too, but not who is in which."
         * bool(run.sliced)
     )
@@ -67,8 +71,15 @@ with sharing:
     )
 
 st.subheader("Methods", anchor=False)
-st.markdown(as_text(methods_paragraph(run)))
+for heading, text in methods_sections(run).items():
+    st.markdown(f"**{heading}.** {as_text(text)}")
 st.caption("\n".join(f"- {as_text(work)}" for work in citations(run)))
+for view in (
+    *participant_views(run.record.participants),
+    tripod_view(run, decision_of(run).recommended is not None),
+):
+    with st.expander(view.title):
+        show_view(view, run.titles, titled=False)
 st.subheader("Repeat this run", anchor=False)
 st.code(repeat_command(run), None, wrap_lines=True)
 if not run.own_objects:

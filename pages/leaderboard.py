@@ -9,6 +9,7 @@ from fsmetrics.reporting.report import further_views
 from fsmetrics.reporting.views.answers import size_views, which_metric_view
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
 from fsmetrics.reporting.views.ranks import baselines_view
+from fsmetrics.reporting.views.recommended import recommended_views
 from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view
 from fsmetrics.reporting.views.view import View
 
@@ -21,6 +22,14 @@ if decision is not None:
         show_view(expected_view(decision), run.titles)
         if (row := decision.recommended.row).kind == "search":
             show_view(effects_view(run, row.classifier, row.averaging, row.metric), run.titles)
+    if decision.recommended and st.toggle(
+        "Its calibration, ROC, decision and learning curves"
+        if run.outcome.is_binary
+        else "Its calibration and learning curves",
+        key="curves",
+    ):
+        for view in recommended_views(decision):
+            show_view(view, run.titles)
     for view in (*size_views(decision), *further_views(run)):
         show_view(view, run.titles)
     show_view(which_metric_view(decision), run.titles)

@@ -35,6 +35,8 @@ with st.spinner("Scoring"):
         asked,
         sources=new.sources.all,
     )
+if scored.distrust:
+    st.error(as_text(scored.distrust), icon=":material/report:")
 show_warnings(scored.warnings, most=len(scored.warnings))
 if saved.record.training is None:
     st.info(NEEDS_REFIT)

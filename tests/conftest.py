@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from fsmetrics.execution.workers import give_way
+from fsmetrics.workflows import refitting
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -50,6 +51,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
     first = ["test_three_jobs.py", "test_main_path.py", "test_docs.py", "browser", "service", "cli"]
     items.sort(key=lambda item: [name not in item.path.parts[-2:] for name in first])
+
+
+def pytest_sessionstart():
+    """Most tests of a linear model read no interval of its equation. Those that do ask for their resamples."""
+    refitting.USUAL_REFITS = 0
 
 
 def skip_outside_ci(reason):

@@ -14,12 +14,13 @@ from fsmetrics.api.tables import Data, GivenTables, Tables
 from fsmetrics.api.viewed import Viewed
 from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.deployment.fitted import check_student_rows
+from fsmetrics.deployment.recalibration import recalibrated
 from fsmetrics.deployment.saved import SavedModel
 from fsmetrics.engine.settings import SELECTION, Settings
 from fsmetrics.recipe.flags import HELD_OUT
 from fsmetrics.recipe.options import PARTS, sources_of
 from fsmetrics.reporting.folder import write_file, write_files
-from fsmetrics.reporting.model_documents import card_html, check_files, check_html
+from fsmetrics.reporting.model_documents import card_file, card_html, check_files, check_html
 from fsmetrics.reporting.views.model_card import (
     card_notes,
     card_sections,
@@ -28,7 +29,7 @@ from fsmetrics.reporting.views.model_card import (
     limits,
     warnings_about,
 )
-from fsmetrics.reporting.views.model_check import check_view
+from fsmetrics.reporting.views.model_check import check_view, checked_curves, drift_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 from fsmetrics.scoring.decision_rule import DecisionRule
@@ -50,7 +51,7 @@ _OF_A_STUDY = {
 
 
 @dataclass(frozen=True, repr=False)
-class ModelCheck:
+class ModelCheck(Viewed):
     """What `Model.evaluate` found. Its tables are those that `fsmetrics evaluate` writes."""
 
     scores: pd.DataFrame
@@ -61,10 +62,18 @@ class ModelCheck:
     warnings: list[str]
     notes: list[str]
     _checked: Checked
+    _source: str
 
-    def figure(self) -> "go.Figure":
-        """The scores beside the expected ones."""
-        return check_view(self._checked).figure
+    def _views(self) -> list[View]:
+        return [check_view(self._checked), *checked_curves(self._checked), drift_view(self._checked)]
+
+    def figure(self, name: str = "scores") -> "go.Figure":
+        """By default, the scores beside the expected ones."""
+        return super().figure(name)
+
+    def recalibrated(self) -> "Model":
+        """A new model, recalibrated on these rows. Its expected scores are cross-validated on them."""
+        return Model(recalibrated(self._checked, Path(str(self._source)).name))
 
     def __repr__(self) -> str:
         return f"<ModelCheck: {self._checked.sentence} {self._checked.drift_sentence}>"
@@ -126,8 +135,13 @@ class Model(Viewed):
         write_file(Path(file), model_bytes(self._saved))
 
     def save_card(self, file: str | Path) -> None:
-        """Write its card as one HTML file."""
-        write_file(Path(file), card_html(self._saved).encode())
+        """Write its card: for Word if the name ends in `.docx`, and else as HTML."""
+        write_file(Path(file), card_file(self._saved, str(file)))
+
+    @property
+    def coefficients(self) -> pd.DataFrame | None:
+        """Its equation, as in `coefficients.csv`. None unless it is linear."""
+        return self._saved.equation
 
     @taking(ReadOptions)
     def predict(
@@ -163,16 +177,14 @@ class Model(Viewed):
         sources = sources_of(given, self._saved.recipe, same_data=False)
         rows = new_rows(self._saved, sources, tables.load, given)
         scored = predict_rows(self._saved, rows, DecisionRule(threshold, capacity))
-        _warn(scored.warnings)
+        _warn(doubts := [*filter(None, [scored.distrust]), *scored.warnings])
         result, source = scored.table, sources.outcomes or sources.log
         if source.name in tables.frames:
             index = tables.frames[source.name].index
             index = index if rows.positions is None else index[rows.positions]
             result = result.set_axis(index[result["row"]]) if result["row"].max() < len(index) else result
         drifted = scored.drift["feature"][scored.drift["drifted"]].tolist()
-        result.attrs.update(
-            warnings=scored.warnings, notes=[scored.explanation, *scored.notes], drifted=drifted
-        )
+        result.attrs.update(warnings=doubts, notes=[scored.explanation, *scored.notes], drifted=drifted)
         return result
 
     @taking(ReadOptions)
@@ -183,6 +195,8 @@ class Model(Viewed):
         student: str | None = None,
         label: str | None = None,
         groups: Sequence[str] = (),
+        threshold: float | None = None,
+        capacity: float | None = None,
         lookups: Tables = (),
         outcomes: Tables = (),
         as_of: str | float | None = None,
@@ -197,6 +211,8 @@ class Model(Viewed):
             student: The column of ids. Default: the model's own.
             label: The column of results. Default: the model's own. What is positive stays as in training.
             groups: Columns to slice the results by, such as "gender" or "age:18:21".
+            threshold: Flag the rows above this probability, instead of as the model does.
+            capacity: Flag this many rows, or this share if below 1, instead of as the model does.
             lookups: For a log: the tables that were joined to it in training.
             outcomes: For a log: the gradebook that holds the results.
             as_of: For a log: a time in place of the model's own.
@@ -208,13 +224,22 @@ class Model(Viewed):
         rows = new_rows(
             self._saved, sources_of(given, self._saved.recipe, same_data=False), tables.load, given
         )
-        found = evaluate_model(self._saved, rows, label, value_texts(groups))
+        found = evaluate_model(
+            self._saved, rows, label, value_texts(groups), DecisionRule(threshold, capacity)
+        )
         _warn(found.warnings)
         if out is not None:
             write_files(Path(out), check_files(found), "check")
         sliced = found.by_group.get("groups"), found.by_group.get("gaps")
         return ModelCheck(
-            found.scores, found.drift, *sliced, found.unscored, found.warnings, found.notes, found
+            found.scores,
+            found.drift,
+            *sliced,
+            found.unscored,
+            found.warnings,
+            found.notes,
+            found,
+            tables.options["file"],
         )
 
 
@@ -229,6 +254,7 @@ def fit_model(
     run: Run | None = None,
     threshold: float | Literal["base-rate", "tuned"] | None = None,
     repeats: int | None = None,
+    resamples: int | None = None,
     paper: bool = False,
     with_student_rows: bool = False,
     discover: bool = False,
@@ -252,6 +278,7 @@ def fit_model(
         threshold: Flag the rows above this probability, or above the best for the metric ("tuned"). Default: by
             `cost_ratio` or `capacity`, and without them the base rate.
         repeats: Of the nested cross-validation that gives the expected scores. Default: 1.
+        resamples: For the intervals of a linear model's equation; 0 for none. Default: 40 to 200, by their cost.
         paper: The paper's grid, and SMOTE.
         with_student_rows: Allow a knn or svm to be saved, whose file holds students' values.
         discover: `table` is a log, in which the model's features are found. The options from `keys` on need it.
@@ -262,7 +289,13 @@ def fit_model(
     """
     tables = GivenTables(table, lookups, outcomes)
     options |= {"label": label, "classifier": classifier, "metric": metric, "averaging": averaging}
-    options |= {"threshold": threshold, "repeats": repeats, "paper": paper, "discover": discover}
+    options |= {
+        "threshold": threshold,
+        "repeats": repeats,
+        "paper": paper,
+        "discover": discover,
+        "resamples": resamples,
+    }
     recipe = model_recipe({**tables.options, **options}, run)
     with on_this_machine(tables.load, jobs, scheduler, WORTH_WORKERS_SECONDS) as local:
         return Model(fit.fit_model(recipe, replace(local, announce=warn_if_hopeless)), with_student_rows)

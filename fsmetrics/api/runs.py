@@ -12,10 +12,10 @@ from fsmetrics.api.viewed import Viewed
 from fsmetrics.errors import InputError, require_known
 from fsmetrics.records import Document
 from fsmetrics.reporting.folder import write_file, write_files
-from fsmetrics.reporting.methods import methods_paragraph
+from fsmetrics.reporting.methods import methods_text
 from fsmetrics.reporting.model_documents import notebook_html
 from fsmetrics.reporting.outputs import run_files
-from fsmetrics.reporting.report import run_views
+from fsmetrics.reporting.report import report_file, run_views
 from fsmetrics.reporting.views.choice import usual_choice
 from fsmetrics.reporting.views.features import truth_view
 from fsmetrics.reporting.views.flagging import threshold_curves_view, threshold_scores_view
@@ -111,12 +111,16 @@ class FinishedRun(Run, Viewed):
 
     @property
     def methods(self) -> str:
-        """A paragraph for a paper's methods section."""
-        return methods_paragraph(self)
+        """A paper's methods section, in paragraphs."""
+        return methods_text(self)
 
     def save(self, folder: str | Path) -> None:
         """Write the tables and the report, as `--out` does. `load_run` opens the folder."""
         write_files(Path(folder), run_files(self))
+
+    def save_report(self, file: str | Path) -> None:
+        """Write the report: for Word if the name ends in `.docx`, and else as HTML."""
+        write_file(Path(file), report_file(self, str(file)))
 
     def export(self, file: str | Path) -> None:
         """Write one file to share, without ids or feature values."""

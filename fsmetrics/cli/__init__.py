@@ -13,7 +13,7 @@ from fsmetrics.cli.flag_groups import with_option_groups
 from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(serving.app, discovery.inspect, study.run, study.groups, discovery.discover),
+    *(serving.app, discovery.inspect, study.run, study.report, study.groups, discovery.discover),
     *(comparison.compare, comparison.batch, models.fit, models.card, models.predict, models.evaluate),
     study.simulate,
 )

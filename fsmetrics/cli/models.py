@@ -32,6 +32,7 @@ from fsmetrics.discovery.settings import TIMING, DiscoveryOptions
 from fsmetrics.engine.baselines import REFERENCES
 from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.settings import Settings
+from fsmetrics.errors import InputError
 from fsmetrics.recipe.flags import HELD_OUT
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.tables.findings import Finding
@@ -103,6 +104,14 @@ def fit(
     repeats: Annotated[
         int | None, option("Study", "For the expected scores. Default: 1.", metavar="N")
     ] = None,
+    resamples: Annotated[
+        int | None,
+        option(
+            "Study",
+            "For an equation's intervals; 0 for none. Default: 40 to 200, by their cost.",
+            metavar="N",
+        ),
+    ] = None,
     with_student_rows: Annotated[
         bool, option("Model", "Save a knn or svm, whose file holds students' values.", "--with-student-rows")
     ] = False,
@@ -129,7 +138,13 @@ def fit(
     start = recipe_of_run(run, finished) if run and finished else None
     given, load = tables.given(file, roles, held_out, selection, discovery, start=start)
     as_of_times(given)
-    given |= {"classifier": classifier, "metric": metric, "averaging": averaging, "threshold": threshold}
+    given |= {
+        "classifier": classifier,
+        "metric": metric,
+        "averaging": averaging,
+        "threshold": threshold,
+        "resamples": resamples,
+    }
     recipe = model_recipe(given | {"paper": paper, "repeats": repeats, "discover": discover}, finished, start)
     check_writable_file(out, [*recipe.paths, file_of_run(run) if run else None, grid_file(given)])
     check_student_rows(recipe.settings, with_student_rows)
@@ -156,16 +171,33 @@ def _announce(expected: "Estimate", findings: Sequence[Finding]) -> None:
 
 
 def card(
-    *, model: ModelFile, out: Annotated[Path, option("Output", "The HTML file to write.", metavar="FILE")]
+    *,
+    model: ModelFile,
+    out: Annotated[
+        Path | None, option("Output", "The file to write: HTML, or Word for .docx.", metavar="FILE")
+    ] = None,
+    tables: Annotated[
+        Path | None, option("Output", "For its tables, as CSV and LaTeX.", metavar="FOLDER")
+    ] = None,
 ) -> None:
-    """Write a model's card: its data, features, expected scores and limits."""
-    from fsmetrics.reporting.folder import check_writable_file, write_file
-    from fsmetrics.reporting.model_documents import card_html
+    """Write a model's card: its data, expected scores, limits, equation and curves."""
+    from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
+    from fsmetrics.reporting.model_documents import card_file, card_tables
     from fsmetrics.storage.model_file import read_model
 
-    check_writable_file(out, [model])
-    write_file(out, card_html(read_model(model)).encode())
-    tell(f"The card is in {out}.")
+    if out is tables is None:
+        raise InputError(
+            "Say where the card goes: give --out for its file, --tables for its tables, or both."
+        )
+    saved = read_model(model)
+    if out is not None:
+        check_writable_file(out, [model])
+        write_file(out, card_file(saved, out.name))
+        tell(f"The card is in {out}.")
+    if tables is not None:
+        check_writable(tables, "card", [model])
+        write_files(tables, card_tables(saved), "card")
+        tell(f"Its tables are in {tables}.")
 
 
 def predict(
@@ -191,6 +223,8 @@ def predict(
         check_writable_file(path, inputs)
     scored = predict_rows(*_opened(model, file, student, tables, timing), flagging)
     write_file(out, csv_bytes(scored.table))
+    if scored.distrust:
+        print(scored.distrust, flush=True)
     print_warnings(scored.warnings)
     print(scored.sentence, scored.explanation)
     if len(scored.unscored) > MOST_NAMED:
@@ -208,25 +242,47 @@ def evaluate(
     label: Annotated[
         str | None, option("Columns", "The column of results. Default: the model's own.", metavar="COLUMN")
     ] = None,
+    threshold: Threshold = None,
+    capacity: Capacity = None,
+    recalibrate: Annotated[
+        Path | None, option("Output", "Also save a new model, recalibrated on these rows.", metavar="MODEL")
+    ] = None,
     by: GroupFlags,
     tables: TableFlags,
     timing: TimingFlags,
 ) -> None:
     """Judge a saved model on new, labelled rows, and name what has drifted."""
-    from fsmetrics.reporting.folder import check_writable, write_files
+    from fsmetrics.deployment.recalibration import recalibrated
+    from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
     from fsmetrics.reporting.model_documents import check_files
+    from fsmetrics.reporting.views.model_card import expected_sentence, warnings_about
+    from fsmetrics.storage.model_file import model_bytes
     from fsmetrics.workflows.predict import evaluate_model
 
     check_writable(out, "check", [model, *tables.paths(file)])
+    if recalibrate is not None:
+        check_writable_file(recalibrate, [model, *tables.paths(file)])
     saved, rows = _opened(model, file, student, tables, timing)
-    checked = evaluate_model(saved, rows, label, by.values(list(rows.frame)).get("groups", ()))
+    groups = by.values(list(rows.frame)).get("groups", ())
+    checked = evaluate_model(saved, rows, label, groups, DecisionRule(threshold, capacity))
     write_files(out, check_files(checked), "check")
-    print_warnings(checked.warnings)
     gaps = (report.sentence for report in checked.group_reports)
     print(checked.sentence, checked.drift_sentence, *gaps, "", sep="\n")
     print_table(checked.scores[["judged_by", "score", "low", "high", "expected"]])
+    print_warnings(checked.warnings)
     print_notes(checked.notes)
     tell(f"The tables and the report are in {out}.")
+    if recalibrate is not None:
+        write_file(recalibrate, model_bytes(new := recalibrated(checked, Path(file).name)))
+        print(
+            f"\nThe new model is in {recalibrate}.",
+            new.sentence,
+            new.flagging_sentence(),
+            expected_sentence(new),
+        )
+        print_warnings(warnings_about(new))
+    elif checked.is_miscalibrated:
+        tell("To mend its calibration, add --recalibrate NEW.zip. The old model stays.")
 
 
 def _opened(

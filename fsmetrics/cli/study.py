@@ -99,7 +99,7 @@ def run(
             if place is not None:
                 with progress_display() as watch:
                     folder.write_files(place, outputs.run_files(result, watch, packed, day))
-                tell(f"The tables and the report are in {place}.")
+                tell(f"The tables and the report are in {place}. For Word, use 'fsmetrics report'.")
             if shared is not None:
                 folder.write_file(shared, run_bytes(result, with_ids=False, title=title or day.default_name))
     if is_by_day:
@@ -107,6 +107,20 @@ def run(
         if out is not None:
             folder.write_files(out, outputs.by_day_files(ByDay(runs), whole))
             tell(f"Each day's tables, as-of.csv and its chart as-of.html are in {out}.")
+
+
+def report(
+    run: Annotated[str, typer.Argument(metavar="RUN", help="A run's folder, file or id.")],
+    out: Annotated[Path, option("Output", "The file to write: Word for .docx, or HTML.", metavar="FILE")],
+) -> None:
+    """Write a run's report for a paper, with its methods, results and the TRIPOD+AI checklist."""
+    from fsmetrics.reporting.folder import check_writable_file, write_file
+    from fsmetrics.reporting.report import report_file
+    from fsmetrics.workflows.compare import file_of_run, load_run
+
+    check_writable_file(out, [file_of_run(run)])
+    write_file(out, report_file(load_run(run), out.name))
+    tell(f"The report is in {out}.")
 
 
 class DesignFlags(FlagGroup):

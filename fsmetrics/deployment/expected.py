@@ -16,10 +16,12 @@ from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import Sliced, groups_table
 from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.validation import Validation
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, OF_CAPACITY, PAPER_METRICS, Metric
 from fsmetrics.scoring.of_numbers import COVERAGE
 from fsmetrics.scoring.outcome import BINARY, Outcome
 from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, NORMAL_95, student_draws
+from fsmetrics.scoring.score import Score
 from fsmetrics.tables.grouping import Grouping
 
 _USUAL_JUDGES = {name: BUILT_IN_METRICS[name] for name in (*PAPER_METRICS, "auprc", "logloss", "markedness")}
@@ -36,28 +38,6 @@ def judges_of(settings: Settings) -> dict[str, Metric]:
         if name in BUILT_IN_METRICS and name not in OF_CAPACITY
     }
     return _USUAL_JUDGES | own | settings.formula_metrics
-
-
-@dataclass(frozen=True)
-class Score:
-    """With its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def around(cls, judge: Metric, value: float, margin: float) -> "Score":
-        """Kept within what the judge can give."""
-
-        return cls(*np.clip([value, value - margin, value + margin], *judge.bounds).tolist())
-
-    @property
-    def margin(self) -> float:
-        return max(self.high - self.value, self.value - self.low)
-
-    def __str__(self) -> str:
-        return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
 
 
 @dataclass(frozen=True)
@@ -92,6 +72,10 @@ class Tested:
                 )
                 scores[name] = Score(float(value), *ends.tolist())
         return scores
+
+    @cached_property
+    def validation(self) -> Validation:
+        return Validation.of(self.labels, self.probabilities, self.students, bool(self.folds.max() > 0))
 
     def _with_every_cell(self) -> "Tested":
         flags, repeats = np.array([True, False, True, False]), len(self.folds)

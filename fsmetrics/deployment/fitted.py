@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,22 @@ from fsmetrics.engine.baselines import RIVAL_MODELS, is_reference, registered
 from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier
 from fsmetrics.engine.cv.inner import InnerValidation
 from fsmetrics.engine.cv.study import OuterFold
-from fsmetrics.engine.models.calibration import Recalibration, Sigmoid, corrected, correction_odds
+from fsmetrics.engine.models.calibration import (
+    LINEAR_FLOOR,
+    Recalibration,
+    Sigmoid,
+    corrected,
+    correction_odds,
+)
 from fsmetrics.engine.models.effects import low_and_high
-from fsmetrics.engine.models.portable import MIXTURE, NEIGHBOURS, SUPPORT_VECTORS, Parameters, Portable
+from fsmetrics.engine.models.portable import (
+    LINEAR_FORMS,
+    MIXTURE,
+    NEIGHBOURS,
+    SUPPORT_VECTORS,
+    Parameters,
+    Portable,
+)
 from fsmetrics.engine.references import FINAL_TREES, ReferenceFits
 from fsmetrics.engine.selection import Winner
 from fsmetrics.engine.settings import Settings
@@ -22,6 +35,19 @@ from fsmetrics.errors import InputError, Remedy, listed
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS
 from fsmetrics.kernels.split import Scaling, Split
 from fsmetrics.tables.features import Feature
+
+
+class Update(NamedTuple):
+    """A recalibration on new rows: a line in a probability's log odds or, without a floor, in a number."""
+
+    slope: float
+    intercept: float
+    floor: float | None
+
+    def __call__(self, numbers: Floats) -> Floats:
+        if self.floor is None:
+            return self.slope * numbers + self.intercept
+        return Recalibration(self.slope, self.intercept, self.floor)(numbers)
 
 
 @dataclass(frozen=True)
@@ -38,6 +64,16 @@ class FinalModel:
     recalibration: Recalibration | None = None
     rule: tuple[float, ...] = ()
     """For a mark or levels, in the threshold's place; see `Outcome.rule_of`."""
+    updates: tuple[Update, ...] = ()
+
+    @property
+    def is_linear(self) -> bool:
+        """In its log odds, or in its number."""
+        is_line = "line" in self.parameters and not self.parameters.keys() & {"curves", "roots"}
+        floors = [step.floor or 0 for step in (self.recalibration, *self.updates) if step]
+        return (is_line or portable_form(self.classifier) in LINEAR_FORMS) and max(
+            floors, default=0
+        ) <= LINEAR_FLOOR
 
     def unrounded(self, matrix: Floats) -> Floats:
         """The probabilities before any correction, from rows by features."""
@@ -49,7 +85,9 @@ class FinalModel:
 
     def predict(self, matrix: Floats) -> Floats:
         fitted = corrected(self.unrounded(matrix).round(PROBABILITY_DECIMALS), self.odds)
-        return self.recalibration(fitted) if self.recalibration else fitted
+        for step in filter(None, (self.recalibration, *self.updates)):
+            fitted = step(fitted)
+        return fitted
 
 
 def portable_form(classifier: str) -> Portable:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Floats
-from fsmetrics.deployment.expected import GroupReport, Score
+from fsmetrics.deployment.equation import Refits, equation_table
+from fsmetrics.deployment.expected import GroupReport
 from fsmetrics.deployment.fitted import Effect, FinalModel
 from fsmetrics.deployment.label_rule import LabelRule
 from fsmetrics.deployment.summaries import ColumnSummary
@@ -16,10 +17,14 @@ from fsmetrics.discovery.features.definitions import aggregates_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.results.learning_curve import LearningCurve
 from fsmetrics.results.recommendation.rule import FEWEST_OF_A_CLASS
 from fsmetrics.results.record import Titles
+from fsmetrics.results.validation import Validation
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.scoring.outcome import INTERVAL, Outcome, label_sentence
+from fsmetrics.scoring.score import Score
+from fsmetrics.tables.participants import Participants
 
 NEEDS_REFIT = (
     "This model was saved by an earlier release. It gives the same probabilities, and can rank and be checked. "
@@ -41,6 +46,7 @@ class Expected:
     chosen_among: int | None = None
     """How many models of a run it was chosen from. The scores are then corrected for that."""
     groups: tuple[GroupReport, ...] = ()
+    validation: Validation | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,22 @@ class Training:
     effects: dict[str, Effect]
     expected: Expected | None
     """None if there were too few students to hold any out."""
+    participants: Participants | None = None
+    learning_curve: LearningCurve | None = None
+    refits: Refits | None = None
+    """For a linear model."""
+
+
+@dataclass(frozen=True)
+class Recalibrated:
+    """The new rows that a model was last recalibrated on."""
+
+    source: str
+    rows: int
+    base_rate: float
+    with_slope: bool
+    summaries: dict[str, ColumnSummary]
+    expected: Expected
 
 
 @dataclass(frozen=True)
@@ -79,6 +101,7 @@ class ModelRecord:
     """The version that fitted it."""
     training: Training | None = None
     """None in a model of the first format."""
+    recalibrated: Recalibrated | None = None
 
 
 @dataclass(frozen=True)
@@ -111,8 +134,36 @@ class SavedModel:
         return (
             f"{record.classifier_title}, fitted to {counted(record.rows, 'row')}, with "
             f"{counted(len(record.chosen), 'feature')}{selected}. "
-            f"{label_sentence(self.outcome, record.label_rule)}"
+            f"{label_sentence(self.outcome, record.label_rule)}{self._recalibration_sentence}"
         )
+
+    @property
+    def _recalibration_sentence(self) -> str:
+        if (new := self.record.recalibrated) is None:
+            return ""
+        what = "intercept and slope were" if new.with_slope else "intercept was"
+        return f" Its {what} recalibrated on {counted(new.rows, 'row')} of {new.source}."
+
+    @property
+    def base_rate(self) -> float:
+        """Of the rows that it last learnt from."""
+        return (self.record.recalibrated or self.record).base_rate
+
+    @property
+    def latest_summaries(self) -> dict[str, ColumnSummary]:
+        """What drift is measured from."""
+        return self.record.recalibrated.summaries if self.record.recalibrated else self.summaries
+
+    @property
+    def equation(self) -> pd.DataFrame | None:
+        """None unless it is linear. A recalibration outdates the intervals."""
+        if not self.model.is_linear:
+            return None
+        refits = (
+            self.record.training.refits if self.record.training and not self.record.recalibrated else None
+        )
+        names = self.titles.of(feature.name for feature in self.model.features)
+        return equation_table(self.model, self.outcome, names, refits)
 
     @property
     def summaries(self) -> dict[str, ColumnSummary]:
@@ -120,7 +171,8 @@ class SavedModel:
 
     @property
     def expected(self) -> Expected | None:
-        return self.record.training.expected if self.record.training else None
+        latest = self.record.recalibrated or self.record.training
+        return latest.expected if latest else None
 
     @property
     def recipe(self) -> Recipe:

@@ -29,6 +29,8 @@ class ScoredRows:
     base_rate: float
     """In training."""
     outcome: Outcome = BINARY
+    distrust: str = ""
+    """It comes before anything else that is said of the list."""
 
     @property
     def warnings(self) -> list[str]:

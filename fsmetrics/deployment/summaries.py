@@ -10,7 +10,7 @@ from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.tables.features import Feature, feature_matrix
 
 Kind = Literal["number", "datetime", "level"]
-_QUANTILES = {
+QUANTILES = {
     "least": 0,
     "tenth": 0.1,
     "lower": 0.25,
@@ -72,8 +72,8 @@ def summarise(column: pd.Series, kind: Kind, students: Ints) -> ColumnSummary:
     if kind == "level":
         return replace(bare, shares=level_shares(column))
     values = measures(column.dropna(), kind)
-    quantiles = np.quantile(values, list(_QUANTILES.values())).tolist()
-    summary = replace(bare, quantiles=dict(zip(_QUANTILES, quantiles, strict=True)))
+    quantiles = np.quantile(values, list(QUANTILES.values())).tolist()
+    summary = replace(bare, quantiles=dict(zip(QUANTILES, quantiles, strict=True)))
     return replace(summary, shares={name: float(rows.mean()) for name, rows in summary.bands(values).items()})
 
 

@@ -45,6 +45,8 @@ class Recipe:
     flagging: DecisionRule = field(default_factory=DecisionRule)
     """Whom a saved model flags."""
     chosen_from: ChosenFrom | None = None
+    resamples: int | None = None
+    """For the intervals of a linear model's equation. None for as many as take a minute or so."""
 
     @classmethod
     def of_search(

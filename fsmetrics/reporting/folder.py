@@ -62,6 +62,7 @@ _UNLISTED = {
 
 _ALWAYS_WRITTEN = {kind: names for kind, (_, names) in _UNLISTED.items()} | {
     "check": ["scores.csv", "drift.csv", "unscored.csv", "report.html"],
+    "card": ["features.csv", "features.tex"],
     "batch": [*_UNLISTED["comparison"][1], "batch.csv"],
 }
 _ALWAYS_WRITTEN["study"] = [

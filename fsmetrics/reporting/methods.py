@@ -1,6 +1,6 @@
-"""A run's methods paragraph and its citations, from its own record."""
+"""A run's methods section and its citations, from its own record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,20 +10,19 @@ from fsmetrics.engine.baselines import FROM_NUMBER, REFERENCES, STEADIEST
 from fsmetrics.engine.references import LEAF_ROWS, STUDY_TREES
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import counted, joined
+from fsmetrics.errors import counted, joined, listed
 from fsmetrics.kernels.protocol import TREES
 from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.reporting.wording import threshold_text
-from fsmetrics.results.comparison.differences import setting_text
 from fsmetrics.results.recommendation.decision import decision_of
+from fsmetrics.results.recommendation.sentences import in_turn
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import WIDENING
-from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import OF_CAPACITY
 from fsmetrics.scoring.outcome import INTERVAL
-from fsmetrics.spec import settings_of
 from fsmetrics.tables.grouping import FEWEST_STUDENTS
+from fsmetrics.tables.sources import DATA_FRAME
 
 ABROCA_CITATION = (
     "Gardner, J., Brooks, C. and Baker, R. (2019). Evaluating the fairness of predictive student models through "
@@ -67,7 +66,7 @@ _IMBALANCE = {
     "smote-corrected": f"{_SMOTE}, and probabilities were then shifted back to the training base rate; "
     "decisions used the unshifted ones.",
     "weights": "The two classes were weighted equally in training.",
-    "none": "Class imbalance was left as it is.",
+    "none": "We did not resample or weight the classes.",
 }
 _ONE_ERROR = (
     "Each search kept its smallest subset whose inner score was within one standard error, over the inner "
@@ -81,78 +80,139 @@ _CAUSES = (
     "To separate the causes of the differences, we repeated the selection with and without SMOTE at a threshold of "
     "0.5, at the base rate and at a tuned one, and scored each selection under all three."
 )
+_MOST_NAMED = 30
 _OF_TREES = ("rf", "boosting")
-_TOLD = {
-    *("classifiers", "metrics", "averaging", "grid", "imbalance", "repeats", "seed", "outer_folds"),
-    *("inner_folds", "patience", "force", "window", "search", "stop", "max_features", "tune", "test_on"),
-    *("leave_out", "judges", "aim", "margin", "groups", "capacity", "rivals", "screen", "threshold"),
-    *("cost_ratio", "define", "explain"),
-}
-"""The settings that the paragraph has a sentence for. It lists any other that isn't at its default."""
+_AVERAGINGS = {"macro": "averaged over the folds", "micro": "pooled over the folds"}
 
 
-def methods_paragraph(run: Run) -> str:
+def methods_sections(run: Run) -> dict[str, str]:
+    """A paragraph under each heading."""
+    parts = {
+        "Data": _data,
+        "Outcome and predictors": _variables,
+        "Model development": _development,
+        "Evaluation": _evaluation,
+    }
+    return {heading: in_turn(*sentences(run)) for heading, sentences in parts.items()}
+
+
+def methods_text(run: Run) -> str:
+    return "\n\n".join(methods_sections(run).values())
+
+
+def _data(run: Run) -> Iterator[str]:
+    record, names = (
+        run.record,
+        [source.name for source in run.recipe.sources if source.name != DATA_FRAME.name],
+    )
+    read = dict(record.participants.flow)["Rows read"] if record.participants else 0
+    if names:
+        yield f"The data came from {joined(names)}{f', with {read:,} rows' * (read > record.rows)}."
+    yield from (sentence for sentence in record.attrition if not sentence.startswith("'"))
+    if run.recipe.roles.student:
+        yield f"We analysed {record.rows:,} rows from {record.students:,} students."
+    else:
+        yield f"We analysed {record.rows:,} rows, and took each to be a different student."
+    yield from _reading_sentences(run)
+    yield LEAVERS_INCLUDED * run.recipe.may_include_leavers
+
+
+def _variables(run: Run) -> Iterator[str]:
+    roles, record = run.recipe.roles, run.record
+    yield _outcome_sentence(run)
+    if roles.exclude:
+        yield f"We excluded {listed(roles.exclude, _MOST_NAMED)} from the predictors."
+    for sentence in (sentence for sentence in record.attrition if sentence.startswith("'")):
+        names, found, why = sentence.partition(": left out of the features, ")
+        yield f"We excluded {names}, {why}" if found else sentence
+    if run.recipe.discovery:
+        yield _discovery_sentence(run.recipe.discovery)
+    yield (
+        "Each level of a categorical predictor became an indicator (one for two levels), with missing as a level of "
+        f"its own{f', after pooling all but the {roles.pool_levels} commonest' if roles.pool_levels else ''}. "
+        f"There were {counted(len(run.features), 'candidate feature')} in all."
+    )
+    yield "Within each training set, missing numbers were filled with the median, and features were standardised."
+
+
+def _development(run: Run) -> Iterator[str]:
     record, settings = run.record, run.recipe.settings
-    classifiers = (_described(name, record.classifiers[name]) for name in run.classifiers)
+    models = joined(_described(name, record.classifiers[name]) for name in run.classifiers)
+    yield (
+        f"Following Sanyal, Bosch and Paquette (2020), we selected features for {models}, "
+        f"{'once by each of ' * (len(run.metrics) > 1) or 'by '}{joined(run.titles.of(run.metrics))}."
+    )
+    yield _screen_sentence(settings) * bool(settings.screen)
+    search = (
+        STRATEGIES[settings.search]
+        .method(settings.candidate, settings.patience)
+        .replace("inner", "cross-validated")
+    )
+    is_tuned = any(len(record.classifiers[name].grid) > 1 for name in run.classifiers)
+    yield (
+        f"For each set of hyperparameters, {search}, and the best set was kept."
+        if is_tuned
+        else f"{search[0].upper()}{search[1:]}."
+    )
+    yield "A category's levels were selected together." * settings.blocks
+    yield f"Every subset started from {joined(settings.force)}." if settings.force else ""
+    yield f"No subset of more than {settings.max_features} features was kept." * bool(settings.max_features)
+    yield _ONE_ERROR * (settings.stop == "one-se")
+    yield _IMBALANCE[settings.imbalance] * run.outcome.is_binary
+    yield from _probability_sentences(run)
+    if record.rivals:
+        yield _rivals_sentence(run)
+    if record.references:
+        yield from _reference_sentences(run)
+
+
+def _evaluation(run: Run) -> Iterator[str]:
+    record, settings = run.record, run.recipe.settings
+    unit, times = (
+        "student" if run.recipe.roles.student else "row",
+        f", repeated {settings.repeats} times" * (settings.repeats > 1),
+    )
+    if record.split_method:
+        yield f"{record.split_method}{times}. All scores are those of the tested rows."
+    else:
+        yield (
+            f"We used nested cross-validation, split by {unit} and stratified by the outcome, with "
+            f"{run.fold_count} outer "
+            f"and {settings.inner_folds} inner folds{times}. Selection and tuning saw only the inner folds."
+        )
     judges = joined(run.titles.of(run.judges)) if settings.judges else "each of those metrics"
-    has_students = bool(run.recipe.roles.student)
-    unit = "student" if has_students else "row"
-    sentences = [
-        f"We compared {counted(len(run.metrics), 'feature selection metric')} "
-        f"({joined(run.titles.of(run.metrics))}) "
-        f"with fsmetrics {record.software['fsmetrics']}, following Sanyal, Bosch and Paquette (2020).",
-        *record.attrition,
-        *_reading_sentences(run),
-        *[LEAVERS_INCLUDED] * run.recipe.may_include_leavers,
-        *([] if has_students else ["No student column was named, so rows were taken to be independent."]),
-        f"The data had {record.rows:,} rows{f' from {record.students:,} students' * has_students} and "
-        f"{counted(len(run.features), 'candidate feature')}. " + _outcome_sentence(run),
-        f"{record.split_method}, with {counted(settings.repeats, 'repeat')} (seed {settings.seed}). "
-        "Scores, the base rate and the intervals are those of the tested rows."
-        if record.split_method
-        else f"We used nested cross-validation, split by {unit}, with {run.fold_count} outer and "
-        f"{settings.inner_folds} inner folds and {counted(settings.repeats, 'repeat')} (seed {settings.seed}).",
-        *([_discovery_sentence(run.recipe.discovery)] if run.recipe.discovery else []),
-        "Within each training set, missing numbers were filled with the median and features were standardised.",
-        *[_IMBALANCE[settings.imbalance]] * run.outcome.is_binary,
-        f"The {'classifiers' if run.outcome.is_binary else 'models'} were: {'; '.join(classifiers)}.",
-        *_probability_sentences(run),
-        *([_screen_sentence(settings)] if settings.screen else []),
-        f"For each grid point, {STRATEGIES[settings.search].method(settings.candidate, settings.patience)}.",
-        *([f"Every subset started from {joined(settings.force)}."] if settings.force else []),
-        *(
-            [f"No subset of more than {settings.max_features} features was kept."]
-            if settings.max_features
-            else []
-        ),
-        *([_ONE_ERROR] if settings.stop == "one-se" else []),
-        "The chosen subset and grid point were refitted on the outer training set, and scored on its test rows.",
-        *([_rivals_sentence(run)] if record.rivals else []),
-        *(_reference_sentences(run) if record.references else ()),
-        f"Scores were {joined(f'{name}-averaged ({AVERAGINGS[name]})' for name in settings.averaging)}.",
-        f"Selection metrics were ranked from 0 by their outer scores on {judges}, and ties shared their average rank.",
-        "Calibration was measured as CAL (Caruana and Niculescu-Mizil, 2004) over sliding windows of "
-        f"{settings.window} rows, after rows with tied predictions were given their mean label.",
-    ]
+    yield (
+        f"Scores were {' and also '.join(_AVERAGINGS[name] for name in settings.averaging)}. To compare the selection "
+        f"metrics, we ranked their models by {judges}, and measured calibration as CAL (Caruana and Niculescu-Mizil, "
+        f"2004) in sliding windows of {settings.window} rows, with tied predictions given their mean label."
+    )
     if run.resamples is not None:
-        sentences += _decision_sentences(run, len(run.resamples.cal), unit)
-    sentences += group_sentences(run)
-    for name, item in settings_of(Settings).items():
-        if name not in _TOLD and (value := getattr(settings, name)) != item.default:
-            sentences.append(f"The setting '{item.title}' was {setting_text(value)}.")
-    return " ".join(sentences)
+        yield from _decision_sentences(run, len(run.resamples.cal), unit)
+    yield from group_sentences(run)
+    fitted = ", with every model fitted by scikit-learn" * (settings.backend == "sklearn")
+    yield f"The analysis used fsmetrics {record.software['fsmetrics']}{fitted}, with the random seed {settings.seed}."
 
 
 def _outcome_sentence(run: Run) -> str:
-    rule, among = run.record.label_rule, " in the tested rows" * (run.tested_rows < run.record.rows)
+    rule, labels, total = (
+        run.record.label_rule,
+        run.arrays.labels,
+        f"{run.tested_rows:,} {'tested ' * (run.tested_rows < run.record.rows)}{run.unit}",
+    )
     if run.outcome.is_binary:
-        return f"A row was positive when: {rule} (base rate {run.base_rate:.3f}{among})."
-    labels = run.arrays.labels
-    if run.outcome.levels:
-        counts = np.bincount(labels.astype(int), minlength=len(run.outcome.levels))
-        counts = np.bincount(labels.astype(int), minlength=len(run.outcome.levels))
-        return f"The outcome was {rule} ({joined(f'{n:,}' for n in counts)} rows{among})."
-    return f"The outcome was {rule} (mean {labels.mean():.4g} and standard deviation {labels.std(ddof=1):.4g}{among})."
+        event = rule if " is " in rule or " above " not in rule else rule.replace(" above ", " is above ", 1)
+        return (
+            f"The outcome was whether {event.replace(' is ', ' was ', 1)} ({labels.sum():,} of {total}, "
+            f"{labels.mean():.1%})."
+        )
+    label = run.recipe.roles.label
+    if levels := run.outcome.levels:
+        counts = (f"{name} ({np.sum(labels == place):,})" for place, name in enumerate(levels))
+        return f"The outcome was {label}, in ordered levels. From the lowest, its {total} fell into {joined(counts)}."
+    return (
+        f"The outcome was {label}, with a mean of {labels.mean():.4g} and a standard deviation of "
+        f"{labels.std(ddof=1):.3g} over {total}."
+    )
 
 
 def _reference_sentences(run: Run) -> list[str]:
@@ -216,7 +276,7 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
         "the variance over the repeats" if settings.repeats > 1 else "as much again for the choice of folds"
     )
     intervals = (
-        f"Intervals are 1.96 standard errors either side. The variance is that of {draws} paired bootstrap resamples "
+        f"The 95% confidence intervals were normal ones, whose variance was that of {draws} paired bootstrap resamples "
         f"of {unit}s, without refitting (times {WIDENING} for a mean rank or CAL), plus {folds}."
     )
     if found is None:
@@ -237,7 +297,19 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
         "Its expected score was corrected for that choice by the bootstrap of Tsamardinos, Greasidou and Borboudakis "
         "(2018), and capped at its own cross-validated score."
     )
-    return [intervals, rule, correction]
+    curves = (
+        " We drew ROC and precision-recall curves, and a decision curve (Vickers and Elkin, 2006)."
+        * run.outcome.is_binary
+    )
+    measures = (
+        "For that model we estimated the calibration intercept and slope, and a calibration curve by a restricted "
+        f"cubic spline, with standard errors that allow for clustering by {unit}.{curves} Where it chose features, "
+        "their stability was Nogueira's index (Nogueira, Sechidis and Brown, 2018)."
+    )
+    learning = "A learning curve came from fitting it again on parts of each training set." * bool(
+        run.record.learning_curve
+    )
+    return [intervals, rule, correction, measures, learning]
 
 
 def _screen_sentence(settings: Settings) -> str:
@@ -270,7 +342,13 @@ def _described(name: str, classifier: ClassifierRecord) -> str:
         else ""
     )
     details = ", ".join(filter(None, (trees, tuning)))
-    return classifier.title + (f" ({details})" if details else "")
+    is_name = classifier.is_own or name == "nb"
+    title = (
+        classifier.title.replace("Naive", "naive")
+        if is_name
+        else classifier.title[0].lower() + classifier.title[1:]
+    )
+    return title + (f" ({details})" if details else "")
 
 
 def citations(run: Run) -> list[str]:
@@ -285,12 +363,17 @@ def citations(run: Run) -> list[str]:
         "supervised learning performance criteria. Knowledge Discovery and Data Mining, 69–78.": True,
         "Chawla, N. V., Bowyer, K. W., Hall, L. O. and Kegelmeyer, W. P. (2002). SMOTE: synthetic minority "
         "over-sampling technique. Journal of Artificial Intelligence Research, 16, 321–357.": used_smote,
+        "Collins, G. S., Moons, K. G. M., Dhiman, P. and others (2024). TRIPOD+AI statement: updated guidance for "
+        "reporting clinical prediction models that use regression or machine learning methods. BMJ, "
+        "385, e078378.": run.resamples,
         "Nogueira, S., Sechidis, K. and Brown, G. (2018). On the stability of feature selection algorithms. "
         "Journal of Machine Learning Research, 18, 1–54.": True,
         "Piironen, J., Paasiniemi, M. and Vehtari, A. (2020). Projective inference in high-dimensional problems: "
         "prediction and feature selection. Electronic Journal of Statistics, 14.": run.record.references,
         "Tsamardinos, I., Greasidou, E. and Borboudakis, G. (2018). Bootstrapping the out-of-sample predictions for "
         "efficient and accurate cross-validation. Machine Learning, 107, 1895–1922.": run.resamples,
+        "Vickers, A. J. and Elkin, E. B. (2006). Decision curve analysis: a novel method for evaluating prediction "
+        "models. Medical Decision Making, 26, 565–574.": run.resamples and run.outcome.is_binary,
     }
     return [work for work, used in works.items() if used]
 

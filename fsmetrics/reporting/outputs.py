@@ -20,6 +20,7 @@ from fsmetrics.reporting.views.atlas import atlas_views
 from fsmetrics.reporting.views.choice import usual_model
 from fsmetrics.reporting.views.flagging import CURVES, gains_view, reach_by_metric_view
 from fsmetrics.reporting.views.ranks import mean_rank_view, ranks_view
+from fsmetrics.reporting.views.recommended import validation_of
 from fsmetrics.results.baselines import baseline_table
 from fsmetrics.results.comparison.across import Comparison
 from fsmetrics.results.comparison.by_day import ByDay
@@ -88,7 +89,13 @@ def comparison_files(comparison: Comparison) -> dict[str, bytes]:
 
 
 def decision_files(run: Run) -> dict[str, bytes]:
-    return {
+    found = validation_of(decision_of(run))
+    curves = (
+        {"decision-curve.csv": csv_bytes(found.curve("decision"))}
+        if found and "decision" in found.curves
+        else {}
+    )
+    return curves | {
         "leaderboard.csv": csv_bytes(Leaderboard(run).table),
         "sizes.csv": csv_bytes(Leaderboard(run).sizes),
         "effects.csv": csv_bytes(effects_table(run)),

@@ -16,8 +16,9 @@ from fsmetrics import __version__
 from fsmetrics.reporting.charts.style import axis, figure, svg_download
 from fsmetrics.reporting.command import repeat_command
 from fsmetrics.reporting.latex import cell_text, latex_table
-from fsmetrics.reporting.methods import PAPER_CITATION, citations, methods_paragraph
+from fsmetrics.reporting.methods import PAPER_CITATION, citations, methods_sections
 from fsmetrics.reporting.spreadsheet import csv_bytes
+from fsmetrics.reporting.tripod import tripod_view
 from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.reporting.views.answers import size_views, which_metric_view, which_model_view
 from fsmetrics.reporting.views.by_day import by_day_view
@@ -34,8 +35,11 @@ from fsmetrics.reporting.views.groups import group_views
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view, rivals_view
 from fsmetrics.reporting.views.probabilities import calibration_views, predicted_rate_view
 from fsmetrics.reporting.views.ranks import baselines_view, ranks_view, run_rank_by_view
+from fsmetrics.reporting.views.recommended import recommended_views
+from fsmetrics.reporting.views.validation import participant_views
 from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
-from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.views.view import Section, View
+from fsmetrics.reporting.word import is_word, word_file
 from fsmetrics.reporting.wording import data_in_brief, in_words
 from fsmetrics.results.comparison.across import Comparison
 from fsmetrics.results.comparison.by_day import ByDay
@@ -53,7 +57,23 @@ def run_views(run: Run) -> list[View]:
     """What the report shows, and what the download of all tables holds."""
     decision = None if run.resamples is None else decision_of(run)
     return [
+        *_main_views(run, decision),
+        *_appendix_views(run, decision),
+    ]
+
+
+def _main_views(run: Run, decision: Decision | None) -> list[View]:
+    """Who was studied, the model to use and how it does, and the metric to select by."""
+    return [
         *_recommendation_views(decision),
+        *(recommended_views(decision) if decision else ()),
+        *([which_metric_view(decision)] if decision else ()),
+        *participant_views(run.record.participants),
+    ]
+
+
+def _appendix_views(run: Run, decision: Decision | None) -> list[View]:
+    return [
         leaderboard_view(run, decision),
         *further_views(run),
         *_verdict_views(decision),
@@ -76,6 +96,7 @@ def run_views(run: Run) -> list[View]:
         *cost_views(run),
         *why_views(run),
         *(view(run) for view in (feature_count_view, frequency_view, stability_view, optimism_view)),
+        *([tripod_view(run, decision.recommended is not None)] if decision else ()),
     ]
 
 
@@ -98,13 +119,12 @@ def _recommendation_views(decision: Decision | None) -> list[View]:
 
 
 def _verdict_views(decision: Decision | None) -> list[View]:
-    """The run's own aim comes first."""
     if decision is None:
         return []
     names = [name for name in decision.verdicts if name in AIMS and name != decision.aim]
     others = (replace(verdict_view(decision.verdicts[name], name), caption="") for name in names)
     by_classifier = [classifier_verdicts_view(decision)] if decision.verdict.parts else []
-    return [which_metric_view(decision), *by_classifier, *others]
+    return [*by_classifier, *others]
 
 
 def load_report_tools() -> None:
@@ -122,19 +142,43 @@ def load_report_tools() -> None:
 
 def run_report(run: Run) -> bytes:
     run = with_bootstrap(run)
+    main = _main_views(run, decision := decision_of(run))
     return _rendered(
-        run_views(run),
+        [*main, *_appendix_views(run, decision)],
         run.titles,
+        before_appendix=len(main),
         title=f"Feature selection metrics on {run.recipe.source.name}",
         lead=data_in_brief(run),
-        decision=decision_of(run),
+        decision=decision,
         spread=SPREAD_EXPLAINED,
         notes=run.notes,
         metrics=[run.metric(name) for name in dict.fromkeys([*run.metrics, *run.reported])],
         terms=terms_for(run.outcome),
-        methods=methods_paragraph(run),
+        methods=methods_sections(run),
         command=repeat_command(run),
         citations=citations(run),
+    )
+
+
+def report_file(run: Run, name: str) -> bytes:
+    """For Word if its name says so, with what a paper needs and a shorter appendix. Else the HTML."""
+    if not is_word(name):
+        return run_report(run)
+    decision = decision_of(run := with_bootstrap(run))
+    groups = [replace(view, figure=None) for view in group_views(run) if view.name.startswith("groups")]
+    appendix = [leaderboard_view(run, decision), *further_views(run), ranks_view(run), *groups]
+    sections = [
+        Section("Methods"),
+        *(Section(heading, [text], level=2) for heading, text in methods_sections(run).items()),
+        Section("Results", views=_main_views(run, decision)),
+        Section("References", citations(run)),
+        Section("Appendix", views=[*appendix, tripod_view(run, decision.recommended is not None)]),
+        *[Section("Notes on the data", points=list(run.notes), level=2)] * bool(run.notes),
+        Section("Repeating this run", [repeat_command(run)], level=2),
+    ]
+    lead = [data_in_brief(run), f"Which model? {decision.sentence}", f"Which metric? {decision.which_metric}"]
+    return word_file(
+        f"Predicting {run.recipe.roles.label} in {run.recipe.source.name}", lead, sections, run.titles
     )
 
 
@@ -170,7 +214,9 @@ def _rendered(views: Sequence[View], titles: Titles, **values: Any) -> bytes:
         }
         for view in views
     ]
-    optional = dict.fromkeys(("lead", "decision", "spread", "metrics", "methods", "command"))
+    optional = dict.fromkeys(
+        ("lead", "decision", "spread", "metrics", "methods", "command", "before_appendix")
+    )
     return (
         _template()
         .render(sections=sections, plotly=get_plotlyjs(), version=__version__, **optional | values)

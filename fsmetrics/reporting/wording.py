@@ -13,6 +13,7 @@ from fsmetrics.results.recommendation.sentences import in_turn, named
 from fsmetrics.results.record import Titles, current_titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Extremes
+from fsmetrics.results.validation import MEASURES
 from fsmetrics.scoring.decision_rule import AT_BASE_RATE, BY_COST, TUNED
 from fsmetrics.scoring.of_numbers import COVERAGE
 from fsmetrics.scoring.outcome import label_sentence
@@ -130,7 +131,7 @@ def heading(column: object, titles: Titles) -> str:
 
 def in_words(table: pd.DataFrame, titles: Titles | None = None) -> pd.DataFrame:
     """Headings, classifiers and metrics by their titles. `titles` are those of the run that the table is of."""
-    titles = Titles(current_titles() | {COVERAGE.name: COVERAGE.title} | (titles or {}))
+    titles = Titles(current_titles() | {COVERAGE.name: COVERAGE.title} | MEASURES | (titles or {}))
     worded, headings = table.copy(deep=False), [heading(name, titles) for name in table]
     for name in _COLUMNS_OF_NAMES:
         if name in table:

@@ -180,7 +180,13 @@ def _reference(
         fold.candidates.features[n].name for fold, result in results for n in result.columns[:size]
     )
     usual = tuple(feature for feature, _ in kept.most_common(size))
-    return UnsearchedRecord(reference_title(name, outcome), (), float(np.mean(sizes)), usual)
+    by_fold = {
+        (fold.repeat, fold.number): (fold, result) for fold, result in results if size or name == "lasso"
+    }
+    subsets = tuple(
+        tuple(fold.candidates.features[n].name for n in own.columns) for fold, own in by_fold.values()
+    )
+    return UnsearchedRecord(reference_title(name, outcome), (), float(np.mean(sizes)), usual, subsets)
 
 
 def _record(recipe: Recipe, searched: Searched) -> RunRecord:

@@ -10,6 +10,8 @@ from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.run import CHOICE, Run
 from fsmetrics.results.subsets import narrowed
 from fsmetrics.results.uncertainty.extremes import extremes
+from fsmetrics.scoring.resampled import NORMAL_95
+from fsmetrics.scoring.score import Score
 
 
 def _chosen(run: Run) -> pd.DataFrame:
@@ -35,6 +37,30 @@ def nogueira_index(subsets: Sequence[Collection[str]], features: int) -> float:
         return np.nan
     variance = (shares * (1 - shares)).sum() / features * len(subsets) / (len(subsets) - 1)
     return float(1 - variance / (mean_share * (1 - mean_share)))
+
+
+def nogueira_interval(subsets: Sequence[Collection[str]], features: int) -> Score | None:
+    """By the paper's own estimate of the variance. None where the index is undefined."""
+    if np.isnan(index := nogueira_index(subsets, features)):
+        return None
+    names = sorted({name for subset in subsets for name in subset})
+    kept = np.array([[name in subset for name in names] for subset in map(set, subsets)], np.float64)
+    sizes, mean = kept.sum(axis=1) / features, kept.sum(axis=1).mean() / features
+    own = (
+        kept @ kept.mean(axis=0) / features - sizes * mean + index / 2 * (2 * mean * sizes - sizes - mean + 1)
+    )
+    margin = NORMAL_95 * 2 * (own / (mean * (1 - mean))).std() / np.sqrt(len(subsets))
+    return Score(index, index - margin, min(1, index + margin))
+
+
+def subsets_of(run: Run, row: ModelRow) -> list[Collection[str]]:
+    """One model's features in each outer fold. Empty for one that doesn't choose."""
+    if row.kind == "search":
+        return [
+            model.features
+            for model in narrowed(run, [row.classifier], [row.averaging], [row.metric]).selected
+        ]
+    return list(run.record.references[row.classifier].subsets) if row.is_reference else []
 
 
 def forced_features(run: Run) -> set[str]:

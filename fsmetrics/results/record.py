@@ -6,8 +6,10 @@ from typing import Any
 
 from fsmetrics.engine.classifiers import CLASSIFIERS, REGRESSORS
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.results.learning_curve import LearningCurve
 from fsmetrics.scoring.metrics import COST, METRICS, cost_metric
 from fsmetrics.scoring.of_numbers import LEVEL_METRICS, MARK_METRICS
+from fsmetrics.tables.participants import Participants
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class UnsearchedRecord:
     """The mean over its models."""
     usual: tuple[str, ...] = ()
     """For a small model: the features that it keeps most often."""
+    subsets: tuple[tuple[str, ...], ...] = ()
+    """For a reference model that chooses: each outer fold's features."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,9 @@ class RunRecord:
     """The values that each outer fold tested, unless the folds are random."""
     attrition: tuple[str, ...] = ()
     """In sentences: what was cut from a log, and who was left out or kept."""
+    participants: Participants | None = None
+    learning_curve: LearningCurve | None = None
+    """Of the model that was recommended when it ran."""
 
 
 class Titles(dict[str, str]):

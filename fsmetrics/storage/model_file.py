@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fsmetrics.deployment.fitted import FinalModel, portable_form
+from fsmetrics.deployment.fitted import FinalModel, Update, portable_form
 from fsmetrics.deployment.saved import ModelRecord, SavedModel
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.models.calibration import Recalibration, Sigmoid
@@ -34,6 +34,7 @@ class _ModelHeader:
     """In the format of saved features, which has a version of its own."""
     recalibration: Recalibration | None = None
     rule: tuple[float, ...] = ()
+    updates: tuple[Update, ...] = ()
 
 
 MODEL = Format("model", "model", _ModelHeader, (upgrades.model_from_1, upgrades.model_from_2))
@@ -54,6 +55,7 @@ def model_bytes(saved: SavedModel) -> bytes:
         saved.discovered.to_json() if saved.discovered else None,
         model.recalibration,
         model.rule,
+        model.updates,
     )
     arrays = {f"{name}.npy": array for name, array in model.parameters.items()}
     return pack({"model.json": MODEL.write(header), **arrays}, _needs(header))
@@ -77,6 +79,7 @@ def read_model(source: Path | bytes) -> SavedModel:
             header.threshold,
             header.recalibration,
             header.rule,
+            header.updates,
         )
         _check_arrays(model, header.about.recipe.settings.outcome)
         discovered = FittedFeatures.from_json(header.discovered) if header.discovered else None

@@ -157,7 +157,7 @@ class Estimate:
 
 def estimate(data: StudyData, settings: Settings, slots: int, folds: int, training_share: float) -> Estimate:
     """From an empty task cache, at this machine's pace, with any compiling that is still to do."""
-    shape, paces = _shape_of(data, settings, training_share), search_slowness(settings)
+    shape, paces = shape_of(data, settings, training_share), search_slowness(settings)
     added = settings.variants[2:]  # the others' searches are the study's own, or another variant's
     per_fold = {
         name: paces[name]
@@ -199,7 +199,7 @@ def _ways_to_hurry(settings: Settings, slowest: str, folds: int, shape: Shape) -
     return f"Leave that classifier out, or use {ways}." if len(settings.classifiers) > 1 else f"Use {ways}."
 
 
-def _shape_of(data: StudyData, settings: Settings, training_share: float) -> Shape:
+def shape_of(data: StudyData, settings: Settings, training_share: float) -> Shape:
     labels, columns, features = data.dataset.labels, data.dataset.columns, data.dataset.features
     candidates = data.log.settings.keep * data.log.settings.rounds if data.log else 0
     if features or not candidates:

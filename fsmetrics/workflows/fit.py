@@ -22,20 +22,21 @@ from fsmetrics.discovery.features.definitions import columns_in
 from fsmetrics.discovery.features.fitted import FittedFeatures
 from fsmetrics.engine.baselines import is_reference, reference_title, size_of_small
 from fsmetrics.engine.cv.study import OuterFold, Study, whole_fold
-from fsmetrics.engine.selection import Selected, Winner, winner
+from fsmetrics.engine.selection import Selected, Winner
 from fsmetrics.engine.settings import Settings, of_metrics_alone
 from fsmetrics.engine.suiting import models_for
-from fsmetrics.engine.tasks import reference_search
+from fsmetrics.engine.tasks import searches_of
 from fsmetrics.errors import InputError, counted, joined
-from fsmetrics.execution.searching import Execution
+from fsmetrics.execution.grouping import expected_seconds
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.scoring.decision_rule import TUNED
 from fsmetrics.tables.findings import Finding, ask
 from fsmetrics.tables.options import Learnt
 from fsmetrics.tables.reading.table import Table
 from fsmetrics.tables.sources import Source
-from fsmetrics.workflows.estimate import Estimate, estimate
+from fsmetrics.workflows.estimate import Estimate, estimate, shape_of
 from fsmetrics.workflows.fold_discovery import FoldDiscoverer
+from fsmetrics.workflows.refitting import Refitter, refit_count
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.study import PreparedStudy, prepare_study
 from fsmetrics.workflows.study_data import StudyData, findings_about, read_data
@@ -50,6 +51,16 @@ class PreparedFit:
     held_out: PreparedStudy | None
     """A study of the model's one choice, for its expected scores. None if the students can't fill its folds."""
     warnings: list[Finding]
+    resamples: int | None
+
+    @property
+    def refits(self) -> int:
+        """It doesn't depend on the machine, so that a model doesn't."""
+        shape = shape_of(self.data, settings := self.settings, 1)
+        each = expected_seconds(
+            shape, settings, settings.fitted[0], searches_of(settings, settings.fitted[0])
+        )
+        return refit_count(settings, self.resamples, each)
 
     @property
     def study(self) -> Study | None:
@@ -59,6 +70,7 @@ class PreparedFit:
         """The study's folds, and one of all the rows. A fold's one search for each grid point can't be divided."""
         points = len(self.settings.grid_of(self.settings.fitted[0]))
         shares = [1.0, *([] if self.study is None else (self.study.inner_folds >= 0).mean(axis=2).ravel())]
+        shares += [1.0] * (self.refits + (len(self.study.inner_folds[0]) * 2 // 3 if self.study else 0))
         slots = min(slots, points * len(shares))
         return estimate(self.data, self.settings, slots, len(shares), float(np.mean(shares)))
 
@@ -82,14 +94,20 @@ def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
             raise
         # A model needs fewer students than a study does. Any other fault stops its own fold too.
         why = f"It has no expected scores, as no students could be held out. {error}"
-        return PreparedFit(data, settings, None, [*findings_about(data, settings), Finding("note", (), why)])
+        return PreparedFit(
+            data,
+            settings,
+            None,
+            [*findings_about(data, settings), Finding("note", (), why)],
+            recipe.resamples,
+        )
     rows, rule, run = len(prepared.data.dataset.rows), prepared.data.dataset.label_rule, recipe.chosen_from
     if run and (run.rows, run.label_rule) != (rows, rule):
         raise InputError(
             f"The run had {counted(run.rows, 'row')} with '{run.label_rule}' as positive, but these data have "
             f"{rows:,} with '{rule}'. Give the run's own data and label, or fit without the run."
         )
-    return PreparedFit(prepared.data, settings, prepared, prepared.warnings)
+    return PreparedFit(prepared.data, settings, prepared, prepared.warnings, recipe.resamples)
 
 
 def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
@@ -110,39 +128,40 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
     folds = list(study.folds(discoverer)) if study else []
     (name,), (metric,), (averaging,) = settings.fitted, settings.metrics, settings.averaging
     reference = settings.only if is_reference(settings.only) else None
-    sized, searched = (
-        settings.for_rows(len(study.tested if study else dataset.rows)),
-        [whole] * (not reference),
+    sized = settings.for_rows(len(study.tested if study else dataset.rows))
+    refitter, searched = (
+        Refitter(sized, dataset, executor, cache, resources.watch),
+        folds + [whole] * (not reference),
     )
-    if searched or folds:
-        (execution := Execution(sized, [*searched, *folds], executor, cache)).run(resources.watch)
-
-    def best(fold: OuterFold) -> Winner:
-        found = execution.results[name, fold.repeat, fold.number]
-        if reference:
-            return Winner({}, found[reference_search(reference)])
-        return winner(found, settings, name, metric, averaging, selects=settings.only is None)
+    winners = refitter.fitted(searched) if searched else []
 
     if reference:
         model = fit_reference_model(whole, reference, settings)
         small = "Small logistic regression" if settings.outcome.is_binary else "Small linear regression"
         title = small if size_of_small(reference) else reference_title(reference, settings.outcome)
     else:
-        model, title = fit_final_model(whole, name, best(whole), settings), settings.classifier(name).title
+        model, title = fit_final_model(whole, name, winners[-1], settings), settings.classifier(name).title
     if settings.only:
         chosen = tuple(feature.name for feature in model.features)
-        selected = Selected({} if reference else dict(best(whole).point), chosen, None, ())
+        selected = Selected({} if reference else dict(winners[-1].point), chosen, None, ())
     else:
-        selected = best(whole).described(whole.candidates)
+        selected = winners[-1].described(whole.candidates)
     expected = (
-        expected_of(recipe, prepared.held_out, folds, list(map(best, folds))) if prepared.held_out else None
+        expected_of(recipe, prepared.held_out, folds, winners[: len(folds)]) if prepared.held_out else None
     )
     if model.rule and folds and settings.split_column is None:
         # The inner folds also chose the features, so only the outer ones show the model's real errors.
-        numbers = np.concatenate([best(fold).result.probabilities for fold in folds])
+        numbers = np.concatenate([best.result.probabilities for best in winners[: len(folds)]])
         labels = np.concatenate([fold.labels[fold.test] for fold in folds])
         model = replace(model, rule=settings.outcome.rule_of(numbers, labels))
     discovered = discoverer.fitted[0] if discoverer else None
+    training = replace(
+        _training(data, model, whole, expected),
+        learning_curve=refitter.learning_curve(title, folds, winners) if folds else None,
+        refits=refitter.refits(model, whole, prepared.refits)
+        if prepared.refits and model.is_linear
+        else None,
+    )
     record = ModelRecord(
         recipe=_as_learnt(recipe, data, model, discovered),
         label=LabelRule.of(dataset, data.table.frame),
@@ -166,7 +185,7 @@ def fit_model(recipe: Recipe, resources: Resources) -> SavedModel:
             )
         ),
         fsmetrics=__version__,
-        training=_training(data, model, whole, expected),
+        training=training,
     )
     return SavedModel.of(model, record, discovered, dataset.columns)
 
@@ -181,17 +200,21 @@ def _untuned(settings: Settings) -> list[str]:
 
 
 def _training(data: StudyData, model: FinalModel, whole: OuterFold, expected: Expected | None) -> Training:
-    dataset, matrix, summaries = data.dataset, whole.matrix_of(model.features), {}
+    dataset, matrix, summaries, columns = data.dataset, whole.matrix_of(model.features), {}, {}
     for position, feature in enumerate(model.features):
         if feature.column not in summaries:
             is_discovered = feature.column not in dataset.columns
             column = pd.Series(matrix[:, position]) if is_discovered else dataset.columns[feature.column]
-            summaries[feature.column] = summarise(column, feature.kind, dataset.students)
+            summaries[feature.column], columns[feature.column] = (
+                summarise(column, feature.kind, dataset.students),
+                column,
+            )
     return Training(
         students=len(dataset.student_ids),
         summaries=summaries,
         effects=effects_of(model, matrix),
         expected=expected,
+        participants=data.participants(pd.DataFrame(columns), expected.rows if expected else 0),
     )
 
 
@@ -253,7 +276,9 @@ def expected_of(
         scores = corrected_scores(tested, chosen, not recipe.flagging, float(labels.mean()), rate, outcome)
     groups = map(GroupReport.of, sliced_by(tested, prepared.groupings, settings.window, settings.seed))
     held_out = _held_out(settings, len(folds) // settings.repeats)
-    return Expected(scores, rate, len(rows), held_out, chosen.models if chosen else None, tuple(groups))
+    return Expected(
+        scores, rate, len(rows), held_out, chosen.models if chosen else None, tuple(groups), tested.validation
+    )
 
 
 def _held_out(settings: Settings, folds: int) -> str:

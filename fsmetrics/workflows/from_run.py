@@ -29,6 +29,7 @@ from fsmetrics.results.run import Run
 from fsmetrics.scoring.decision_rule import RULES, DecisionRule, checked_threshold
 from fsmetrics.scoring.metrics import COST, OF_CAPACITY
 from fsmetrics.scoring.outcome import Outcome
+from fsmetrics.workflows.refitting import FEWEST_REFITS
 
 
 class ModelChoice(NamedTuple):
@@ -46,6 +47,11 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
     classifier, metric, averaging = (
         options.pop(name, None) for name in ("classifier", "metric", "averaging")
     )
+    resamples = options.pop("resamples", None)
+    if resamples is not None and (resamples not in range(FEWEST_REFITS, 10_001) and resamples != 0):
+        raise InputError(
+            f"{resamples} resamples won't do. Give {FEWEST_REFITS} to 10,000, or 0 for no intervals."
+        )
     if options.pop("paper", False):
         options = {name: PAPER[name] for name in ("grid", "imbalance")} | options
     threshold = checked_threshold(options.pop("threshold"), *RULES) if "threshold" in options else None
@@ -74,13 +80,17 @@ def model_recipe(given: Options, run: Run | None = None, start: Recipe | None = 
     else:
         averaging = averaging or (run.averagings[0] if run else "macro")
         choice = _named(classifier, metric, averaging, recipe.settings.outcome)
-        recipe = chosen_model(recipe, decision_of(run), choice) if run else _one_choice(recipe, choice)
+        recipe = chosen_model(recipe, decision_of(run), choice) if run else one_choice(recipe, choice)
     # Beside a threshold, a run's capacity gives way, and one that is selected by can only be meant for that.
     has_capacity = threshold is None or (
         "capacity" in options and recipe.settings.metrics[0] not in OF_CAPACITY
     )
     cut = None if isinstance(threshold, str) else threshold
-    return replace(recipe, flagging=DecisionRule(cut, recipe.settings.capacity if has_capacity else None))
+    return replace(
+        recipe,
+        flagging=DecisionRule(cut, recipe.settings.capacity if has_capacity else None),
+        resamples=resamples,
+    )
 
 
 def _named(classifier: str | None, metric: str | None, averaging: str, outcome: Outcome) -> ModelChoice:
@@ -103,7 +113,7 @@ def _named(classifier: str | None, metric: str | None, averaging: str, outcome: 
 def _best_model(recipe: Recipe, run: Run | None, most: int | None, averaging: str | None) -> Recipe:
     """Of at most this many features. Without a run to tell otherwise, the steadiest."""
     if run is None:
-        return _one_choice(
+        return one_choice(
             recipe, ModelChoice(small(most) if most else STEADIEST, averaging or "macro", NO_METRIC)
         )
     decision = decision_of(run)
@@ -124,7 +134,7 @@ def recommended_model(recipe: Recipe, decision: Decision) -> Recipe:
 def chosen_model(recipe: Recipe, decision: Decision, choice: ModelChoice) -> Recipe:
     """Whoever has seen the leaderboard chooses by it, so any of its rows is corrected."""
     run, rows = decision.run, decision.evidence.board.rows
-    one = _one_choice(recipe, choice, tuning_metric(run))
+    one = one_choice(recipe, choice, tuning_metric(run))
     if (row := next((row for row in rows if row[:3] == choice), None)) is None:
         if is_reference(one.settings.only):  # one that the run didn't score was not chosen by its luck
             return one
@@ -137,7 +147,7 @@ def chosen_model(recipe: Recipe, decision: Decision, choice: ModelChoice) -> Rec
     return replace(one, chosen_from=_chosen_from(decision, row, expected))
 
 
-def _one_choice(recipe: Recipe, choice: ModelChoice, tuned_by: str = TUNED_BY) -> Recipe:
+def one_choice(recipe: Recipe, choice: ModelChoice, tuned_by: str = TUNED_BY) -> Recipe:
     """`tuned_by` is for a classifier with all features."""
     (classifier, averaging, metric), only, outcome = choice, None, recipe.settings.outcome
     if classifier == BASE_RATE:

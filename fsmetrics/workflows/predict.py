@@ -1,13 +1,14 @@
 """Score new rows with a saved model: the list to act on or, if they have labels, how well it does."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats
+from fsmetrics.deployment.distrust import distrust
 from fsmetrics.deployment.doubts import Doubt, doubts_about, marks_of, without_new_codes, without_values
 from fsmetrics.deployment.drift import drift_table, drift_warnings
 from fsmetrics.deployment.evaluation import Checked
@@ -61,7 +62,7 @@ def score_rows(saved: SavedModel, rows: NewRows) -> Scoring:
     probabilities = np.full(len(columns), np.nan)
     matrix = feature_matrix(columns[scored], saved.model.features)
     probabilities[scored] = saved.model.predict(matrix)
-    drift = drift_table(saved.summaries, columns, _independent_students(saved, rows))
+    drift = drift_table(saved.latest_summaries, columns, _independent_students(saved, rows))
     warnings = [*drift_warnings(drift, saved.titles), *(doubt.warning for doubt in doubts), *rows.warnings]
     return Scoring(rows, columns, scored, probabilities, doubts, drift, warnings)
 
@@ -85,7 +86,7 @@ def predict_rows(saved: SavedModel, rows: NewRows, flagging: DecisionRule | None
             range(count)
         )
         first |= {str(name): column.array for name, column in shown.items()}
-        sides = np.nan_to_num(np.sign(scoring.probabilities - saved.record.base_rate))
+        sides = np.nan_to_num(np.sign(scoring.probabilities - saved.base_rate))
         order = f"the row with the lowest predicted {saved.record.label.column}"
     ties = list(_tie_at_the_cut(scoring.probabilities, flagged))
     last = {
@@ -105,8 +106,9 @@ def predict_rows(saved: SavedModel, rows: NewRows, flagging: DecisionRule | None
         f"{saved.flagging_sentence(flagging)} Rank 1 is {order}.",
         [*saved.chance_warnings, *scoring.warnings, *(tie.warning for tie in ties)],
         [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])],
-        saved.record.base_rate,
+        saved.base_rate,
         outcome,
+        distrust(saved, scoring.columns[scored], scoring.drift),
     )
 
 
@@ -151,9 +153,18 @@ _FEW_OF_A_CLASS = 10
 
 
 def evaluate_model(
-    saved: SavedModel, rows: NewRows, label: str | None = None, groups: Sequence[str] = ()
+    saved: SavedModel,
+    rows: NewRows,
+    label: str | None = None,
+    groups: Sequence[str] = (),
+    flagging: DecisionRule | None = None,
 ) -> Checked:
-    """`label` names that column, if it is not named as in training."""
+    """`label` names that column, if it is not named as in training. `flagging` replaces the model's own."""
+    saved = (
+        replace(saved, record=replace(saved.record, recipe=replace(saved.recipe, flagging=flagging)))
+        if flagging
+        else saved
+    )
     scoring, label = score_rows(saved, rows), label or saved.record.label.column
     frame, scored = rows.frame, scoring.scored
     if label not in frame:
@@ -181,7 +192,18 @@ def evaluate_model(
     notes = [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])]
     groupings = groupings_of(frame[judged], groups, tested.students, Roles(label, rows.student))
     sliced = sliced_by(tested, groupings, WINDOW, seed=0)
-    return Checked(saved, tested, scoring.drift, scoring.unscored, warnings, notes, sliced)
+    return Checked(
+        saved,
+        tested,
+        scoring.drift,
+        scoring.unscored,
+        warnings,
+        notes,
+        sliced,
+        scoring.columns[judged],
+        groupings,
+        bool(flagging),
+    )
 
 
 def _limits(saved: SavedModel, tested: Tested) -> list[str]:

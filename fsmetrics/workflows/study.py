@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fsmetrics.engine.cv.study import Study
+from fsmetrics.engine.cv.study import OuterFold, Study
+from fsmetrics.engine.settings import of_metrics_alone
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import Progress
 from fsmetrics.execution.searching import Execution
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.assemble import Searched, assemble
+from fsmetrics.results.baseline_models import tuning_metric
+from fsmetrics.results.learning_curve import LearningCurve
 from fsmetrics.results.recommendation.aims import check_aim
+from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import ACCURATE, ALL_ROUND
 from fsmetrics.results.run import Run, with_causes
 from fsmetrics.results.uncertainty.bootstrap import is_quick, with_bootstrap
@@ -21,7 +25,9 @@ from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.causes import cause_figures
 from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
+from fsmetrics.workflows.from_run import ModelChoice, one_choice
 from fsmetrics.workflows.groups import study_groupings, with_groupings
+from fsmetrics.workflows.refitting import Refitter
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.splitting import splitter_for, without_split_column
 from fsmetrics.workflows.study_data import StudyData, findings_about, read_data
@@ -90,11 +96,27 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
         save(run_bytes(run))
     run = with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))
     run = with_groupings(run, prepared.groupings, watch)
+    if recipe.settings.references:
+        curve = _learning_curve(
+            run, recipe, folds, Refitter(recipe.settings, data.dataset, executor, cache, watch)
+        )
+        participants = data.participants(data.dataset.columns, run.tested_rows)
+        run = replace(run, record=replace(run.record, participants=participants, learning_curve=curve))
     return (
         with_causes(run, cause_figures(study, folds, executor, cache, watch))
         if recipe.settings.explain
         else run
     )
+
+
+def _learning_curve(
+    run: Run, recipe: Recipe, folds: list[OuterFold], refitter: Refitter
+) -> LearningCurve | None:
+    if (found := decision_of(run).recommended) is None:
+        return None
+    one = one_choice(recipe, ModelChoice(*found.row[:3]), tuning_metric(run)).settings
+    one = of_metrics_alone(replace(one, rivals=(), explain=False)).for_rows(run.tested_rows)
+    return replace(refitter, settings=one).learning_curve(found.row.title, folds)
 
 
 def studies_by_day(recipe: Recipe, times: Sequence[str], load: Load) -> list[Recipe]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import pandas as pd
+
 from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.discovery.tables import LogTables
@@ -18,6 +20,7 @@ from fsmetrics.tables.checks.students import likely_students
 from fsmetrics.tables.dataset import Dataset, make_dataset
 from fsmetrics.tables.findings import Finding
 from fsmetrics.tables.options import Roles
+from fsmetrics.tables.participants import Participants
 from fsmetrics.tables.reading import Table
 from fsmetrics.tables.sources import Load
 from fsmetrics.workflows.fold_discovery import LinkedLog
@@ -59,6 +62,26 @@ class StudyData:
                 if found.columns and not found.mend
             ),
         ]
+
+    def participants(self, columns: pd.DataFrame, tested: int) -> Participants:
+        dataset, kept = self.dataset, len(self.dataset.labels)
+        given = self.tables.outcomes or self.tables.log
+        flow = [("Rows of the log", len(self.tables.log.frame))] * bool(self.log and self.tables.outcomes)
+        flow.append(("Rows read", read := len(given.frame) + given.skipped))
+        if read > (offered := len(self.table.frame)):
+            flow.append(
+                (
+                    "Left out: skipped, not joined, or gone by then" if self.log else "Left out: skipped",
+                    read - offered,
+                )
+            )
+        flow += [("Left out: no label or no student", offered - kept)] * (offered > kept)
+        flow += [
+            ("Rows analysed", kept),
+            ("Students analysed", len(dataset.student_ids)),
+            ("Rows tested", tested),
+        ]
+        return Participants.of(dataset, flow, columns)
 
 
 def read_data(recipe: Recipe, load: Load) -> StudyData:

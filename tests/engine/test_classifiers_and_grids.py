@@ -14,7 +14,7 @@ from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.reporting.command import repeat_command
-from fsmetrics.reporting.methods import methods_paragraph
+from fsmetrics.reporting.methods import methods_text
 from fsmetrics.workflows.fit import fit_model
 from fsmetrics.workflows.resources import Resources
 from tests.cli.conftest import fsmetrics  # noqa: F401
@@ -67,7 +67,7 @@ def test_a_grid_file_is_tuned_over_recorded_and_repeated_without_the_file(fsmetr
     fsmetrics("run", "class.csv", "--grid", "grid.toml", *flags)
     run = load_run("first")
     assert set(run.models["hyperparameters"]) == {"{}", json.dumps({"C": 2.0})}
-    assert "C in 0.003/2.0" in methods_paragraph(run)
+    assert "C in 0.003/2.0" in methods_text(run)
     assert "--tune logreg.C=0.003,2" in repeat_command(run)
 
 

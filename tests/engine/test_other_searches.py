@@ -15,7 +15,7 @@ from fsmetrics import ForwardSelector, InputError
 from fsmetrics.engine.cv.folds import assign_folds, derived_seed
 from fsmetrics.engine.search.protocol import Scored, SearchPath, SearchSpace, run_searches
 from fsmetrics.engine.search.strategies import STRATEGIES
-from fsmetrics.reporting.methods import methods_paragraph
+from fsmetrics.reporting.methods import methods_text
 from fsmetrics.reporting.views.path import path_view
 from tests.samples import quick_run
 
@@ -86,7 +86,7 @@ def test_no_model_goes_over_the_cap_or_loses_a_forced_feature(search, stop):
     run = quick_run(metrics="auc,rmse", averaging="macro", patience=1, **options)
     for features in map(json.loads, run.models["features"]):
         assert "noise" in features and 1 < len(features) <= 3
-    assert "more than 3 features" in methods_paragraph(run)
+    assert "more than 3 features" in methods_text(run)
 
 
 def test_the_path_view_shows_removals_and_says_why_the_best_is_not_kept():
@@ -133,4 +133,4 @@ def test_a_screen_leaves_the_all_features_baseline_whole():
     screened, whole = quick_run(metrics="auc", screen=1), quick_run(metrics="auc")
     assert screened.sizes.max() == 1 < whole.sizes.max()
     assert (screened.arrays.all_features_probabilities == whole.arrays.all_features_probabilities).all()
-    assert "Searches were offered at most 1 feature:" in methods_paragraph(screened)
+    assert "Searches were offered at most 1 feature:" in methods_text(screened)

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from fsmetrics import InputError
 from fsmetrics.reporting.command import repeat_command
-from fsmetrics.reporting.methods import methods_paragraph
+from fsmetrics.reporting.methods import methods_text
 from fsmetrics.reporting.report import run_report
 from fsmetrics.storage.run_file import read_run, run_bytes
 from fsmetrics.tables.options import Roles
@@ -36,7 +36,7 @@ def test_only_the_tested_rows_are_predicted_and_scored():
     auc = roc_auc_score(predictions["label"], predictions["probability"])
     assert run.scores["score"].item() == pytest.approx(auc)
     assert "year" not in run.features
-    assert "trained on 80 rows and tested on the 39 rows where 'year' was 2024" in methods_paragraph(run)
+    assert "trained on 80 rows and tested on the 39 rows where 'year' was 2024" in methods_text(run)
     assert b"Ranks" in run_report(run)
 
 

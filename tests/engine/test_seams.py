@@ -10,7 +10,7 @@ from fsmetrics.engine.classifiers import CLASSIFIERS, Classifier, grid_of
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search
 from fsmetrics.execution.searching import search_keys
-from fsmetrics.reporting.methods import methods_paragraph
+from fsmetrics.reporting.methods import methods_text
 from fsmetrics.reporting.report import run_report
 from fsmetrics.scoring.metrics import METRICS, Metric
 from fsmetrics.spec import settings_of
@@ -76,7 +76,7 @@ def test_a_stored_run_describes_itself(monkeypatch, tmp_path):
     monkeypatch.delitem(CLASSIFIERS, "logreg")
     monkeypatch.setitem(METRICS, "auc", replace(METRICS["auc"], title="Renamed"))
     run = load_run(tmp_path)
-    assert "Logistic regression (C = 1.0)" in methods_paragraph(run)
+    assert "Logistic regression (C = 1.0)" in methods_text(run)
     assert b"Renamed" not in run_report(run)
 
 

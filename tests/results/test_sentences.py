@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import precision_score, recall_score
 
 from fsmetrics import load_run
-from fsmetrics.reporting.methods import citations, methods_paragraph
+from fsmetrics.reporting.methods import citations, methods_text
 from fsmetrics.reporting.report import run_views
 from fsmetrics.reporting.views.across import comparison_views
 from fsmetrics.reporting.wording import Ends
@@ -76,7 +76,7 @@ def test_the_ends_that_a_sentence_names_are_those_of_its_table(name):
 def test_no_sentence_is_broken_and_no_whisker_leaves_its_scale(name):
     run, views = shown(name)
     sentences = [view.sentence for view in views.values() if view.sentence]
-    for sentence in (*sentences, run.decision.sentence, methods_paragraph(run)):
+    for sentence in (*sentences, run.decision.sentence, methods_text(run)):
         assert not re.search(r"\bnan\b|None|\binf\b|  |\.\.|\b1 (others|metrics|choices)", sentence), sentence
     assert run.verdict["which_metric"] in sentences
     assert views["baselines"].table[["low", "high"]].stack().between(0, 1).all()
@@ -187,7 +187,7 @@ def test_the_methods_say_what_was_done_and_no_more():
     run = quick_run(
         table, student=None, classifiers=["svm", "rf"], metrics=["auc"], averaging=["micro"], patience=1
     )
-    text = methods_paragraph(run)
+    text = methods_text(run)
     assert "students" not in text and "split by row" in text and "57 rows" in text
     for words in (
         "left out 3 rows",
@@ -198,7 +198,7 @@ def test_the_methods_say_what_was_done_and_no_more():
         "Caruana",
     ):
         assert words in text
-    assert "Platt" not in methods_paragraph(shown("one metric")[0])
+    assert "Platt" not in methods_text(shown("one metric")[0])
     assert [work.split(",")[0] for work in citations(run)] == [
         "Sanyal",
         "Caruana",

@@ -18,7 +18,7 @@ from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.deployment.fitted import holds_student_rows
 from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
 from fsmetrics.deployment.scored_rows import REASONS
-from fsmetrics.reporting.model_documents import card_html
+from fsmetrics.reporting.model_documents import card_file, card_html
 from fsmetrics.reporting.views.model_card import card_sections, warnings_about
 from fsmetrics.storage.model_file import read_model
 
@@ -83,6 +83,7 @@ def show_card(shown: ShownModel) -> None:
                 "Download the model", "model.zip", workspace().result_path(shown.id).read_bytes, shown.id
             )
         download("Download its card", "card.html", lambda: card_html(saved).encode(), shown.id)
+        download("For Word", "card.docx", lambda: card_file(saved, "card.docx"), shown.id)
     for section in card_sections(saved):
         st.subheader(section.title, anchor=False)
         for paragraph in section.paragraphs:

@@ -20,6 +20,7 @@ from fsmetrics.engine.models.calibration import (
     fit_sigmoid,
     probability_at_risk,
 )
+from fsmetrics.engine.models.portable import LINEAR_FORMS
 from fsmetrics.engine.search.protocol import Scored, SearchSpace, Subset
 from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.protocol import GridPoint
@@ -77,7 +78,7 @@ class InnerValidation:
             )
             for fold, test in enumerate(tests)
         ]
-        self.balanced = splits[0].balances_sigmoid
+        self.balanced, self._is_linear = splits[0].balances_sigmoid, classifier.portable in LINEAR_FORMS
         self.fitters = [make_fitter(backend, classifier, grid, split) for split in splits]
         self.odds = [correction_odds(split, classifier.needs_sigmoid) for split in splits]
         self.thresholds = [settings.threshold_at(split.labels.mean()) for split in splits]
@@ -228,7 +229,7 @@ class InnerValidation:
         gaps = np.abs([own.mean() - own_mean for own in held_out])
         alike = np.flatnonzero(gaps <= gaps.min() + _FAR_APART)
         labels = np.concatenate([self.test_labels[fold] for fold in alike])
-        return Recalibration.of(np.concatenate([held_out[fold] for fold in alike]), labels)
+        return Recalibration.of(np.concatenate([held_out[fold] for fold in alike]), labels, self._is_linear)
 
     def final_sigmoid(self, subset: Ints, point: int, own_values: Floats, own_labels: Flags) -> Sigmoid:
         """The sigmoid of a model of all the rows: from held-out values, or its own if those slope the wrong way."""

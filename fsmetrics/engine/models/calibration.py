@@ -63,7 +63,7 @@ def corrected(probabilities: Floats, odds: float | Floats) -> Floats:
     return (shifted / (shifted + 1 - probabilities)).round(PROBABILITY_DECIMALS)
 
 
-_FLOORS = (1e-2, 1e-6)
+_FLOORS, LINEAR_FLOOR = (1e-2, 1e-6), 1e-12
 _LEAST_SLOPE = 0.01
 
 
@@ -79,7 +79,9 @@ class Recalibration(NamedTuple):
         return expit(self.slope * logit(self.floor + (1 - 2 * self.floor) * probabilities) + self.intercept)
 
     @classmethod
-    def of(cls, held_out: Floats, labels: Flags) -> "Recalibration":
+    def of(cls, held_out: Floats, labels: Flags, is_linear: bool = False) -> "Recalibration":
+        """A linear model stays one, so that its equation gives its probabilities."""
+
         def fitted(floor: float) -> "Recalibration":
             values = logit(floor + (1 - 2 * floor) * held_out)
             line = fit_sigmoid(values, labels, balanced=False)
@@ -87,7 +89,10 @@ class Recalibration(NamedTuple):
                 line = Sigmoid(_LEAST_SLOPE, float(logit(labels.mean()) - _LEAST_SLOPE * values.mean()))
             return cls(line.slope, line.intercept, floor)
 
-        return min(map(fitted, _FLOORS), key=lambda option: np.square(option(held_out) - labels).sum())
+        return min(
+            map(fitted, (LINEAR_FLOOR,) if is_linear else _FLOORS),
+            key=lambda option: np.square(option(held_out) - labels).sum(),
+        )
 
 
 _NEWTON_STEPS = 6

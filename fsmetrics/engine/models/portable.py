@@ -209,6 +209,7 @@ def _mixture(parameters: Parameters, both: Floats) -> Floats:
 
 
 FILTERED = Portable(_export_filter, LINEAR.predict)
+LINEAR_FORMS = (LINEAR, LINEAR_VALUES, FILTERED)
 MIXTURE = Portable(dict, _mixture, reads_gaps=True)
 RIDGE = Portable(
     lambda model: {

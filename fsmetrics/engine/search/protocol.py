@@ -245,13 +245,23 @@ def _best_steps(
         waiting.path.candidates_scored += len(own)
         winner, second, places = winners[place], seconds[place], ""
         block = batch.blocks[winner] if batch.blocks else None
-        runner_up = (batch.blocks[second], found.item(place, second)) if len(own) > 1 else (None, np.nan)
+        runner_up, its_score = (
+            (batch.blocks[second], found.item(place, second)) if len(own) > 1 else (None, np.nan)
+        )
         if scored.points is not None and orders is not None:
             shown = cells[place, orders[place, : min(len(own), MOST_CANDIDATES)]]
             places = packed_points(scored.points[shown, waiting.path.criterion])
         yield (
             waiting,
-            Step(subsets[own[winner]], batch.action, block, found.item(place, winner), *runner_up, places),
+            Step(
+                subsets[own[winner]],
+                batch.action,
+                block,
+                found.item(place, winner),
+                runner_up,
+                its_score,
+                places,
+            ),
         )
 
 

@@ -115,3 +115,11 @@ def svg_download(name: str) -> dict[str, Any]:
         "modeBarButtons": [["toImage", "resetScale2d"]],
         "toImageButtonOptions": options,
     }
+
+
+def band(x: Any, low: Any, high: Any) -> dict[str, Any]:
+    """A confidence band, for under its line."""
+    style = {"fill": "toself", "fillcolor": "rgba(43, 135, 200, 0.15)", "line": {"width": 0}}
+    return scatter(
+        "lines", [*x, *[*x][::-1]], [*high, *[*low][::-1]], **style, hoverinfo="skip", showlegend=False
+    )

@@ -3,19 +3,17 @@
 import json
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from fsmetrics.engine.baselines import STEADIEST
 from fsmetrics.errors import counted
-from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, plain, scatter
+from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, band, figure, plain, scatter
 from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.recommendation.decision import Decision
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.recommendation.sentences import caveats, in_turn, qualifications, row_title, rule_of
 
-_PALE_ACCENT = "rgba(43, 135, 200, 0.15)"
 _SCORES_EXPLAINED = {
     "binary": "AUC is how often a model ranks a positive row above a negative one: 0.5 is a coin toss, and 1 "
     "is perfect. "
@@ -74,18 +72,15 @@ def sizes_view(decision: Decision) -> View:
     """For a run with small models."""
     board, run = decision.evidence.board, decision.run
     table, aucs, sizes = board.sizes, board.auc.values, board.n_features.values
+    x = table["n_features"]
     names = [", ".join(plain(name, 24) for name in json.loads(usual)) for usual in table["features"]]
-    x, band = table["n_features"], {"fill": "toself", "fillcolor": _PALE_ACCENT, "line": {"width": 0}}
     searches = [
         n for n, row in enumerate(board.rows) if row.kind == "search" and row.averaging == board.averaging
     ]
     quality, title = run.outcome.quality, run.titles[run.outcome.quality]
     hover = {"hovertemplate": f"%{{text}}<br>{title} %{{y:.3f}}<extra></extra>"}
     traces = [
-        scatter(
-            "lines", np.r_[x, x[::-1]], np.r_[table[f"{quality}_high"], table[f"{quality}_low"][::-1]], **band
-        )
-        | {"hoverinfo": "skip", "showlegend": False},
+        band(x, table[f"{quality}_low"], table[f"{quality}_high"]),
         scatter("markers", sizes[searches], aucs[searches], name="Searches", **hover)
         | {"text": [plain(board.rows[n].title, 80) for n in searches], "marker": {"color": GREY, "size": 8}},
         scatter(

@@ -1,7 +1,6 @@
 """A model's card: what it is, what to expect of it, and where it shouldn't be used."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -11,7 +10,8 @@ from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.split import IMBALANCE
 from fsmetrics.recipe.record import LEAVERS_INCLUDED
-from fsmetrics.reporting.views.view import View
+from fsmetrics.reporting.views.validation import learning_views, participant_views, validation_views
+from fsmetrics.reporting.views.view import Section, View
 from fsmetrics.results.costs import ExpectedCost
 from fsmetrics.results.groups.sliced import ERROR_FIGURES, FIGURES
 from fsmetrics.results.recommendation.sentences import in_turn
@@ -19,27 +19,63 @@ from fsmetrics.scoring.metrics import COST
 from fsmetrics.scoring.outcome import label_sentence
 
 _FEW_STUDENTS = 200
-_MOST_RANGES = 12
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    paragraphs: list[str] = field(default_factory=list)
-    points: list[str] = field(default_factory=list)
-    views: list[View] = field(default_factory=list)
+_MOST_RANGES, _MOST_TERMS = 12, 10
+_NO_EQUATION = (
+    "This model is not linear, so it has no equation to print, and its file is its full specification. For an "
+    "equation, fit a small model, the ridge or the lasso."
+)
 
 
 def card_sections(saved: SavedModel) -> list[Section]:
-    scores = [expected_view(saved, saved.expected)] if saved.expected else []
-    groups = group_report_views(saved.expected.groups if saved.expected else (), "On the held-out rows.")
+    expected, training, outcome = saved.expected, saved.record.training, saved.outcome
+    scores = [expected_view(saved, expected)] if expected else []
+    groups = group_report_views(expected.groups if expected else (), "On the held-out rows.")
+    equation = [] if (table := saved.equation) is None else [_equation_view(saved, table)]
+    further = [
+        *validation_views(expected.validation if expected else None, outcome),
+        *learning_views(training.learning_curve if training else None, outcome),
+        *participant_views(training.participants if training else None, saved.titles),
+    ]
     return [
         Section("The data", [_data_sentence(saved)]),
-        Section("The features and their effects", views=[features_view(saved)]),
         Section("What to expect", [] if scores else [expected_sentence(saved)], views=scores),
-        Section("Results by group", [] if groups else [_no_groups(saved)], views=groups),
         Section("Where it shouldn't be used", points=limits(saved)),
+        Section("The features and their effects", views=[features_view(saved)]),
+        Section("The equation", [] if equation else [_NO_EQUATION], views=equation),
+        Section("Results by group", [] if groups else [_no_groups(saved)], views=groups),
+        *(Section(view.title, views=[view]) for view in further),
     ]
+
+
+def _equation_view(saved: SavedModel, table: pd.DataFrame) -> View:
+    outcome, count = saved.outcome, len(saved.model.features)
+    what = {
+        "binary": "log odds of being positive",
+        "marks": "prediction",
+        "levels": "log odds of being above a level",
+    }[outcome.kind]
+    sentence = f"The {what} = the intercept, plus each feature times its coefficient."
+    if count <= _MOST_TERMS and not outcome.levels:
+        terms = (
+            f" {'−' if row.coefficient < 0 else '+'} {abs(row.coefficient):.4g} × {row.feature}"
+            for row in table[1:].itertuples()
+        )
+        sentence = f"The {what} = {table['coefficient'][0]:.4g}{''.join(terms)}."
+    refits = saved.record.training.refits if saved.record.training and table["low"].notna().any() else None
+    intervals = (
+        "It has no intervals: they come from the resamples of a fit, and a recalibration outdates them."
+    )
+    if refits:
+        intervals = (
+            "The 95% intervals, of the "
+            f"{'coefficient' if outcome.kind == 'marks' else 'odds ratio'}, come from {refits.count} resamples of the "
+            "students, each with the selection repeated. A resample that left a feature out counts as no effect."
+        )
+    caption = (
+        f"Features are in their columns' own units: a level is 0 or 1, and a date is seconds since 1970. {intervals} "
+        "A penalty draws the coefficients toward 0."
+    )
+    return View("coefficients", "The equation", sentence, None, table, caption)
 
 
 def _data_sentence(saved: SavedModel) -> str:
@@ -117,21 +153,28 @@ def features_view(saved: SavedModel) -> View:
 
 
 def expected_table(expected: Expected | None) -> pd.DataFrame:
-    rows = [(name, s.value, s.low, s.high) for name, s in (expected.scores if expected else {}).items()]
+    scores = (
+        {**expected.scores, **(expected.validation.scores if expected.validation else {})} if expected else {}
+    )
+    scores |= expected.scores if expected else {}
+    rows = [(name, s.value, s.low, s.high) for name, s in scores.items()]
     return pd.DataFrame(rows, columns=["judged_by", "expected", "low", "high"])
 
 
 def expected_view(saved: SavedModel, expected: Expected) -> View:
     table = expected_table(expected)
     losses = [judge.title for judge in judges_of(saved.recipe.settings).values() if judge.lower_is_better]
-    if expected.chosen_among is None:
+    redone = "recalibrating" if saved.record.recalibrated else "selecting and fitting"
+    if saved.record.recalibrated:
+        choosing = "Its features and their weights were never fitted to these students."
+    elif expected.chosen_among is None:
         choosing = (
             "If it was picked as the best of several, they are optimistic: fit it from their run instead."
         )
     else:
         choosing = f"They are corrected for choosing it among a run's {expected.chosen_among} models."
     caption = (
-        f"The scores come from holding out {expected.held_out}, and selecting and fitting anew without those rows. "
+        f"The scores come from holding out {expected.held_out}, and {redone} anew without those rows. "
         f"{choosing} The 95% intervals cover which students were tested, and not a change of year or school. "
         f"Lower is better for {joined(losses, 'and')}."
     )
@@ -157,7 +200,7 @@ def expected_sentence(saved: SavedModel) -> str:
         f"On new students like these, expect an AUC of {scores['auc']}. It should flag "
         f"{expected.predicted_rate:.0%} of the rows and find {scores['recall'].value:.0%} of the positive ones; "
         f"{scores['precision'].value:.0%} of those flagged should be positive.",
-        ExpectedCost(ratio, saved.record.base_rate, cost.value, cost.low, cost.high).sentence()
+        ExpectedCost(ratio, saved.base_rate, cost.value, cost.low, cost.high).sentence()
         if ratio and cost
         else "",
     )
@@ -187,7 +230,9 @@ def limits(saved: SavedModel) -> list[str]:
             points.append(
                 f"Where all groups by '{report.by}' must be served alike: it shows a gap between them."
             )
-    is_inflated = record.imbalance in ("smote", "weights") and not saved.model.recalibration
+    is_inflated = record.imbalance in ("smote", "weights") and not (
+        saved.model.recalibration or saved.model.updates
+    )
     if is_inflated and abs(record.base_rate - 0.5) > 0.05:
         side = "high" if record.base_rate < 0.5 else "low"
         points.append(

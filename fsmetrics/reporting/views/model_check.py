@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, scatter
 from fsmetrics.reporting.views.model_card import group_report_views
+from fsmetrics.reporting.views.validation import validation_views
 from fsmetrics.reporting.views.view import View
 
 _APART = 0.16
@@ -47,11 +48,15 @@ def check_view(checked: Checked) -> View:
         for judge in checked.tested.judges.values()
     ]
     caption = (
-        "Whiskers are 95% intervals from resampling students. A change is called clear if it exceeds the two "
+        "Lines are 95% confidence intervals, from resampling students. A change is called clear if it exceeds the two "
         "intervals' joint margin."
     )
-    chart = check_chart(scores, marked)
+    chart = check_chart(scores[: len(marked)], marked)
     return View("scores", "Scores, beside the expected ones", checked.sentence, chart, scores, caption)
+
+
+def checked_curves(checked: Checked) -> list[View]:
+    return validation_views(checked.tested.validation, checked.saved.outcome)
 
 
 def checked_group_views(checked: Checked) -> list[View]:

@@ -1,6 +1,6 @@
 """A view is one answer: a sentence, a figure and the table behind both. Pages and reports show the same views."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -21,6 +21,16 @@ class View:
     """Shaped like the table: 'best', 'worst' or ''."""
     facts: Any = None
     """The record that the sentence was made from."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    paragraphs: list[str] = field(default_factory=list)
+    points: list[str] = field(default_factory=list)
+    views: list[View] = field(default_factory=list)
+    level: int = 1
+    """Of its heading."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,29 @@
+"""A figure with its confidence interval."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsmetrics.scoring.metrics import Metric
+
+
+@dataclass(frozen=True)
+class Score:
+    """With its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, judge: Metric, value: float, margin: float) -> "Score":
+        """Kept within what the judge can give."""
+
+        return cls(*np.clip([value, value - margin, value + margin], *judge.bounds).tolist())
+
+    @property
+    def margin(self) -> float:
+        return max(self.high - self.value, self.value - self.low)
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
