@@ -45,12 +45,22 @@ def pytest_collection_finish():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest files start first, so that parallel processes end together."""
+    """The longest tests start first, in different processes, so that all end together."""
     for item in items:
         if "real_data" in item.fixturenames or item.path.parent.name in ("browser", "service"):
             item.add_marker("slow")
     first = ["test_three_jobs.py", "test_main_path.py", "test_docs.py", "browser", "service", "cli"]
     items.sort(key=lambda item: [name not in item.path.parts[-2:] for name in first])
+    # Each process starts with a run of neighbouring tests, and others take work only from that run's end.
+    count = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+    long = [item for item in items if {*first[:3]} & {item.path.name} and item.get_closest_marker("slow")]
+    rest = [item for item in items if item not in long]
+    dealt = []
+    for number in range(count):
+        own = long[number::count]
+        dealt += own + rest[: (taken := max(0, len(items) // count - len(own)))]
+        rest = rest[taken:]
+    items[:] = dealt + rest
 
 
 def pytest_sessionstart():

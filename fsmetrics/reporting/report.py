@@ -63,17 +63,18 @@ def run_views(run: Run) -> list[View]:
 
 
 def _main_views(run: Run, decision: Decision | None) -> list[View]:
-    """Who was studied, the model to use and how it does, and the metric to select by."""
+    """The model to use and how it does, the metric to select by, and the counts."""
     return [
         *_recommendation_views(decision),
         *(recommended_views(decision) if decision else ()),
         *([which_metric_view(decision)] if decision else ()),
-        *participant_views(run.record.participants),
+        *participant_views(run.record.participants)[:1],
     ]
 
 
 def _appendix_views(run: Run, decision: Decision | None) -> list[View]:
     return [
+        *participant_views(run.record.participants)[1:],
         leaderboard_view(run, decision),
         *further_views(run),
         *_verdict_views(decision),
@@ -166,7 +167,8 @@ def report_file(run: Run, name: str) -> bytes:
         return run_report(run)
     decision = decision_of(run := with_bootstrap(run))
     groups = [replace(view, figure=None) for view in group_views(run) if view.name.startswith("groups")]
-    appendix = [leaderboard_view(run, decision), *further_views(run), ranks_view(run), *groups]
+    who = participant_views(run.record.participants)[1:]
+    appendix = [*who, leaderboard_view(run, decision), *further_views(run), ranks_view(run), *groups]
     sections = [
         Section("Methods"),
         *(Section(heading, [text], level=2) for heading, text in methods_sections(run).items()),

@@ -15,7 +15,7 @@ from fsmetrics.reporting.wording import in_words
 from fsmetrics.results.record import Titles
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_MOST_COLUMNS = 9
+_MOST_COLUMNS = 8
 
 
 def is_word(name: str) -> bool:
@@ -46,7 +46,7 @@ def word_file(
             write(point, "List Bullet")
         for view in section.views:
             if view.sentence:
-                write(view.sentence)
+                write(view.sentence).paragraph_format.keep_with_next = True
             kind, number = ("Table", next(tables)) if view.figure is None else ("Figure", next(figures))
             write(f"{kind} {number}. {view.title}", "Caption").paragraph_format.keep_with_next = True
             if view.figure is None:
@@ -63,7 +63,11 @@ def _add_table(document: Any, table: pd.DataFrame) -> None:
 
     lines = [list(table), *([cell_text(cell) for cell in row] for row in table.to_numpy(object))]
     letters = [
-        min(45, max(8, *(len(line[n]) for line in lines[1:]), *map(len, lines[0][n].split()))) + 3
+        min(
+            32,
+            max(*(len(line[n]) for line in lines[1:]), *(len(word) + 2 for word in lines[0][n].split()), 4),
+        )
+        + 3
         for n in range(table.shape[1])
     ]
     widths = [Inches(min(0.08, 6.5 / sum(letters)) * own) for own in letters]
@@ -74,4 +78,4 @@ def _add_table(document: Any, table: pd.DataFrame) -> None:
     for number, line in enumerate(lines):
         for cell, text in zip(grid.add_row().cells, line, strict=True):
             run = cell.paragraphs[0].add_run(_NOT_IN_XML.sub(" ", text))
-            run.font.size, run.bold = Pt(8.5), number == 0 or None
+            run.font.size, run.bold = Pt(8), number == 0 or None

@@ -43,6 +43,9 @@ def nogueira_interval(subsets: Sequence[Collection[str]], features: int) -> Scor
     """By the paper's own estimate of the variance. None where the index is undefined."""
     if np.isnan(index := nogueira_index(subsets, features)):
         return None
+    if index > 1 - 1e-12:  # no variance can be seen, so it is as if one more subset had swapped a feature
+        padded = nogueira_interval([*subsets, [*list(subsets[0])[1:], ""]], features)
+        return Score(index, padded.low, 1) if padded else None
     names = sorted({name for subset in subsets for name in subset})
     kept = np.array([[name in subset for name in names] for subset in map(set, subsets)], np.float64)
     sizes, mean = kept.sum(axis=1) / features, kept.sum(axis=1).mean() / features

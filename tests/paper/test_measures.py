@@ -112,3 +112,8 @@ def test_the_interval_of_stability_is_the_jackknifes():
     assert nogueira_interval(subsets, 25).margin == pytest.approx(
         1.96 * np.sqrt(79 * without_each.var()), rel=0.05
     )
+
+
+def test_a_few_equal_subsets_do_not_give_certainty():
+    few, many = (nogueira_interval([["a", "b", "c"]] * count, 25) for count in (4, 40))
+    assert few.low < many.low < few.value == many.value == 1

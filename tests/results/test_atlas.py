@@ -6,9 +6,17 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.atlas.regret import LEANING, OWN_LEADER, OtherRun, regrets
+from benchmarks.atlas.regret import regrets
 from fsmetrics import compare_runs, paths
-from fsmetrics.results.comparison.atlas import PROPERTIES, Atlas, load_atlas, properties_of, regret_table
+from fsmetrics.results.comparison.atlas import (
+    PROPERTIES,
+    PROTOCOLS,
+    Atlas,
+    load_atlas,
+    properties_of,
+    regret_table,
+)
+from fsmetrics.results.comparison.atlas_advice import findings_table
 from tests.cli.conftest import fsmetrics  # noqa: F401
 from tests.samples import quick_run
 
@@ -18,7 +26,7 @@ def made_up(ranks, sources):
     rows = [
         dict.fromkeys(PROPERTIES, 1.0)
         | {"dataset": "abcdef"[n], "source": sources[n], "simulated": False, "rows": 100 * 2**n}
-        | {"metric": metric, "mean_rank": rank}
+        | {"protocol": "default", "label": "own", "metric": metric, "mean_rank": rank}
         for n, row in enumerate(ranks)
         for metric, rank in zip(("auc", "mcc", "f1"), row, strict=True)
     ]
@@ -28,7 +36,9 @@ def made_up(ranks, sources):
 def test_the_shipped_atlas_is_whole_and_every_real_table_has_its_reason():
     real, simulated = load_atlas(), load_atlas(simulated=True)
     sources = tomllib.loads((paths.ROOT / "data" / "atlas-sources.toml").read_text(encoding="utf-8"))
-    assert {name: entry["source"] for name, entry in sources.items()} == real.datasets["source"].to_dict()
+    assert {name: entry["source"] for name, entry in sources.items()} == real.datasets.query(
+        "label == 'own'"
+    )["source"].to_dict()
     assert all(entry["why"] and entry["credit"] for entry in sources.values())
     assert len(real.by_source()) >= 20 and len(simulated.by_source()) >= 100
     for atlas in (real, simulated):
@@ -44,13 +54,11 @@ def test_tables_of_the_same_students_count_once():
 
 def test_advice_is_judged_without_the_source_that_it_advises_on():
     atlas = made_up([(0, 1, 2), (0, 1, 2), (2, 0.5, 0), (1, 0, 1.4)], "xxyz")
-    lost = regrets(atlas, dict.fromkeys("abcd", OtherRun("f1", ("auc",))))
+    lost = regrets(atlas)
     assert lost["Always MCC"].tolist() == [1, 0.5, 0]
     assert lost["A random metric"].tolist() == pytest.approx([1, 2.5 / 3, 0.8])
     # Without x the best is MCC; without y AUC and MCC tie; without z it is MCC again.
     assert lost["The best over the other sources"].tolist() == [1, 2, 0]
-    assert lost[OWN_LEADER].tolist() == [2, 0, 1.4]
-    assert lost[LEANING].tolist() == [2, 2, 1.4]
 
 
 def test_the_nearest_go_by_ratios_and_are_of_different_sources():
@@ -75,3 +83,12 @@ def test_the_manual_gives_the_shipped_regrets():
     manual = (paths.ROOT / "docs" / "atlas.md").read_text(encoding="utf-8")
     for row in regret_table().itertuples():
         assert re.search(rf"\| {row.rule} \| {row.regret:.2f} \|", manual)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_finding_is_a_paired_test_over_the_sources(protocol):
+    figures = load_atlas(protocol=protocol).figures
+    ranks = figures.pivot_table(index="source", columns="metric", values="mean_rank")
+    found = findings_table().set_index(["finding", "protocol"]).loc["Accuracy ranks behind MCC", protocol]
+    interval = stats.ttest_rel(ranks["accuracy"], ranks["mcc"]).confidence_interval()
+    assert (found["low"], found["high"]) == pytest.approx(tuple(interval))

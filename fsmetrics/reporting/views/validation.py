@@ -177,7 +177,7 @@ def participant_views(found: Participants | None, titles: Titles | None = None) 
     sentence = f"Of {counted(counts['Rows read'], 'row')} read, {counts['Rows analysed']:,} were analysed."
     caption = (
         "Numbers are medians with their quartiles, and categories are counts of rows with their shares. The "
-        f"ten commonest levels are named, and nothing is shown of under {FEWEST_STUDENTS} students."
+        f"ten commonest levels are named. A level or an outcome of under {FEWEST_STUDENTS} students is not shown."
         + f" These are the first {MOST_COLUMNS} columns of {found.columns:,}."
         * (found.columns > MOST_COLUMNS)
     )
