@@ -10,7 +10,7 @@ from fsmetrics.engine.baselines import FROM_NUMBER, REFERENCES, STEADIEST
 from fsmetrics.engine.references import LEAF_ROWS, STUDY_TREES
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import counted, joined, listed
+from fsmetrics.errors import counted, joined
 from fsmetrics.kernels.protocol import TREES
 from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.reporting.wording import threshold_text
@@ -120,18 +120,20 @@ def _data(run: Run) -> Iterator[str]:
 def _variables(run: Run) -> Iterator[str]:
     roles, record = run.recipe.roles, run.record
     yield _outcome_sentence(run)
-    if roles.exclude:
-        yield f"We excluded {listed(roles.exclude, _MOST_NAMED)} from the predictors."
+    if names := [f"'{name}'" for name in roles.exclude[:_MOST_NAMED]]:
+        names += [counted(len(roles.exclude) - len(names), "other column")] * (
+            len(roles.exclude) > len(names)
+        )
+        yield f"We excluded {joined(names)} from the predictors."
     for sentence in (sentence for sentence in record.attrition if sentence.startswith("'")):
         names, found, why = sentence.partition(": left out of the features, ")
         yield f"We excluded {names}, {why}" if found else sentence
     if run.recipe.discovery:
         yield _discovery_sentence(run.recipe.discovery)
-    yield (
-        "Each level of a categorical predictor became an indicator (one for two levels), with missing as a level of "
-        f"its own{f', after pooling all but the {roles.pool_levels} commonest' if roles.pool_levels else ''}. "
-        f"There were {counted(len(run.features), 'candidate feature')} in all."
-    )
+    if any("=" in name for name in run.features):
+        pooled = f", after pooling all but the {roles.pool_levels} commonest" * bool(roles.pool_levels)
+        yield f"Each level of a categorical predictor became an indicator, with missing as a level of its own{pooled}."
+    yield f"The search had {counted(len(run.features), 'candidate feature')}."
     yield "Within each training set, missing numbers were filled with the median, and features were standardised."
 
 
@@ -150,7 +152,7 @@ def _development(run: Run) -> Iterator[str]:
     )
     is_tuned = any(len(record.classifiers[name].grid) > 1 for name in run.classifiers)
     yield (
-        f"For each set of hyperparameters, {search}, and the best set was kept."
+        f"For each set of hyperparameters, {search}. The best-scoring set was kept."
         if is_tuned
         else f"{search[0].upper()}{search[1:]}."
     )

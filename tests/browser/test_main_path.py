@@ -13,7 +13,8 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     real_data, server, visit
 ):
     user = visit(server).sees("An example: who does well").press("Use your own data")
-    user.upload("Upload a table", math_file(real_data)).sees("Base rate")
+    user.upload("Upload a table", math_file(real_data)).sees("Predicted: G3, as a number")
+    user.choose("Predict it", "Above the median").sees("Base rate")
     user.choose("Columns to leave out", "G1").choose("Columns to leave out", "G2")
     assert re.search(r"Rows\s+395\s+Students\s+395\s+Features\s+43\s+Base rate\s+0\.410", user.text)
     user.press("Choose what to run").press("Support vector machine").press("Random forest")

@@ -3,6 +3,7 @@
 import io
 import re
 
+import docx
 import pandas as pd
 from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
@@ -12,7 +13,8 @@ from fsmetrics.lessons import LESSONS
 
 def test_a_teacher_gives_a_demo(server, visit):
     teacher = visit(server).press("Take a lesson")
-    for number, lesson in enumerate(LESSONS.values(), 1):
+    for name in ("recall", "seed", "groups", "marks"):  # one of each kind of chart
+        number, lesson = list(LESSONS).index(name) + 1, LESSONS[name]
         teacher.press(f"{number}. {lesson.topic}").press(lesson.guesses[0]).press("Find out").sees(
             "You guessed"
         )
@@ -47,7 +49,8 @@ def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp
     researcher.press("Logistic regression").enter("Outer folds", 2)
     researcher.enter("Name of the run", "Dropout study").press("Start").finishes().sees("What matters most")
     researcher.go("Across data sets").sees("p = 0.002")
-    researcher.go("Report and export").sees("The data had 4,424 rows and")
+    researcher.go("Report and export").sees("(1,421 of 4,424 students, 32.1%)")
+    assert len(docx.Document(io.BytesIO(researcher.download("Download it for Word"))).inline_shapes) > 5
     (tmp_path / "shared.zip").write_bytes(researcher.download("Download the run"))
     (tmp_path / "report.html").write_bytes(researcher.download("Download the report"))
     researcher.go("Stored runs").upload(

@@ -125,3 +125,9 @@ def test_an_unexpected_error_quotes_no_data_on_the_page_or_in_the_log(monkeypatc
 
 def test_markdown_is_defused():
     assert as_text("![x](y) *a*") == r"\!\[x\]\(y\) \*a\*"
+
+
+@pytest.mark.slow
+def test_the_recommended_models_curves_are_one_switch_away():
+    app = opened("leaderboard").toggle(key="curves").set_value(True).run()
+    assert {"Calibration curve", "Decision curve", "Would more students help?"} <= set(texts(app.subheader))
