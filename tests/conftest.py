@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from fsmetrics.execution.workers import give_way
-from fsmetrics.workflows import refitting
+from fsmetrics.workflows import refitting, resources
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -49,7 +49,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "real_data" in item.fixturenames or item.path.parent.name in ("browser", "service"):
             item.add_marker("slow")
-    first = ["test_three_jobs.py", "test_main_path.py", "test_docs.py", "browser", "service", "cli"]
+    first = ["test_three_jobs.py", "test_main_path.py", "test_as_of_a_day.py", "browser", "service", "cli"]
     items.sort(key=lambda item: [name not in item.path.parts[-2:] for name in first])
     # Each process starts with a run of neighbouring tests, and others take work only from that run's end.
     count = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
@@ -82,6 +82,15 @@ def real_data():
     if not folder:
         skip_outside_ci("FSMETRICS_TEST_DATA does not name the folder of real data sets")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def one_worker(request, monkeypatch):
+    """Starting workers takes longer than a small study. The tests of the service, and any that give `jobs`,
+    have more."""
+    if request.path.parent.name != "service":
+        monkeypatch.setattr(resources, "available_cores", lambda: 1)
+        monkeypatch.setenv("FSMETRICS_JOBS", "1")
 
 
 @pytest.fixture(autouse=True)

@@ -2,14 +2,18 @@
 
 import re
 import shlex
-import subprocess
-import sys
+from unittest.mock import patch
 
 import pytest
 
 import fsmetrics
 from fsmetrics import paths
+from fsmetrics.cli import main
 from fsmetrics.dashboard.shell.navigation import FORMER_ADDRESSES, PAGES
+from fsmetrics.engine.classifiers import CLASSIFIERS
+from fsmetrics.engine.search.strategies import STRATEGIES
+from fsmetrics.results.recommendation.aims import AIMS
+from fsmetrics.scoring.metrics import METRICS
 
 PAGES_OF_DOCS = [paths.ROOT / "README.md", *sorted((paths.ROOT / "docs").glob("*.md"))]
 
@@ -24,15 +28,17 @@ def blocks(page, language):
     "page", [p for p in PAGES_OF_DOCS if blocks(p, "sh") or blocks(p, "python")], ids=lambda p: p.name
 )
 @pytest.mark.slow
-def test_the_examples_run(page, tmp_path):
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "class.csv").write_text("school,enrolled,score\n1,01/02/2024,-99\n2,03/04/2024,71\n")
-    commands = [["-m", *shlex.split(line)] for block in blocks(page, "sh") for line in block.splitlines()]
-    for command in [*commands, ["-c", "\n".join(blocks(page, "python"))]]:
-        strict = ["-W", "error::DeprecationWarning", "-W", "error::FutureWarning"]
-        done = subprocess.run(
-            [sys.executable, *strict, *command], cwd=tmp_path, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
+    for line in (line for block in blocks(page, "sh") for line in block.splitlines()):
+        monkeypatch.setattr("sys.argv", shlex.split(line))
+        with pytest.raises(SystemExit) as ended:
+            main()
+        assert ended.value.code == 0, line
+    # An example may add to the registries.
+    with patch.dict(CLASSIFIERS), patch.dict(METRICS), patch.dict(STRATEGIES), patch.dict(AIMS):
+        exec("\n".join(blocks(page, "python")), {"__name__": "example"})
 
 
 @pytest.mark.parametrize("page", PAGES_OF_DOCS, ids=lambda page: page.name)

@@ -217,6 +217,9 @@ class Visitor:
             self.press(name)
         return Path(started.value.path()).read_bytes()
 
+    def starts_briefly(self):
+        return self.expand("Advanced settings").enter("Repeats", 1).press("Start").finishes()
+
     def finishes(self):
         expect(self.main.get_by_test_id("stProgress")).to_have_count(0)
         return self.settle()

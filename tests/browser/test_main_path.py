@@ -17,7 +17,7 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     user.choose("Predict it", "Above the median").sees("Base rate")
     user.choose("Columns to leave out", "G1").choose("Columns to leave out", "G2")
     assert re.search(r"Rows\s+395\s+Students\s+395\s+Features\s+43\s+Base rate\s+0\.410", user.text)
-    user.press("Choose what to run").press("Support vector machine").press("Random forest")
+    user.press("Choose what to run").press("Support vector machine")
     user.expand("Advanced settings").enter("Repeats", 1).sees("on this machine").press("Start")
     expect(user.main.get_by_test_id("stProgress")).to_be_visible()
     user.open(user.page.url)
@@ -29,7 +29,7 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     user.open(address).finishes().sees("Recommended: ")
 
     expected = load_run(user.parameter("run"))
-    assert list(expected.classifiers) == ["nb", "logreg", "svm", "rf"]
+    assert list(expected.classifiers) == ["nb", "logreg", "svm"]
     summary = expected.summary.set_index("metric")
     assert summary["predicted_rate"].agg(["idxmax", "idxmin"]).tolist() == ["recall", "precision"]
     user.go("Ranks").sees(f"the best mean rank ({summary['mean_rank'].min():.2f})")
@@ -58,7 +58,7 @@ def test_awkward_names_stay_text_in_pages_charts_and_the_report(server, visit, t
     table.assign(**{"<i>$x$</i> :smile: ![z](w)": 1}).to_csv(tmp_path / "**odd**.csv", index=False)
     user = visit(server, "data").upload("Upload a table", tmp_path / "**odd**.csv").sees("Base rate")
     assert "'<i>$x$</i> :smile: ![z](w)': constant" in user.text
-    user.press("Choose what to run").sees("**odd**.csv").press("Start").finishes().go("Feature paths")
+    user.press("Choose what to run").sees("**odd**.csv").starts_briefly().go("Feature paths")
     labels = user.main.locator(".ytick text")
     expect(labels.filter(has_text="pct %{y}").first).to_be_attached()
     assert set(names) <= set(labels.all_text_contents())
@@ -75,7 +75,7 @@ def test_visitors_of_a_classroom_see_only_their_own_work(home, visit, tmp_path):
     small_class().to_csv(tmp_path / "private.csv", index=False)
     with Server(home, "--classroom") as server:
         owner = visit(server, "data").upload("Upload a table", tmp_path / "private.csv").sees("Base rate")
-        owner.press("Choose what to run").press("Start").finishes().sees("120 rows")
+        owner.press("Choose what to run").starts_briefly().sees("120 rows")
         other = visit(server, f"ranks?run={owner.parameter('run')}").sees("The run in this link is not here")
         assert other.parameter("workspace") != owner.parameter("workspace")
         assert "private.csv" not in other.go("Stored runs").text

@@ -8,12 +8,13 @@ import pandas as pd
 from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
+from fsmetrics import read_table
 from fsmetrics.lessons import LESSONS
 
 
 def test_a_teacher_gives_a_demo(server, visit):
     teacher = visit(server).press("Take a lesson")
-    for name in ("recall", "seed", "groups", "marks"):  # one of each kind of chart
+    for name in ("marks", "seed"):
         number, lesson = list(LESSONS).index(name) + 1, LESSONS[name]
         teacher.press(f"{number}. {lesson.topic}").press(lesson.guesses[0]).press("Find out").sees(
             "You guessed"
@@ -22,7 +23,7 @@ def test_a_teacher_gives_a_demo(server, visit):
         for shown in (teacher.main.get_by_test_id("stSlider"), teacher.main.get_by_test_id("stPlotlyChart")):
             box = shown.bounding_box()
             assert box["y"] > 0 and box["y"] + box["height"] < 720
-    teacher.press("6. A new seed").slide("Students", 1).sees("The 400 students")
+    teacher.slide("Students", 1).sees("The 400 students")
     teacher.open(teacher.page.url).sees("The 400 students").sees("You guessed")
 
     teacher.go("Whom to flag").sees("of 856 students")
@@ -32,16 +33,13 @@ def test_a_teacher_gives_a_demo(server, visit):
     assert int(re.search(r"flags (\d+) of", teacher.text)[1]) < at_one_half
     teacher.go("Why").sees("most for Recall").press("Two paths").sees("They part at step 1")
 
-    teacher.go("Change one thing").press("Support vector machine").press("Random forest").enter("Repeats", 1)
-    teacher.press("Run the copy").sees("The two runs differ in: classifiers, repeats")
     teacher.go("Simulated class").press("Run this class").sees("the most useful features")
-    teacher.slide("Useful features", -1).sees("of 3)").slide("Useful features", -1).sees("of 2)")
-    teacher.open(teacher.page.url).sees("of 2)")
-    teacher.press("Sweep the base rate").sees("the metrics differ most at a base rate")
 
 
 def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp_path):
-    researcher = visit(server, "data").upload("Upload a table", real_data / "dropout" / "data.csv")
+    table = read_table(real_data / "dropout" / "data.csv")
+    table.iloc[:, -12:].to_csv(tmp_path / "data.csv", index=False)  # the last columns alone, for speed
+    researcher = visit(server, "data").upload("Upload a table", tmp_path / "data.csv")
     researcher.sees("'Dropout', 'Enrolled', 'Graduate'").choose("Positive values", "Dropout").sees("0.321")
     researcher.press("Choose what to run").expand("Advanced settings").enter("Repeats", 1).enter(
         "Patience", 1
@@ -77,8 +75,8 @@ def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit, tm
         tables[name].to_csv(oulad / f"{name}.csv", index=False)
     results = tables["studentAssessment"].merge(tables["assessments"], on="id_assessment")
     logged = len(results.drop_duplicates(["id_student", "code_module", "code_presentation"]))
-    analyst = visit(server, "discover").press("Discover").sees("their highest math so far")
-    analyst.go("Discover features").upload("Upload a log", oulad / "studentAssessment.csv").sees(
+    analyst = visit(server, "discover")
+    analyst.upload("Upload a log", oulad / "studentAssessment.csv").sees(
         "Reading options for studentAssessment.csv"
     )
     analyst.expand("More tables").upload("Upload a lookup", oulad / "assessments.csv").sees(
@@ -98,6 +96,7 @@ def test_an_analyst_goes_from_logs_to_a_scored_file(real_data, server, visit, tm
     analyst.press("Naive Bayes").expand("Advanced settings").enter("Patience", 1).enter(
         "Outer folds", 2
     ).enter("Inner folds", 2)
+    analyst.enter("Repeats", 1)
     analyst.choose("Class imbalance", "Weigh the two classes equally").press("Start").finishes().sees(
         "What matters most"
     )

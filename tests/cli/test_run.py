@@ -83,8 +83,8 @@ def test_the_reports_command_repeats_the_run(fsmetrics):
         "out",
     )
     report = Path("out/report.html").read_text(encoding="utf-8")
-    methods = re.search(r'id="methods">(.*?)<', report)[1]
-    assert "weighted equally" in methods and "SMOTE" not in methods and "(seed 5)" in methods
+    methods = re.search(r'id="methods">(.*?)</div>', report)[1]
+    assert "weighted equally" in methods and "SMOTE" not in methods and "seed 5" in methods
     fsmetrics(*shlex.split(html.unescape(re.search(r'id="command">(.*?)<', report)[1]))[1:], "--jobs", 1)
     assert load_run("results").settings == load_run("out").settings
     assert_same_results(load_run("results"), load_run("out"))

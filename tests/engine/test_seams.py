@@ -76,7 +76,7 @@ def test_a_stored_run_describes_itself(monkeypatch, tmp_path):
     monkeypatch.delitem(CLASSIFIERS, "logreg")
     monkeypatch.setitem(METRICS, "auc", replace(METRICS["auc"], title="Renamed"))
     run = load_run(tmp_path)
-    assert "Logistic regression (C = 1.0)" in methods_text(run)
+    assert "logistic regression (C = 1.0)" in methods_text(run)
     assert b"Renamed" not in run_report(run)
 
 

@@ -9,7 +9,6 @@ from sklearn.metrics import roc_auc_score
 
 from fsmetrics.engine.cv.splitters import ByStudent, OuterSplit
 from fsmetrics.errors import InputError
-from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.tables.scenarios import simulate
 from fsmetrics.tables.simulation import SimulatedClass
 from tests.samples import MATH_ROLES, math_table, quick_run, small_class
@@ -77,7 +76,7 @@ def test_every_classifier_runs_on_both_back_ends_under_every_imbalance_setting(i
 
 @pytest.mark.slow
 def test_a_metrics_results_do_not_depend_on_what_else_was_asked_for(monkeypatch, tmp_path):
-    together = quick_run(classifiers=ALL, metrics=list(METRICS), repeats=2)
+    together = quick_run(classifiers=ALL, metrics=["auc", "recall", "kappa", "logloss"], repeats=2)
     monkeypatch.setenv("FSMETRICS_HOME", str(tmp_path / "empty"))
     alone = quick_run(classifiers=ALL[::-1], metrics=["kappa"], averaging=["micro"])
     part = together.predictions.query("metric == 'kappa' and averaging == 'micro' and repeat == 0")

@@ -54,7 +54,7 @@ def test_the_threshold_is_scikit_learns_on_the_same_folds(metric, scoring):
         peer = TunedThresholdClassifierCV(
             make_pipeline(StandardScaler(), logistic),
             scoring=scoring,
-            thresholds=200,
+            thresholds=120,
             cv=PredefinedSplit(inner["inner_fold"]),
         ).fit(table.loc[inner["row"], features], table.loc[inner["row"], "passed"])
         assert model.inner_score == pytest.approx(peer.best_score_, abs=0.015)

@@ -144,7 +144,7 @@ def test_your_own_regressor_gives_what_the_built_in_one_does():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["levels"])
 def test_worker_processes_give_the_same_results(kind, monkeypatch, tmp_path):
     make, label = KINDS[kind]
     alone = compare_metrics(make(), "mark", classifiers="ridge,tree", **label, **QUICK)

@@ -127,7 +127,8 @@ def studies_that_set_everything():
                 given = more
                 waiting.remove(name)
         studies += [given] * (given is not before)
-    assert set(waiting) <= {"sheet"}, "no value suits these on the test's data"
+    # The last two need another label, and tests/outcomes follows them to the list.
+    assert set(waiting) <= {"sheet", "levels", "as_number"}, "no value suits these on the test's data"
     return studies
 
 

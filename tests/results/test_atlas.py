@@ -36,9 +36,9 @@ def made_up(ranks, sources):
 def test_the_shipped_atlas_is_whole_and_every_real_table_has_its_reason():
     real, simulated = load_atlas(), load_atlas(simulated=True)
     sources = tomllib.loads((paths.ROOT / "data" / "atlas-sources.toml").read_text(encoding="utf-8"))
-    assert {name: entry["source"] for name, entry in sources.items()} == real.datasets.query(
-        "label == 'own'"
-    )["source"].to_dict()
+    assert {name: entry["source"] for name, entry in sources.items()} == dict(
+        real.figures.query("label == 'own'")[["dataset", "source"]].to_numpy()
+    )
     assert all(entry["why"] and entry["credit"] for entry in sources.values())
     assert len(real.by_source()) >= 20 and len(simulated.by_source()) >= 100
     for atlas in (real, simulated):

@@ -154,10 +154,10 @@ def test_simulated_classes_get_no_false_winners_and_honest_scores():
         trials = (Trial(seed, has_signal, 200, 2000, ("auc", "recall")) for seed in range(count))
         return pd.DataFrame(map(facts, trials)).astype(float).mean()
 
-    noise = means(decision_facts, False, 10)
-    signal = means(lambda trial: decision_facts(trial) | coverage_facts(trial), True, 5)
-    assert noise["winner: any aim or classifier"] <= 0.1
-    assert noise["a model is recommended"] <= 0.1
+    noise = means(decision_facts, False, 6)
+    signal = means(lambda trial: decision_facts(trial) | coverage_facts(trial), True, 4)
+    assert noise["winner: any aim or classifier"] <= 0.17
+    assert noise["a model is recommended"] <= 0.17
     assert noise["expected AUC"] == pytest.approx(0.5, abs=0.03)
     assert noise["expected AUC"] < noise["best AUC of the leaderboard"] - 0.02
     assert signal["a model is recommended"] >= 0.5

@@ -188,7 +188,7 @@ def test_the_methods_say_what_was_done_and_no_more():
         table, student=None, classifiers=["svm", "rf"], metrics=["auc"], averaging=["micro"], patience=1
     )
     text = methods_text(run)
-    assert "students" not in text and "split by row" in text and "57 rows" in text
+    assert "took each to be a different student" in text and "split by row" in text and "57 rows" in text
     for words in (
         "left out 3 rows",
         "threshold of 0.5",
@@ -203,6 +203,8 @@ def test_the_methods_say_what_was_done_and_no_more():
         "Sanyal",
         "Caruana",
         "Chawla",
+        "Collins",
         "Nogueira",
         "Tsamardinos",
+        "Vickers",
     ]

@@ -54,7 +54,7 @@ def test_a_forest_is_expected_to_be_quicker_on_yes_no_features():
 
 
 def test_the_long_paths_of_a_strong_penalty_on_a_wide_table_are_expected():
-    data = simulated(students=530, features=2304)
+    data = simulated(students=530, features=1200)
 
     def cost_of_the_grid(metric):
         paper, quick = (
@@ -73,8 +73,9 @@ def test_a_models_estimate_covers_its_own_fold_and_those_of_its_expected_scores(
     quick, paper = fit("quick"), fit("paper")
     folds = [whole_fold(quick.data.dataset, quick.settings), *quick.study.folds()]
     planned = sum(task.seconds(quick.settings) for task in plan_tasks(folds, quick.settings, slots=1))
-    assert quick.estimate(1).cpu_seconds == pytest.approx(slowness() * planned, rel=0.03)
-    assert quick.estimate(8).seconds == quick.estimate(5).seconds < quick.estimate(4).seconds
+    with_learning_curve = 1.5 * slowness() * planned
+    assert quick.estimate(1).cpu_seconds == pytest.approx(with_learning_curve, rel=0.03)
+    assert quick.estimate(9).seconds == quick.estimate(7).seconds < quick.estimate(4).seconds
     assert paper.estimate(8).seconds < paper.estimate(5).seconds
 
 

@@ -78,7 +78,7 @@ def test_the_papers_data_give_its_features_and_base_rates(real_data, file, rows,
 
 
 def test_roles_are_guessed(real_data):
-    assert guess_roles(table_from_frame(math_table(real_data))) == Roles("G3", split="median")
+    assert guess_roles(table_from_frame(math_table(real_data))) == Roles("G3")
     assert guess_roles(table_from_frame(read_table("example:egsingle"))) == Roles("retained", "childid")
     assert guess_roles(table_from_frame(small_class())) == Roles("passed", "student")
 
