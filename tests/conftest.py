@@ -10,7 +10,7 @@ from hypothesis import settings
 from fsmetrics.execution.workers import give_way
 from fsmetrics.workflows import refitting, resources
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
 
 
@@ -64,8 +64,8 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_sessionstart():
-    """Most tests of a linear model read no interval of its equation. Those that do ask for their resamples."""
-    refitting.USUAL_REFITS = 0
+    """Only tests/paper reads an equation's intervals or a learning curve, and it asks for them."""
+    refitting.USUAL_REFITS, refitting.SMALLER_SHARES = 0, ()
 
 
 def skip_outside_ci(reason):

@@ -126,8 +126,8 @@ def _variables(run: Run) -> Iterator[str]:
         )
         yield f"We excluded {joined(names)} from the predictors."
     for sentence in (sentence for sentence in record.attrition if sentence.startswith("'")):
-        names, found, why = sentence.partition(": left out of the features, ")
-        yield f"We excluded {names}, {why}" if found else sentence
+        columns, found, why = sentence.partition(": left out of the features, ")
+        yield f"We excluded {columns}, {why}" if found else sentence
     if run.recipe.discovery:
         yield _discovery_sentence(run.recipe.discovery)
     if any("=" in name for name in run.features):

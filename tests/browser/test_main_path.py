@@ -50,7 +50,8 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     )
 
 
-def test_awkward_names_stay_text_in_pages_charts_and_the_report(server, visit, tmp_path):
+def check_awkward_names_stay_text(server, visit, tmp_path):
+    """In pages, charts and the report. It gives the visitor, at the finished run."""
     names = ["=1+1", "![x](y)", "<b>a</b>", "pct %{y}"]
     table = small_class().rename(
         columns=dict(zip(["effort", "prior", "absences", "noise"], names, strict=True))
@@ -65,20 +66,20 @@ def test_awkward_names_stay_text_in_pages_charts_and_the_report(server, visit, t
     assert user.main.locator("img").count() == 0
     assert b",'=1+1," in user.download("CSV")
     (tmp_path / "report.html").write_bytes(user.go("Report and export").download("Download the report"))
+    address = user.page.url
     user.page.goto((tmp_path / "report.html").as_uri())
     expect(user.page.locator("#chart-feature-frequencies .ytick text").first).to_be_attached()
     assert set(names) <= set(user.page.locator("#chart-feature-frequencies .ytick text").all_text_contents())
     assert user.page.locator("img, td b").count() == 0
+    return user.open(address)
 
 
-def test_visitors_of_a_classroom_see_only_their_own_work(home, visit, tmp_path):
-    small_class().to_csv(tmp_path / "private.csv", index=False)
+def test_visitors_of_a_classroom_see_only_their_own_work_and_its_names_stay_text(home, visit, tmp_path):
     with Server(home, "--classroom") as server:
-        owner = visit(server, "data").upload("Upload a table", tmp_path / "private.csv").sees("Base rate")
-        owner.press("Choose what to run").starts_briefly().sees("120 rows")
+        owner = check_awkward_names_stay_text(server, visit, tmp_path).sees("120 rows")
         other = visit(server, f"ranks?run={owner.parameter('run')}").sees("The run in this link is not here")
         assert other.parameter("workspace") != owner.parameter("workspace")
-        assert "private.csv" not in other.go("Stored runs").text
+        assert "odd" not in other.go("Stored runs").text
         visit(server, "runs?workspace=local").sees("You have no runs yet")
         visit(server, owner.go("Ranks").page.url).sees("120 rows")
         owner.go("Stored runs").press("Delete data set").press("Delete it all for good").sees(

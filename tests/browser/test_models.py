@@ -38,3 +38,4 @@ def test_from_a_threshold_to_a_list_and_a_check(server, visit, tmp_path, fsmetri
     with zipfile.ZipFile(io.BytesIO(user.download("Download the tables and the report"))) as files:
         for name in ("scores.csv", "drift.csv", "groups.csv", "gaps.csv"):
             assert files.read(name) == (tmp_path / "check" / name).read_bytes()
+    user.press("Recalibrate, and save as a new model").sees("recalibrated on 94 rows of next.csv")

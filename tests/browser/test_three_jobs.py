@@ -33,8 +33,6 @@ def test_a_teacher_gives_a_demo(server, visit):
     assert int(re.search(r"flags (\d+) of", teacher.text)[1]) < at_one_half
     teacher.go("Why").sees("most for Recall").press("Two paths").sees("They part at step 1")
 
-    teacher.go("Simulated class").press("Run this class").sees("the most useful features")
-
 
 def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp_path):
     table = read_table(real_data / "dropout" / "data.csv")

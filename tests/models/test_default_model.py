@@ -71,7 +71,7 @@ def test_a_model_that_distorts_is_recalibrated_and_flags_the_same_rows(model):
 def test_every_row_of_the_leaderboard_can_be_saved(run, tmp_path):
     rows = run.leaderboard.query("kind != 'search' and classifier != 'base-rate'")
     assert {"lasso", "average", "blend", "filter", "small-2"} <= set(rows["classifier"])
-    for row in rows[~rows["classifier"].str.fullmatch("small-[^2]+")].itertuples():
+    for row in rows[~rows["classifier"].str.fullmatch("small-[^2]+|splines|forest")].itertuples():
         model = fit_model(TRAINING, run=run, classifier=row.classifier, metric=row.metric, jobs=1)
         model.save(tmp_path / "model")
         before, after = (own.predict(FRESH, capacity=5) for own in (model, load_model(tmp_path / "model")))

@@ -45,7 +45,7 @@ def test_expected_scores_are_the_studys_at_the_models_own_flagging_and_come_from
             **flagging,
         )
     )
-    assert len(tasks) == 1 + 4, "the model itself, and the folds of its learning curve"
+    assert len(tasks) == 1
     held_out = run.predictions.query("metric == 'auc'")
     labels, probabilities = held_out["label"], held_out["probability"]
     flagged = probabilities > flagging["threshold"] if "threshold" in flagging else held_out["predicted"]

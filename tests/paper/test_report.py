@@ -5,7 +5,7 @@ import pytest
 
 from fsmetrics import compare_metrics, fit_model, load_run
 from fsmetrics.reporting.report import run_report
-from tests.paper.conftest import QUICK, known_class
+from tests.paper.conftest import QUICK, draw_learning_curves, known_class
 from tests.samples import small_class
 
 
@@ -39,7 +39,8 @@ def test_nothing_is_shown_of_a_few_students():
     assert set(who["Positive (n = 8)"]) == {"–"} and not who["Characteristic"].str.contains("rare").any()
 
 
-def test_more_students_help_where_many_features_matter_a_little_and_not_where_two_do():
+def test_more_students_help_where_many_features_matter_a_little_and_not_where_two_do(monkeypatch):
+    draw_learning_curves(monkeypatch)
     random = np.random.default_rng(0)
     wide = pd.DataFrame(random.normal(size=(600, 60))).add_prefix("x")
     wide = wide.assign(failed=1 * (wide.sum(axis=1) > 0), student=[f"s{n}" for n in range(600)])
