@@ -31,7 +31,7 @@ def held(model: str, students: int, seed: int) -> list[dict]:
     ]
 
 
-def main(classes: int = 60) -> None:
+def main(classes: int = 30) -> None:
     with Pool(initializer=threadpool_limits, initargs=[1]) as workers:
         rows = workers.starmap(held, product(MODELS, (200, 1000), range(classes)), 4)
     table = pd.DataFrame([row for some in rows for row in some])

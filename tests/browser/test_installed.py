@@ -73,6 +73,8 @@ def test_the_command_and_the_dashboard_work_once_installed(repository, tmp_path,
         command, "run", "example:econmath", *flags, "--out", "out", "--jobs", 1, cwd=tmp_path
     )
     assert (tmp_path / "out" / "report.html").is_file()
+    if way == "git":  # it installs the same files as the wheel
+        return
     with Server(home, command=[command, "app", "--no-browser", "--port"]) as server:
         visit(server, "ranks").sees("the best, to 1").go("Start").sees("the best, to 8")
         assert listening_addresses(server) == {"127.0.0.1"}

@@ -127,7 +127,7 @@ def show_list(table: pd.DataFrame) -> None:
         if name in table and name not in hidden
     ]
     texts = [name for name in ("warning", *REASONS) if name in order]
-    width = _TEXT_WIDTH // max(len(texts), 2)
+    width = max(110, (_TEXT_WIDTH - 40 * len(of_levels)) // max(len(texts), 2))
     headings: dict[str, Any] = {
         "row": "Row",
         "rank": st.column_config.Column("Rank", width=55),

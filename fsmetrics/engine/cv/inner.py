@@ -38,6 +38,8 @@ _TUNED_AT_ONCE = 60_000
 _FOLD_SECONDS = 0.3
 """For one inner fold's part of a chunk. Progress and cancelling are heard between these."""
 _CHUNK_PREDICTIONS = 400_000
+_CHUNK_NUMBERS = 120_000
+"""A regression's fits are so quick that it pays to keep a chunk in the processor's cache."""
 _MOST_CHUNK_PREDICTIONS = 3_000_000
 _CELLS_THAT_SHARE_WORK = 80
 """Even a tall table gets chunks of this length if it can: siblings share SMOTE's neighbour search."""
@@ -91,8 +93,9 @@ class InnerValidation:
             None if self.outcome.is_binary else mark_criteria(backend, self.test_labels, criteria)
         )
         self.fits, self._points = 0, len(grid)
+        at_once = _CHUNK_PREDICTIONS if self.outcome.is_binary else _CHUNK_NUMBERS
         for_sharing = min(_CELLS_THAT_SHARE_WORK, _MOST_CHUNK_PREDICTIONS // len(labels))
-        self._chunk_cells, self._most_cells = 1, max(1, for_sharing, _CHUNK_PREDICTIONS // len(labels))
+        self._chunk_cells, self._most_cells = 1, max(1, for_sharing, at_once // len(labels))
 
     def score(self, subsets: list[Subset], asked: Flags, tick: Callable[[float], None]) -> Scored:
         """`asked` is subsets by grid points by criteria. `tick` hears the share done."""
