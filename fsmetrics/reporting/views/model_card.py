@@ -153,10 +153,9 @@ def features_view(saved: SavedModel) -> View:
 
 
 def expected_table(expected: Expected | None) -> pd.DataFrame:
-    scores = (
-        {**expected.scores, **(expected.validation.scores if expected.validation else {})} if expected else {}
-    )
-    scores |= expected.scores if expected else {}
+    scores = dict(expected.scores) if expected else {}
+    if expected and expected.validation:
+        scores |= {name: own for name, own in expected.validation.scores.items() if name not in scores}
     rows = [(name, s.value, s.low, s.high) for name, s in scores.items()]
     return pd.DataFrame(rows, columns=["judged_by", "expected", "low", "high"])
 
