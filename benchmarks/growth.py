@@ -24,7 +24,7 @@ from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.search.protocol import SearchSpace
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.tasks import warm_up
+from fsmetrics.engine.warming import warm_up
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import METRICS, PAPER_METRICS
 

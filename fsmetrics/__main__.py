@@ -4,10 +4,11 @@ import gc
 import os
 import sys
 
+from fsmetrics.execution.workers import ONE_THREAD
+
 
 def main() -> None:
-    # Idle BLAS threads would spin for a tenth of a second at a time, on cores that the workers need.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    os.environ.update(ONE_THREAD)  # the cores are shared out by --jobs, and idle BLAS threads spin
     gc.set_threshold(50_000)  # imports make many objects, and keep them all
     try:
         from fsmetrics import cli

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from fsmetrics.cli.flag_groups import option
-from fsmetrics.cli.options import DiscoveryFlags, File, ReadingFlags, RoleFlags, TableFlags, as_of_times
+from fsmetrics.cli.options import DiscoveryFlags, File, Jobs, ReadingFlags, RoleFlags, TableFlags, as_of_times
 from fsmetrics.cli.stored import stored_first
 from fsmetrics.cli.terminal import findings_text, print_notes, print_table, print_warnings, progress_display
 from fsmetrics.errors import counted
@@ -66,6 +66,7 @@ def discover(
     ] = 0,
     tables: TableFlags,
     discovery: DiscoveryFlags,
+    jobs: Jobs = None,
 ) -> None:
     """Find readable features in a raw log."""
     from fsmetrics.recipe.options import make_recipe
@@ -82,7 +83,7 @@ def discover(
     recipe = make_recipe({"label": example and example.log_outcome, "discover": True, "seed": seed} | given)
     if out is not None:
         check_writable(out, "discovery", recipe.paths)
-    with on_this_machine(load) as local, progress_display() as watch:
+    with on_this_machine(load, jobs) as local, progress_display() as watch:
         found = discover_features(recipe, replace(local, watch=watch))
     rate = f", base rate {found.points['outcome'].mean():.3f}" if found.binary else ""
     print(

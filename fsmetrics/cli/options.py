@@ -24,6 +24,9 @@ OptionalFile = Annotated[str | None, _FILE]
 Anyway = Annotated[bool, option("Computing", "Start even if it would take over 12 hours.", "--anyway")]
 
 
+Jobs = Annotated[int | None, option("Computing", "How many cores to use. Default: all.", metavar="N")]
+
+
 class StudyFlags(FlagGroup):
     spec, heading = Settings, STUDY
 
@@ -99,9 +102,7 @@ def as_of_times(given: dict[str, Any], several: bool = False) -> list[str]:
 
 @dataclass(frozen=True)
 class ComputingFlags:
-    jobs: Annotated[int | None, option("Computing", "Local workers. Default: every core.", metavar="N")] = (
-        None
-    )
+    jobs: Jobs = None
     scheduler: Annotated[
         str | None, option("Computing", "A Dask scheduler's address.", metavar="ADDRESS")
     ] = None

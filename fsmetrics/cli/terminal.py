@@ -69,11 +69,17 @@ def findings_text(findings: Sequence[Finding]) -> list[str]:
 
 def announce(expected: "Estimate", findings: Sequence[Finding], anyway: bool, writes: bool) -> None:
     """What to expect, before any fit."""
+    from fsmetrics.recipe.options import as_flags
+
     for line in findings_text(findings):
         tell(line)
     if expected.is_hopeless and not anyway:
-        raise InputError(f"{expected.warning} To start it as it is, add --anyway.")
-    tell((expected.with_output() if writes else expected).sentence)
+        raise InputError(f"{expected.warning} To start it as it is, add --anyway.", *expected.remedies)
+    tell(
+        " ".join(
+            [(expected.with_output() if writes else expected).sentence, *map(as_flags, expected.remedies)]
+        )
+    )
 
 
 @contextmanager

@@ -102,7 +102,7 @@ def portable_form(classifier: str) -> Portable:
 
 def fit_reference_model(fold: OuterFold, name: str, settings: Settings) -> FinalModel:
     training = fold.arrays()[0]
-    model = ReferenceFits.of(training, settings.screen, FINAL_TREES).model(name)
+    model = ReferenceFits.of(training, settings, FINAL_TREES).model(name)
     features = tuple(fold.candidates.features[column] for column in model.columns)
     scaling = Scaling.learn(training.matrix[:, model.columns])
     threshold = replace(settings, imbalance="none").threshold_at(float(training.labels.mean()))

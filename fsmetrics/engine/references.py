@@ -1,23 +1,26 @@
 """Fit the reference models of one training set. They are never resampled, so their probabilities are risks."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fsmetrics.arrays import Floats, Ints
-from fsmetrics.engine.baselines import FROM_NUMBER, LASSO, REFERENCES, size_of_small
+from fsmetrics.engine.baselines import FROM_NUMBER, REFERENCES, size_of_small
 from fsmetrics.engine.cv.inner import TrainingSet
 from fsmetrics.engine.models.calibration import fit_sigmoid
-from fsmetrics.engine.models.portable import MIXTURE, Parameters, curve_terms, export_trees
+from fsmetrics.engine.models.lasso import lasso_path
+from fsmetrics.engine.models.portable import FOREST, Parameters, curve_terms, export_trees, mixture
 from fsmetrics.engine.models.ridge import projections, tuned_linear_ridge, tuned_ridge
 from fsmetrics.engine.search.candidates import screened
 from fsmetrics.engine.search.protocol import SearchSpace
+from fsmetrics.engine.settings import Settings
 from fsmetrics.kernels.split import Scaling
-from fsmetrics.special import expit
+from fsmetrics.special import cross_entropy, expit
 
 STUDY_TREES, FINAL_TREES = 100, 300
 LEAF_ROWS, MOST_TREE_ROWS = 5, 5_000
@@ -44,11 +47,17 @@ class ReferenceFits:
     training: TrainingSet
     space: SearchSpace
     trees: int
+    backend: str
 
     @classmethod
-    def of(cls, training: TrainingSet, screen: int | None, trees: int) -> "ReferenceFits":
+    def of(cls, training: TrainingSet, settings: Settings, trees: int) -> "ReferenceFits":
         kind = cls if training.labels.dtype == bool else NumberFits
-        return kind(training, screened(training.space, training.matrix, training.labels, screen), trees)
+        return kind(
+            training,
+            screened(training.space, training.matrix, training.labels, settings.screen),
+            trees,
+            settings.backend,
+        )
 
     def model(self, name: str) -> Reference:
         if size := size_of_small(name):
@@ -63,11 +72,14 @@ class ReferenceFits:
             parameters |= getattr(self, f"_{part}") | {f"{part}_share": np.array(shares[part])}
         return Reference(self._offered, parameters)
 
-    def probabilities(self, model: Reference, matrix: Floats) -> Floats:
-        rows = np.column_stack(
-            [self.scaling.apply(matrix)[:, model.columns], np.isnan(matrix[:, model.columns])]
-        )
-        return MIXTURE.predict(model.parameters, rows)
+    def probabilities(self, names: Sequence[str], matrix: Floats) -> Iterator[tuple[Reference, Floats]]:
+        """Each model with its predictions. Several models share the forest's, which take longest."""
+        scaled, gaps, of_forest = self.scaling.apply(matrix), np.isnan(matrix), None
+        for model in map(self.model, names):
+            rows = scaled[:, model.columns]
+            if of_forest is None and "roots" in model.parameters:
+                of_forest = FOREST.predict(model.parameters, rows)
+            yield model, mixture(model.parameters, rows, gaps[:, model.columns], of_forest)
 
     @cached_property
     def scaling(self) -> Scaling:
@@ -83,7 +95,7 @@ class ReferenceFits:
 
     @cached_property
     def _rows(self) -> Floats:
-        return self.scaling.apply(self.training.matrix)[:, self._offered]
+        return self.scaling.of(self._offered).apply(self.training.matrix[:, self._offered])
 
     @cached_property
     def _is_yes_no(self) -> np.ndarray:
@@ -120,11 +132,14 @@ class ReferenceFits:
         shape["gapped"] = np.flatnonzero(gaps.any(axis=0))
         terms = curve_terms(shape, rows, gaps)
         means, count = terms.mean(axis=0), rows.shape[1]
-        terms, bends = terms - means, slice(count, count + len(bent))
+        terms -= means
+        bends = slice(count, count + len(bent))
         spreads = terms[:, :count].std(axis=0).clip(min=1e-9)
         # A bend is fitted without its straight part, so that its penalty is for bending alone.
-        straight = (terms[:, bends] * terms[:, bent]).mean(axis=0) / spreads[bent] ** 2
-        terms[:, bends] -= straight * terms[:, bent]
+        straight = np.empty(len(bent))
+        for place, (bend, line) in enumerate(zip(terms.T[bends], bent, strict=True)):
+            straight[place] = bend @ terms[:, line] / len(bend) / spreads[line] ** 2
+            bend -= straight[place] * terms[:, line]
         scalings = [
             np.r_[self._scalings / spreads, bend / spreads[bent], np.full(len(shape["gapped"]), 2)]
             for bend in _BEND_SCALINGS
@@ -139,30 +154,35 @@ class ReferenceFits:
 
     @cached_property
     def _forest(self) -> Parameters:
-        """Tree by tree, since scikit-learn's forest spends most of a small table's time on checking its input.
+        random, count = np.random.RandomState(self.training.seed), len(self._rows)
+        samples = (
+            np.unique(random.randint(count, size=min(count, MOST_TREE_ROWS)), return_counts=True)
+            for _ in range(self.trees)
+        )
+        if self.backend == "compiled" and self.training.labels.dtype == bool:
+            from fsmetrics.kernels.trees.stored_trees import stored_forest  # numba is slow to import
 
-        On labels of 0 and 1, squared error splits as Gini does.
-        """
+            return stored_forest(
+                self._rows, self.training.labels, samples, self._features_tried, LEAF_ROWS, self.training.seed
+            )
+        # Tree by tree, since scikit-learn's forest spends most of a small table's time on checking its input.
+        # On labels of 0 and 1, squared error splits as Gini does.
         from sklearn import config_context  # slow to import
         from sklearn.tree import DecisionTreeRegressor
 
-        rows, labels = np.asfortranarray(self._rows, np.float32), self._targets
-        random, trees = np.random.RandomState(self.training.seed), []
+        rows, labels, trees = np.asfortranarray(self._rows, np.float32), self._targets, []
         tree = DecisionTreeRegressor(
             min_samples_leaf=LEAF_ROWS, max_features=self._features_tried, random_state=random
         )
         with config_context(skip_parameter_validation=True, assume_finite=True):
-            for _ in range(self.trees):
-                drawn, copies = np.unique(
-                    random.randint(len(rows), size=min(len(rows), MOST_TREE_ROWS)), return_counts=True
-                )
+            for drawn, copies in samples:
                 trees.append(tree.fit(rows[drawn], labels[drawn], 1.0 * copies, check_input=False).tree_)
                 self._note_tree(trees[-1], drawn)
         return {**export_trees(trees), "probability": np.concatenate([tree.value[:, 0, 0] for tree in trees])}
 
     @property
-    def _features_tried(self) -> str | int:
-        return "sqrt"
+    def _features_tried(self) -> int:
+        return max(1, isqrt(len(self._offered)))
 
     def _note_tree(self, tree: Any, drawn: Ints) -> None:
         """A binary forest has no use for its predictions of the rows that a tree left out."""
@@ -170,7 +190,9 @@ class ReferenceFits:
     def _from_number(self) -> Reference:
         """Learn the number that the label was cut from, and then a sigmoid from its held-out predictions."""
         assert self.training.numbers is not None
-        fits = NumberFits(replace(self.training, labels=self.training.numbers), self.space, self.trees)
+        fits = NumberFits(
+            replace(self.training, labels=self.training.numbers), self.space, self.trees, self.backend
+        )
         columns, parameters, held_out = fits.model(FROM_NUMBER)
         assert held_out is not None
         mean, spread = parameters["scale"]
@@ -180,19 +202,23 @@ class ReferenceFits:
         )
 
     def _lasso(self) -> Reference:
-        rows, labels, losses = self._rows, self.training.labels, []
+        rows, labels, losses, tests = self._rows, self.training.labels, [], self.training.inner_tests()
         strengths = _LASSO_STEPS / max(1e-9, np.abs((labels - labels.mean()) @ rows).max())
-        for strength in strengths:
-            margins = np.empty(len(labels))
-            for test in self.training.inner_tests():
-                fit = LASSO({"C": strength / (1 - test.mean())}, 0).fit(rows[~test], labels[~test])
-                margins[test] = rows[test] @ fit.coef_[0] + fit.intercept_
-            losses.append((np.logaddexp(0, margins) - labels * margins).sum())
+        paths = (
+            lasso_path(rows, labels, ~test, strengths / (1 - test.mean()), self.backend) for test in tests
+        )
+        for lines in zip(*paths, strict=True):
+            margins = np.sum(
+                [test * (line[0] + rows @ line[1:]) for test, line in zip(tests, lines, strict=True)], axis=0
+            )
+            losses.append(cross_entropy(margins, labels).sum())
             if len(losses) - np.argmin(losses) > 2:
                 break
-        fit = LASSO({"C": strengths[np.argmin(losses)]}, 0).fit(rows, labels)
-        kept = np.flatnonzero(fit.coef_[0]) if fit.coef_.any() else np.array([0])
-        return self._linear(kept.tolist(), np.r_[fit.intercept_, fit.coef_[0, kept]])
+        (line,) = lasso_path(
+            rows, labels, np.ones(len(rows), bool), [strengths[np.argmin(losses)]], self.backend
+        )
+        kept = np.flatnonzero(line[1:]) if line[1:].any() else np.array([0])
+        return self._linear(kept.tolist(), np.r_[line[0], line[1:][kept]])
 
     def _small(self, size: int) -> Reference:
         """The largest model on the path that has at most this many features, or else its first."""
@@ -249,7 +275,7 @@ class NumberFits(ReferenceFits):
         return weights
 
     @property
-    def _features_tried(self) -> str | int:
+    def _features_tried(self) -> int:
         return max(1, len(self._offered) // 3)
 
     @cached_property
@@ -262,7 +288,7 @@ class NumberFits(ReferenceFits):
         self.held_out["forest"] = self.held_out.get("forest", 0) + own
 
     def _lasso(self) -> Reference:
-        from sklearn.linear_model import lasso_path  # slow to import
+        from sklearn import linear_model  # slow to import
 
         rows, targets = self._rows, self._targets
         alphas = max(1e-9, np.abs(targets @ rows).max() / len(rows)) / _LASSO_STEPS
@@ -270,7 +296,9 @@ class NumberFits(ReferenceFits):
         def lines(train: np.ndarray) -> Floats:
             means, mean = rows[train].mean(axis=0), targets[train].mean()
             with warnings.catch_warnings(action="ignore"):  # of the weakest penalties' slow convergence
-                slopes = lasso_path(rows[train] - means, targets[train] - mean, alphas=alphas)[1].T
+                slopes = linear_model.lasso_path(rows[train] - means, targets[train] - mean, alphas=alphas)[
+                    1
+                ].T
             return np.column_stack([mean - slopes @ means, slopes])
 
         held_out = np.empty((len(alphas), len(rows)))

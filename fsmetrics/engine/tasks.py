@@ -2,19 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.engine.backends import make_fitter, mark_criteria, predictions_type
+from fsmetrics.engine.backends import make_fitter
 from fsmetrics.engine.baselines import OF_REFERENCES, RIVAL_MODELS, TUNED_BY, registered
-from fsmetrics.engine.classifiers import REGRESSORS, Classifier, gives_risks
+from fsmetrics.engine.classifiers import Classifier, gives_risks
 from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.models.calibration import Recalibration, corrected, correction_odds
 from fsmetrics.engine.models.effects import EffectProbe
@@ -34,6 +31,7 @@ from fsmetrics.engine.search.protocol import (
 )
 from fsmetrics.engine.search.strategies import STRATEGIES
 from fsmetrics.engine.settings import Settings
+from fsmetrics.engine.warming import get_ready
 from fsmetrics.kernels.protocol import PROBABILITY_DECIMALS, Fitter, GridPoint
 from fsmetrics.kernels.split import FEW_ROWS, Split
 from fsmetrics.scoring.decision_rule import (
@@ -41,11 +39,9 @@ from fsmetrics.scoring.decision_rule import (
     TUNED,
     capacity_share,
     cost_threshold,
-    decide,
     own_base_rate,
 )
 from fsmetrics.scoring.metrics import Metric, at_capacity
-from fsmetrics.scoring.of_numbers import MARK_METRICS
 from fsmetrics.scoring.outcome import Outcome
 
 ReportShare: TypeAlias = Callable[[float], None]
@@ -186,84 +182,35 @@ def run_task(task: Task, report: ReportShare) -> TaskResult:
 
 
 def _references(task: Task, report: ReportShare) -> Iterator[SearchResult]:
-    fits = ReferenceFits.of(task.training, task.settings.screen, STUDY_TREES)
+    fits = ReferenceFits.of(task.training, task.settings, STUDY_TREES)
     base_rate = float(task.training.labels.mean())
-    for done, search in enumerate(task.searches):
-        report(done / len(task.searches))
-        model = fits.model(search.metric)
+    names = [search.metric for search in task.searches]
+    for done, (model, probabilities) in enumerate(fits.probabilities(names, task.test), 1):
+        report(done / len(names))
         step = Step(tuple(model.columns), "add", None, np.nan)
         rule = (
             ()
             if model.held_out is None
             else task.settings.outcome.rule_of(model.held_out, task.training.labels)
         )
-        yield SearchResult((step,), 1, 0, fits.probabilities(model, task.test), base_rate, rule=rule)
+        yield SearchResult((step,), 1, 0, probabilities, base_rate, rule=rule)
 
 
 def warm_up_for(task: Task) -> None:
-    if task.classifier == OF_REFERENCES.name:
-        import_module("sklearn.tree")
-    elif isinstance(task.classifier, str) and not task.settings.outcome.is_binary:
-        _warm_up_regressor(task.classifier, task.settings.backend)
-    elif isinstance(task.classifier, str):
-        is_tall = rarer_rows(task.training.labels) > FEW_ROWS
-        if task.settings.backend == "compiled" and task.classifier in Settings.classifiers:
-            _compile_ahead(task.classifier)
-        warm_up(task.classifier, task.settings.backend, is_tall)
-        if task.settings.backend == "compiled" and task.settings.search != "forward":
-            _warm_up_removals()
-
-
-@cache
-def _compile_ahead(name: str) -> None:
-    """Rather than wait for another worker's kernels, compile those that a default run needs next."""
-    from fsmetrics.jit.store import BeingCompiled, without_waiting
-
-    for classifier in dict.fromkeys((name, *Settings.classifiers)):
-        with suppress(BeingCompiled), without_waiting():
-            warm_up(classifier, "compiled", False)
-            return
-
-
-@cache
-def warm_up(name: str, backend: str, is_tall: bool) -> None:
-    """Import and compile what a classifier needs, so that the study's clock doesn't count it."""
-    task = warm_up_task(name, is_tall)
-    split = Split.prepare(task.test, task.training.labels, task.test, "smote", seed=0)
-    fitter = make_fitter(backend, registered(name), task.grid, split)
-    fitted = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
-    predictions_type(backend)(split.labels, fitted, decide(fitted, 0.5)).positives_lead()
-    if registered(name).needs_sigmoid:
-        fitter.decision_values(np.array([0, 1]), 0)
-
-
-@cache
-def _warm_up_regressor(name: str, backend: str) -> None:
-    regressor, rows = REGRESSORS[name], np.random.default_rng(0).normal(size=(12, 2))
-    fitter = make_fitter(
-        backend, regressor, regressor.quick_grid, Split.prepare(rows, rows[:, 0], rows, "none", 0)
-    )
-    fitted = fitter.probabilities(np.array([[0, 1]]), np.ones((1, 1), dtype=bool))
-    if compiled := mark_criteria(backend, [rows[:, 0]], [(MARK_METRICS["rmse"], "macro")]):
-        compiled.scores([fitted], np.ones((1, 1), dtype=bool))
-
-
-@cache
-def _warm_up_removals() -> None:
-    """SMOTE has a kernel of its own for a step that removes features."""
-    from fsmetrics.kernels.smote.sampling import Sampler
-
-    rows = np.random.default_rng(0).normal(size=(12, 3))
-    split = Split.prepare(rows, np.arange(12) < 4, rows, "smote", seed=0)
-    Sampler(split).batch(np.array([[0, 1], [0, 2], [1, 2]]))
+    if isinstance(task.classifier, str):
+        get_ready(task.classifier, task.settings, rarer_rows(task.training.labels) > FEW_ROWS)
 
 
 def warm_up_task(name: str, is_tall: bool) -> Task:
-    """A task without searches, which leaves a worker ready for this classifier."""
+    """A task without searches, which leaves a worker ready for this classifier. A tall one adds SMOTE."""
     minority = FEW_ROWS + 1 if is_tall else 4
     numbers, rows = np.arange(3 * minority), np.random.default_rng(0).normal(size=(3 * minority, 2))
     training = TrainingSet(rows, numbers < minority, numbers % 2, SearchSpace(()), seed=0)
-    settings = Settings(outcome=Outcome("marks")) if registered(name).is_regressor else Settings()
+    settings = (
+        Settings(outcome=Outcome("marks"))
+        if registered(name).is_regressor
+        else Settings(imbalance="smote" if is_tall else "none")
+    )
     return Task(training, rows, name, registered(name).quick_grid, (), settings)
 
 

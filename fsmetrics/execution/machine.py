@@ -12,6 +12,7 @@ import numpy as np
 
 from fsmetrics import paths
 from fsmetrics.engine.backends import has_kernels
+from fsmetrics.engine.baselines import OF_REFERENCES
 from fsmetrics.engine.models.speeds import rarer_rows
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Task
@@ -25,7 +26,7 @@ _LEAST_TO_LEARN_FROM = 0.5
 """Seconds. A shorter search is mostly overhead."""
 _WEIGHT_OF_LATEST = 0.5
 _SANE = (0.05, 50.0)
-_SHARED_COMPILING_SECONDS, _TALL_COMPILING_SECONDS, _USUAL_COMPILING_SECONDS = 4.0, 4.0, 5.0
+_SMOTE_COMPILING_SECONDS, _USUAL_COMPILING_SECONDS = 4.0, 5.0
 _COMPILING_SECONDS = {"nb": 1.0, "ridge": 1.0, "svm": 7.0, "rf": 10.0}
 
 
@@ -75,9 +76,8 @@ def _learnt() -> dict[str, float]:
 def note_compiled(task: Task) -> None:
     """Leave the marks by which `compiling_seconds` knows that this task's kernels are ready."""
     if isinstance(task.classifier, str) and task.settings.backend == "compiled":
-        is_tall = rarer_rows(task.training.labels) > FEW_ROWS
         with suppress(OSError):
-            for name in (task.classifier, *["tall"] * int(is_tall)):
+            for name in (task.classifier, *_smote_kernels(task.settings, rarer_rows(task.training.labels))):
                 if not (mark := _mark(name)).exists():
                     mark.parent.mkdir(parents=True, exist_ok=True)
                     mark.touch()
@@ -88,16 +88,24 @@ def compiling_seconds(settings: Settings, rarer_class_rows: int) -> float:
     names = [
         name
         for name in settings.fitted
-        if settings.backend == "compiled" and has_kernels(settings.classifier(name), settings.grid_of(name))
+        if settings.backend == "compiled"
+        and (name == OF_REFERENCES.name or has_kernels(settings.classifier(name), settings.grid_of(name)))
     ]
     if not names:
         return 0.0
     seconds = sum(
         _COMPILING_SECONDS.get(name, _USUAL_COMPILING_SECONDS) for name in names if not _mark(name).exists()
     )
-    seconds += _SHARED_COMPILING_SECONDS * (not _mark("any").parent.is_dir())
-    seconds += _TALL_COMPILING_SECONDS * (rarer_class_rows > FEW_ROWS and not _mark("tall").exists())
+    seconds += sum(
+        _SMOTE_COMPILING_SECONDS
+        for name in _smote_kernels(settings, rarer_class_rows)
+        if not _mark(name).exists()
+    )
     return seconds * slowness()
+
+
+def _smote_kernels(settings: Settings, rarer_class_rows: int) -> tuple[str, ...]:
+    return ("smote", "tall")[: settings.imbalance.startswith("smote") * (1 + (rarer_class_rows > FEW_ROWS))]
 
 
 def _mark(name: str) -> Path:

@@ -53,10 +53,10 @@ def main(parent_id: int, readying: list[str]) -> None:
 def _get_ready(readying: list[str]) -> None:
     gc.disable()  # imports make many objects, and keep them all
     with suppress(Exception):  # a task will meet the same fault, and can report it
-        from fsmetrics.execution.compiling import get_ready
+        from fsmetrics.execution.compiling import get_ready_in_turn
 
         if readying:
-            get_ready(*readying)
+            get_ready_in_turn(*readying)
     gc.freeze()
     gc.enable()
 

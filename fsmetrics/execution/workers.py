@@ -16,7 +16,9 @@ from fsmetrics import paths
 from fsmetrics.errors import OUT_OF_MEMORY, InputError, RunFailed
 
 _NICENESS = 10
-_ONE_THREAD = dict.fromkeys(
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**24), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+"""Or glibc hands each working array back to the system, which has to clear it again for the next."""
+ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
@@ -28,7 +30,7 @@ def start_module(
 
     multiprocessing won't do: spawning re-runs the caller's script, and forking a server hangs it.
     """
-    environment = {**os.environ, **_ONE_THREAD, **(variables or {})}
+    environment = {**_KEEP_MEMORY, **os.environ, **ONE_THREAD, **(variables or {})}
     if not paths.IS_INSTALLED:
         environment["PYTHONPATH"] = os.pathsep.join(
             filter(None, [str(paths.ROOT), os.environ.get("PYTHONPATH")])
@@ -41,7 +43,10 @@ def start_module(
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within a container's quota."""
+    from joblib import cpu_count  # it imports NumPy, which help has no need of
+
+    return int(cpu_count())
 
 
 def give_way() -> None:
@@ -81,7 +86,7 @@ def task_failure(error: Exception) -> InputError | RunFailed:
 
 class Worker:
     def __init__(self, *readying: str) -> None:
-        """`readying` is what `compiling.get_ready` takes, for the worker to call before its first task."""
+        """`readying` is what `compiling.get_ready_in_turn` takes, for the worker to call before its first task."""
         self.process = start_module(
             "fsmetrics.execution.worker", str(os.getpid()), *readying, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
         )

@@ -63,22 +63,34 @@ class Scaling:
 
     @classmethod
     def learn(cls, train: Floats) -> "Scaling":
-        medians = np.median(train, axis=0)
-        gaps = np.isnan(medians)
+        ordered = np.sort(np.asfortranarray(train), axis=0)  # sorting is quicker than NumPy's median
+        medians = (ordered[(len(train) - 1) // 2] + ordered[len(train) // 2]) / 2
+        gaps = np.isnan(ordered[-1])
+        del ordered
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # an all-missing column
             medians[gaps] = np.nan_to_num(np.nanmedian(train[:, gaps], axis=0))
-        filled = np.asfortranarray(np.where(np.isnan(train), medians, train))
+        filled = _filled(train, medians)
         # Rounding in a constant's mean would otherwise be scaled up into a feature.
         constant = filled.min(axis=0) == filled.max(axis=0)
         spread = filled.std(axis=0)
         means = np.where(constant, filled[0], filled.mean(axis=0))
         return cls(medians, means, np.where(constant | (spread == 0), 1.0, spread))
 
+    def of(self, columns: list[int]) -> "Scaling":
+        return Scaling(self.medians[columns], self.means[columns], self.scales[columns])
+
     def apply(self, matrix: Floats) -> Floats:
         """The scaled matrix, stored by column because searches gather columns."""
-        return np.asfortranarray(
-            (np.where(np.isnan(matrix), self.medians, matrix) - self.means) / self.scales
-        )
+        scaled = _filled(matrix, self.medians)
+        scaled -= self.means
+        scaled /= self.scales
+        return scaled
+
+
+def _filled(matrix: Floats, medians: Floats) -> Floats:
+    filled = np.array(matrix, np.float64, order="F")
+    np.copyto(filled, medians, where=np.isnan(filled))
+    return filled
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def day_folder(time: str) -> str:
     return "as-of-" + re.sub(r"[^\w.+-]", "-", time)
 
 
-def comparison_files(comparison: Comparison) -> dict[str, bytes]:
+def comparison_files(comparison: Comparison, script: str = "") -> dict[str, bytes]:
     test = comparison.test
     findings = {
         "datasets": test.datasets,
@@ -83,7 +83,7 @@ def comparison_files(comparison: Comparison) -> dict[str, bytes]:
         "summary.tex": latex_table(comparison.summary, titles=comparison.titles).encode(),
         "datasets.csv": csv_bytes(comparison.results),
         **{f"{view.name}.csv": csv_bytes(view.table) for view in atlas_views(comparison.on_atlas)},
-        "report.html": comparison_report(comparison),
+        "report.html": comparison_report(comparison, script),
         "compare.json": json_bytes(findings),
     }
 
@@ -104,7 +104,11 @@ def decision_files(run: Run) -> dict[str, bytes]:
 
 
 def run_files(
-    run: Run, watch: Watch = lambda progress: None, packed: bytes | None = None, recipe: Recipe | None = None
+    run: Run,
+    watch: Watch = lambda progress: None,
+    packed: bytes | None = None,
+    recipe: Recipe | None = None,
+    script: str = "",
 ) -> dict[str, Content]:
     """The long tables are made as they are written, and so can be read once. `packed` saves packing the run again.
 
@@ -129,7 +133,7 @@ def run_files(
     }
     tables |= {
         "summary.tex": latex_table(run.summary, titles=run.titles).encode(),
-        "report.html": run_report(run),
+        "report.html": run_report(run, script),
     }
     return {
         RUN_FILE: packed or run_bytes(run),

@@ -52,6 +52,13 @@ from fsmetrics.results.uncertainty.spread import SPREAD_EXPLAINED
 from fsmetrics.scoring.outcome import terms_for
 from fsmetrics.special import stdtrit
 
+SCRIPT_FILE = "plotly.min.js"
+
+
+def shared_script() -> dict[str, bytes]:
+    """The one copy of Plotly's script that a batch's reports share."""
+    return {SCRIPT_FILE: get_plotlyjs().encode()}
+
 
 def run_views(run: Run) -> list[View]:
     """What the report shows, and what the download of all tables holds."""
@@ -141,13 +148,15 @@ def load_report_tools() -> None:
     _template()
 
 
-def run_report(run: Run) -> bytes:
+def run_report(run: Run, script: str = "") -> bytes:
+    """`script` is where Plotly's lies, for a report that is not to hold it."""
     run = with_bootstrap(run)
     main = _main_views(run, decision := decision_of(run))
     return _rendered(
         [*main, *_appendix_views(run, decision)],
         run.titles,
         before_appendix=len(main),
+        script=script,
         title=f"Feature selection metrics on {run.recipe.source.name}",
         lead=data_in_brief(run),
         decision=decision,
@@ -193,13 +202,14 @@ def by_day_report(days: ByDay) -> bytes:
     )
 
 
-def comparison_report(comparison: Comparison) -> bytes:
+def comparison_report(comparison: Comparison, script: str = "") -> bytes:
     title = "Feature selection metrics across data sets"
     return _rendered(
         comparison_views(comparison),
         comparison.titles,
         title=title,
         notes=comparison.notes,
+        script=script,
         citations=[PAPER_CITATION],
     )
 
@@ -217,11 +227,11 @@ def _rendered(views: Sequence[View], titles: Titles, **values: Any) -> bytes:
         for view in views
     ]
     optional = dict.fromkeys(
-        ("lead", "decision", "spread", "metrics", "methods", "command", "before_appendix")
+        ("lead", "decision", "spread", "metrics", "methods", "command", "before_appendix", "script")
     )
     return (
         _template()
-        .render(sections=sections, plotly=get_plotlyjs(), version=__version__, **optional | values)
+        .render(sections=sections, plotly=get_plotlyjs, version=__version__, **optional | values)
         .encode()
     )
 

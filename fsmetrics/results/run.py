@@ -287,11 +287,13 @@ class Run:
             else table.rename(columns={"predicted_rate": "spread", "rate_gap": gap})
         )
 
-    def brier(self, risks: Floats, copies: Floats | None = None) -> Floats:
+    def brier(self, risks: Floats, copies: Floats | None = None, repeats: slice = slice(None)) -> Floats:
         """With KEY's axes, and then any draws. Where schools are left out in turn, it is the mean of theirs."""
         averagings = ["macro" if self.recipe.settings.leave_out else "micro"] * risks.shape[2]
         unread, arrays = np.broadcast_to(False, risks.shape), self.arrays
-        return judged(arrays.labels, risks, unread, arrays.folds, averagings, [_BRIER], copies)[:, :, :, :, 0]
+        return judged(arrays.labels, risks, unread, arrays.folds[repeats], averagings, [_BRIER], copies)[
+            :, :, :, :, 0
+        ]
 
     def uncorrected(self, probabilities: Floats, repeats: slice | int = slice(None)) -> Floats:
         """As they were before `smote-corrected` shifted them to the training base rate."""

@@ -1,6 +1,8 @@
 """One score from several folds."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,15 +16,20 @@ AVERAGINGS = {
 }
 
 
+@dataclass(frozen=True)
 class FoldedPredictions:
     """Predictions with their folds. The tallies behind one score serve every later one."""
 
-    def __init__(self, pooled: Predictions, folds: Sequence[Predictions]) -> None:
-        self.pooled, self.folds = pooled, folds
+    folds: Sequence[Predictions]
 
-    @classmethod
-    def from_folds(cls, folds: Sequence[Predictions]) -> "FoldedPredictions":
-        return cls(type(folds[0]).pooled(folds), folds)
+    @cached_property
+    def pooled(self) -> Predictions:
+        return type(self.folds[0]).pooled(self.folds)
+
+    @cached_property
+    def flagged(self) -> Floats:
+        """Models by (false positives, true positives), over all the folds."""
+        return np.sum([(fold.confusion.fp, fold.confusion.tp) for fold in self.folds], axis=0).T
 
     def scores(self, metric: Metric, averaging: str) -> Floats:
         return mean_score(self.folds if averaging == "macro" else [self.pooled], metric)

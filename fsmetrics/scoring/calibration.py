@@ -48,34 +48,39 @@ class CalOfMany:
         """`copies` says how often each row was drawn."""
         if copies.sum() < self.window:
             return np.full(self.shape, np.nan)
-        weights = copies.astype(np.float64)
-        return np.concatenate([part.cal(weights, self.window) for part in self._parts]).reshape(self.shape)
+        return np.concatenate([part.cal(copies, self.window) for part in self._parts]).reshape(self.shape)
 
 
 class _Ascending(NamedTuple):
     """Some models' rows, in order of probability, one model after another."""
 
     order: Ints
-    labels: Flags
+    gaps: Floats
+    """Each probability less its label."""
+    tied: Ints
+    """The places that share their probability with another."""
     tie: Ints
-    values: Floats
-    """One for each run of tied rows."""
+    """For each of those, the number of its run of equal probabilities."""
 
     @classmethod
     def of(cls, labels: Flags, models: Floats) -> "_Ascending":
         order = models.argsort(axis=1)
         ascending = np.take_along_axis(models, order, axis=1)
-        starts_tie = np.diff(ascending, axis=1, prepend=-np.inf) != 0
-        own_labels = np.take_along_axis(labels, order, axis=1).ravel()
-        return cls(
-            order.astype(np.int32), own_labels, starts_tie.cumsum(dtype=np.int32) - 1, ascending[starts_tie]
-        )
+        starts = (np.diff(ascending, axis=1, prepend=-np.inf) != 0).ravel()
+        tied = np.flatnonzero(~(starts & np.r_[starts[1:], True])).astype(np.int32)
+        gaps = (ascending - np.take_along_axis(labels, order, axis=1)).ravel()
+        return cls(order.astype(np.int32), gaps, tied, starts[tied].cumsum(dtype=np.int32) - 1)
 
-    def cal(self, copies: Floats, window: int) -> Floats:
-        weights, tie = copies.take(self.order.ravel()), self.tie.astype(np.intp)
-        counts, positives = np.bincount(tie, weights), np.bincount(tie, weights * self.labels)
-        gaps = (self.values - positives / counts.clip(min=1)).repeat(counts.astype(np.int64))
-        return np.abs(sliding_mean(gaps.reshape(len(self.order), -1), window)).mean(axis=-1)
+    def cal(self, copies: Ints, window: int) -> Floats:
+        counts, gaps = copies.take(self.order.ravel()), self.gaps
+        if len(self.tied):
+            tied, tie, gaps = self.tied.astype(np.intp), self.tie.astype(np.intp), gaps.copy()
+            own = counts[tied].astype(np.float64)
+            gaps[tied] = (np.bincount(tie, own * gaps[tied]) / np.bincount(tie, own).clip(min=1))[tie]
+        totals = gaps.repeat(counts).reshape(len(self.order), -1).cumsum(axis=1)
+        sums = totals[:, window:] - totals[:, :-window]
+        whole = np.abs(sums, out=sums).sum(axis=1) + np.abs(totals[:, window - 1])
+        return whole / (sums.shape[1] + 1) / window
 
 
 def sliding_mean(values: Floats, window: int) -> Floats:

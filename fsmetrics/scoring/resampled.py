@@ -64,9 +64,10 @@ class Resampled(Predictions):
         for own, rivals in zip(positive.probabilities, negative.probabilities, strict=True):
             order = rivals.argsort()
             negative.copies[order].cumsum(axis=0, out=below[1:])
-            beaten = below[rivals[order].searchsorted(own, "left")]
-            beaten += below[rivals[order].searchsorted(own, "right")]  # so a win counts twice, and a tie once
-            leads.append(np.einsum("rd,rd->d", beaten, positive.copies))
+            first, last = (rivals[order].searchsorted(own, side) for side in ("left", "right"))
+            tied = np.flatnonzero(first < last)
+            ties = np.einsum("rd,rd->d", below[last[tied]] - below[first[tied]], positive.copies[tied])
+            leads.append(2 * np.einsum("rd,rd->d", below[first], positive.copies) + ties)
         return np.array(leads) - self.positives * self.negatives
 
     def positives_in_top(self, share: float) -> Floats:

@@ -15,6 +15,8 @@ from fsmetrics.files import json_bytes
 from fsmetrics.records import Format, Record, damaged, naming
 from fsmetrics.storage.members import ANY_TABLE, MOST_EXPANDED_BYTES, Needs, most_bytes, read_member
 
+_SAMPLE_BYTES = 2**16
+
 
 def pack(members: Mapping[str, Any], needs: Needs = ANY_TABLE) -> bytes:
     """The record comes first. Each member is written as its name's ending says: `.json`, `.npy` or `.parquet`."""
@@ -36,7 +38,11 @@ def pack(members: Mapping[str, Any], needs: Needs = ANY_TABLE) -> bytes:
 
 def _compression(name: str, content: memoryview, needs: Needs | None) -> int:
     """No compression where reading would refuse the member for expanding too far, so that all we store opens."""
-    size = len(content)
+    size, sample = len(content), content[len(content) // 2 :][:_SAMPLE_BYTES]
+    if size > 8 * _SAMPLE_BYTES and len(zlib.compress(sample, 1)) > 0.75 * len(
+        sample
+    ):  # such as probabilities
+        return zipfile.ZIP_STORED
     fits = size <= most_bytes(name, 0, needs) or size <= most_bytes(
         name, len(zlib.compress(content, 1, -15)), needs
     )

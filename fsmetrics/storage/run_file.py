@@ -43,7 +43,9 @@ def run_bytes(run: Run, *, with_ids: bool = True, data: pd.DataFrame | None = No
     if run.sliced:
         members["groups.json"] = plain_json([column.record for column in run.sliced])
     for number, column in enumerate(run.sliced):
-        members |= {f"groups/{number}/{name}.npy": array for name, array in vars(column.arrays).items()}
+        for folder, arrays in (("", column.arrays), ("baselines/", column.baselines)):
+            own = vars(arrays) if arrays else {}
+            members |= {f"groups/{number}/{folder}{name}.npy": array for name, array in own.items()}
     if run.cause_figures is not None:
         members |= {f"causes/{name}.npy": array for name, array in vars(run.cause_figures).items()}
     if with_ids and run.student_ids is not None:
@@ -117,10 +119,17 @@ def _causes(bundle: Bundle) -> CauseFigures | None:
 
 
 def _sliced(bundle: Bundle) -> tuple[Sliced, ...]:
-    names = [field.name for field in fields(SlicedArrays)]
+    def arrays(folder: str) -> SlicedArrays:
+        return SlicedArrays(*(bundle[f"groups/{folder}/{field.name}.npy"] for field in fields(SlicedArrays)))
+
+    names = bundle.archive.namelist()
     return tuple(
-        Sliced(record, SlicedArrays(*(bundle[f"groups/{number}/{name}.npy"] for name in names)))
-        for number, record in enumerate(typed(bundle.get("groups.json") or [], list[GroupsRecord]))
+        Sliced(
+            record,
+            arrays(f"{n}"),
+            arrays(f"{n}/baselines") if f"groups/{n}/baselines/gaps.npy" in names else None,
+        )
+        for n, record in enumerate(typed(bundle.get("groups.json") or [], list[GroupsRecord]))
     )
 
 

@@ -13,6 +13,7 @@ from fsmetrics.errors import InputError, RunFailed
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.folder import check_writable, write_files
 from fsmetrics.reporting.outputs import comparison_files, run_files
+from fsmetrics.reporting.report import SCRIPT_FILE, shared_script
 from fsmetrics.reporting.spreadsheet import csv_bytes
 from fsmetrics.results.comparison.across import Comparison, comparison_of
 from fsmetrics.results.recommendation.decision import decision_of
@@ -52,6 +53,7 @@ def run_batch(
     check_writable(out, "batch", inputs)
     for folder in filter(Path.is_dir, (out / name for name in recipes)):
         check_writable(folder, "study", inputs)
+    write_files(out, shared_script(), "script")
     executor = resources.executor(float("inf"))  # one for all, and a cluster that is down stops the batch
     resources, runs, failures = replace(resources, executor=lambda seconds: executor), {}, {}
     for number, (name, recipe) in enumerate(recipes.items(), 1):
@@ -61,7 +63,8 @@ def run_batch(
                 tell(f"{heading}: starting.")
                 stamp, run = _stamp(recipe), run_study(recipe, resources)
                 on_computed(name, run)
-                write_files(folder, {**run_files(run, resources.watch, recipe=recipe), _DONE: stamp})
+                own = run_files(run, resources.watch, recipe=recipe, script=f"../{SCRIPT_FILE}")
+                write_files(folder, {**own, _DONE: stamp})
             else:
                 tell(f"{heading}: already finished.")
             runs[name] = run
@@ -72,7 +75,7 @@ def run_batch(
         result = BatchResult(runs, failures, comparison_of(list(runs.items()), published=False))
     except InputError as error:
         result = BatchResult(runs, failures, None, str(error))
-    files = comparison_files(result.comparison) if result.comparison else {}
+    files = comparison_files(result.comparison, SCRIPT_FILE) if result.comparison else {}
     write_files(out, {**files, "batch.csv": csv_bytes(result.table)}, "batch", inner=runs)
     return result
 

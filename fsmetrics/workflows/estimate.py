@@ -1,124 +1,47 @@
-"""How long a study or a model will take, and how much memory, said before it starts."""
+"""How long a study or a model will take, and what would shorten it most, said before it starts."""
 
-import sys
-from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import NamedTuple
 
-import psutil
-
+from fsmetrics.engine.baselines import OF_REFERENCES
 from fsmetrics.engine.models.speeds import SAMPLED_FEATURES, SAMPLED_ROWS, Shape
 from fsmetrics.engine.search.candidates import Candidates
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import searches_of
-from fsmetrics.errors import joined
+from fsmetrics.errors import Remedy
 from fsmetrics.execution.grouping import expected_seconds
 from fsmetrics.execution.machine import compiling_seconds, search_slowness, slowness
 from fsmetrics.execution.progress import duration_text
+from fsmetrics.results.groups.slicing import permutation_count
 from fsmetrics.results.uncertainty.bootstrap import draw_count
-from fsmetrics.tables.dataset import Dataset
 from fsmetrics.tables.features import feature_matrix
+from fsmetrics.workflows.memory import (
+    Memory,
+    all_predictions,
+    column_to_blame,
+    expected_memory,
+    searched_predictions,
+)
 from fsmetrics.workflows.study_data import StudyData
 
-GIGABYTE = 2**30
-_PROGRAM_BYTES, _WORKER_BYTES = 230 * 2**20, 120 * 2**20
-_KERNEL_CACHE_BYTES = 200 * 2**20
-_COPIES_OF_PREDICTIONS = 20
-_WORTH_A_WARNING_BYTES = 2 * GIGABYTE
-_MANY_LEVELS = 50
-
-
-@dataclass(frozen=True)
-class Memory:
-    needed: float
-    """Bytes at the peak, in all processes."""
-    free: float
-    cause: str
-    """A sentence on what takes most of it, and what to do."""
-
-    @property
-    def is_heavy(self) -> bool:
-        return self.needed > min(_WORTH_A_WARNING_BYTES, self.free)
-
-    @property
-    def text(self) -> str:
-        return _gigabytes(self.needed)
-
-    @property
-    def warning(self) -> str:
-        outlook = ", so it may well fail" if self.needed > self.free else ""
-        return f"This needs about {self.text} of memory, and {_gigabytes(self.free)} is free{outlook}. {self.cause}"
-
-
-def expected_memory(dataset: Dataset, settings: Settings, slots: int, folds: int) -> Memory:
-    rows, features = len(dataset.labels), dataset.features
-    workers = min(slots, folds * len(settings.classifiers))
-    matrix = 8 * rows * len(features)
-    # A task holds its fold as given, and scaled for each inner fold and for the refit. A worker has its own copy.
-    tables = matrix * (1 + workers * (2.5 + 0.75 * settings.inner_folds + (workers > 1)))
-    predictions = 8 * prediction_count(dataset, settings) * _COPIES_OF_PREDICTIONS
-    fixed = _PROGRAM_BYTES + _WORKER_BYTES * workers * (workers > 1)
-    if "svm" in settings.classifiers:
-        fixed += workers * min(_KERNEL_CACHE_BYTES, 4 * rows**2)
-    if predictions > tables:
-        several = {
-            "repeats": settings.repeats * (folds > 1),
-            "metrics": len(settings.metrics),
-            "classifiers": len(settings.classifiers),
-        }
-        fewer = joined([*(name for name, count in several.items() if count > 1), "rows"], "or")
-        cause = f"Most is for {prediction_count(dataset, settings):,} predictions. Use fewer {fewer}."
-    elif blame := column_to_blame(dataset):
-        cause = blame
-    else:
-        cause = f"It grows with the {rows:,} rows and {len(features):,} features. Use fewer of either."
-    return Memory(fixed + max(tables, predictions), free_memory(), cause)
-
-
-def prediction_count(dataset: Dataset, settings: Settings) -> int:
-    choices = len(settings.classifiers) * len(settings.metrics) * len(settings.averaging)
-    return len(dataset.labels) * settings.repeats * choices
-
-
-def column_to_blame(dataset: Dataset) -> str:
-    """A sentence, if one category gives much of the table's width."""
-    features = dataset.features
-    remedy = "keep fewer of its levels" if dataset.roles.pool_levels else "pool its rare levels"
-    for column, levels in Counter(feature.column for feature in features).most_common(1):
-        if levels >= max(_MANY_LEVELS, len(features) / 3):
-            return (
-                f"The column '{column}' has {levels:,} levels, and each is one of the {len(features):,} features. "
-                f"Leave it out, or {remedy}."
-            )
-    return ""
-
-
-def free_memory() -> float:
-    """With what this process holds, and within any cap on it or on its container."""
-    limits = [psutil.virtual_memory().available + psutil.Process().memory_info().rss]
-    if sys.platform == "linux":
-        import resource
-
-        caps = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
-        limits += [cap for cap in caps if cap != resource.RLIM_INFINITY]
-        with suppress(OSError, ValueError):
-            limits.append(int(Path("/sys/fs/cgroup/memory.max").read_bytes()))
-    return min(limits)
-
-
-def _gigabytes(size: float) -> str:
-    return f"{size / GIGABYTE:,.{int(size < 10 * GIGABYTE)}f} GB"
-
-
-HOPELESS_SECONDS = 12 * 3600
-_WIDE = 200
-_OVERHEAD_SECONDS = 1.0
-_RESAMPLING_SECONDS = 45e-9
+HOPELESS_SECONDS, LONG_SECONDS = 12 * 3600, 120
+_SCREENED, _FEW_FEATURES = 50, 10
+_OVERHEAD_SECONDS, _REPORT_SECONDS = 1.6, 0.7
+_RESAMPLING_SECONDS = 22e-9
 """For one prediction in one draw."""
-_STORING_SECONDS, _WRITING_SECONDS = 0.5e-6, 0.8e-6
+_STORING_SECONDS, _WRITING_SECONDS = 0.25e-6, 0.3e-6
 """For one prediction."""
-_REPORT_SECONDS, _GROUP_COLUMN_SECONDS = 1.1, 2.0
+_PERMUTING_SECONDS, _GROUP_COLUMN_SECONDS = 15e-9, 1.0
+_LEARNING_CURVE_FOLDS = 2.5
+"""Its smaller training sets, as whole folds of the reference models."""
+
+
+class Shortcut(NamedTuple):
+    """One change to a study, and the seconds that the study would then take."""
+
+    remedy: Remedy
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -127,8 +50,9 @@ class Estimate:
     cpu_seconds: float
     slowest: str
     """The title of the classifier that takes longest."""
-    advice: str
-    """How to make it quicker."""
+    shortcut: Shortcut | None
+    """The change that saves most, for a long study."""
+    blame: str
     memory: Memory
     output_seconds: float
     """What writing the tables and the report would add."""
@@ -141,62 +65,96 @@ class Estimate:
         return self.seconds > HOPELESS_SECONDS
 
     @property
+    def advice(self) -> str:
+        if self.shortcut is None:
+            return "Fewer rows or features would shorten it." * (self.seconds > LONG_SECONDS)
+        return f"{self.shortcut.remedy.title} would shorten it most, to about {duration_text(self.shortcut.seconds)}."
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        return [replace(self.shortcut.remedy, title="")] if self.shortcut else []
+
+    @property
     def sentence(self) -> str:
-        usual = f"Expected time: about {duration_text(self.seconds)}, less what is cached."
+        memory = self.memory.warning if self.memory.is_heavy else f"Memory: about {self.memory.text}."
         return (
-            f"{usual} {self.memory.warning}"
-            if self.memory.is_heavy
-            else f"{usual} Memory: about {self.memory.text}."
-        )
+            f"Expected time: about {duration_text(self.seconds)}, less what is cached. {memory} {self.advice}"
+        ).strip()
 
     @property
     def warning(self) -> str:
-        duration = duration_text(self.seconds)
-        return f"This run would take about {duration}, most of it for '{self.slowest}'. {self.advice}"
+        whole = f"This run would take about {duration_text(self.seconds)}, most of it for '{self.slowest}'."
+        return " ".join(filter(None, (whole, self.blame, self.advice)))
 
 
-def estimate(data: StudyData, settings: Settings, slots: int, folds: int, training_share: float) -> Estimate:
+def estimate(
+    data: StudyData, settings: Settings, slots: int, folds: int, training_share: float, is_study: bool = False
+) -> Estimate:
     """From an empty task cache, at this machine's pace, with any compiling that is still to do."""
-    shape, paces = shape_of(data, settings, training_share), search_slowness(settings)
+    shape, rows = shape_of(data, settings, training_share), len(data.dataset.labels)
+    discovering = data.log.seconds if data.log else 0
+
+    def seconds(own: Settings) -> float:
+        per_fold, count = _seconds_per_fold(shape, own), folds * own.repeats / settings.repeats
+        curve = _LEARNING_CURVE_FOLDS * per_fold.get(OF_REFERENCES.name, 0) * is_study
+        compiling = compiling_seconds(own, shape.rows - shape.commoner_class_rows) / min(slots, 2)
+        searching = (count * sum(per_fold.values()) + curve) / slots
+        return compiling + searching + count * discovering + _seconds_after(rows, own, slots)
+
+    whole, per_fold = seconds(settings), _seconds_per_fold(shape, settings)
+    slowest = max(per_fold, key=per_fold.__getitem__)
+    changes = _changes(settings, slowest, shape, is_study) if whole > LONG_SECONDS else ()
+    shortcuts = (Shortcut(own, seconds(replace(settings, **{own.option: own.value}))) for own in changes)
+    return Estimate(
+        whole,
+        folds * (sum(per_fold.values()) + discovering),
+        settings.classifier(slowest).title,
+        min(
+            (own for own in shortcuts if own.seconds < 0.8 * whole), key=lambda own: own.seconds, default=None
+        ),
+        column_to_blame(data.dataset),
+        expected_memory(data.dataset, settings, slots, folds),
+        slowness() * (_REPORT_SECONDS + _WRITING_SECONDS * searched_predictions(rows, settings)),
+    )
+
+
+def _seconds_per_fold(shape: Shape, settings: Settings) -> dict[str, float]:
     added = settings.variants[2:]  # the others' searches are the study's own, or another variant's
-    per_fold = {
-        name: paces[name]
+    return {
+        name: speed
         * sum(
             expected_seconds(shape, own, name, searches_of(own, name))
             for own in (settings, *added)
             if name in own.fitted
         )
-        for name in settings.fitted
+        for name, speed in search_slowness(settings).items()
     }
-    predictions = prediction_count(data.dataset, settings)
-    compiling = compiling_seconds(settings, shape.rows - shape.commoner_class_rows) / min(slots, 2)
-    after = predictions * (_RESAMPLING_SECONDS * draw_count(predictions) + _STORING_SECONDS)
-    after += _OVERHEAD_SECONDS + _GROUP_COLUMN_SECONDS * len(settings.groups)
-    searching, discovering = sum(per_fold.values()), data.log.seconds if data.log else 0
-    slowest, dataset = max(per_fold, key=per_fold.__getitem__), data.dataset
-    return Estimate(
-        compiling + folds * (searching / slots + discovering) + slowness() * after,
-        folds * (searching + discovering),
-        settings.classifier(slowest).title,
-        f"{column_to_blame(dataset)} {_ways_to_hurry(settings, slowest, folds, shape)}".strip(),
-        expected_memory(dataset, settings, slots, folds),
-        slowness() * (_REPORT_SECONDS + _WRITING_SECONDS * predictions),
-    )
 
 
-def _ways_to_hurry(settings: Settings, slowest: str, folds: int, shape: Shape) -> str:
-    """Only those that aren't already taken."""
-    classifier = settings.classifier(slowest)
-    is_open = {
-        "the compiled back end": settings.backend != "compiled" and classifier.speed.is_compiled,
-        "the quick grid": len(settings.grid_of(slowest)) > len(classifier.quick_grid),
-        "fewer repeats": settings.repeats > 1 and folds > 1,
-        "fewer metrics": len(settings.metrics) > 1,
-        "a screen of the candidates": settings.screen is None and shape.candidates > _WIDE,
-        "the linear SVM": slowest == "svm",
-    }
-    ways = joined([*(way for way in is_open if is_open[way]), "fewer rows", "fewer features"], "or")
-    return f"Leave that classifier out, or use {ways}." if len(settings.classifiers) > 1 else f"Use {ways}."
+def _seconds_after(rows: int, settings: Settings, slots: int) -> float:
+    """The intervals, the groups and storing the run."""
+    searched, every = searched_predictions(rows, settings), all_predictions(rows, settings)
+    resampling = every * _RESAMPLING_SECONDS * draw_count(searched)
+    permuting = every * _PERMUTING_SECONDS * permutation_count(searched)
+    groups = len(settings.groups) * (_GROUP_COLUMN_SECONDS + (1.5 * resampling + permuting) / min(slots, 2))
+    return slowness() * (_OVERHEAD_SECONDS + every * _STORING_SECONDS + resampling / min(slots, 2) + groups)
+
+
+def _changes(settings: Settings, slowest: str, shape: Shape, is_study: bool) -> Iterator[Remedy]:
+    """Each names one setting, and its new value."""
+    others = tuple(name for name in settings.classifiers if name != slowest)
+    if others and slowest in settings.classifiers:
+        yield Remedy("classifiers", others, f"Leaving out '{settings.classifier(slowest).title}'")
+    elif slowest == "svm":
+        yield Remedy("classifiers", ("linear-svm",), "The linear SVM")
+    if is_study:
+        yield Remedy("repeats", 1, "One repeat")
+        yield Remedy("explain", False, "Not explaining the differences")
+    yield Remedy("backend", "compiled", "The compiled back end")
+    yield Remedy("grid", "quick", "The quick grid")
+    yield Remedy("max_features", _FEW_FEATURES, f"A limit of {_FEW_FEATURES} features")
+    if shape.candidates > 2 * _SCREENED:
+        yield Remedy("screen", _SCREENED, f"Screening the features down to {_SCREENED}")
 
 
 def shape_of(data: StudyData, settings: Settings, training_share: float) -> Shape:

@@ -45,14 +45,16 @@ def groupings_of(frame: pd.DataFrame, groups: Sequence[str], students: Ints, rol
     return [cut_into_groups(frame, by, students) for by in dict.fromkeys(groups)]
 
 
-def with_groupings(run: SomeRun, added: Sequence[Grouping], watch: Watch = lambda progress: None) -> SomeRun:
+def with_groupings(
+    run: SomeRun, added: Sequence[Grouping], watch: Watch = lambda progress: None, threads: int = 1
+) -> SomeRun:
     run, sliced = with_bootstrap(run), {column.record.by: column for column in run.sliced}
     for done, grouping in enumerate(added):
 
         def report(share: float, done: int = done) -> None:
             watch(Progress("Comparing the groups", (done + share) / len(added)))
 
-        sliced[grouping.by] = slice_run(run, grouping, report)
+        sliced[grouping.by] = slice_run(run, grouping, report, threads)
     return with_sliced(run, list(sliced.values()))
 
 

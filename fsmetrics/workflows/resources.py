@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
+from threadpoolctl import threadpool_limits
+
 from fsmetrics import paths
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
@@ -31,7 +33,7 @@ class Resources:
     meanwhile: Callable[[], None] | None = None
     """Something short for this process to do once the searches are under way."""
     threads: int = 1
-    """For discovery, which runs in this process."""
+    """For what runs in this process: discovery, the intervals and the groups."""
 
     def suited_to(self, settings: Settings, seconds: float) -> tuple[Executor, TaskCache | None]:
         return (self.executor(seconds), self.cache) if settings.is_built_in else (InProcess(), None)
@@ -49,19 +51,17 @@ def on_this_machine(
         notes.extend(table.notes)
         return table
 
-    with explained_by(notes), ExitStack() as started:
+    with explained_by(notes), threadpool_limits(1), ExitStack() as started:
 
         def executor(seconds: float) -> Executor:
             is_brief = jobs is None and not scheduler and seconds < worth_workers
             return started.enter_context(closing(make_executor(1 if is_brief else jobs, scheduler)))
 
-        threads = jobs if jobs and jobs > 0 else available_cores()
-        yield Resources(load_noting, executor, TaskCache(paths.home()), threads=threads)
+        yield Resources(load_noting, executor, TaskCache(paths.home()), threads=_cores(jobs))
 
 
 def make_executor(jobs: int | None = None, scheduler: str | None = None) -> Executor:
-    if jobs is not None and jobs < 1 and jobs != -1:
-        raise InputError(f"The number of jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    workers = _cores(jobs)
     if scheduler:
         try:
             from fsmetrics.execution.cluster import Cluster
@@ -70,5 +70,12 @@ def make_executor(jobs: int | None = None, scheduler: str | None = None) -> Exec
                 "A scheduler needs Dask, which is not installed. Install fsmetrics with its 'dask' extra."
             ) from error
         return Cluster(scheduler)
-    workers = available_cores() if jobs in (None, -1) else jobs
     return InProcess() if workers == 1 else Processes(workers)
+
+
+def _cores(jobs: int | None) -> int:
+    if jobs is None or jobs == -1:
+        return available_cores()
+    if jobs < 1:
+        raise InputError(f"The number of jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
+    return jobs

@@ -44,7 +44,9 @@ class PreparedStudy:
 
     def estimate(self, slots: int) -> Estimate:
         training = (self.study.inner_folds >= 0).mean()
-        return estimate(self.data, self.study.settings, slots, len(self.study.places), float(training))
+        return estimate(
+            self.data, self.study.settings, slots, len(self.study.places), float(training), is_study=True
+        )
 
 
 def prepare_study(recipe: Recipe, data: StudyData) -> PreparedStudy:
@@ -92,10 +94,13 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
 
     execution.run(watch, save and save_so_far, resources.meanwhile)
     run = run_of()
+    execution.results.clear()  # as large as the run
     if save is not None and (recipe.settings.explain or not is_quick(run)):
         save(run_bytes(run))
-    run = with_bootstrap(run, lambda share: watch(Progress("Resampling students for the intervals", share)))
-    run = with_groupings(run, prepared.groupings, watch)
+    run = with_bootstrap(
+        run, lambda share: watch(Progress("Resampling students for the intervals", share)), resources.threads
+    )
+    run = with_groupings(run, prepared.groupings, watch, resources.threads)
     if recipe.settings.references:
         curve = _learning_curve(
             run, recipe, folds, Refitter(recipe.settings, data.dataset, executor, cache, watch)

@@ -76,7 +76,7 @@ def test_macro_leaves_out_the_folds_that_a_metric_cannot_score():
         batch([0, 0], [0.9, 0.1]),
         batch([1, 1], [0.9, 0.1]),
     )
-    folded = FoldedPredictions.from_folds([mixed, no_positives, no_negatives])
+    folded = FoldedPredictions([mixed, no_positives, no_negatives])
     macro = {name: folded.scores(METRICS[name], "macro")[0] for name in ("auc", "recall", "accuracy")}
     assert macro == pytest.approx({"auc": 1, "recall": (1 + 0.5) / 2, "accuracy": (1 + 0.5 + 0.5) / 3})
     assert folded.scores(METRICS["recall"], "micro") == pytest.approx(2 / 3)

@@ -132,17 +132,12 @@ class InnerValidation:
         tunes = np.array([self._is_tuned and metric.of_counts is not None for metric, _ in criteria])
         if len(models := np.flatnonzero((asked & ~tunes).any(axis=1))):
             flagged = self._flagged(folds if len(models) == len(asked) else [own[models] for own in folds])
-            folded = FoldedPredictions.from_folds(flagged)
+            folded = FoldedPredictions(flagged)
             # A search that reads no threshold is cached for every rule alike.
-            usual = (
-                folded.pooled if self.thresholds == self._base_rates else self._at_base_rate(folded.pooled)
-            )
+            usual = folded if self.thresholds == self._base_rates else self._at_base_rate(flagged)
             for number in np.flatnonzero(asked.any(axis=0) & ~tunes).tolist():
-                own = (folded.pooled if criteria[number][0].uses_threshold else usual).confusion
-                scores[models, number], counts[models, number] = (
-                    folded.scores(*criteria[number]),
-                    np.column_stack([own.fp, own.tp]),
-                )
+                scores[models, number] = folded.scores(*criteria[number])
+                counts[models, number] = (folded if criteria[number][0].uses_threshold else usual).flagged
         tuning, at_once = np.flatnonzero((asked & tunes).any(axis=1)), _TUNED_AT_ONCE // len(self._labels) + 1
         for models in (tuning[start : start + at_once] for start in range(0, len(tuning), at_once)):
             cuts = Cuts(self.test_labels, [own[models] for own in folds])
@@ -155,9 +150,11 @@ class InnerValidation:
                 )
         return scores, counts / np.bincount(self._labels, minlength=2).clip(min=1)
 
-    def _at_base_rate(self, pooled: Predictions) -> Predictions:
-        thresholds = np.repeat(self._base_rates, list(map(len, self.test_labels)))
-        return Predictions(pooled.labels, pooled.probabilities, decide(pooled.probabilities, thresholds))
+    def _at_base_rate(self, folds: list[Predictions]) -> FoldedPredictions:
+        pairs = zip(folds, self._base_rates, strict=True)
+        return FoldedPredictions(
+            [Predictions(own.labels, own.probabilities, decide(own.probabilities, at)) for own, at in pairs]
+        )
 
     def fold_scores(self, subset: Subset, point: int, metric: Metric, averaging: str) -> Floats:
         held_out = self.held_out(np.array(subset, dtype=np.int64), point)

@@ -8,7 +8,7 @@ import numpy as np
 from fsmetrics.arrays import Flags, Floats
 from fsmetrics.kernels.protocol import FLAT_SPREAD, PROBABILITY_DECIMALS
 from fsmetrics.kernels.split import Split, balanced_weights
-from fsmetrics.special import expit, logit
+from fsmetrics.special import cross_entropy, expit, logit
 
 
 @dataclass(frozen=True)
@@ -29,18 +29,18 @@ def fit_sigmoid(values: Floats, labels: Flags, balanced: bool) -> Sigmoid:
     centre, spread = values.mean(), values.std()
     if spread < FLAT_SPREAD:
         return Sigmoid(0.0, float(line[1]))
-    design = np.column_stack([(values - centre) / spread, np.ones(len(values))])
+    design = np.array([(values - centre) / spread, np.ones(len(values))]).T
+    reach = np.abs(design).max(axis=0)
 
     def loss(line: Floats) -> float:
-        margins = design @ line
-        return float(weights @ (np.logaddexp(0, margins) - targets * margins))
+        return float(weights @ cross_entropy(design @ line, targets))
 
     for _ in range(100):
         fitted = expit(design @ line)
         hessian = (design.T * (weights * fitted * (1 - fitted))) @ design + 1e-14 * np.eye(2)
         step = np.linalg.solve(hessian, design.T @ (weights * (fitted - targets)))
-        before = loss(line)
-        while loss(line - step) > before + 1e-14:
+        # A step that moves no margin by 1 lowers the loss, as curvature then changes by less than e.
+        while np.abs(step) @ reach > 1 and loss(line - step) > loss(line) + 1e-14:
             step /= 2
         line -= step
         if np.abs(step).max() < 1e-10:

@@ -184,17 +184,26 @@ def _export_filter(model: Any) -> Parameters:
 def curve_terms(parameters: Parameters, rows: Floats, gaps: np.ndarray) -> Floats:
     """The clipped values, their distances from each knot, and whether each was missing."""
     clipped = rows.clip(parameters["low"], parameters["high"])
-    bends = np.abs(clipped[:, parameters["bent"]] - parameters["knots"])
-    return np.column_stack([clipped, bends, gaps[:, parameters["gapped"]]])
+    terms = clipped.T[np.r_[: rows.shape[1], parameters["bent"], parameters["gapped"]]]  # one copy, by column
+    _, bends, missing = np.split(terms, np.cumsum([rows.shape[1], len(parameters["bent"])]))
+    bends -= parameters["knots"][:, None]
+    np.abs(bends, out=bends)
+    missing[:] = gaps.T[parameters["gapped"]]
+    return terms.T
 
 
 def _mixture(parameters: Parameters, both: Floats) -> Floats:
+    rows, gaps = np.hsplit(both, 2)
+    return mixture(parameters, rows, gaps, _forest(parameters, rows) if "roots" in parameters else None)
+
+
+def mixture(parameters: Parameters, rows: Floats, gaps: np.ndarray, of_forest: Floats | None) -> Floats:
     """The weighted mean of whichever of a line, curves and a forest it has.
 
     With a `scale`, they predict a standardised number. That has a mean and a spread or, for a binary label, a sigmoid.
     """
     link = np.positive if "scale" in parameters else expit
-    (rows, gaps), total = np.hsplit(both, 2), np.zeros(len(both))
+    total = np.zeros(len(rows))
     if (line := parameters.get("line")) is not None:
         total += parameters["line_share"] * link(line[0] + rows @ line[1:])
     if (curves := parameters.get("curves")) is not None:
@@ -202,7 +211,7 @@ def _mixture(parameters: Parameters, both: Floats) -> Floats:
             curves[0] + curve_terms(parameters, rows, gaps) @ curves[1:]
         )
     if "roots" in parameters:
-        total += parameters["forest_share"] * _forest(parameters, rows)
+        total += parameters["forest_share"] * of_forest
     if (scale := parameters.get("scale")) is None:
         return total
     return (expit if "is_cut" in parameters else np.positive)(scale[0] + scale[1] * total)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
-from fsmetrics.special import expit, logit
+from fsmetrics.special import cross_entropy, expit, logit
 
 SPREADS = np.geomspace(0.25, 16, 12)
 """The penalties tried, as the standard deviation that each expects of the log odds."""
@@ -14,30 +14,47 @@ _HOPELESS = 12.0
 """In log likelihood behind the best so far. Weaker penalties would only be worse."""
 _NEARLY_FREE = 1e-3
 
+_ROWS_AT_ONCE = 2048
+"""A taller table's curvature is summed block by block, in single precision."""
+_SLOW = 0.01
+"""A step that promises over this share of what the one before did calls for a new curvature."""
 
-def newton(design: Floats, targets: Floats, penalties: Floats, start: Floats) -> Floats:
-    """The weights that minimise cross-entropy plus half of each penalty times its weight's square."""
 
-    def loss(weights: Floats) -> float:
-        margins = design @ weights
-        return float((np.logaddexp(0, margins) - targets * margins).sum() + penalties @ weights**2 / 2)
+def newton(
+    design: Floats, targets: Floats, penalties: Floats, start: Floats, near: Floats | None = None
+) -> Floats:
+    """The weights that minimise cross-entropy plus half of each penalty times its weight's square.
 
-    weights, before = start, loss(start)
+    `near` is the curvature close to the start. The gradients are exact, so it only decides how soon they vanish.
+    """
+
+    def loss(margins: Floats, weights: Floats) -> float:
+        return float(cross_entropy(margins, targets).sum() + penalties @ weights**2 / 2)
+
+    weights, margins, promised = start, design @ start, np.inf
+    before = loss(margins, weights)
     for _ in range(100):
-        fitted = expit(design @ weights)
-        gradient = design.T @ (targets - fitted) - penalties * weights
-        step = np.linalg.solve(_curvature(design, fitted) + np.diag(penalties + 1e-10), gradient)
-        if step @ gradient < 1e-6:
+        fitted = expit(margins)
+        gradient = (targets - fitted) @ design - penalties * weights
+        own = curvature(design, fitted) if near is None else near
+        step = np.linalg.solve(own + np.diag(penalties + 1e-10), gradient)
+        if step @ gradient < (1e-6 if near is None else 1e-8):
             return weights + step
-        while (after := loss(weights + step)) > before + 1e-9:
-            step /= 2
-        weights, before = weights + step, after
+        near, promised = None if step @ gradient > _SLOW * promised else near, step @ gradient
+        moves = design @ step
+        while (after := loss(margins + moves, weights + step)) > before + 1e-9:
+            step, moves = step / 2, moves / 2
+        weights, margins, before = weights + step, margins + moves, after
     return weights
 
 
-def _curvature(design: Floats, fitted: Floats) -> Floats:
-    weighted = design * np.sqrt(fitted * (1 - fitted))[:, None]
-    return weighted.T @ weighted
+def curvature(design: Floats, fitted: Floats, precision: type = np.float64) -> Floats:
+    roots, total = np.sqrt(fitted * (1 - fitted))[:, None], np.zeros((design.shape[1],) * 2)
+    for start in range(0, len(design), _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        weighted = np.multiply(design[some], roots[some], dtype=precision)
+        total += weighted.T @ weighted
+    return total
 
 
 def tuned_ridge(rows: Floats, labels: Flags, folds: Ints, scalings: Sequence[Floats]) -> Floats:
@@ -46,36 +63,49 @@ def tuned_ridge(rows: Floats, labels: Flags, folds: Ints, scalings: Sequence[Flo
     The fits of every scaling and penalty are averaged by their cross-validated likelihood, which is steadier
     than taking the best.
     """
-    fits = [fit for scaling in scalings for fit in _path(rows, labels, folds, scaling)]
+    order, fits = np.argsort(folds, kind="stable"), []
+    edges = np.r_[0, np.unique(folds, return_counts=True)[1].cumsum()]
+    parts, targets = list(map(slice, edges[:-1], edges[1:])), labels[order].astype(np.float64)
+    design = np.ones((len(rows), 1 + rows.shape[1]))
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        design[start : start + _ROWS_AT_ONCE, 1:] = rows[order[start : start + _ROWS_AT_ONCE]]
+    variances = np.einsum("rc,rc->c", rows, rows) / len(rows)
+    for scaling in scalings:
+        unit = max(1, variances @ scaling**2)
+        if rows.shape[1] <= len(rows):
+            fits += _path(design, targets, parts, np.r_[0, unit / scaling**2])
+            continue
+        # The penalty is the same in any rotation, and a wide table's weights lie in the span of its rows.
+        axes = scaling[:, None] * np.linalg.qr((design[:, 1:] * scaling).T)[0]
+        rotated = np.column_stack([design[:, 0], design[:, 1:] @ axes])
+        path = _path(rotated, targets, parts, np.r_[0, np.full(len(rows), unit)])
+        fits += [(loss, np.r_[weights[0], axes @ weights[1:]]) for loss, weights in path]
     losses = np.array([loss for loss, _ in fits])
     return np.average([weights for _, weights in fits], axis=0, weights=np.exp(losses.min() - losses))
 
 
-def _path(rows: Floats, labels: Flags, folds: Ints, scaling: Floats) -> Iterator[tuple[float, Floats]]:
-    scaled = rows * scaling
-    # The penalty is the same in any rotation, and a wide table's weights lie in the span of its rows.
-    axes = np.linalg.qr(scaled.T)[0] if scaled.shape[1] > len(scaled) else None
-    design = np.column_stack([np.ones(len(rows)), scaled if axes is None else scaled @ axes])
-    parts = [(design[folds == fold], labels[folds == fold]) for fold in np.unique(folds)]
-    weights, best = np.r_[logit(labels.mean()), np.zeros(design.shape[1] - 1)], np.inf
+def _path(
+    design: Floats, targets: Floats, parts: list[slice], penalties: Floats
+) -> Iterator[tuple[float, Floats]]:
+    """Each spread's held-out loss and weights. `penalties` are for a spread of 1."""
+    weights, best, near = np.r_[logit(targets.mean()), np.zeros(design.shape[1] - 1)], np.inf, None
+    is_tall = len(design) > _ROWS_AT_ONCE
     for spread in SPREADS:
-        penalties = np.r_[0, np.full(len(weights) - 1, max(1, scaled.var(axis=0).sum()) / spread**2)]
-        weights = newton(design, labels.astype(np.float64), penalties, weights)
-        loss = _held_out_loss(parts, penalties, weights)
-        yield loss, np.r_[weights[0], scaling * (weights[1:] if axes is None else axes @ weights[1:])]
+        weights = newton(design, targets, own := penalties / spread**2, weights, near if is_tall else None)
+        margins = design @ weights
+        fitted = expit(margins)
+        curvatures = [
+            curvature(design[part], fitted[part], np.float32 if is_tall else np.float64) for part in parts
+        ]
+        near, loss = np.sum(curvatures, axis=0), 0.0
+        whole = near + np.diag(own + 1e-10)
+        # Each fold is scored by one Newton step from the whole fit toward the fit without that fold.
+        for part, of_part in zip(parts, curvatures, strict=True):
+            step = np.linalg.solve(whole - of_part, (targets[part] - fitted[part]) @ design[part])
+            loss += cross_entropy(margins[part] - design[part] @ step, targets[part]).sum()
+        yield loss, weights
         if loss > (best := min(best, loss)) + _HOPELESS:
             return
-
-
-def _held_out_loss(parts: list[tuple[Floats, Flags]], penalties: Floats, weights: Floats) -> float:
-    """Each fold is scored by one Newton step from the whole fit toward the fit without that fold."""
-    fitted = [expit(design @ weights) for design, _ in parts]
-    curvatures = [_curvature(design, own) for (design, _), own in zip(parts, fitted, strict=True)]
-    whole, loss = sum(curvatures) + np.diag(penalties + 1e-10), 0.0
-    for (design, labels), own, curvature in zip(parts, fitted, curvatures, strict=True):
-        margins = design @ (weights - np.linalg.solve(whole - curvature, design.T @ (labels - own)))
-        loss += (np.logaddexp(0, margins) - labels * margins).sum()
-    return loss
 
 
 def tuned_linear_ridge(
@@ -138,9 +168,9 @@ def projections(
             return
         fitted = design @ weights if is_linear else expit(design @ weights)
         root = 1 if is_linear else np.sqrt(fitted * (1 - fitted))[:, None]
-        basis, weighted = np.linalg.qr(design * root)[0], rows * root
-        novel, slopes = weighted - basis @ (basis.T @ weighted), (targets - fitted) @ rows
-        alone = slopes**2 / (np.square(novel).sum(axis=0) + _NEARLY_FREE)
+        basis, novel, slopes = np.linalg.qr(design * root)[0], rows * root, (targets - fitted) @ rows
+        novel -= ((novel.T @ basis) @ basis.T).T
+        alone = slopes**2 / (np.einsum("rc,rc->c", novel, novel) + _NEARLY_FREE)
         gains = [
             alone[block[0]] if len(block) == 1 else _gain(novel[:, block], slopes[block]) for block in waiting
         ]

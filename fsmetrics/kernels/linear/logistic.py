@@ -28,14 +28,17 @@ class _Copy(NamedTuple):
 
 
 class _Guide(NamedTuple):
-    """The model of all the split's columns, at each grid point. Subsets of most of them start from it."""
+    """The model of all the split's columns, at each grid point. Subsets start from their nearest to it."""
 
-    lines: Floats
+    pulls: Floats
+    """Its Hessian times its coefficients."""
     hessians: Floats
 
 
 _NO_GUIDE = _Guide(np.empty((0, 0)), np.empty((0, 0, 0)))
-_FEWEST_GUIDED_FEATURES, _MOST_GUIDE_COLUMNS = 16, 200
+_FEWEST_GUIDED_FEATURES, _MOST_GUIDE_COLUMNS = 16, 400
+_TALL_ROWS, _ROWS_PER_COLUMN, _FEWEST_IF_TALL = 1000, 8, 4
+"""In a tall table the guide is not overfitted, so it serves small subsets too."""
 
 
 class LogisticFitter(CompiledFitter):
@@ -60,12 +63,13 @@ class LogisticFitter(CompiledFitter):
     def _guide_for(self, batch: SampledBatch) -> _Guide:
         """Whether there is one depends on the subsets' size and the split alone."""
         (features, width), columns = batch.fitted.shape, self.split.train.shape[1]
-        is_most = max(_FEWEST_GUIDED_FEATURES, columns / 2) <= features < columns
-        if not (is_most and columns <= min(width, _MOST_GUIDE_COLUMNS) and len(batch.subsets)):
+        is_tall = width >= max(_TALL_ROWS, _ROWS_PER_COLUMN * columns)
+        fewest = _FEWEST_IF_TALL if is_tall else max(_FEWEST_GUIDED_FEATURES, columns / 2)
+        if not (fewest <= features < columns <= min(width, _MOST_GUIDE_COLUMNS) and len(batch.subsets)):
             return _NO_GUIDE
         if self._guide is _NO_GUIDE:
-            lines, hessians = zip(*map(self._whole_model, range(len(self.grid))), strict=True)
-            self._guide = _Guide(np.array(lines), np.array(hessians))
+            pulls, hessians = zip(*map(self._whole_model, range(len(self.grid))), strict=True)
+            self._guide = _Guide(np.array(pulls), np.array(hessians))
         return self._guide
 
     def _whole_model(self, point: int) -> tuple[Floats, Floats]:
@@ -75,7 +79,9 @@ class LogisticFitter(CompiledFitter):
         rows, line = np.vstack([batch.fitted, np.ones(len(exact.weights))]), exact.work.line.copy()
         curvatures = exact.weights * (1 - np.tanh(line @ rows / 2) ** 2) / 4
         penalties = np.append(np.full(len(batch.fitted), self._penalties[point]), 0)
-        return line, rows * curvatures @ rows.T + np.diag(penalties)
+        rows *= np.sqrt(curvatures)
+        hessian = rows @ rows.T + np.diag(penalties)
+        return hessian @ line, hessian
 
 
 def _allocate(split: Split, features: int, width: int) -> tuple[_Copy, _Copy, Singles]:
@@ -99,13 +105,13 @@ def _in_the_rows_span(batch: SampledBatch, subset: int) -> SampledBatch:
 
 @inlined
 def _follow(guide: _Guide, point: int, subset: Ints, work: Newton) -> None:
-    lines, hessian, last = guide.lines[point], guide.hessians[point], len(subset)
+    pulls, hessian, last = guide.pulls[point], guide.hessians[point], len(subset)
     for feature in range(last):
         column = unsigned(subset[feature])
-        work.step[feature], work.hessian[last, feature] = -lines[column], hessian[-1, column]
+        work.step[feature], work.hessian[last, feature] = -pulls[column], hessian[-1, column]
         for other in range(feature + 1):
             work.hessian[feature, other] = hessian[column, unsigned(subset[other])]
-    work.step[last], work.hessian[last, last] = -lines[-1], hessian[-1, -1]
+    work.step[last], work.hessian[last, last] = -pulls[-1], hessian[-1, -1]
 
 
 @inlined
@@ -126,23 +132,24 @@ def _fit_and_predict(
     answers: Floats,
 ) -> None:
     """Clears `wanted` for each fit that it solves."""
-    done = 0
+    done, real_rows = 0, batch.train_columns.shape[1] & -WIDTH
     for subset in range(len(wanted)):
         take_up(batch, subset)
         columns = batch.fitted
         for feature in range(len(columns)):
-            for row in range(0, columns.shape[1], WIDTH):
+            is_held = subset > 0 and batch.subsets[subset, feature] == batch.subsets[subset - 1, feature]
+            for row in range(real_rows * is_held, columns.shape[1], WIDTH):
                 store(singles, (feature, row), narrow(load(columns, (feature, row))))
         for point in range(len(penalties)):
             if wanted[subset, point]:
-                if len(guide.lines):
+                if len(guide.pulls):
                     _follow(guide, point, batch.held, rough.work)
                 wanted[subset, point] = not minimise_by_way_of(
                     Problem(singles, rough.targets, rough.weights, penalties[point]),
                     rough.work,
                     Problem(columns, exact.targets, exact.weights, penalties[point]),
                     exact.work,
-                    len(guide.lines) > 0,
+                    len(guide.pulls) > 0,
                 )
                 _answer(exact.work.line, batch.test, answers[done])
                 done += 1

@@ -338,13 +338,14 @@ def minimise_by_way_of(
 ) -> bool:
     """As `minimise`, but mostly on a copy in single precision, which is quicker. False if that is too coarse.
 
-    A guided start is a like model's: `rough_work` holds its Hessian, and the step from 0 to its solution.
+    A guided start is a like model's: `rough_work` holds its Hessian, and its gradient at 0 by that Hessian.
     """
     _start_at_zero(rough, rough_work)
     if is_guided:
+        eliminate(rough_work.hessian)
+        substitute(rough_work.hessian, rough_work.step)
         plan_moves(rough, rough_work)
         _advance(rough, rough_work, 1.0)
-        eliminate(rough_work.hessian)
     effort, drift = (_GUIDED, _GUIDES_DRIFT) if is_guided else (_ROUGH, np.inf)
     is_sound = _descend(rough, rough_work, effort, drift)
     for term in range(len(work.line)):

@@ -16,7 +16,7 @@ NEW_DRAW = 1 + DISTINCT_ROW
 
 
 class Rule(NamedTuple):
-    """What a lone tree adds to Gini's criterion. A forest passes None, and the compiler leaves all this out."""
+    """What a tree adds to Gini's criterion. A searched forest passes None, and the compiler leaves all this out."""
 
     negative_weight: float
     positive_weight: float
@@ -35,6 +35,8 @@ class Cut(NamedTuple):
 
 
 NO_CUT = Cut(-1.0, 0, 0, 0, 0)
+_TOO_SMALL = -0.5
+"""A feature with only such cuts is no constant."""
 
 
 @inlined
@@ -60,12 +62,13 @@ def weight_of(tally: int, rule: Rule) -> float:
 
 @inlined
 def gain_of(left: int, node: int, rule: Rule | None) -> float:
-    """The fall in Gini impurity, times a constant of the node. NaN or -1 if a side is too small."""
+    """The fall in Gini impurity, times a constant of the node. NaN or below 0 if a side is too small."""
     excess = float(positive_draws(left) * draws(node) - positive_draws(node) * draws(left))
     if rule is None:
         return excess * excess / (draws(left) * (draws(node) - draws(left)))
     gain = excess * excess / (weight_of(left, rule) * weight_of(node - left, rule))
-    return gain if rule.least_in_leaf <= draws(left) <= draws(node) - rule.least_in_leaf else -1.0
+    fits = rule.least_in_leaf <= distinct_rows(left) <= distinct_rows(node) - rule.least_in_leaf
+    return gain if fits else either(left == 0, NO_CUT.gain, _TOO_SMALL)
 
 
 @inlined

@@ -271,6 +271,6 @@ def best_cut(work: Histograms, members: Indices, count: int, node: int, rule: Ru
             cut = _best_of_group(work, group, node, rule)
         else:
             cut, size = _best_of_many_bins(work, members, signed(group[0]), node, rule), 1
-            constants |= either(cut.gain < 0, bit_of(group[0]), 0)
+            constants |= either(cut.gain == NO_CUT.gain, bit_of(group[0]), 0)
         best, done = better(best, cut), done + size
     return best, constants

@@ -11,7 +11,7 @@ import numpy as np
 from fsmetrics.arrays import Ints
 from fsmetrics.jit import inlined, routine
 from fsmetrics.kernels.simd.integers import Indices, signed, unsigned
-from fsmetrics.kernels.trees.gini import NO_CUT, Cut, distinct_rows, draws, positive_draws
+from fsmetrics.kernels.trees.gini import NO_CUT, Cut, Rule, distinct_rows, draws, positive_draws
 from fsmetrics.kernels.trees.histograms import best_cut, bit_of
 from fsmetrics.kernels.trees.tree import Node, Tree, may_split, node_at, split_node, vote
 
@@ -44,7 +44,7 @@ def below(bits: Key, limit: int) -> Key:
 
 
 @inlined
-def _choose_cut(tree: Tree, node: Node, features: Indices, tries: int) -> tuple[Cut, int]:
+def choose_cut(tree: Tree, node: Node, features: Indices, tries: int, rule: Rule | None) -> tuple[Cut, int]:
     """The cut, and the known constants.
 
     As in scikit-learn, a constant feature uses up a try, but drawing goes on until one isn't constant.
@@ -53,14 +53,14 @@ def _choose_cut(tree: Tree, node: Node, features: Indices, tries: int) -> tuple[
     for feature in range(len(features)):
         features[feature] = feature
     cut, constants, start, end = NO_CUT, node.constants, 0, tries
-    while cut.gain < 0 and start < len(features):
+    while cut.gain == NO_CUT.gain and start < len(features):
         count = 0
         for drawn in range(start, end):
             pick = unsigned(drawn) + below(derive(unsigned(node.path), 2 + drawn), len(features) - drawn)
             feature, features[pick] = features[pick], features[unsigned(drawn)]
             tree.histograms.tried[unsigned(count)] = feature
             count += (constants & bit_of(feature)) == 0
-        cut, found = best_cut(tree.histograms, members, count, node.tally, None)
+        cut, found = best_cut(tree.histograms, members, count, node.tally, rule)
         constants, start, end = constants | found, end, end + 1
     return cut, constants
 
@@ -79,7 +79,7 @@ def grow(tree: Tree, waiting: int, features: Indices, tries: int, least_rows: In
             level += distinct_rows(node.tally) < least
         cut, constants = NO_CUT, 0
         if may_split(node.tally, fewest) & (node.end - node.start > 1):
-            cut, constants = _choose_cut(tree, node, features, tries)
+            cut, constants = choose_cut(tree, node, features, tries, None)
         end_level = len(least_rows) if cut.gain < 0 else level
         vote(tree, node, end_level, positive_draws(node.tally) / draws(node.tally))
         if cut.gain >= 0:

@@ -1,4 +1,4 @@
-"""The parts of a tree that is grown only where test rows go, and never stored.
+"""The parts of a tree. In a search it is grown only where test rows go, and never stored.
 
 Grid points that only cut a tree shorter are its levels, from the shortest up, and one tree answers for them all.
 Invariant: the waiting nodes own separate stretches of the test cells, none empty. So no more nodes wait than there
@@ -129,7 +129,7 @@ def clear_votes(tree: Tree, levels: int, test_cells: int) -> None:
 
 
 @inlined
-def _push(tree: Tree, waiting: int, node: Node) -> int:
+def push(tree: Tree, waiting: int, node: Node) -> int:
     """Keep the node only if a test row reaches it. Returns the number waiting."""
     for field in range(len(node)):
         tree.pending[unsigned(waiting), field] = node[field]
@@ -152,7 +152,7 @@ def plant(tree: Tree, cells: int, test_cells: int, path: int) -> int:
         tally += tallies[cell]
     for cell in range(test_cells):
         tree.test_members[0, cell] = cell
-    return _push(tree, 0, Node(0, drawn, 0, test_cells, 0, tally, 0, 0, path))
+    return push(tree, 0, Node(0, drawn, 0, test_cells, 0, tally, 0, 0, path))
 
 
 @inlined
@@ -162,7 +162,7 @@ def may_split(tally: int, least_rows: int) -> bool:
 
 
 @inlined
-def _partition(
+def partition(
     members: Indices, side: int, start: int, end: int, values: Floats | Indices, limit: float | np.uint32
 ) -> int:
     """Copy a stretch to the other side, those up to the limit first. Returns where they end."""
@@ -172,6 +172,12 @@ def _partition(
         target[unsigned(front)] = target[unsigned(front + end - start - 1 - turn)] = cell
         front += values[cell] <= limit
     return front
+
+
+@inlined
+def threshold_of(tree: Tree, cut: Cut) -> float:
+    values = tree.histograms.bins.values[unsigned(cut.feature)]
+    return values[unsigned(cut.below)] / 2 + values[unsigned(cut.above)] / 2
 
 
 @inlined
@@ -187,20 +193,20 @@ def split_node(
 ) -> int:
     """Push its children, and return the number waiting. No level splits a node of fewer than `least_rows`."""
     bins, feature, right = tree.histograms.bins, unsigned(cut.feature), node.tally - cut.left
-    threshold = bins.values[feature, unsigned(cut.below)] / 2 + bins.values[feature, unsigned(cut.above)] / 2
+    threshold = threshold_of(tree, cut)
     start, end, test_start, test_end, side = node[:5]
-    test_middle = _partition(
+    test_middle = partition(
         tree.test_members, side, test_start, test_end, tree.test_values[feature], threshold
     )
     left_goes_on = may_split(cut.left, least_rows) & (test_middle > test_start)
     right_goes_on = may_split(right, least_rows) & (test_middle < test_end)
     end = either(left_goes_on | right_goes_on, end, start)  # leaves have no use for their cells
-    middle = _partition(tree.members, side, start, end, bins.of_cell[feature], np.uint32(cut.below))
-    waiting = _push(
+    middle = partition(tree.members, side, start, end, bins.of_cell[feature], np.uint32(cut.below))
+    waiting = push(
         tree, waiting, Node(middle, end, test_middle, test_end, 1 - side, right, level, constants, paths[1])
     )
     left = Node(start, middle, test_start, test_middle, 1 - side, cut.left, level, constants, paths[0])
-    return _push(tree, waiting, left)
+    return push(tree, waiting, left)
 
 
 @inlined

@@ -63,6 +63,8 @@ class SlicedArrays:
 class Sliced:
     record: GroupsRecord
     arrays: SlicedArrays
+    baselines: SlicedArrays | None = None
+    """The same with the baselines in the classifiers' place, and one metric. An earlier run lacks them."""
 
     def of_choices(self, kept: Sequence[Sequence[int]]) -> "Sliced":
         """These places along each of CHOICE's axes. The tests still allow for all that was looked at."""

@@ -32,6 +32,11 @@ _STEPS_OF_A_PAIR = 10
 _STEPS_OF_A_GROUP = 50
 
 
+def permutation_count(steps: Any) -> int:
+    """From about the number of predictions."""
+    return int(np.clip(_STEPS_IN_ALL // steps, FEWEST_PERMUTATIONS, PERMUTATIONS))
+
+
 def slice_predictions(
     labels: Labels,
     probabilities: Floats,
@@ -62,7 +67,7 @@ def slice_predictions(
     steps = np.prod(shape) * (
         len(labels) + _STEPS_OF_A_GROUP * count + _STEPS_OF_A_PAIR * count * (count - 1) // 2
     )
-    permutations = permutations or int(np.clip(_STEPS_IN_ALL // steps, FEWEST_PERMUTATIONS, PERMUTATIONS))
+    permutations = permutations or permutation_count(steps)
     # By the predictions alone, so that every column is resampled by the same draws.
     draws = draws or int(np.clip(_STEPS_IN_ALL // 5 // probabilities.size, FEWEST_DRAWS, DRAWS))
 

@@ -2,11 +2,15 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.errors import counted
+from fsmetrics.results.baseline_models import baseline_flags, baselines, stacked
 from fsmetrics.results.groups.sliced import Sliced
 from fsmetrics.results.groups.slicing import slice_predictions
 from fsmetrics.results.recommendation.leaderboard import Leaderboard
@@ -15,21 +19,35 @@ from fsmetrics.results.uncertainty.spread import Measured
 from fsmetrics.tables.grouping import Grouping
 
 
-def slice_run(run: Run, grouping: Grouping, report: Callable[[float], None]) -> Sliced:
+def slice_run(run: Run, grouping: Grouping, report: Callable[[float], None], threads: int = 1) -> Sliced:
     """The run must have its bootstrap: the gaps are taken on the same draws, so that an aim can weigh both."""
     assert run.resamples is not None
-    arrays, settings = run.arrays, run.recipe.settings
-    return slice_predictions(
-        arrays.labels,
-        arrays.probabilities,
-        run.predicted,
-        arrays.students,
-        grouping,
-        settings.window,
-        settings.seed,
-        draws=len(run.resamples.score),
-        report=report,
+    arrays, settings, others, draws = (
+        run.arrays,
+        run.recipe.settings,
+        baselines(run),
+        len(run.resamples.score),
     )
+    shares = [0.0, 0.0]
+
+    def sliced(part: int, probabilities: Floats, predicted: Any) -> Sliced:
+        def tick(share: float) -> None:
+            shares[part] = share
+            report(sum(shares) / 2)
+
+        rows = arrays.labels, probabilities, predicted, arrays.students
+        return slice_predictions(*rows, grouping, settings.window, settings.seed, draws=draws, report=tick)
+
+    both = (
+        (arrays.probabilities, stacked(others, "probabilities")),
+        (run.predicted, baseline_flags(run, others)),
+    )
+    with (
+        warnings.catch_warnings(action="ignore", category=RuntimeWarning),
+        ThreadPoolExecutor(threads) as pool,
+    ):
+        searched, unsearched = pool.map(sliced, range(2), *both)
+    return replace(searched, baselines=unsearched.arrays)
 
 
 def mean_gap(

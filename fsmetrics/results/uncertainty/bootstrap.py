@@ -1,13 +1,14 @@
 """A paired bootstrap over students: every model is scored again on the same resampled students."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from fsmetrics.arrays import Floats, Ints
+from fsmetrics.arrays import Floats
 from fsmetrics.results.baseline_models import baseline_flags, baselines, stacked
 from fsmetrics.results.outer_scores import judged, ranked
 from fsmetrics.results.run import Resamples, Run, SomeRun
@@ -16,37 +17,50 @@ from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, student_draws
 
 _PREDICTIONS_IN_ALL = 40_000_000
 """Large runs get fewer draws, down to FEWEST_DRAWS: intervals need only the draws' standard deviation."""
-_ROWS_AT_ONCE, _PREDICTIONS_AT_ONCE = 400_000, 80_000_000
+_ROWS_AT_ONCE, _PREDICTIONS_AT_ONCE = 1_000_000, 40_000_000
 """Over a batch of draws, which share each model's sorting. These bound its memory, and the wait for progress."""
 _FEW_PREDICTIONS = 10_000_000
 
 
-def with_bootstrap(run: SomeRun, report: Callable[[float], None] = lambda share: None) -> SomeRun:
+def with_bootstrap(
+    run: SomeRun, report: Callable[[float], None] = lambda share: None, threads: int = 1
+) -> SomeRun:
+    """Threads don't change the result."""
     if run.resamples is not None:
         return run
-    arrays, others, drawn = (
-        run.arrays,
-        baselines(run),
-        student_draws(run.arrays.students, run.recipe.settings.seed),
-    )
-    searches = _Models.of(run, arrays.probabilities, arrays.risks, run.predicted)
-    unsearched = _Models.of(
-        run, stacked(others, "probabilities"), stacked(others, "risks"), baseline_flags(run, others)
-    )
+    arrays, others = run.arrays, baselines(run)
+    kinds = {
+        "": (arrays.probabilities, arrays.risks, run.predicted),
+        "baseline_": (
+            stacked(others, "probabilities"),
+            stacked(others, "risks"),
+            baseline_flags(run, others),
+        ),
+    }
     count = draw_count(arrays.probabilities.size)
-    at_once = max(1, min(_ROWS_AT_ONCE // len(arrays.labels), _PREDICTIONS_AT_ONCE // _predictions_in(run)))
-    batches = []
-    for done in range(0, count, at_once):
-        report(done / count)
-        copies = np.array(list(islice(drawn, min(at_once, count - done))))
-        answers = searches.answers(copies)
-        answers["mean_rank"] = _mean_ranks(run, answers["score"])
-        answers |= {f"baseline_{name}": values for name, values in unsearched.answers(copies).items()}
-        batches.append([answers[item.name].mean(axis=1) for item in fields(Resamples)])
-    draws: list[np.ndarray] = [
-        np.concatenate(values, dtype=np.float32) for values in zip(*batches, strict=True)
-    ]
-    return replace(run, resamples=Resamples(*draws))
+    copies = np.empty((count, run.tested_rows), np.uint8)
+    for own, drawn in zip(copies, student_draws(arrays.students, run.recipe.settings.seed), strict=False):
+        own[:] = drawn
+    places, done = list(product(kinds, range(run.recipe.settings.repeats))), []
+
+    def answers(place: tuple[str, int]) -> dict[str, Floats]:
+        def tick(share: float) -> None:
+            done.append(share / len(places))
+            report(min(1, sum(done)))
+
+        return _answers(run, place[1], *(part[place[1], None] for part in kinds[place[0]]), copies, tick)
+
+    report(0)
+    with ThreadPoolExecutor(threads) as pool:
+        found = dict(zip(places, pool.map(answers, places), strict=True))
+    draws = {
+        kind + name: np.concatenate([found[place][name] for place in places if place[0] == kind], axis=1)
+        for kind in kinds
+        for name in found[kind, 0]
+    }
+    draws["mean_rank"] = _mean_ranks(run, draws["score"])
+    means = (draws[item.name].mean(axis=1).astype(np.float32) for item in fields(Resamples))
+    return replace(run, resamples=Resamples(*means))
 
 
 def draw_count(predictions: int) -> int:
@@ -68,37 +82,41 @@ def _mean_ranks(run: Run, scores: Floats) -> Floats:
     return np.where(is_stored, ranked(run.by_judges(scores), run.signs), run.ranks).mean(axis=-1)
 
 
-@dataclass(frozen=True)
-class _Models:
-    """Predictions with KEY's four axes and then the rows."""
-
-    run: Run
-    probabilities: Floats
-    risks: Floats
-    predicted: Any
-    calibration: CalOfMany
-
-    @classmethod
-    def of(cls, run: Run, probabilities: Floats, risks: Floats, predicted: Any) -> "_Models":
-        calibration = CalOfMany(run.arrays.labels, probabilities, run.recipe.settings.window)
-        return cls(run, probabilities, risks, predicted, calibration)
-
-    def answers(self, copies: Ints) -> dict[str, Floats]:
-        """By draw and KEY. `copies` is draws by rows: how often each row was drawn."""
-        run, arrays = self.run, self.run.arrays
-        both = np.ascontiguousarray(np.concatenate([copies, copies == 0]).T, np.float64)
-        weights = both[:, : len(copies)]
-        metrics = [run.metric(name) for name in run.scored]
-        scores = judged(
-            arrays.labels, self.probabilities, self.predicted, arrays.folds, run.averagings, metrics, both
-        )
+def _answers(
+    run: Run,
+    repeat: int,
+    probabilities: Floats,
+    risks: Floats,
+    predicted: Any,
+    copies: Any,
+    tick: Callable[[float], None],
+) -> dict[str, Floats]:
+    """For one repeat's models, by draw and KEY. `copies` is draws by rows: how often each row was drawn."""
+    labels, folds, metrics = (
+        run.arrays.labels,
+        run.arrays.folds[repeat, None],
+        list(map(run.metric, run.scored)),
+    )
+    calibration = CalOfMany(labels, probabilities, run.recipe.settings.window)
+    at_once, batches = (
+        max(1, min(_ROWS_AT_ONCE // len(labels), _PREDICTIONS_AT_ONCE // probabilities.size)),
+        [],
+    )
+    for some in np.array_split(copies, -(-len(copies) // at_once)):
+        both = np.ascontiguousarray(np.concatenate([some, some == 0]).T, np.float64)
+        weights = np.ascontiguousarray(both[:, : len(some)])
+        scores = judged(labels, probabilities, predicted, folds, run.averagings, metrics, both)
         drawn, left_out = np.split(np.moveaxis(scores, -1, 0), 2)
-        rates, gaps = run.outcome.rates(arrays.labels, self.probabilities, self.predicted, weights)
-        return {
-            "score": drawn,
-            "left_out_score": left_out,
-            "brier": np.moveaxis(run.brier(self.risks, weights), -1, 0),
-            "cal": np.array([self.calibration.of(draw) for draw in copies]),
-            "predicted_rate": np.moveaxis(rates, -1, 0),
-            "rate_gap": np.moveaxis(gaps, -1, 0),
-        }
+        rates, gaps = run.outcome.rates(labels, probabilities, predicted, weights)
+        batches.append(
+            {
+                "score": drawn,
+                "left_out_score": left_out,
+                "brier": np.moveaxis(run.brier(risks, weights, slice(repeat, repeat + 1)), -1, 0),
+                "cal": np.array([calibration.of(draw) for draw in some.astype(np.int64)]),
+                "predicted_rate": np.moveaxis(rates, -1, 0),
+                "rate_gap": np.moveaxis(gaps, -1, 0),
+            }
+        )
+        tick(len(some) / len(copies))
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}

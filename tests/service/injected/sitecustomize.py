@@ -71,7 +71,7 @@ def watch_writes(module):
 def watch_intervals(module):
     genuine = module.with_bootstrap
 
-    def with_bootstrap(run, report=lambda share: None):
+    def with_bootstrap(run, report=lambda share: None, threads=1):
         pass_point("intervals", lambda: report(0.5))
         pass_point(f"intervals-seed-{run.settings['seed']}")
         return genuine(run, report)
