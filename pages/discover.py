@@ -16,6 +16,7 @@ from fsmetrics.discovery.search.scoring import target_of
 from fsmetrics.discovery.search.size import search_size
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.errors import counted
+from fsmetrics.execution.machine import slowness
 from fsmetrics.execution.progress import duration_text
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.storage.drafts import DISCOVERY_DRAFT
@@ -59,5 +60,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
         go("discovered", discovery=manager().submit(recipe, cpu_seconds=size.seconds, kind="discovery"))
     st.write(
         f"Up to {counted(size.candidates, 'candidate')} over {counted(size.rows, 'row')}: about "
-        f"{duration_text(size.seconds)}."
+        f"{duration_text(slowness() * size.seconds)}."
     )

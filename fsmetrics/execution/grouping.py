@@ -25,7 +25,7 @@ _SKLEARN_SLOWDOWN = 8
 _ONE_SIDED_METRICS = ("precision", "recall")
 _SMALL_ROWS, _SMALL_CONTINUOUS = 480, 0.1
 _BACKWARD_SHARE = 0.45
-_SECONDS_PER_TASK = 0.02
+_SECONDS_PER_TASK = 0.04
 _TUNING_MICROSECONDS = 4
 
 
@@ -37,7 +37,9 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     if not searches:
         return 0.0
     if classifier == OF_REFERENCES.name:
-        return _reference_seconds(shape.rows, min(shape.candidates, settings.screen or shape.candidates))
+        return _reference_seconds(
+            shape.rows, min(shape.candidates, settings.screen or shape.candidates), settings
+        )
     speed, points = settings.classifier(classifier).speed, len({search.point for search in searches})
     sizes = np.arange(1, max(1, min(shape.candidates, settings.screen or shape.candidates)) + 1)
     stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** speed.path_power
@@ -66,16 +68,19 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     if settings.backend == "compiled" and has_kernels(settings.classifier(classifier), grid):
         is_small = scale * 260 < _SMALL_ROWS and shape.continuous < _SMALL_CONTINUOUS
         each *= points**speed.grid_power * (speed.small_share if is_small else 1)
+        if speed.share_without_smote and not settings.imbalance.startswith("smote"):
+            each *= speed.share_without_smote * scale ** (1 - speed.row_power)
     else:
         each = speed.sklearn_microseconds + _SKLEARN_SLOWDOWN * each
     each = each + _TUNING_MICROSECONDS * scale * (settings.threshold == TUNED)
     return _SECONDS_PER_TASK + settings.inner_folds * float(fits @ each) / 1e6
 
 
-def _reference_seconds(rows: int, features: int) -> float:
+def _reference_seconds(rows: int, features: int, settings: Settings) -> float:
     """The ridge's and the splines' Newton steps, and the forest."""
-    newton = 3e-8 * max(rows, features) * min(rows, 2 * features) ** 2 + 4e-6 * rows * features
-    return 0.1 + newton + 2.5e-5 * min(rows, MOST_TREE_ROWS) * features**0.5
+    newton = 2.5e-9 * max(rows, features) * min(rows, 2 * features) ** 2 + 0.8e-6 * rows * features
+    for_a_row = 6e-6 if settings.backend == "compiled" and settings.outcome.is_binary else 3e-5
+    return 0.03 + newton + for_a_row * min(rows, MOST_TREE_ROWS) * features**0.5
 
 
 def _distinct_paths(live: Floats, sizes: Ints, rows: int) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fsmetrics.discovery.search.discover import Discovery, discover
 from fsmetrics.discovery.search.size import search_size
 from fsmetrics.engine.settings import Settings
+from fsmetrics.execution.machine import slowness
 from fsmetrics.execution.progress import Progress, seconds_left
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.workflows.mending import mended
@@ -23,7 +24,7 @@ def discover_features(recipe: Recipe, resources: Resources) -> Discovery:
     size.require_feasible()
 
     def report(share: float) -> None:
-        left = seconds_left(size.seconds, share, time.monotonic() - began)
+        left = seconds_left(slowness() * size.seconds, share, time.monotonic() - began)
         resources.watch(Progress("Scoring candidate features", share, left))
 
     found = discover(joined, search, report, resources.threads)

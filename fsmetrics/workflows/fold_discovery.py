@@ -15,6 +15,7 @@ from fsmetrics.discovery.search.discover import discover_in_fold
 from fsmetrics.discovery.search.size import search_size
 from fsmetrics.discovery.settings import DiscoverySettings
 from fsmetrics.engine.version import cache_key
+from fsmetrics.execution.machine import slowness
 from fsmetrics.execution.progress import Progress, Watch, seconds_left
 from fsmetrics.records import Document, Format
 from fsmetrics.storage.bundle import opened, pack
@@ -48,7 +49,7 @@ class LinkedLog:
         """For one training set. A search too large to finish is refused here."""
         size = search_size(self.joined, self.settings)
         size.require_feasible()
-        return size.seconds
+        return slowness() * size.seconds
 
     @cached_property
     def digest(self) -> str:

@@ -42,6 +42,8 @@ class DifferingWinners:
         self._rows = np.sort(np.random.default_rng(0).permutation(len(target.values))[:_MOST_ROWS])
         self._outcomes = target.values[self._rows]
         self._courses = None if courses is None else courses[self._rows]
+        self._held: dict[RatedFeature, Floats] = {}
+        """The latest finalists' values. Most are finalists in the next round too."""
 
     def choose(
         self, rated: Sequence[RatedFeature], keep: int, earlier: Sequence[RatedFeature] = ()
@@ -53,6 +55,8 @@ class DifferingWinners:
         if not items:
             return []
         values = self._side_by_side(items)
+        if rated:
+            self._held = dict(zip(items, values, strict=True))
         ease = np.array([item.interpretability for item in items]) ** self._power
         is_earlier, is_open = np.array([item in earlier for item in items]), np.ones(len(items), dtype=bool)
         kept = [items.index(min(items, key=best_first))]
@@ -90,6 +94,8 @@ class DifferingWinners:
 
     def _unit_values(self, ranker: Ranker, item: RatedFeature) -> Floats:
         """Centred and of length 1, so that a product is a correlation."""
+        if item in self._held:
+            return self._held[item]
         values = ranker.values(item)[self._rows]
         values -= values.mean()
         return values / (np.linalg.norm(values) or 1.0)
@@ -105,9 +111,7 @@ class DifferingWinners:
             slopes += np.linalg.solve(information, design @ residuals)
         shared = candidates @ (design * weights).T
         through_kept = np.linalg.solve(information, shared.T).T
-        spread = np.einsum("cr,cr,r->c", candidates, candidates, weights) - (shared * through_kept).sum(
-            axis=1
-        )
+        spread = np.array([(own * own) @ weights for own in candidates]) - (shared * through_kept).sum(axis=1)
         if (courses := self._courses) is not None:
             # Telling one training course from another is no help in the next, so it counts for nothing.
             residuals = residuals - np.bincount(courses, residuals)[courses] / np.bincount(courses)[courses]

@@ -54,10 +54,12 @@ class Speed(NamedTuple):
     is_compiled: bool = True
     small_share: float = 1.0
     """Of the time, on a table of few rows and few distinct values, which has kernels of its own."""
+    share_without_smote: float | None = None
+    """For a classifier whose fit costs less than SMOTE does. Without it, the time grows as the rows do."""
 
 
-NAIVE_BAYES = Speed(5.5, 0, 1.6, 1, 1.2, 0, 4_000, path_power=-0.04)
-LOGISTIC = Speed(8, 0, 6.2, 1.4, 1.19, -0.15, 6_000, penalty="C")
+NAIVE_BAYES = Speed(5.5, 0, 1.6, 1, 1.2, 0, 4_000, path_power=-0.04, share_without_smote=0.28)
+LOGISTIC = Speed(8, 0, 6.2, 1.4, 1.19, -0.15, 6_000, penalty="C", share_without_smote=0.28)
 SUPPORT_VECTORS = Speed(5, 10, 100, 0.85, 2.15, -0.25, 5_000, stalls_early=True)
 FOREST = Speed(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early=True, small_share=0.6)
 TREE = Speed(12, 60, 55, 1, 1, -0.5, 4_000, path_power=0.03, stalls_early=True)
