@@ -25,7 +25,7 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, make_task, reference_search, run_task
 from fsmetrics.kernels.split import Split
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.outer_scores import decided_by_fold, judged, ranked
+from fsmetrics.results.outer_scores import decided_by_fold, evaluated, ranked
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.results.run import Run
@@ -108,11 +108,11 @@ class Trial:
         for rows in np.arange(self.fresh_students).reshape(-1, self.students):
             own = probabilities[..., rows]
             flags = decided_by_fold(run.outcome, own, run.arrays.thresholds, folds)
-            scores = judged(labels[rows], own, flags, folds, run.averagings, judges)
+            scores = evaluated(labels[rows], own, flags, folds, run.averagings, judges)
             found.append(
                 [
                     scores[..., run.scored.index("auc")],
-                    ranked(run.by_judges(scores), run.signs).mean(axis=-1),
+                    ranked(run.by_scorers(scores), run.signs).mean(axis=-1),
                     cal_of_each(labels[rows], own, run.recipe.settings.window),
                     flags.mean(axis=-1),
                     np.abs(flags.mean(axis=-1) - labels[rows].mean()),

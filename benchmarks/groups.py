@@ -22,7 +22,7 @@ from fsmetrics.engine.settings import PAPER_PROTOCOL
 from fsmetrics.engine.tasks import Search, make_task, run_task
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.results.groups.sliced import LEVEL
-from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.outer_scores import evaluated
 from fsmetrics.scoring.metrics import AT_CAPACITY, METRICS
 from fsmetrics.scoring.resampled import DRAWS
 from fsmetrics.tables.dataset import make_dataset
@@ -48,7 +48,9 @@ def seconds_to_judge(labels: np.ndarray, metric: str) -> float:
     probabilities, folds = random.random((1, 2, 2, 9, len(labels))), np.arange(len(labels))[None] % 4
     copies = random.poisson(1, (len(labels), DRAWS)).astype(np.float64)
     began = time.process_time()
-    judged(labels, probabilities, probabilities > 0.5, folds, ["macro", "micro"], [METRICS[metric]], copies)
+    evaluated(
+        labels, probabilities, probabilities > 0.5, folds, ["macro", "micro"], [METRICS[metric]], copies
+    )
     return time.process_time() - began
 
 

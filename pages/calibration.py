@@ -12,7 +12,7 @@ usual = shown.run.recipe.settings.window
 with st.container(horizontal=True):
     run = scoped(shown.run)
     hint = (
-        "A small window is noisy, and a large one hides errors. Bootstrap whiskers are drawn only at "
+        "A small window is noisy, and a large one hides errors. Confidence intervals are drawn only at "
         f"this run's own {usual}."
     )
     most = max(usual, run.tested_rows)

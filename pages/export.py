@@ -3,6 +3,7 @@ import streamlit as st
 from fsmetrics.dashboard.shell.loading import data_of
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.navigation import link
+from fsmetrics.dashboard.widgets.focus import focus_control
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import download, show_view
 from fsmetrics.recipe.plans import RECIPE_FILE, recipe_toml
@@ -16,9 +17,9 @@ from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.service.stored_items import shared_table
 from fsmetrics.storage.run_file import run_bytes
 
-shown = open_run("Report and export")
+shown = open_run("Export")
 run, recipe = shown.run, shown.recipe
-identity = f"{shown.id} {shown.name} {shown.is_finished} {run.recipe.settings}"
+identity = f"{shown.id} {shown.name} {shown.is_finished} {run.recipe.settings} {run.focus}"
 
 
 def offer_tables() -> None:
@@ -37,6 +38,7 @@ if not shown.is_finished:
         "The download is marked as unfinished. The report and the file for a colleague need the whole run."
     )
     st.stop()
+focus_control(run)
 report, tables, sharing = st.columns(3, border=True)
 with report:
     st.subheader("The report", anchor=False)
@@ -70,13 +72,13 @@ with sharing:
         f"{identity} {with_ids} {with_values}",
     )
 
-st.subheader("Methods", anchor=False)
-for heading, text in methods_sections(run).items():
-    st.markdown(f"**{heading}.** {as_text(text)}")
-st.caption("\n".join(f"- {as_text(work)}" for work in citations(run)))
+with st.expander("Methods, for a paper"):
+    for heading, text in methods_sections(run).items():
+        st.markdown(f"**{heading}.** {as_text(text)}")
+    st.caption("\n".join(f"- {as_text(work)}" for work in citations(run)))
 for view in (
     *participant_views(run.record.participants),
-    tripod_view(run, decision_of(run).recommended is not None),
+    tripod_view(run, decision_of(run).has_model),
 ):
     with st.expander(view.title):
         show_view(view, run.titles, titled=False)

@@ -1,24 +1,40 @@
 import streamlit as st
 
-from fsmetrics.dashboard.shell.messages import as_text, show_glossary
+from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.state import address, remember
-from fsmetrics.dashboard.widgets.filters import choice
+from fsmetrics.dashboard.widgets.filters import choice, set_choice
 from fsmetrics.dashboard.widgets.live import live_runs
 from fsmetrics.dashboard.widgets.views import show_chart, show_lead, show_table_controls
 from fsmetrics.lessons import LESSONS
-from fsmetrics.scoring.metrics import PAPER_METRICS
+from fsmetrics.lessons.terms import terms_in
+from fsmetrics.reporting.charts.style import chart_words
 
 CHART_HEIGHT = 310
 """With it, the control, the chart and the moral fit a projector's 720 lines together."""
 
+
+def explain_terms(text: str, but_not_in: str = "") -> None:
+    if terms := terms_in(text, but_not_in):
+        st.caption("  \n".join(f"**{term.name}:** {as_text(term.meaning)}" for term in terms))
+
+
 st.title("Lessons", anchor=False)
 titles = {name: f"{number}. {lesson.topic}" for number, (name, lesson) in enumerate(LESSONS.items(), 1)}
+# The address holds a lesson's place in this order, so a link keeps its lesson.
+in_address = [*list(LESSONS)[1:], "selection"]
 name = choice(
-    "Lesson", list(LESSONS), titles.__getitem__, widget=st.pills, required=True, label_visibility="collapsed"
+    "Lesson",
+    in_address,
+    titles.__getitem__,
+    usual="selection",
+    shown=list(LESSONS),
+    widget=st.pills,
+    required=True,
+    label_visibility="collapsed",
 )
-lesson, control = LESSONS[name], LESSONS[name].control
-asking, answering = st.columns([1, 2], gap="medium")
+lesson, control, revealed = LESSONS[name], LESSONS[name].control, f"{name}-revealed" in address()
 
+asking, answering = st.columns([1, 2], gap="medium")
 with asking, st.container(border=True):
     # First in its column, so that nothing that it changes can move it.
     value = choice(
@@ -29,24 +45,25 @@ with asking, st.container(border=True):
         control.usual,
         widget=st.select_slider,
     )
-    st.markdown(f"##### {as_text(lesson.question_at(value))}", anchors=False)
+    st.markdown(f"##### {as_text(question := lesson.question_at(value))}", anchors=False)
+    explain_terms(asked := f"{lesson.topic} {control.label} {question}")
     guess = choice("Your guess", lesson.guesses, key=f"{name} guess", optional=True, widget=st.pills)
-    if f"{name}-revealed" not in address() and st.button(
-        "Find out", type="primary", icon=":material/play_arrow:"
-    ):
+    if not revealed and st.button("Find out", type="primary", icon=":material/play_arrow:"):
         remember(**{f"{name}-revealed": "1"})
         st.rerun()
-    verdict = st.container()
-
+    if revealed and st.button("Hide the answer", icon=":material/visibility_off:"):
+        remember(**{f"{name}-revealed": None})
+        set_choice(f"{name} guess", None)
+        st.rerun()
 with answering:
-    if f"{name}-revealed" not in address():
+    if not revealed:
         st.caption("Guess first. The answer is then computed on a simulated class, and follows the slider.")
     elif done := live_runs(lesson.recipes(value, 0)):
-        found = lesson.explain(list(done.values()))
+        found = lesson.explain(list(done.values()), value)
         guessed = f"You guessed: {guess.lower()}. " if guess else ""
-        verdict.info(as_text(f"{guessed}Here the answer is: {lesson.guesses[found.answer].lower()}."))
+        st.info(as_text(f"{guessed}Here the answer is: {lesson.guesses[found.answer].lower()}."))
         show_lead(found.view.sentence)
         show_chart(found.view, CHART_HEIGHT)
         st.markdown(as_text(found.moral))
+        explain_terms(f"{found.view.sentence} {found.moral} {chart_words(found.view.figure)}", asked)
         show_table_controls(found.view)
-show_glossary(PAPER_METRICS)

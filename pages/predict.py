@@ -42,7 +42,7 @@ if saved.record.training is None:
     st.info(NEEDS_REFIT)
 show_lead(scored.sentence)
 st.markdown(as_text(scored.explanation))
-show_list(scored.table)
 download("Download the list", "list.csv", lambda: csv_bytes(scored.table), repr(asked), type="primary")
+show_list(scored.table)
 show_unscored(scored.unscored, repr(asked))
 show_notes([note for note in scored.notes if note != NEEDS_REFIT])

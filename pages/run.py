@@ -6,10 +6,9 @@ from fsmetrics.dashboard.forms.data_check import show_check
 from fsmetrics.dashboard.forms.drafts import controls_key, keep_draft, reset_controls, study_draft
 from fsmetrics.dashboard.forms.settings import recipe_upload, settings_form, start_button
 from fsmetrics.dashboard.shell.loading import data_of
-from fsmetrics.dashboard.shell.messages import as_text
+from fsmetrics.dashboard.shell.messages import as_text, show_glossary
 from fsmetrics.dashboard.shell.navigation import go, link, next_step
-from fsmetrics.engine.settings import PAPER, PAPER_PROTOCOL, Settings
-from fsmetrics.engine.suiting import adapted, for_outcome, usual_for
+from fsmetrics.engine.suiting import adapted, for_outcome
 from fsmetrics.errors import InputError, counted
 from fsmetrics.reporting.wording import protocol_sentence
 from fsmetrics.scoring.outcome import label_sentence
@@ -39,19 +38,8 @@ st.caption(
     )
 )
 
-with st.container(horizontal=True):
-    presets = {"Use the quick defaults": usual_for(outcome)}
-    if outcome.is_binary:
-        presets["Use the paper's protocol"] = replace(recipe.settings, **PAPER_PROTOCOL)
-        presets["Use the paper's full study"] = Settings(**PAPER, outcome=outcome)
-    for title, preset in presets.items():
-        if st.button(title, type="tertiary", icon=":material/restart_alt:"):
-            recipe = replace(recipe, settings=preset)
-            reset_controls()
 recipe = replace(recipe, settings=settings_form(recipe, controls_key()))
 keep_draft(STUDY_DRAFT, recipe)
-recipe_upload()
-st.caption(protocol_sentence(recipe.settings))
 show_check(recipe)
 key = f"name-{recipe.source.address}"
 name = st.text_input(
@@ -59,3 +47,6 @@ name = st.text_input(
 )
 if run_id := start_button(recipe, "Start", name):
     go("summary", run=run_id)
+st.caption(protocol_sentence(recipe.settings))
+show_glossary(list(outcome.metrics), recipe.settings)
+recipe_upload()

@@ -90,7 +90,7 @@ for entry, status in listing if show_all else listing[:RUNS_LISTED]:
 show_damaged_items()
 
 st.subheader("Open a colleague's run", anchor=False)
-if file := st.file_uploader("A file from Report and export, or run.zip from an output folder"):
+if file := st.file_uploader("A file from the Export page, or run.zip from an output folder"):
     with failures_shown():
         go("summary", run=import_run(manager(), file.name, file.getvalue()))
 

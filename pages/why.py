@@ -7,19 +7,28 @@ from fsmetrics.dashboard.forms.settings import button_with_estimate
 from fsmetrics.dashboard.shell.loading import prepared
 from fsmetrics.dashboard.shell.messages import as_text, show_glossary
 from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
-from fsmetrics.dashboard.widgets.controls import metric_choice, model_choice, place_choice, row_choice
+from fsmetrics.dashboard.widgets.controls import metric_choice, place_choice
 from fsmetrics.dashboard.widgets.filters import choice, number, part_choice
+from fsmetrics.dashboard.widgets.focus import focus_control
 from fsmetrics.dashboard.widgets.live import live_runs
 from fsmetrics.dashboard.widgets.results import open_run
 from fsmetrics.dashboard.widgets.views import show_lead, show_view
 from fsmetrics.engine.search.protocol import MOST_CANDIDATES
 from fsmetrics.engine.settings import CAUSE_RULES, of_metrics_alone
 from fsmetrics.reporting.views.causes import RATE, RULE_TITLES, all_causes_view, causes_view
+from fsmetrics.reporting.views.choice import model_in_focus
 from fsmetrics.reporting.views.metric_map import best_points_sentence, curve_views, parting_views
-from fsmetrics.reporting.views.path import mark_row, parting_sentence, parting_step, path_chart, step_sentence
+from fsmetrics.reporting.views.path import (
+    mark_row,
+    parting_sentence,
+    parting_step,
+    path_chart,
+    path_in_words,
+    step_sentence,
+)
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.causes import usual_rule
-from fsmetrics.results.flagging import HeldOut
+from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run, with_causes
 from fsmetrics.scoring.roc_space import MetricMap
@@ -75,7 +84,7 @@ def show_causes() -> None:
 
 def show_map() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        model = HeldOut.of_row(*row_choice(shown))
+        model = model_in_focus(focus_control(run).run)
         metrics = two_metrics(run.recipe.settings.formula_metrics)
         base_rate = base_rate_slider(run.base_rate, "run-map-rate")
     views = curve_views([MetricMap(metric, base_rate, run.tested_rows) for metric in metrics], model.roc)
@@ -90,13 +99,17 @@ def show_map() -> None:
 
 def show_two_paths() -> None:
     with st.container(horizontal=True):
-        model = model_choice(shown, with_metric=False) | place_choice(run, with_fold=True)
+        row = decision_of(run).search_in_focus
+        classifier = choice(
+            "Classifier", run.classifiers, run.titles.__getitem__, "model-classifier", row.classifier
+        )
+        model = {"classifier": classifier, "averaging": row.averaging} | place_choice(run)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         metrics = [
             metric_choice(run, "First metric", "accuracy"),
             metric_choice(run, "Second metric", "recall" if "recall" in run.metrics else run.metrics[-1]),
         ]
-        paths = [run.path(metric=metric, **model) for metric in metrics]
+        paths = [path_in_words(run, metric=metric, **model) for metric in metrics]
         last = max(1, *(int(path["step"].max()) for path in paths))
         step = number("Step", 0, last, min(3, last), 1)
     show_lead(f"{step_sentence(run.titles, paths[0], paths[1], step)} {parting_sentence(run.titles, *paths)}")

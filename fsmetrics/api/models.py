@@ -204,7 +204,7 @@ class Model(Viewed):
         out: str | Path | None = None,
         **options: Any,
     ) -> ModelCheck:
-        """Judge the model on new, labelled rows, as `fsmetrics evaluate` does. Anything doubtful raises a warning.
+        """Test the model on new, labelled rows, as `fsmetrics evaluate` does. Anything doubtful raises a warning.
 
         Args:
             table: The rows with their results; a log, for a model with discovered features.

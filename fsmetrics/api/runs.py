@@ -16,7 +16,6 @@ from fsmetrics.reporting.methods import methods_text
 from fsmetrics.reporting.model_documents import notebook_html
 from fsmetrics.reporting.outputs import run_files
 from fsmetrics.reporting.report import report_file, run_views
-from fsmetrics.reporting.views.choice import usual_choice
 from fsmetrics.reporting.views.features import truth_view
 from fsmetrics.reporting.views.flagging import threshold_curves_view, threshold_scores_view
 from fsmetrics.reporting.views.leaderboard import effects_view
@@ -88,9 +87,9 @@ class FinishedRun(Run, Viewed):
         axes = {"classifier": self.classifiers, "averaging": self.averagings, "metric": self.metrics}
         choice = {}
         for (what, known), given, usual in zip(
-            axes.items(), (classifier, averaging, metric), usual_choice(self), strict=True
+            axes.items(), (classifier, averaging, metric), self.decision.search_in_focus[:3], strict=True
         ):
-            choice[what] = given or known[usual]
+            choice[what] = given or usual
             require_known(choice[what], known, f"{what} in the run")
         require_known(str(repeat), list(map(str, range(self.recipe.settings.repeats))), "repeat in the run")
         require_known(str(fold), list(map(str, range(self.fold_count))), "fold in the run")

@@ -83,7 +83,7 @@ def compare_metrics(
 
 
 class RunsByDay(Viewed):
-    """The result of `compare_by_day`. Its views are `by-day-JUDGE`, such as `by-day-auc`."""
+    """The result of `compare_by_day`. Its views are `by-day-METRIC`, such as `by-day-auc`."""
 
     def __init__(self, runs: Sequence[FinishedRun]) -> None:
         self._days, self._first = ByDay(runs), runs[0]
@@ -103,11 +103,11 @@ class RunsByDay(Viewed):
         write_files(Path(folder), by_day_files(self._days))
 
     def _views(self) -> list[View]:
-        judges = dict.fromkeys([self._first.usual_judge, *self._first.reported])
-        return [by_day_view(self._days, judge) for judge in judges]
+        judges = dict.fromkeys([self._first.usual_scorer, *self._first.reported])
+        return [by_day_view(self._days, scorer) for scorer in judges]
 
     def _repr_html_(self) -> str:
-        return notebook_html("A study, by day", "", [by_day_view(self._days, self._first.usual_judge)])
+        return notebook_html("A study, by day", "", [by_day_view(self._days, self._first.usual_scorer)])
 
 
 @taking(*PARTS)

@@ -19,8 +19,23 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
 )
 
 
+_COMMON = (
+    "run",
+    "label",
+    "positive",
+    "split",
+    "student",
+    "exclude",
+    "classifiers",
+    "metrics",
+    "groups",
+    "out",
+)
+_MANY_FLAGS = 30
+
+
 class _PlainHelp(TyperCommand):
-    """Typer would show Python's types, and braces around an argument."""
+    """Typer would show Python's types, and braces around an argument. In a long list, the common flags come first."""
 
     def get_params(self, ctx: Any) -> list[Any]:
         parameters = super().get_params(ctx)
@@ -29,7 +44,14 @@ class _PlainHelp(TyperCommand):
                 item.metavar = "" if item.is_flag else "VALUE"
             elif isinstance(item, TyperArgument):
                 item.display_type_rich = lambda ctx: None  # type: ignore[method-assign]
-        return parameters
+        if len(parameters) < _MANY_FLAGS:
+            return parameters
+        common = [item for name in _COMMON for item in parameters if item.name == name]
+        for item in common:
+            item.rich_help_panel = "Common"  # type: ignore[attr-defined]
+        if asks_help := self.get_help_option(ctx):
+            asks_help.rich_help_panel = "Common"
+        return [*common, *(item for item in parameters if item not in common)]
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [piece.strip("{}") for piece in super().collect_usage_pieces(ctx)]

@@ -87,7 +87,9 @@ def fit(
         str | None, option("Model", "The metric to select features by.", metavar="NAME")
     ] = None,
     out: Annotated[Path, option("Model", "The model's file.", metavar="FILE")],
-    averaging: Annotated[str | None, option("Model", "macro (default) or micro.")] = None,
+    averaging: Annotated[
+        str | None, option("Model", "Fold-averaged (macro, the default) or pooled (micro).")
+    ] = None,
     run: Annotated[
         str | None,
         option("Model", "Take this run's recipe and its recommendation. Other flags win.", metavar="RUN"),
@@ -251,7 +253,7 @@ def evaluate(
     tables: TableFlags,
     timing: TimingFlags,
 ) -> None:
-    """Judge a saved model on new, labelled rows, and name what has drifted."""
+    """Test a saved model on new, labelled rows, and name what has drifted."""
     from fsmetrics.deployment.recalibration import recalibrated
     from fsmetrics.reporting.folder import check_writable, check_writable_file, write_file, write_files
     from fsmetrics.reporting.model_documents import check_files

@@ -57,7 +57,10 @@ def run(
     computing: ComputingFlags,
     anyway: Anyway = False,
 ) -> None:
-    """Select features by each metric, and compare the models that result."""
+    """Select features by each metric, and compare the models that result.
+
+    Example: fsmetrics run class.csv --label result --positive Fail --student id --out results
+    """
     computing.start_workers(*study.values().get("classifiers", ()))
     from fsmetrics.cli.printed import print_run
     from fsmetrics.recipe.options import make_recipe
@@ -103,7 +106,7 @@ def run(
             if shared is not None:
                 folder.write_file(shared, run_bytes(result, with_ids=False, title=title or day.default_name))
     if is_by_day:
-        print(f"\n{by_day_view(ByDay(runs), runs[0].usual_judge).sentence}")
+        print(f"\n{by_day_view(ByDay(runs), runs[0].usual_scorer).sentence}")
         if out is not None:
             folder.write_files(out, outputs.by_day_files(ByDay(runs), whole))
             tell(f"Each day's tables, as-of.csv and its chart as-of.html are in {out}.")

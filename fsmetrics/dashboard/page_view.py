@@ -18,21 +18,15 @@ from fsmetrics.dashboard.shell.navigation import (
 from fsmetrics.dashboard.shell.state import begin_page_view, server_settings, sync_address
 from fsmetrics.dashboard.shell.turns import PAGE_TURNS
 from fsmetrics.dashboard.widgets.filters import set_choice
-from fsmetrics.dashboard.widgets.results import run_in_address
 from fsmetrics.service.runner_control import wake_runner
 
 PAGE_TURNS.wait()
 st.set_page_config(layout="wide", initial_sidebar_state=200)
 st.html(Path(__file__).with_name("style.css"))
-# On a phone the sidebar covers the page, and Streamlit closes it only after its own links.
 st.sidebar.html(
-    """<script>
-    window.closeSidebar ??= ({target}) => innerWidth < 768 && target.closest('[data-testid=stSidebar] a')
-        && document.querySelector('[data-testid=stSidebarCollapseButton] button').click();
-    document.addEventListener('click', window.closeSidebar);
-    </script>""",
-    unsafe_allow_javascript=True,
+    f"<script>{Path(__file__).with_name('page.js').read_text()}</script>", unsafe_allow_javascript=True
 )
+
 former = [st.Page(lambda: None, title=name, url_path=name) for name in FORMER_ADDRESSES]
 page = st.navigation([*map(streamlit_page, PAGES), *former], position="hidden")
 st.set_page_config(page_title=f"{page.title} · fsmetrics", page_icon="📊")
@@ -40,13 +34,14 @@ name = page.url_path or "start"
 with failures_shown():
     sync_address()
     if name in FORMER_ADDRESSES:
-        name, part = FORMER_ADDRESSES[name]
-        set_choice(f"{name}-part", part)
+        name, choices = FORMER_ADDRESSES[name]
+        for key, value in choices.items():
+            set_choice(key, value)
         go(name)
     begin_page_view(name)
     wake_runner(paths.home())
     show_sidebar(name)
     if server_settings().classroom:
         show_welcome()
-    show_view_row(name, run_in_address() if PAGES[name].section == "Results" else None)
+    show_view_row(name)
     page.run()

@@ -47,6 +47,15 @@ def marks_of(doubts: Sequence[Doubt], rows: int) -> pd.Series:
     return pd.Series(marks, dtype="str")
 
 
+def without_shared_marks(marks: pd.Series) -> pd.Series:
+    """A mark that every row has tells no row apart, and the list's warnings already say it."""
+    parts = {text: text.split("; ") for text in marks.unique()}
+    shared = set.intersection(*map(set, parts.values())) if parts else set()
+    return marks.map(
+        {text: "; ".join(mark for mark in own if mark not in shared) for text, own in parts.items()}
+    )
+
+
 def _count(rows: Flags) -> str:
     return counted(int(rows.sum()), "row")
 

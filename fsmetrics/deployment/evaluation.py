@@ -143,11 +143,11 @@ class Checked:
         """Both scores are uncertain, so a difference must exceed their joint margin."""
         changes, tested = [], self.tested
         for name in self._headlines:
-            new, old, judge = tested.scores[name], self.expected[name], tested.judges[name]
+            new, old, scorer = tested.scores[name], self.expected[name], tested.judges[name]
             if abs(gap := _standard_gap(new, old)) > _FOR_FIVE:
                 side = "below" if gap < 0 else "above"
-                text = f"{judge.title} is {new.value:.2f}, clearly {side} the expected {old.value:.2f}."
-                changes.append(_Change(-judge.sign * gap, text))
+                text = f"{scorer.title} is {new.value:.2f}, clearly {side} the expected {old.value:.2f}."
+                changes.append(_Change(-scorer.sign * gap, text))
         for name, perfect in _PERFECT.items():
             if (found := tested.validation.scores.get(name)) is not None:
                 margin = self.expected[name].margin if name in self.expected else 0

@@ -15,7 +15,7 @@ from fsmetrics.recipe.record import ChosenFrom
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import Sliced, groups_table
 from fsmetrics.results.groups.slicing import slice_predictions
-from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.outer_scores import evaluated
 from fsmetrics.results.validation import Validation
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, OF_CAPACITY, PAPER_METRICS, Metric
 from fsmetrics.scoring.of_numbers import COVERAGE
@@ -54,7 +54,7 @@ class Tested:
 
     @cached_property
     def scores(self) -> dict[str, Score]:
-        """Without the judges that these labels leave undefined.
+        """Without the evaluation metrics that these labels leave undefined.
 
         A bootstrap can't draw what never happened, and would give two of two found an interval of no width. So the
         interval is that of these rows with one more in each cell of the confusion matrix (Agresti and Coull, 1998).
@@ -96,7 +96,7 @@ class Tested:
         )
 
     def _draws(self) -> Floats:
-        """Judges by draws."""
+        """Metrics by draws."""
         drawn = student_draws(self.students, seed=0)
         count = int(np.clip(_PREDICTIONS_IN_ALL // self.predicted.size, FEWEST_DRAWS, DRAWS))
         at_once, batches = max(1, _PREDICTIONS_AT_ONCE // self.predicted.size), []
@@ -108,7 +108,7 @@ class Tested:
     def _judged(self, copies: Floats | None) -> Floats:
         key = np.s_[:, None, None, None]
         models = self.probabilities[key], self.predicted[key]
-        scores = judged(
+        scores = evaluated(
             self.labels, *models, self.folds, [self.averaging], list(self.judges.values()), copies
         )
         return scores.mean(axis=0)[0, 0, 0]
@@ -122,7 +122,7 @@ def corrected_scores(
     predicted_rate: float,
     outcome: Outcome = BINARY,
 ) -> dict[str, Score]:
-    """The run's own correction holds where it judged the same thing.
+    """The run's own correction holds where it evaluated the same thing.
 
     Any other score loses the same share of its lead over chance as the outcome's quality does.
     """
@@ -131,12 +131,14 @@ def corrected_scores(
     kept = np.clip(1 - chosen.optimism.get(outcome.quality, 0) / lead, 0, 1) if lead > 0 else 0
     corrected = {}
     for name, score in scores.items():
-        judge, value, margin = tested.judges[name], score.value, score.margin
-        if name in chosen.optimism and (flags_as_run or not judge.uses_threshold):
+        scorer, value, margin = tested.judges[name], score.value, score.margin
+        if name in chosen.optimism and (flags_as_run or not scorer.uses_threshold):
             value, margin = value - chosen.optimism[name], max(margin, chosen.margins[name])
-        elif judge.chance and judge.sign * (value - (chance := judge.chance(base_rate, predicted_rate))) > 0:
+        elif (
+            scorer.chance and scorer.sign * (value - (chance := scorer.chance(base_rate, predicted_rate))) > 0
+        ):
             value = chance + kept * (value - chance)
-        corrected[name] = Score.around(judge, value, margin)
+        corrected[name] = Score.around(scorer, value, margin)
     return corrected
 
 

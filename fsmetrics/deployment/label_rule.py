@@ -1,4 +1,4 @@
-"""A model's label, fixed at training, so that next year's rows are judged by the same rule."""
+"""A model's label, fixed at training, so that next year's rows are evaluated by the same rule."""
 
 from dataclasses import dataclass
 

@@ -309,7 +309,7 @@ class NumberFits(ReferenceFits):
         return self._linear(kept.tolist(), np.r_[line[0], line[1:][kept]])._replace(held_out=held_out[best])
 
     def _linear(self, places: list[int], weights: Floats) -> Reference:
-        """A small model has too few weights to flatter its own rows much."""
+        """A small model has too few weights to overfit much."""
         return (
             super()
             ._linear(places, weights)

@@ -91,7 +91,7 @@ class Settings:
     )
     metrics: tuple[str, ...] = _of_study(
         BINARY.usual_metrics,
-        f"Each one gets a search of its own. For marks: {', '.join(MARK_METRICS)}. For levels: "
+        f"The features are selected once by each. For marks: {', '.join(MARK_METRICS)}. For levels: "
         f"{', '.join(LEVEL_METRICS)}.",
         title="Metrics to select features by",
         choices=METRICS,
@@ -99,11 +99,11 @@ class Settings:
     )
     averaging: tuple[str, ...] = _of_study(
         ("macro",),
-        " ".join(f"{name.capitalize()} is {meaning}." for name, meaning in AVERAGINGS.items()),
-        choices={name: name for name in AVERAGINGS},
+        "Fold-averaged (macro) is the mean of the folds' scores. Pooled (micro) is one score of all their predictions.",
+        choices=AVERAGINGS,
         form="A,B",
     )
-    grid: str = _of_fold("quick", "The settings to tune over.", title="Hyperparameter grid", choices=GRIDS)
+    grid: str = _of_fold("quick", "The hyperparameters to try.", title="Hyperparameter grid", choices=GRIDS)
     imbalance: str = setting(
         "none", SELECTION, "What to do about a rare class.", title="Class imbalance", choices=IMBALANCE
     )
@@ -136,7 +136,7 @@ class Settings:
     repeats: int = _of_study(3, "How often the whole study is done, with fresh folds.", bounds=(1, 100))
     seed: int = _of_fold(0, "Fixes every random choice, so that the numbers repeat.", bounds=(0, 2**32 - 1))
     outer_folds: int = _of_study(
-        4, "The groups of students that are held out in turn, to judge the models.", bounds=(2, 100)
+        4, "The groups of students that are held out in turn, to test the models.", bounds=(2, 100)
     )
     inner_folds: int = _of_fold(4, "The parts of a training set, for choosing features.", bounds=(2, 100))
     patience: int = setting(
@@ -193,18 +193,22 @@ class Settings:
         shapes_search=False,
     )
     rivals: tuple[str, ...] = _of_study(
-        (), "Other ways to a model, to see whether the search was worth it.", choices=RIVALS, form="A,B"
+        (),
+        "More baseline models, to see whether the search was worth it.",
+        title="Extra baselines",
+        choices=RIVALS,
+        form="A,B",
     )
     judges: tuple[str, ...] = _of_study(
         (),
-        "They rank the finished models. With none chosen, the metrics that select also judge.",
-        title="Metrics to judge by",
+        "They rank the finished models. Default: the selection metrics.",
+        title="Evaluation metrics",
         choices=METRICS,
         form="A,B",
     )
     aim: str = _of_study(
         "accurate",
-        "What to recommend a model for: accurate, all-round, calibrated, base-rate, few-features, fair, or a judge.",
+        "What to recommend a model for: accurate, all-round, calibrated, base-rate, few-features, fair, or a metric.",
     )
     margin: float = _of_study(
         0.02, "Models whose AUC differs by less than this are as good as each other.", bounds=(0, 0.5)

@@ -27,7 +27,7 @@ def _exam(fall: float, seed: int) -> list[Recipe]:
     return [Recipe(source, Roles("label", include=("illness",)), of_metrics_alone(settings))]
 
 
-def _choices(runs: Sequence[Run]) -> LessonAnswer:
+def _choices(runs: Sequence[Run], value: float) -> LessonAnswer:
     run = runs[0]
     shares = feature_frequencies(run).reindex(_FEATURES, fill_value=0.0)
     chosen = {run.titles[metric]: str(shares[metric].idxmax()) for metric in _METRICS}
@@ -35,7 +35,7 @@ def _choices(runs: Sequence[Run]) -> LessonAnswer:
     if len(set(chosen.values())) == 1:
         moral = (
             f"Here they agree, since {chosen['RMSE']} explains both the most of the squared error and the most for a "
-            "usual student. Make the ill lose more, and see which metric changes its mind first."
+            "usual student. Raise the points lost, and see which metric changes first."
         )
     else:
         moral = (

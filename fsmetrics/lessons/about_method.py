@@ -40,18 +40,19 @@ def _two_splits(student_effect: float, seed: int) -> list[Recipe]:
     ]
 
 
-def _leak(runs: Sequence[Run]) -> LessonAnswer:
+def _leak(runs: Sequence[Run], value: float) -> LessonAnswer:
     by_row, by_student = map(auc_of, runs)
     gap, answer = by_row - by_student, compared(by_row, by_student)
     moral = (
-        f"With a student on both sides, the forest can recognise the student instead of learning the pattern. "
+        "This is a leak. With a student in both sets, the forest can recognise the student instead "
+        "of learning the pattern. "
         f"That adds {gap:.2f} of AUC that next year's class won't give. Always name the student column."
         if answer == 2
-        else "No leak shows here: a student's rows aren't alike enough for the forest to recognise the "
-        "student. You can't know that beforehand, so always name the student column."
+        else "The scores are nearly the same: a student's rows aren't alike enough for the forest to make "
+        "much of a leak. You can't know that beforehand, so always name the student column."
     )
     if by_student < 0.5:
-        moral += " An AUC below 0.5 is bad luck: rows so alike count as only 100 cases, which is few."
+        moral += " An AUC below 0.5 is sampling variation: rows so alike count as only 100 cases."
     table = pd.DataFrame({"folds": ["Split by row", "Split by student"], "auc": [by_row, by_student]})
     sentence = (
         f"Split by row, the forest scores an AUC of {by_row:.2f}. On students it has never seen, "
@@ -69,8 +70,9 @@ def _leak(runs: Sequence[Run]) -> LessonAnswer:
 
 LEAK = Lesson(
     "Splitting by row",
-    "Each student has six rows, whose likeness is {} (at 0 they are like strangers' rows). We deal rows, not "
-    "students, into training and test sets. How does the test score look?",
+    "Each student has six rows, with a likeness of {} (0 means no more alike than strangers). We split the rows at "
+    "random, so a student can be in both training and test sets. Beside a split by student, how "
+    "does the test score look?",
     ("Worse", "About the same", "Better"),
     Control("Likeness of a student's rows", (0, 1, 2, 3, 5), 3),
     _two_splits,
@@ -88,7 +90,7 @@ def _three_treatments(base_rate: float, seed: int) -> list[Recipe]:
     ]
 
 
-def _miscalibration(runs: Sequence[Run]) -> LessonAnswer:
+def _miscalibration(runs: Sequence[Run], value: float) -> LessonAnswer:
     cals, labels = [run.summary["cal"].item() for run in runs], runs[0].arrays.labels
     means = [run.arrays.probabilities.mean() for run in runs]
     panels = [
@@ -96,7 +98,7 @@ def _miscalibration(runs: Sequence[Run]) -> LessonAnswer:
         for title, run in zip(_TREATMENTS.values(), runs, strict=True)
     ]
     sentence = (
-        f"After SMOTE, the model's mean probability is {means[1]:.0%}. Its mean gap to the diagonal (CAL) is "
+        f"After SMOTE, the model's mean probability is {means[1]:.0%}. Its CAL is "
         f"{cals[1]:.3f}, against {cals[0]:.3f} without SMOTE and {cals[2]:.3f} once corrected."
     )
     answer = int(np.digitize(means[1] - labels.mean(), [-_SAME_PROBABILITY, _SAME_PROBABILITY]))
@@ -105,8 +107,9 @@ def _miscalibration(runs: Sequence[Run]) -> LessonAnswer:
         "correct. Lower the base rate to see what it does to a rare class."
         if answer == 1
         else f"The model is trained as if half the class were at risk, and not {labels.mean():.0%}. Multiplying "
-        f"its odds by the true odds brings the mean probability to {means[2]:.0%}, and with the threshold "
-        "moved to the base rate it flags the same students. So fsmetrics skips SMOTE, and moves only the threshold."
+        f"its odds by the true odds brings the mean probability to {means[2]:.0%}. The corrected model flags the same "
+        f"students only because its threshold moves too, from 50% to {labels.mean():.0%}. So by default fsmetrics "
+        "skips SMOTE, and moves only the threshold."
     )
     table = pd.DataFrame({"treatment": list(_TREATMENTS.values()), "cal": cals, "mean_probability": means})
     chart = calibration_panels(labels, panels, runs[0].recipe.settings.window)

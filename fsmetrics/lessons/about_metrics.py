@@ -9,7 +9,9 @@ from fsmetrics.lessons.lesson import Lesson, LessonAnswer, base_rate_control, le
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.basic import PALE_BLUE, PALE_ORANGE, bar_chart
 from fsmetrics.reporting.views.view import View
+from fsmetrics.results.features import feature_frequencies
 from fsmetrics.results.run import Run
+from fsmetrics.tables.scenarios import simulate
 from fsmetrics.tables.simulation import SimulatedClass
 
 _SHARES_FLAGGED = ("Under 15%", "15 to 50%", "50 to 85%", "Over 85%")
@@ -29,10 +31,27 @@ def _flags(run: Run) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.Index(run.metrics, name="metric"))
 
 
+def _survey_class(base_rate: float, seed: int) -> SimulatedClass:
+    return SimulatedClass(students=1000, features=8, base_rate=base_rate, signal=3, yes_no=0.75, seed=seed)
+
+
 def _survey(base_rate: float, seed: int) -> list[Recipe]:
-    design = SimulatedClass(students=1000, features=8, base_rate=base_rate, signal=3, yes_no=0.75, seed=seed)
     settings = lesson_settings(("nb",), ("recall", "mcc", "precision"), ("macro",), repeats=1, seed=seed)
-    return [Recipe.simulated(design, settings)]
+    return [Recipe.simulated(_survey_class(base_rate, seed), settings)]
+
+
+def _cause(run: Run, metric: str, base_rate: float) -> str:
+    """The lopsided yes/no feature that the search settled on, and what the model does with it."""
+    name = feature_frequencies(run)[metric].idxmax()
+    answers = simulate(_survey_class(base_rate, run.recipe.settings.seed))[name].to_numpy()[run.arrays.rows]
+    if set(answers) != {0, 1}:
+        return ""
+    flagged = run.predicted[0, 0, 0, run.metrics.index(metric)]
+    yes, no = (flagged[answers == answer].mean() for answer in (1, 0))
+    return (
+        f"The search found one lopsided yes/no feature, which only {answers.mean():.0%} answer with yes. The model "
+        f"flags {yes:.0%} of them, and {no:.0%} of the rest. "
+    )
 
 
 def _flagging(run: Run, metric: str, moral: str) -> LessonAnswer:
@@ -57,28 +76,27 @@ def _flagging(run: Run, metric: str, moral: str) -> LessonAnswer:
     return LessonAnswer(view, int(np.digitize(own["predicted_rate"], _SHARE_EDGES)), moral)
 
 
-def _recall(runs: Sequence[Run]) -> LessonAnswer:
+def _recall(runs: Sequence[Run], value: float) -> LessonAnswer:
     run, own = runs[0], _flags(runs[0]).loc["recall"]
     moral = (
-        "Recall counts only the at-risk students who are found, so a false alarm costs it nothing. Here it "
+        f"{_cause(run, 'recall', value)}Recall rewards that, since a false alarm costs it nothing. Here the model "
         f"raises one for {own['predicted_rate'] * (1 - own['precision']):.1%} of the class. "
     )
-    if own["predicted_rate"] > _SHARE_EDGES[-1]:
-        moral += "Flagging everyone would have a perfect recall, and the search comes close to that. "
     return _flagging(run, "recall", moral + "Never read recall without the share that is flagged.")
 
 
-def _precision(runs: Sequence[Run]) -> LessonAnswer:
+def _precision(runs: Sequence[Run], value: float) -> LessonAnswer:
     run, own = runs[0], _flags(runs[0]).loc["precision"]
     moral = (
-        "Precision counts only whether the flags are right, so a missed student costs it nothing. Here it "
+        f"{_cause(run, 'precision', value)}Precision rewards that, since a missed student costs it "
+        "nothing. Here the model "
         f"misses {1 - own['recall']:.0%} of those at risk. "
     )
     if own["precision"] > 0.5:
         moral += f"In return, most flags are right, where {run.base_rate:.0%} of random ones would be."
     else:
         moral += (
-            f"Even so, the flags are no sure cases: {1 - own['precision']:.0%} are false alarms, because "
+            f"Even so, the flags are far from sure: {1 - own['precision']:.0%} are false alarms, because "
             f"only {run.base_rate:.0%} of the class is at risk."
         )
     return _flagging(run, "precision", moral)
@@ -104,7 +122,7 @@ def _rare_outcome(base_rate: float, seed: int) -> list[Recipe]:
     return [Recipe.simulated(design, settings)]
 
 
-def _flattery(runs: Sequence[Run]) -> LessonAnswer:
+def _against_no_flags(runs: Sequence[Run], value: float) -> LessonAnswer:
     run = runs[0]
     accuracy, recall = _flags(run).loc["accuracy", ["accuracy", "recall"]]
     for_free = 1 - run.base_rate
@@ -117,7 +135,7 @@ def _flattery(runs: Sequence[Run]) -> LessonAnswer:
     )
     if accuracy - for_free < 0.05:
         moral = (
-            f"The model's accuracy flatters it: {for_free:.0%} comes free, by saying that no one will drop out. "
+            f"The model's accuracy says little: {for_free:.0%} comes free, by saying that no one will drop out. "
             "Hold accuracy against that rule, or use a metric such as MCC, which gives that rule 0."
         )
     else:
@@ -138,5 +156,5 @@ ACCURACY = Lesson(
     ("Under 10%", "10 to 50%", "Over half"),
     base_rate_control(0.05),
     _rare_outcome,
-    _flattery,
+    _against_no_flags,
 )

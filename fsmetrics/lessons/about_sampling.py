@@ -1,7 +1,6 @@
-"""Lessons on what luck does to a result."""
+"""Lessons on what sampling variation does to a result."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.recommendation.rule import expected_of_choice
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import measured
+from fsmetrics.scoring.decision_rule import AT_BASE_RATE
 from fsmetrics.scoring.metrics import PAPER_METRICS
 from fsmetrics.tables.simulation import SimulatedClass
 
@@ -31,7 +31,7 @@ def _six_seeds(students: float, seed: int) -> list[Recipe]:
     ]
 
 
-def _changing_winner(runs: Sequence[Run]) -> LessonAnswer:
+def _changing_winner(runs: Sequence[Run], value: float) -> LessonAnswer:
     run, ranks = runs[0], measured(runs[0], "mean_rank").repeats
     table = pd.DataFrame(ranks, pd.RangeIndex(1, len(ranks) + 1, name="seed"), run.metrics)
     is_first = np.isclose(ranks, ranks.min(axis=1, keepdims=True))
@@ -52,12 +52,12 @@ def _changing_winner(runs: Sequence[Run]) -> LessonAnswer:
     )
     chart = metric_lines(run.titles, table, "Shuffle of the folds", "Mean rank (top is best)")
     chart.update_layout(yaxis_autorange="reversed", xaxis_dtick=1)
-    view = View("lesson-seed", "A new seed", sentence, chart, table.reset_index())
+    view = View("lesson-seed", "A new shuffle", sentence, chart, table.reset_index())
     return LessonAnswer(view, int(changes), moral)
 
 
 SEED = Lesson(
-    "A new seed",
+    "A new shuffle",
     "We find the best of five metrics for a class of {}. We do it six times, and only shuffle the folds in "
     "between. Does one metric come first every time?",
     ("Yes", "No"),
@@ -67,38 +67,31 @@ SEED = Lesson(
 )
 
 
-_TRIALS = {
-    2: lesson_settings(("logreg",), PAPER_METRICS[:2], ("macro",)),
-    9: lesson_settings(("logreg",), PAPER_METRICS, ("macro",)),
-    18: lesson_settings(("logreg", "nb"), PAPER_METRICS, ("macro",)),
-    36: lesson_settings(("logreg", "nb"), PAPER_METRICS, ("macro", "micro")),
-}
-"""Each holds the models of the one before, so that the best can only rise."""
+def _many_tries(students: float, seed: int) -> list[Recipe]:
+    design = SimulatedClass(students=int(students), features=30, useful=0, base_rate=0.4, seed=seed)
+    more = {"imbalance": "none", "threshold": AT_BASE_RATE, "repeats": 1, "patience": 1, "seed": seed}
+    return [
+        Recipe.simulated(design, lesson_settings(("logreg", "nb"), PAPER_METRICS, ("macro", "micro"), **more))
+    ]
 
 
-def _many_tries(models: float, seed: int) -> list[Recipe]:
-    design = SimulatedClass(students=100, features=30, useful=0, base_rate=0.4, seed=seed)
-    settings = replace(_TRIALS[int(models)], imbalance="none", repeats=1, patience=1, seed=seed)
-    return [Recipe.simulated(design, settings)]
-
-
-def _flattering_best(runs: Sequence[Run]) -> LessonAnswer:
+def _optimistic_best(runs: Sequence[Run], value: float) -> LessonAnswer:
     board = Leaderboard(runs[0])
     aucs = board.auc.values[board.is_choice]
     expected = expected_of_choice(runs[0], *board.rows[int(aucs.argmax())][:3])["auc"]
     best, mean, corrected = (round(float(auc), 2) for auc in (aucs.max(), aucs.mean(), expected.score))
     sentence = (
         f"The best of {len(aucs)} models scores an AUC of {best:.2f}, and their mean is {mean:.2f}. Corrected for "
-        f"the picking, the best's is {corrected:.2f} (95% interval {expected.low:.2f} to {expected.high:.2f})."
+        f"the picking, the best's is {corrected:.2f} (95% confidence interval {expected.low:.2f} to "
+        f"{expected.high:.2f})."
     )
     answer = compared(best, 0.5)
     moral = (
-        f"No feature holds anything, so the best model's lead of {best - 0.5:.2f} over chance is pure luck, and "
-        "picking the best picks the luckiest. Report the expected score: it picks on some students, and "
-        "scores on the others."
+        f"The best model's lead of {best - 0.5:.2f} over chance is only sampling variation: with {value:,.0f} students "
+        "the scores scatter, and we picked the highest. Choose the model on some students, and test it on others."
         if answer == 2
-        else "No feature holds anything, and none of these models was very lucky. But one more try can only "
-        "raise the best score, and never the truth."
+        else f"With {value:,.0f} students the scores scatter too little to lift even the best far above chance. In a "
+        "smaller class, sampling variation makes the best of many look better than it is."
     )
     table = pd.DataFrame(
         {"score": [f"Best of {len(aucs)}", "Their mean", "Best, corrected"], "auc": [best, mean, corrected]}
@@ -115,10 +108,10 @@ def _flattering_best(runs: Sequence[Run]) -> LessonAnswer:
 
 BEST = Lesson(
     "Many tries",
-    "Every feature is pure noise, so the true AUC is 0.5. We test {} models fairly, on unseen students, and "
-    "report the best. What does it score?",
-    ("Under 0.45", "About 0.5", "Over 0.55"),
-    Control("Models tried", tuple(_TRIALS), 36),
+    "Every feature is noise, so the true AUC is 0.5. We test 36 models fairly on a class of {}, and report the best. "
+    "What does it score?",
+    ("Under 0.48", "About 0.5", "Over 0.52"),
+    Control("Students", (40, 100, 400, 1600), 100),
     _many_tries,
-    _flattering_best,
+    _optimistic_best,
 )

@@ -28,7 +28,7 @@ def _whole_and_cut(week: float, seed: int) -> list[Recipe]:
     return [whole, whole.on_day(f"{week:g}")]
 
 
-def _hindsight(runs: Sequence[Run]) -> LessonAnswer:
+def _hindsight(runs: Sequence[Run], value: float) -> LessonAnswer:
     whole, cut = map(auc_of, runs)
     discovery = runs[1].recipe.discovery
     assert discovery is not None
@@ -77,7 +77,7 @@ def _two_groups(base_rate: float, seed: int) -> list[Recipe]:
     return [Recipe(source, Roles("label", exclude=("group",)), _PLAIN)]
 
 
-def _unequal_recall(runs: Sequence[Run]) -> LessonAnswer:
+def _unequal_recall(runs: Sequence[Run], value: float) -> LessonAnswer:
     arrays = runs[0].arrays
     flagged, at_risk = (values.reshape(2, GROUP_SIZE) for values in (runs[0].predicted, arrays.labels))
     accuracy, recall = (

@@ -37,7 +37,8 @@ class Lesson:
     control: Control
     recipes: Callable[[float, int], list[Recipe]]
     """From the control's value and a seed."""
-    explain: Callable[[Sequence[Run]], LessonAnswer]
+    explain: Callable[[Sequence[Run], float], LessonAnswer]
+    """From those recipes' runs, and the control's value."""
 
     def question_at(self, value: float) -> str:
         return self.question.format(self.control.form.format(value))
@@ -53,9 +54,9 @@ def auc_of(run: Run) -> float:
 
 
 def compared(auc: float, other: float) -> int:
-    """0 if it is worse than the other, 1 if within 0.05, and 2 if better."""
+    """0 if it is worse than the other, 1 if within 0.02, and 2 if better."""
     gap = round(auc - other, 2)
-    return 1 + int(gap > 0.05) - int(gap < -0.05)
+    return 1 + int(gap > 0.02) - int(gap < -0.02)
 
 
 def lesson_settings(

@@ -27,7 +27,7 @@ class ChosenFrom:
     rows: int
     label_rule: str
     optimism: dict[str, float]
-    """By judge: the choice's score in the run, less its score once corrected for the choosing."""
+    """By evaluation metric: the choice's score in the run, less its score once corrected for the choosing."""
     margins: dict[str, float]
     """Half the corrected score's interval."""
 
@@ -83,7 +83,7 @@ class Recipe:
 
     @property
     def may_include_leavers(self) -> bool:
-        """The outcome of a student who is gone is no prediction, and flatters a model."""
+        """The outcome of a student who is gone is no prediction, and makes scores optimistic."""
         search = self.discovery
         return search is not None and search.as_of is not None and not (search.until or search.nobody_left)
 

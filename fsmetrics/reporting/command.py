@@ -47,7 +47,11 @@ def repeat_command(run: Run) -> str:
         kept = tuple(name for name in example.roles.exclude if name not in roles.exclude)
         student = roles.student or ("" if example.roles.student else None)
         roles = replace(roles, include=roles.include + kept, student=student)
-    words = ["fsmetrics", "run", "FILE" if file == DATA_FRAME.name else file]
+    words = [
+        "fsmetrics",
+        "run",
+        "FILE" if file == DATA_FRAME.name else f"./{file}" if file.startswith("-") else file,
+    ]
     words += [*to_flags(roles), *to_flags(recipe.settings), *to_flags(recipe.source.reading)]
     if recipe.discovery is not None:
         words += [

@@ -15,7 +15,7 @@ from fsmetrics.kernels.protocol import TREES
 from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.reporting.wording import threshold_text
 from fsmetrics.results.recommendation.decision import decision_of
-from fsmetrics.results.recommendation.sentences import in_turn
+from fsmetrics.results.recommendation.sentences import in_turn, row_title
 from fsmetrics.results.record import ClassifierRecord
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import WIDENING
@@ -273,7 +273,11 @@ def _probability_sentences(run: Run) -> list[str]:
 
 
 def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
-    settings, found = run.recipe.settings, decision_of(run).recommended
+    settings, found = run.recipe.settings, (decision := decision_of(run)).recommended
+    own_choice = (
+        f"We chose to report another model from the leaderboard: {row_title(run, decision.focus)}."
+        * bool(decision.focus_sentence)
+    )
     folds = (
         "the variance over the repeats" if settings.repeats > 1 else "as much again for the choice of folds"
     )
@@ -282,7 +286,7 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
         f"of {unit}s, without refitting (times {WIDENING} for a mean rank or CAL), plus {folds}."
     )
     if found is None:
-        return [intervals, "No model was recommended, as none was shown to beat chance."]
+        return [intervals, "No model was recommended, as none was shown to beat chance.", own_choice]
     rule = (
         f"A model was recommended by its {found.aim.quantity}; among models within {settings.margin:g} of "
         f"{run.outcome.quality_title} and "
@@ -309,9 +313,9 @@ def _decision_sentences(run: Run, draws: int, unit: str) -> list[str]:
         "their stability was Nogueira's index (Nogueira, Sechidis and Brown, 2018)."
     )
     learning = "A learning curve came from fitting it again on parts of each training set." * bool(
-        run.record.learning_curve
+        run.record.learning_curve and not own_choice
     )
-    return [intervals, rule, correction, measures, learning]
+    return [intervals, rule, own_choice, correction, measures, learning]
 
 
 def _screen_sentence(settings: Settings) -> str:

@@ -17,10 +17,10 @@ from fsmetrics.reporting.predictions import predictions_csv
 from fsmetrics.reporting.report import by_day_report, comparison_report, run_report, run_views
 from fsmetrics.reporting.spreadsheet import csv_bytes, csv_pieces
 from fsmetrics.reporting.views.atlas import atlas_views
-from fsmetrics.reporting.views.choice import usual_model
+from fsmetrics.reporting.views.choice import model_in_focus
 from fsmetrics.reporting.views.flagging import CURVES, gains_view, reach_by_metric_view
+from fsmetrics.reporting.views.in_focus import validation_of
 from fsmetrics.reporting.views.ranks import mean_rank_view, ranks_view
-from fsmetrics.reporting.views.recommended import validation_of
 from fsmetrics.results.baselines import baseline_table
 from fsmetrics.results.comparison.across import Comparison
 from fsmetrics.results.comparison.by_day import ByDay
@@ -143,13 +143,14 @@ def run_files(
 
 
 def _page_tables(run: Run) -> dict[str, pd.DataFrame]:
-    """Those that the report may leave out. The baselines are for every judge, and the thresholds for every model."""
+    """Those that the report may leave out. The baselines are for every evaluation metric, and the thresholds
+    for every model."""
 
     def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
         keys = pd.MultiIndex.from_frame(run.keyed())
         return pd.concat(tables, keys=keys).reset_index(keys.names).reset_index(drop=True)
 
-    baselines = {judge: baseline_table(run, judge) for judge in run.reported}
+    baselines = {scorer: baseline_table(run, scorer) for scorer in run.reported}
     tables = {
         "mean-rank": mean_rank_view(run).table,
         "baselines-by-judge": pd.concat(baselines, names=["judged_by"]).reset_index("judged_by"),
@@ -158,7 +159,7 @@ def _page_tables(run: Run) -> dict[str, pd.DataFrame]:
         return tables
     models = [HeldOut.of_search(run, *key) for key in run.keyed().itertuples(index=False)]
     return tables | {
-        "gains": gains_view(usual_model(run), usual_count(run)).table,
+        "gains": gains_view(model_in_focus(run), usual_count(run)).table,
         "reach-by-metric": reach_by_metric_view(run, usual_count(run)).table,
         "threshold-scores": stacked(
             [m.scores(m.own_threshold).rename(columns={"metric": "judged_by"}) for m in models]

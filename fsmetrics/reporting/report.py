@@ -32,10 +32,10 @@ from fsmetrics.reporting.views.features import (
 )
 from fsmetrics.reporting.views.flagging import capacity_views, cost_views
 from fsmetrics.reporting.views.groups import group_views
+from fsmetrics.reporting.views.in_focus import focus_views
 from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view, rivals_view
 from fsmetrics.reporting.views.probabilities import calibration_views, predicted_rate_view
 from fsmetrics.reporting.views.ranks import baselines_view, ranks_view, run_rank_by_view
-from fsmetrics.reporting.views.recommended import recommended_views
 from fsmetrics.reporting.views.validation import participant_views
 from fsmetrics.reporting.views.verdict import classifier_verdicts_view, expected_view, verdict_view
 from fsmetrics.reporting.views.view import Section, View
@@ -73,7 +73,7 @@ def _main_views(run: Run, decision: Decision | None) -> list[View]:
     """The model to use and how it does, the metric to select by, and the counts."""
     return [
         *_recommendation_views(decision),
-        *(recommended_views(decision) if decision else ()),
+        *(focus_views(decision) if decision else ()),
         *([which_metric_view(decision)] if decision else ()),
         *participant_views(run.record.participants)[:1],
     ]
@@ -93,10 +93,10 @@ def _appendix_views(run: Run, decision: Decision | None) -> list[View]:
             "",
             None,
             ranks_view(run, raw_scores=True).table,
-            "Rows select, and columns judge.",
+            "Each row is a selection metric, and each column an evaluation metric.",
         ),
         *(run_rank_by_view(run, column) for column in ("classifier", "averaging")),
-        baselines_view(run, run.usual_judge),
+        baselines_view(run, run.usual_scorer),
         *calibration_views(run, run.recipe.settings.window),
         predicted_rate_view(run),
         *group_views(run),
@@ -104,7 +104,7 @@ def _appendix_views(run: Run, decision: Decision | None) -> list[View]:
         *cost_views(run),
         *why_views(run),
         *(view(run) for view in (feature_count_view, frequency_view, stability_view, optimism_view)),
-        *([tripod_view(run, decision.recommended is not None)] if decision else ()),
+        *([tripod_view(run, decision.has_model)] if decision else ()),
     ]
 
 
@@ -115,15 +115,10 @@ def further_views(run: Run) -> list[View]:
 
 
 def _recommendation_views(decision: Decision | None) -> list[View]:
-    if decision is None or decision.recommended is None:
+    if decision is None or not decision.has_model:
         return []
-    row = decision.recommended.row
-    return [
-        which_model_view(decision),
-        *size_views(decision),
-        expected_view(decision),
-        *([effects_view(decision.run, *row[:3])] if row.kind == "search" else []),
-    ]
+    effects = [effects_view(decision.run, *decision.focus[:3])] if decision.focus.kind == "search" else []
+    return [which_model_view(decision), *size_views(decision), expected_view(decision), *effects]
 
 
 def _verdict_views(decision: Decision | None) -> list[View]:
@@ -183,11 +178,12 @@ def report_file(run: Run, name: str) -> bytes:
         *(Section(heading, [text], level=2) for heading, text in methods_sections(run).items()),
         Section("Results", views=_main_views(run, decision)),
         Section("References", citations(run)),
-        Section("Appendix", views=[*appendix, tripod_view(run, decision.recommended is not None)]),
+        Section("Appendix", views=[*appendix, tripod_view(run, decision.has_model)]),
         *[Section("Notes on the data", points=list(run.notes), level=2)] * bool(run.notes),
         Section("Repeating this run", [repeat_command(run)], level=2),
     ]
     lead = [data_in_brief(run), f"Which model? {decision.sentence}", f"Which metric? {decision.which_metric}"]
+    lead += filter(None, [decision.focus_sentence])
     return word_file(
         f"Predicting {run.recipe.roles.label} in {run.recipe.source.name}", lead, sections, run.titles
     )
@@ -195,7 +191,7 @@ def report_file(run: Run, name: str) -> bytes:
 
 def by_day_report(days: ByDay) -> bytes:
     run = next(iter(days.runs.values()))
-    views = [by_day_view(days, judge) for judge in dict.fromkeys([run.usual_judge, *run.reported])]
+    views = [by_day_view(days, scorer) for scorer in dict.fromkeys([run.usual_scorer, *run.reported])]
     notes = [f"As of {time}: {' '.join(day.record.attrition)}" for time, day in days.runs.items()]
     return _rendered(
         views, run.titles, title=f"{run.recipe.source.name}, by day", notes=notes, citations=citations(run)

@@ -29,7 +29,7 @@ def tripod_view(run: Run, has_model: bool) -> View:
         ("6a-c", "The setting, who could take part, and any support that they got", data, True),
         ("7", "How the data were cleaned and checked", data, False),
         ("8a", "What is predicted, and when", outcome, True),
-        ("8b, 8c", "Who judged the outcome, and what they knew", "", True),
+        ("8b, 8c", "Who assessed the outcome, and what they knew", "", True),
         ("9a", "How the candidate predictors were chosen", outcome, True),
         ("9b, 9c", "What each predictor means, when it is measured, and by whom", "", True),
         ("10", "Why there are enough students", curve, True),

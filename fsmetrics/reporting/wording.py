@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import counted, joined
+from fsmetrics.errors import counted
 from fsmetrics.recipe.record import LEAVERS_INCLUDED
 from fsmetrics.results.recommendation.sentences import in_turn, named
 from fsmetrics.results.record import Titles, current_titles
@@ -69,7 +69,7 @@ class Ends:
             text = f"{first}, and {second}."
         text = opening + text if opening else text[0].upper() + text[1:]
         if found.dissenting:
-            text += f" That is an average over classifiers, and it differs for {joined(titles.of(found.dissenting))}."
+            text += " The order depends on the classifier."
         return text
 
     def _subject(self, names: tuple[str, ...], titles: Titles) -> str:
@@ -104,11 +104,16 @@ HEADINGS = {
     "brier": "Brier score",
     "expected_high": "Expected, to",
     "expected_low": "Expected, from",
-    "false_alarm_rate": "False alarms",
+    "false_alarm_rate": "False positive rate",
+    "chosen_share": "Selection frequency",
+    "judged_by": "Evaluation metric",
+    "rival": "Baseline",
+    "the_rival_is": "The baseline is",
+    "choice": "For",
     "p_adjusted": "Adjusted p",
     "fold": "Outer fold",
-    "high": "Interval to",
-    "low": "Interval from",
+    "high": "95% CI to",
+    "low": "95% CI from",
     "n_features": "Features",
     "p": "p",
     "mse": "MSE",
@@ -118,7 +123,7 @@ HEADINGS = {
     "dataset": "Data set",
 }
 """Where it isn't enough to put spaces for underscores."""
-_COLUMNS_OF_NAMES = ("metric", "classifier", "judged_by")
+_COLUMNS_OF_NAMES = ("metric", "classifier", "averaging", "judged_by")
 
 
 def heading(column: object, titles: Titles) -> str:

@@ -25,7 +25,7 @@ from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.tasks import Search, SearchResult, reference_search
 from fsmetrics.engine.version import library_versions
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.outer_scores import decided_by_fold, judged
+from fsmetrics.results.outer_scores import decided_by_fold, evaluated
 from fsmetrics.results.record import ClassifierRecord, MetricRecord, RunRecord, UnsearchedRecord
 from fsmetrics.results.run import Run, RunArrays
 from fsmetrics.scoring.decision_rule import capacity_share
@@ -232,7 +232,7 @@ def _record(recipe: Recipe, searched: Searched) -> RunRecord:
 def _outer_scores(study: Study, probabilities: Floats, thresholds: Floats) -> Floats:
     settings, tested = study.settings, study.tested
     share = capacity_share(settings.capacity, len(tested))
-    return judged(
+    return evaluated(
         study.dataset.labels[tested],
         probabilities,
         decided_by_fold(study.settings.outcome, probabilities, thresholds, study.outer_folds[:, tested]),

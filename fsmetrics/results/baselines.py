@@ -15,9 +15,9 @@ _SIMULATED_ROWS = 40_000
 """For each metric. Enough to know the perfect model's CAL to a few percent."""
 
 
-def baseline_table(run: Run, judge: str) -> pd.DataFrame:
-    """For each selection metric, by one judge: its score beside the three baselines."""
-    position, chance = run.scored.index(judge), run.metric(judge).chance
+def baseline_table(run: Run, scorer: str) -> pd.DataFrame:
+    """For each selection metric, by one evaluation metric: its score beside the three baselines."""
+    position, chance = run.scored.index(scorer), run.metric(scorer).chance
     rates = run.rates(run.arrays.probabilities, run.predicted)[0]
     by_chance = (
         np.full(rates.shape, np.nan)
@@ -25,7 +25,7 @@ def baseline_table(run: Run, judge: str) -> pd.DataFrame:
         else np.vectorize(chance, [float])(run.base_rate, rates)
     )
     return (
-        measured_score(run, judge)
+        measured_score(run, scorer)
         .table("score")
         .assign(
             all_features=run.arrays.all_features_scores[..., position].mean(axis=(0, 1, 2)),
@@ -35,10 +35,10 @@ def baseline_table(run: Run, judge: str) -> pd.DataFrame:
     )
 
 
-def gains_over_all_features(run: Run, judge: str) -> pd.DataFrame:
+def gains_over_all_features(run: Run, scorer: str) -> pd.DataFrame:
     """Classifiers by metrics. Above 0, selection scores better."""
-    gains = (run.arrays.scores - run.arrays.all_features_scores)[..., run.scored.index(judge)]
-    return pd.DataFrame(run.metric(judge).sign * gains.mean(axis=(0, 2)), run.classifiers, run.metrics)
+    gains = (run.arrays.scores - run.arrays.all_features_scores)[..., run.scored.index(scorer)]
+    return pd.DataFrame(run.metric(scorer).sign * gains.mean(axis=(0, 2)), run.classifiers, run.metrics)
 
 
 @dataclass(frozen=True)

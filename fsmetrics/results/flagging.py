@@ -9,7 +9,7 @@ import pandas as pd
 
 from fsmetrics.arrays import Floats
 from fsmetrics.results.costs import ExpectedCost
-from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.outer_scores import evaluated
 from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
 from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.run import Run
@@ -24,6 +24,7 @@ from fsmetrics.scoring.metrics import (
     Metric,
     at_capacity,
     cost_metric,
+    without_synonyms,
 )
 from fsmetrics.scoring.predictions import Predictions
 from fsmetrics.scoring.resampled import FEWEST_DRAWS, Resampled, student_draws
@@ -79,7 +80,10 @@ class HeldOut:
         """Every metric, with its chance level at this predicted rate."""
         run, repeats = self.run, self._at(np.array([threshold]))
         rate = float(np.mean([own.predicted for own in repeats]))
-        metrics = {name: at_capacity(metric, run.capacity_share) for name, metric in METRICS.items()}
+        metrics = {
+            name: at_capacity(metric, run.capacity_share)
+            for name, metric in without_synonyms(METRICS).items()
+        }
         return pd.DataFrame(
             {
                 "metric": name,
@@ -100,8 +104,8 @@ class HeldOut:
     def sentence(self, threshold: float) -> str:
         tp, fp, fn, _ = whole_counts(self.counts(threshold))
         return (
-            f"The model flags {tp + fp:,} of {self.run.tested_rows:,} {self.run.unit}; "
-            f"{tp:,} of those {'is' if tp == 1 else 'are'} positive; {fn:,} {'is' if fn == 1 else 'are'} missed."
+            f"The model flags {tp + fp:,} of {self.run.tested_rows:,} {self.run.unit}. "
+            f"It finds {tp:,} of the {tp + fn:,} positive ones, and misses {fn:,}."
         )
 
     def cost(self, ratio: float) -> ExpectedCost:
@@ -139,11 +143,9 @@ def _with_draws(run: Run) -> Floats:
     return np.column_stack([np.ones(run.tested_rows), *draws])
 
 
-def left_out_table(run: Run, choice: tuple[int, ...]) -> pd.DataFrame:
+def left_out_table(board: Leaderboard, row: ModelRow) -> pd.DataFrame:
     """Scores are means over the repeats. Values with few students are merged, and hidden if still too few."""
-    arrays, (classifier, averaging, metric) = run.arrays, choice
-    key = np.s_[:, classifier, averaging, metric]
-    pooled = Predictions(arrays.labels, arrays.probabilities[key], run.predicted[key])
+    run, arrays, pooled = board.run, board.run.arrays, board.predictions_of(row)
     names = list(run.record.fold_names)
     level, said = ("base_rate", "predicted_rate") if run.outcome.is_binary else ("mean", "predicted_mean")
     groups = without_small_groups("", names, arrays.folds[0], arrays.students, most=len(names))
@@ -154,7 +156,7 @@ def left_out_table(run: Run, choice: tuple[int, ...]) -> pd.DataFrame:
             "rows": part.rows,
             level: part.labels.mean(),
             said: (part.predicted if run.outcome.is_binary else part.probabilities).mean(),
-            **{judge: np.mean(mean_score([part], run.metric(judge))) for judge in run.outcome.reported},
+            **{scorer: np.mean(mean_score([part], run.metric(scorer))) for scorer in run.outcome.reported},
         }
         for name, part in zip(groups.names, parts, strict=True)
     ).reindex(columns=["left_out", "rows", level, said, *run.outcome.reported])
@@ -229,12 +231,12 @@ def gains_curve(model: HeldOut, through: int) -> pd.DataFrame:
 def recall_by_metric(run: Run, contacted: int) -> Measured:
     """Recall at this capacity, averaged over classifiers and averagings, with a bootstrap of its own."""
     arrays = run.arrays
-    judge = at_capacity(BUILT_IN_METRICS[AT_CAPACITY], contacted / run.tested_rows)
+    scorer = at_capacity(BUILT_IN_METRICS[AT_CAPACITY], contacted / run.tested_rows)
 
     pooled = ["micro"] * len(run.averagings)
     unread = np.zeros(arrays.probabilities.shape, bool)
-    scores = judged(
-        arrays.labels, arrays.probabilities, unread, arrays.folds, pooled, [judge], _with_draws(run)
+    scores = evaluated(
+        arrays.labels, arrays.probabilities, unread, arrays.folds, pooled, [scorer], _with_draws(run)
     )
     by_repeat = scores[..., 0, :].mean(axis=(1, 2))
     return Measured(run.metrics, by_repeat[..., 0], by_repeat[..., 1:].mean(axis=0).T, (0, 1))

@@ -1,4 +1,4 @@
-"""Score outer predictions by every judging metric, and rank the selection metrics by those scores."""
+"""Score outer predictions by every evaluation metric, and rank the selection metrics by those scores."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ from fsmetrics.scoring.ranks import ranks
 from fsmetrics.scoring.resampled import Resampled, macro_scores
 
 
-def judged(
+def evaluated(
     labels: Labels,
     probabilities: Floats,
     predicted: Any,
@@ -23,7 +23,7 @@ def judged(
     judges: Sequence[Metric],
     copies: Floats | None = None,
 ) -> Floats:
-    """Predictions have KEY's four axes and then the rows. In the result, the judges take the rows' place.
+    """Predictions have KEY's four axes and then the rows. In the result, the evaluation metrics take the rows' place.
 
     `copies` is rows by draws: how often a bootstrap drew each row. The draws then make a last axis.
     """
@@ -36,12 +36,12 @@ def judged(
         pooled = Predictions(*models) if copies is None else Resampled(*models, copies)
         parts: list[Any] = pooled.by_fold(folds[repeat]) if averagings[position] == "macro" else [pooled]
         score = mean_score if copies is None else macro_scores
-        scores[key] = np.stack([score(parts, judge) for judge in judges], axis=1).reshape(scores[key].shape)
+        scores[key] = np.stack([score(parts, scorer) for scorer in judges], axis=1).reshape(scores[key].shape)
     return scores
 
 
 def ranked(scores: Floats, signs: Floats) -> Floats:
-    """The last two axes are the selection metric, which is ranked, and the judge."""
+    """The last two axes are the selection metric, which is ranked, and the evaluation metric."""
     return ranks((scores * signs).swapaxes(-1, -2)).swapaxes(-1, -2)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from fsmetrics.engine.classifiers import CLASSIFIERS, REGRESSORS
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.learning_curve import LearningCurve
+from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import COST, METRICS, cost_metric
 from fsmetrics.scoring.of_numbers import LEVEL_METRICS, MARK_METRICS
 from fsmetrics.tables.participants import Participants
@@ -87,7 +88,8 @@ class Titles(dict[str, str]):
 def current_titles() -> Titles:
     """For what can be run now, as against what a stored run holds."""
     return Titles(
-        {
+        AVERAGINGS
+        | {
             name: item.title
             for known in (
                 REGRESSORS,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -16,8 +17,9 @@ from fsmetrics.engine.settings import CAUSE_IMBALANCES, CAUSE_RULES
 from fsmetrics.recipe.options import options_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.groups.sliced import Sliced, gaps_table, groups_table
-from fsmetrics.results.outer_scores import decided_by_fold, judged, ranked
+from fsmetrics.results.outer_scores import decided_by_fold, evaluated, ranked
 from fsmetrics.results.record import RunRecord, Titles
+from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.calibration import cal_of_each
 from fsmetrics.scoring.decision_rule import capacity_share
 from fsmetrics.scoring.metrics import BUILT_IN_METRICS, METRICS, Metric, at_capacity
@@ -122,6 +124,8 @@ class Run:
     """The results by group, for each column."""
     cause_figures: CauseFigures | None = None
     """For a run that explains its differences."""
+    focus: tuple[str, str, str] | None = None
+    """The classifier, averaging and metric of the model that views describe, if not the recommended one. Not stored."""
 
     def __repr__(self) -> str:
         return f"<Run: {self.record.label_rule}, {self.record.rows:,} rows, {', '.join(self.classifiers)}>"
@@ -179,18 +183,21 @@ class Run:
             dict.fromkeys([*self.judges, *self.outcome.reported, *self.recipe.settings.formula_metrics])
         )
 
-    def by_judges(self, scores: Floats) -> Floats:
-        """Of scores whose last axis is `scored`, the judges' alone."""
+    def by_scorers(self, scores: Floats) -> Floats:
+        """Of scores whose last axis is `scored`, the evaluation metrics' alone."""
         return scores[..., [self.scored.index(name) for name in self.judges]]
 
     @cached_property
     def titles(self) -> Titles:
         described = (self.record.classifiers, self.record.metrics)
         titles = {name: item.title for known in described for name, item in known.items()}
-        return Titles(
-            {name: item.title for name, item in (self.record.rivals | self.record.references).items()}
-            | titles
-        )
+        others = {name: item.title for name, item in (self.record.rivals | self.record.references).items()}
+        return Titles(AVERAGINGS | others | titles)
+
+    @cached_property
+    def feature_titles(self) -> Titles:
+        """A discovered feature is known by its description."""
+        return Titles({name: text.removesuffix(".") for name, text in self.record.descriptions.items()})
 
     @property
     def tested_rows(self) -> int:
@@ -214,8 +221,8 @@ class Run:
         return "students" if self.tested_rows == self.tested_students else "rows"
 
     @property
-    def usual_judge(self) -> str:
-        """The judge to show when there is room for one."""
+    def usual_scorer(self) -> str:
+        """The evaluation metric to show when there is room for one."""
         return self.outcome.quality if self.outcome.quality in self.judges else self.judges[0]
 
     @property
@@ -254,7 +261,7 @@ class Run:
 
     @property
     def signs(self) -> Floats:
-        """Of the judges."""
+        """Of the evaluation metrics."""
         return np.array([self.metric(name).sign for name in self.judges], dtype=np.float64)
 
     def keyed(self, **more: Any) -> pd.DataFrame:
@@ -291,7 +298,7 @@ class Run:
         """With KEY's axes, and then any draws. Where schools are left out in turn, it is the mean of theirs."""
         averagings = ["macro" if self.recipe.settings.leave_out else "micro"] * risks.shape[2]
         unread, arrays = np.broadcast_to(False, risks.shape), self.arrays
-        return judged(arrays.labels, risks, unread, arrays.folds[repeats], averagings, [_BRIER], copies)[
+        return evaluated(arrays.labels, risks, unread, arrays.folds[repeats], averagings, [_BRIER], copies)[
             :, :, :, :, 0
         ]
 
@@ -306,8 +313,8 @@ class Run:
 
     @cached_property
     def ranks(self) -> Floats:
-        """KEY's four axes, and then the judges."""
-        return ranked(self.by_judges(self.arrays.scores), self.signs)
+        """KEY's four axes, and then the evaluation metrics."""
+        return ranked(self.by_scorers(self.arrays.scores), self.signs)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -338,7 +345,7 @@ class Run:
     @property
     def scores(self) -> pd.DataFrame:
         return self.keyed(judged_by=self.judges).assign(
-            score=self.by_judges(self.arrays.scores).ravel(), rank=self.ranks.ravel()
+            score=self.by_scorers(self.arrays.scores).ravel(), rank=self.ranks.ravel()
         )
 
     @property
@@ -443,3 +450,13 @@ def with_sliced(run: SomeRun, sliced: Sequence[Sliced]) -> SomeRun:
 def with_causes(run: SomeRun, figures: CauseFigures | None) -> SomeRun:
     record = replace(run.record, recipe=run.recipe.with_settings(explain=figures is not None))
     return replace(run, record=record, cause_figures=figures)
+
+
+def as_viewed(run: SomeRun, aim: str, margin: float, focus: tuple[str, str, str] | None) -> SomeRun:
+    """With another aim, margin or model in focus. The tables that it has worked out are kept."""
+    viewed = copy(run)
+    vars(viewed)["focus"] = focus
+    if (aim, margin) != (run.recipe.settings.aim, run.recipe.settings.margin):
+        vars(viewed)["record"] = replace(run.record, recipe=run.recipe.with_settings(aim=aim, margin=margin))
+        vars(viewed).pop("_verdicts", None)
+    return viewed

@@ -17,12 +17,12 @@ def narrowed(
     metrics: Sequence[str] | None = None,
     judges: Sequence[str] | None = None,
 ) -> SomeRun:
-    """With other metrics or judges, ranks are among those alone, and the bootstrap no longer applies."""
+    """With other metrics or evaluation metrics, ranks are among those alone, and the bootstrap no longer applies."""
     whole = {"classifiers": run.classifiers, "averaging": run.averagings, "metrics": run.metrics}
     given = zip(whole.items(), (classifiers, averaging, metrics), strict=True)
     chosen = {axis: list(names or every) for (axis, every), names in given}
-    same_judges = judges is None or tuple(judges) == run.recipe.settings.judges
-    if chosen == whole and same_judges:
+    same_scorers = judges is None or tuple(judges) == run.recipe.settings.judges
+    if chosen == whole and same_scorers:
         return run
     kept = [[whole[axis].index(name) for name in names] for axis, names in chosen.items()]
     recipe = run.recipe.with_settings(**{axis: tuple(names) for axis, names in chosen.items()})
@@ -55,7 +55,7 @@ def narrowed(
         cause_figures=None,
         sliced=tuple(column.of_choices(kept) for column in run.sliced),
     )
-    if chosen["metrics"] != run.metrics or not same_judges:
+    if chosen["metrics"] != run.metrics or not same_scorers:
         return part
     return replace(part, resamples=_resamples_of(part, run, kept))
 

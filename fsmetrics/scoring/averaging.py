@@ -10,10 +10,8 @@ from fsmetrics.arrays import Floats
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.predictions import Predictions
 
-AVERAGINGS = {
-    "macro": "the mean of the folds' scores",
-    "micro": "one score over the folds' pooled predictions",
-}
+AVERAGINGS = {"macro": "fold-averaged", "micro": "pooled"}
+"""A score is the mean of the folds' scores, or one score of all their predictions."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fsmetrics.arrays import Flags, Floats, Ints
 
@@ -57,7 +58,7 @@ class _Ascending(NamedTuple):
     order: Ints
     gaps: Floats
     """Each probability less its label."""
-    tied: Ints
+    tied: NDArray[np.int32]
     """The places that share their probability with another."""
     tie: Ints
     """For each of those, the number of its run of equal probabilities."""

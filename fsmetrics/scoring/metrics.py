@@ -1,6 +1,6 @@
 """The registry of metrics. One entry here makes a metric appear everywhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import product
@@ -77,7 +77,7 @@ def make_metric(
     lower_is_better: bool = False,
     uses_probabilities: bool = True,
 ) -> Metric:
-    """A metric of your own, to select or judge by.
+    """A metric of your own, to select or evaluate by.
 
     Args:
         name: What tables call it. It can't be that of one of the paper's nine.
@@ -219,9 +219,9 @@ _ALL = (
     ),
     _share(
         "mpauc",
-        "MPAUC",
+        "Balanced accuracy",
         _BALANCED,
-        "The paper's name for balanced accuracy: the mean of the two classes' hit rates.",
+        "The mean of the two classes' recall. The paper calls it MPAUC.",
         "#56B4E9",
         "both classes",
     ),
@@ -304,7 +304,7 @@ _ALL = (
         "balanced_accuracy",
         "Balanced accuracy",
         _BALANCED,
-        "The mean of the two classes' hit rates. It is the paper's MPAUC.",
+        "The mean of the two classes' recall. The paper calls it MPAUC.",
         "#3E8FBF",
         "both classes",
     ),
@@ -345,8 +345,8 @@ _ALL = (
 
 COUNTS_EXPLAINED = (
     "TP and FP count the flagged rows that are positive and negative, FN and TN the unflagged ones. "
+    "A division by 0 gives 0."
 )
-"A division by 0 gives 0."
 FORMULA_TERMS = f"{COUNTS_EXPLAINED} p is a row's probability, and y its label, 0 or 1."
 BUILT_IN_METRICS = {metric.name: metric for metric in _ALL}
 METRICS = dict(BUILT_IN_METRICS)
@@ -360,3 +360,10 @@ def at_capacity(metric: Metric, share: float) -> Metric:
         return metric
     chance = (lambda base, rate: share) if metric.name == AT_CAPACITY else metric.chance
     return replace(metric, compute=partial(metric.compute, share=share), chance=chance)  # type: ignore[call-arg]
+
+
+def without_synonyms(metrics: Mapping[str, Metric], kept: Collection[str] = ()) -> dict[str, Metric]:
+    """Balanced accuracy has two names. A list shows the first, unless the other is one of those `kept`."""
+    by_title = {metric.title: name for name, metric in reversed(list(metrics.items()))}
+    by_title |= {metrics[name].title: name for name in kept if name in metrics}
+    return {name: metric for name, metric in metrics.items() if by_title[metric.title] == name}

@@ -16,10 +16,10 @@ class Score:
     high: float
 
     @classmethod
-    def around(cls, judge: Metric, value: float, margin: float) -> "Score":
-        """Kept within what the judge can give."""
+    def around(cls, scorer: Metric, value: float, margin: float) -> "Score":
+        """Kept within what the evaluation metric can give."""
 
-        return cls(*np.clip([value, value - margin, value + margin], *judge.bounds).tolist())
+        return cls(*np.clip([value, value - margin, value + margin], *scorer.bounds).tolist())
 
     @property
     def margin(self) -> float:

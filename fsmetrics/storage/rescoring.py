@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fsmetrics.arrays import Floats
-from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.outer_scores import evaluated
 from fsmetrics.results.record import RunRecord
 from fsmetrics.results.run import RunArrays, SomeRun
 
@@ -36,7 +36,7 @@ def with_every_score(run: SomeRun) -> SomeRun:
 
     def scored(probabilities: Floats) -> Floats:
         unread = np.zeros(probabilities.shape, bool)  # what is missing reads the probabilities alone
-        return judged(arrays.labels, probabilities, unread, arrays.folds, run.averagings, missing)
+        return evaluated(arrays.labels, probabilities, unread, arrays.folds, run.averagings, missing)
 
     rates = arrays.base_rate_probabilities[:, None, None, None].repeat(len(run.averagings), axis=2)
     more = {

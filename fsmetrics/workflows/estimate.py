@@ -90,7 +90,7 @@ class Estimate:
 def estimate(
     data: StudyData, settings: Settings, slots: int, folds: int, training_share: float, is_study: bool = False
 ) -> Estimate:
-    """From an empty task cache, at this machine's pace, with any compiling that is still to do."""
+    """From an empty task cache, at this machine's speed, with any compiling that is still to do."""
     shape, rows = shape_of(data, settings, training_share), len(data.dataset.labels)
     discovering = data.log.seconds if data.log else 0
 

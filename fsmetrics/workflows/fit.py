@@ -76,7 +76,7 @@ class PreparedFit:
 
 
 def prepare_fit(recipe: Recipe, data: StudyData) -> PreparedFit:
-    # Rivals, judges and aims are for comparing many choices.
+    # Rivals, evaluation metrics and aims are for comparing many choices.
     recipe = replace(
         recipe, settings=of_metrics_alone(replace(recipe.settings, rivals=(), judges=(), explain=False))
     )

@@ -1,4 +1,4 @@
-"""The recipe of a model that is chosen from a run, which knows how much that choice flatters it."""
+"""The recipe of a model that is chosen from a run, which knows how optimistic that choice makes its scores."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -136,7 +136,7 @@ def chosen_model(recipe: Recipe, decision: Decision, choice: ModelChoice) -> Rec
     run, rows = decision.run, decision.evidence.board.rows
     one = one_choice(recipe, choice, tuning_metric(run))
     if (row := next((row for row in rows if row[:3] == choice), None)) is None:
-        if is_reference(one.settings.only):  # one that the run didn't score was not chosen by its luck
+        if is_reference(one.settings.only):  # one that the run didn't score was not chosen by its score
             return one
         for place, what in enumerate(choice._fields):
             known = dict.fromkeys(row[place] for row in rows if row[:place] == choice[:place])
@@ -183,3 +183,10 @@ def _chosen_from(decision: Decision, row: ModelRow, expected: Mapping[str, Expec
         optimism={name: own[name] - item.score for name, item in known.items()},
         margins={name: max(item.high - item.score, item.score - item.low) for name, item in known.items()},
     )
+
+
+def is_model_of(model: Recipe, run: Recipe) -> bool:
+    """Whether the model has the run's data and settings, but for those that choosing and saving one changes."""
+    own = ("classifiers", "metrics", "averaging", "only", "groups", "cost_ratio", "aim", "margin")
+    alike = model.with_settings(**{name: getattr(run.settings, name) for name in own})
+    return replace(alike, flagging=run.flagging, chosen_from=run.chosen_from, resamples=run.resamples) == run

@@ -13,8 +13,9 @@ from fsmetrics.deployment.doubts import Doubt, doubts_about, marks_of, without_n
 from fsmetrics.deployment.drift import drift_table, drift_warnings
 from fsmetrics.deployment.evaluation import Checked
 from fsmetrics.deployment.expected import Tested, judges_of, sliced_by
+from fsmetrics.deployment.reasons import reasons_for
 from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
-from fsmetrics.deployment.scored_rows import ScoredRows, reasons_for, unscored_warnings
+from fsmetrics.deployment.scored_rows import ScoredRows, unscored_warnings
 from fsmetrics.deployment.summaries import effective_students
 from fsmetrics.errors import InputError, counted, listed
 from fsmetrics.scoring.calibration import WINDOW
@@ -173,16 +174,16 @@ def evaluate_model(
             "or name the label's column."
         )
     labelled = saved.record.label.applied(frame[label])
-    if not (judged := scored & labelled.known).any():
+    if not (evaluated := scored & labelled.known).any():
         raise InputError(f"No row has both a score and a value in '{label}'. Choose another file.")
     # Flagged among all the scored rows, so that these are the very flags of the list to act on.
     numbers, predicted = saved.decided(scoring.probabilities[scored], saved.recipe.flagging)
     tested = Tested(
-        labelled.labels[judged],
-        pd.factorize(rows.student_codes[judged])[0],
-        numbers[None, judged[scored]],
-        predicted[None, judged[scored]],
-        folds=np.zeros((1, judged.sum()), np.int64),
+        labelled.labels[evaluated],
+        pd.factorize(rows.student_codes[evaluated])[0],
+        numbers[None, evaluated[scored]],
+        predicted[None, evaluated[scored]],
+        folds=np.zeros((1, evaluated.sum()), np.int64),
         judges=judges_of(saved.recipe.settings),
     )
     warnings = [*unscored_warnings(scoring.unscored), *labelled.warnings, *scoring.warnings]
@@ -190,7 +191,7 @@ def evaluate_model(
         warnings.append(f"Left out {counted(unlabelled, 'row')} without a label in '{label}'.")
     warnings += _limits(saved, tested)
     notes = [*rows.notes, *([] if saved.record.training else [NEEDS_REFIT])]
-    groupings = groupings_of(frame[judged], groups, tested.students, Roles(label, rows.student))
+    groupings = groupings_of(frame[evaluated], groups, tested.students, Roles(label, rows.student))
     sliced = sliced_by(tested, groupings, WINDOW, seed=0)
     return Checked(
         saved,
@@ -200,7 +201,7 @@ def evaluate_model(
         warnings,
         notes,
         sliced,
-        scoring.columns[judged],
+        scoring.columns[evaluated],
         groupings,
         bool(flagging),
     )

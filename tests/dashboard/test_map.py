@@ -7,7 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from fsmetrics.dashboard import server
-from fsmetrics.dashboard.shell.navigation import PAGES, Offer, pages_of
+from fsmetrics.dashboard.shell.navigation import pages_of
 from fsmetrics.reporting.latex import latex_table
 from fsmetrics.reporting.outputs import all_tables
 from fsmetrics.reporting.wording import in_words
@@ -23,19 +23,6 @@ def reloaded(app, page):
     fresh = AppTest.from_file(str(server.SHELL), default_timeout=120)
     fresh.query_params.update(app.session_state["address"])
     return opened(page, fresh.run())
-
-
-def test_a_view_is_offered_only_for_the_runs_that_have_it(monkeypatch):
-    offer = Offer(lambda run: run.tested_rows == 120, "Only small classes have this view.")
-    monkeypatch.setitem(PAGES, "why", PAGES["why"]._replace(offer=offer))
-
-    def offered():
-        return "Why" in [link.proto.label for link in opened("ranks").main.get("page_link")]
-
-    assert not offered()
-    assert texts(opened("why").info) == [offer.otherwise]
-    RunManager(Workspace()).store(run_bytes(quick_run(metrics=["auc"])), "small", None)
-    assert offered()
 
 
 def test_a_filter_survives_a_reload_without_its_name_in_the_address():

@@ -96,8 +96,8 @@ def test_scores_ranks_and_the_summary_follow_from_the_exported_predictions():
         assert scores[place] == pytest.approx(
             np.mean([roc_auc_score(p["label"], p["probability"]) for p in parts])
         )
-    for (*_, judge), rows in run.scores.groupby([*key[:3], "judged_by"]):
-        assert (rows["rank"] == rankdata(rows["score"].round(12) * (1 if judge == "rmse" else -1)) - 1).all()
+    for (*_, scorer), rows in run.scores.groupby([*key[:3], "judged_by"]):
+        assert (rows["rank"] == rankdata(rows["score"].round(12) * (1 if scorer == "rmse" else -1)) - 1).all()
     summary = run.summary.set_index("metric").sort_index()
     sizes = run.models.assign(size=[len(features) for features in chosen(run)])
     assert summary["mean_rank"].tolist() == pytest.approx(

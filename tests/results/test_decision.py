@@ -14,7 +14,7 @@ from fsmetrics.engine.models.effects import low_and_high
 from fsmetrics.reporting.outputs import decision_files
 from fsmetrics.reporting.views.leaderboard import effects_view
 from fsmetrics.results.features import stability
-from fsmetrics.results.outer_scores import judged
+from fsmetrics.results.outer_scores import evaluated
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import brier_parts
 from fsmetrics.results.recommendation.rule import expected_of_choice
@@ -142,7 +142,7 @@ def rescored(run, arrays):
     metrics = [run.metric(name) for name in run.scored]
     chances = arrays.probabilities
     return replace(
-        arrays, scores=judged(arrays.labels, chances, chances > 0.5, arrays.folds, run.averagings, metrics)
+        arrays, scores=evaluated(arrays.labels, chances, chances > 0.5, arrays.folds, run.averagings, metrics)
     )
 
 

@@ -126,7 +126,7 @@ def test_the_other_facts_follow_from_their_tables(name):
     run, views = shown(name)
     baselines, optimism = views["baselines"], views["optimism"]
     table = baselines.table.set_index("metric")
-    signed = run.metric(run.usual_judge).sign * (table["score"] - table["all_features"])
+    signed = run.metric(run.usual_scorer).sign * (table["score"] - table["all_features"])
     assert set(baselines.facts.ahead) == set(table.index[signed > 1e-9])
     for classifier, ahead in baselines.facts.ahead_by_classifier.items() if len(run.classifiers) > 1 else ():
         assert set(ahead) == set(table.index[table[f"gain for {run.titles[classifier]}"] > 1e-9])

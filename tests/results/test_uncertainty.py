@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from fsmetrics.results.baselines import baseline_table, perfect_cal
 from fsmetrics.results.features import feature_frequencies, nogueira_index, optimism
 from fsmetrics.results.flagging import HeldOut
-from fsmetrics.results.outer_scores import judged, ranked
+from fsmetrics.results.outer_scores import evaluated, ranked
 from fsmetrics.results.recommendation.verdict import verdict
 from fsmetrics.results.subsets import narrowed
 from fsmetrics.results.uncertainty import bootstrap
@@ -54,7 +54,7 @@ def test_each_draw_is_scored_as_its_rows_would_be(monkeypatch, at_once):
             run.predicted[..., rows],
             arrays.folds[:, rows],
         )
-        scores = judged(
+        scores = evaluated(
             labels,
             arrays.probabilities[..., rows],
             predicted,

@@ -1,8 +1,6 @@
 """Choose one of a run's models and whom it flags, and fit it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
@@ -10,11 +8,12 @@ from fsmetrics.dashboard.forms.settings import button_with_estimate
 from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.shell.navigation import go
 from fsmetrics.dashboard.shell.state import manager, remember, server_settings
-from fsmetrics.dashboard.widgets.controls import decision_shown, row_choice
 from fsmetrics.dashboard.widgets.filters import choice, number, set_choice, several
-from fsmetrics.dashboard.widgets.results import KIND_KEY, MODEL_KEYS, SEARCHED, ShownRun
+from fsmetrics.dashboard.widgets.focus import focus_control, set_focus
+from fsmetrics.dashboard.widgets.results import ShownRun
 from fsmetrics.errors import counted
 from fsmetrics.recipe.record import Recipe
+from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.leaderboard import ModelRow
 from fsmetrics.scoring.decision_rule import DecisionRule
 from fsmetrics.scoring.outcome import Outcome
@@ -56,7 +55,7 @@ def flagging_controls(usual: DecisionRule, key: str, outcome: Outcome) -> Decisi
 
 def fit_form(shown: ShownRun, recipe: Recipe) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        picked = ModelChoice(*row_choice(shown)[1][:3])
+        decision = focus_control(shown.run)
         flagging = flagging_controls(
             DecisionRule(capacity=recipe.settings.capacity), "flag", shown.run.outcome
         )
@@ -64,25 +63,21 @@ def fit_form(shown: ShownRun, recipe: Recipe) -> None:
     groups = several(
         "Groups to compare on its card", offered, key="card-groups", usual=own, placeholder="None"
     )
-    one = chosen_model(recipe, decision_shown(shown), picked).with_settings(groups=tuple(groups))
+    one = chosen_model(recipe, decision, ModelChoice(*decision.focus[:3])).with_settings(groups=tuple(groups))
     expected = _estimate(one)
     if button_with_estimate("Fit the model", expected):
         _submit(replace(one, flagging=flagging), expected)
         st.rerun()  # the links above must carry the new model
 
 
-def fit_at_once(
-    shown: ShownRun, recipe: Recipe, picked: ModelChoice, flagging: DecisionRule | None = None
-) -> None:
+def fit_at_once(shown: ShownRun, recipe: Recipe, row: ModelRow, flagging: DecisionRule | None = None) -> None:
     """Fit one of the run's models, and go to its card. For a hopeless one, that page asks first."""
-    one = chosen_model(recipe, decision_shown(shown), picked)
+    one = chosen_model(recipe, decision := decision_of(shown.run), ModelChoice(*row[:3]))
     flagging = flagging or DecisionRule(capacity=one.settings.capacity)
-    set_choice(KIND_KEY, (picked.classifier, picked.metric) if one.settings.only else SEARCHED)
-    for key, name in () if one.settings.only else zip(MODEL_KEYS, picked, strict=True):
-        set_choice(key, name)
+    set_focus(decision.evidence.board, row)
     set_choice("flag-way", way := _way(flagging))
-    if way in ("count", "threshold"):
-        set_choice(f"flag-{way}", int(flagging.capacity) if flagging.capacity else flagging.threshold)
+    capacity = flagging.capacity or 0
+    set_choice(f"flag-{way}", {"count": int(capacity), "share": 100 * capacity}.get(way, flagging.threshold))
     one = replace(one.with_settings(groups=tuple(_groups_on_offer(shown, one)[1])), flagging=flagging)
     if not (expected := _estimate(one)).is_hopeless:
         _submit(one, expected)
@@ -121,31 +116,33 @@ def _in_brief(flagging: DecisionRule) -> str:
     return f", above {flagging.threshold:.3g}" if flagging else ""
 
 
-def save_button(
-    shown: ShownRun, picked: ModelChoice, flagging: DecisionRule, cost_ratio: float | None = None
-) -> None:
-    """For a threshold or a count. With a cost ratio, the model's card gives its cost."""
-    if (recipe := shown.recipe) is None or not shown.is_finished:
+def save_button(shown: ShownRun, flagging: DecisionRule, cost_ratio: float | None = None) -> None:
+    """For the model in focus. With a cost ratio, the model's card gives its cost."""
+    if (recipe := shown.recipe) is None:
         return
-    places = int(flagging.capacity or 0)
-    whom = f"the highest {counted(places, 'row')}" if places else f"above {flagging.threshold:.3g}"
+    whom = f"above {flagging.threshold or 0:.3g}"
+    if capacity := flagging.capacity:
+        whom = f"the highest {f'{100 * capacity:g}%' if capacity < 1 else counted(int(capacity), 'row')}"
     if st.button(
         f"Save a model that flags {whom}", icon=":material/model_training:", key=f"keep-{_way(flagging)}"
     ):
-        fit_at_once(
-            shown, recipe.with_settings(cost_ratio=cost_ratio or recipe.settings.cost_ratio), picked, flagging
-        )
+        recipe = recipe.with_settings(cost_ratio=cost_ratio or recipe.settings.cost_ratio)
+        fit_at_once(shown, recipe, decision_of(shown.run).focus, flagging)
 
 
-def fit_buttons(shown: ShownRun, rows: Sequence[ModelRow]) -> None:
-    """For the recommended model, and any small one."""
+def fit_buttons(shown: ShownRun) -> None:
+    """For the model in focus, and any small one."""
     if (recipe := shown.recipe) is None:
         st.caption("This run's data are not here, so no model can be fitted.")
         return
-    buttons: list[dict[str, Any]] = [
-        {"label": "Fit this model", "type": "primary"},
-        {"label": "Fit the small one"},
-    ]
-    for row, button in zip(rows, buttons, strict=False):
-        if st.button(**button, icon=":material/model_training:"):
-            fit_at_once(shown, recipe, ModelChoice(*row[:3]))
+    decision = decision_of(shown.run)
+    label = "Fit this model" if decision.follows_advice else "Fit your choice"
+    if st.button(
+        label,
+        type="primary",
+        icon=":material/model_training:",
+        help="Train it on all the rows, to get a list for new students.",
+    ):
+        fit_at_once(shown, recipe, decision.focus)
+    if decision.small and decision.small != decision.focus and st.button("Fit the small one"):
+        fit_at_once(shown, recipe, decision.small)

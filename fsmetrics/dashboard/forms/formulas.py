@@ -14,7 +14,13 @@ from fsmetrics.recipe.record import Recipe
 from fsmetrics.recipe.settings import checked_definitions
 from fsmetrics.reporting.views.metric_map import map_view
 from fsmetrics.scoring.formulas import LANGUAGE
-from fsmetrics.scoring.metrics import BUILT_IN_METRICS, COUNTS_EXPLAINED, Metric, defined_metric
+from fsmetrics.scoring.metrics import (
+    BUILT_IN_METRICS,
+    COUNTS_EXPLAINED,
+    Metric,
+    defined_metric,
+    without_synonyms,
+)
 
 EXAMPLE = "10*TP / (10*TP + 9*FN + FP)"
 
@@ -22,9 +28,9 @@ EXAMPLE = "10*TP / (10*TP + 9*FN + FP)"
 def definitions_form(recipe: Recipe, key: str) -> dict[str, str]:
     """The setting `define`."""
     known = recipe.settings.define
-    with st.expander("Your own metrics", expanded=bool(known), icon=":material/function:"):
+    with st.container():
         text = st.text_area(
-            "A line for each: its name, = and its formula",
+            "Your own metrics, a line for each: its name, = and its formula",
             "\n".join(f"{name} = {formula}" for name, formula in known.items()),
             key=f"{key}-define",
             placeholder=f"f3 = {EXAMPLE}",
@@ -45,7 +51,9 @@ def definitions_form(recipe: Recipe, key: str) -> dict[str, str]:
 def map_metric(label: str, key: str, usual: str, more: Mapping[str, Metric] | None = None) -> Metric:
     """Controls for a metric that has a map: a built-in one, one of `more`, or one typed here."""
     known = {
-        name: metric for name, metric in (BUILT_IN_METRICS | dict(more or {})).items() if metric.of_counts
+        name: metric
+        for name, metric in (without_synonyms(BUILT_IN_METRICS) | dict(more or {})).items()
+        if metric.of_counts
     }
     name = choice(
         label,

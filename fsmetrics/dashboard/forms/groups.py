@@ -1,17 +1,14 @@
-"""Choose the groups and the capacity of a study, or add groups to one that has finished."""
+"""Choose the groups of a study, or add groups to one that has finished."""
 
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from fsmetrics.dashboard.shell.loading import data_of, kept
-from fsmetrics.dashboard.widgets.setting_controls import setting_control
 from fsmetrics.engine.settings import Settings
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
-from fsmetrics.results.recommendation.leaderboard import ALL_ROUND
 from fsmetrics.tables.grouping import EACH, MOST_VALUES_UNBANDED
 from fsmetrics.workflows.groups import group_columns
 
@@ -27,26 +24,19 @@ def _offered(recipe: Recipe) -> list[str]:
     return [name for name in columns_of(recipe) if name not in (recipe.roles.label, recipe.roles.student)]
 
 
-def groups_form(recipe: Recipe, key: str) -> dict[str, Any]:
-    """The settings `groups`, `capacity` and `cost_ratio`."""
-    settings, (left, middle, right) = recipe.settings, st.columns(3)
-    groups = left.multiselect(
-        "Groups to compare",
-        list(dict.fromkeys([*_offered(recipe), *settings.groups])),
-        settings.groups,
-        key=f"{key}-groups",
-        placeholder="None, or columns such as gender",
-        help="They change no model. You can add more, and choose a number's bands, once the run has finished.",
-        wrap=True,
+def groups_control(recipe: Recipe, key: str) -> tuple[str, ...]:
+    return tuple(
+        st.multiselect(
+            "Groups to compare",
+            list(dict.fromkeys([*_offered(recipe), *recipe.settings.groups])),
+            recipe.settings.groups,
+            key=f"{key}-groups",
+            placeholder="None, or columns such as gender",
+            help="They change no model. You can add more, and choose a number's bands, once the run has finished.",
+            wrap=True,
+            width=480,
+        )
     )
-    capacity = ratio = None
-    if settings.outcome.is_binary:
-        with middle:
-            capacity = setting_control(settings, "capacity", key)
-        with right:
-            ratio = setting_control(settings, "cost_ratio", key)
-    aim = ALL_ROUND if settings.aim == "fair" and not groups else settings.aim
-    return {"groups": tuple(groups), "capacity": capacity, "cost_ratio": ratio, "aim": aim}
 
 
 def new_groups(recipe: Recipe) -> str | None:

@@ -8,20 +8,21 @@ import streamlit as st
 
 from fsmetrics.dashboard.forms.drafts import controls_key, keep_draft, reset_controls, set_aside, study_draft
 from fsmetrics.dashboard.forms.formulas import definitions_form
-from fsmetrics.dashboard.forms.groups import groups_form
+from fsmetrics.dashboard.forms.groups import groups_control
 from fsmetrics.dashboard.shell.loading import data_of, kept, prepared
-from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_glossary, show_warnings
+from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_warnings, where_to_change
 from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
 from fsmetrics.dashboard.widgets.setting_controls import controls_in_rows
 from fsmetrics.engine.cv.splitters import MOST_LEVELS
 from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
-from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.suiting import ONLY_BINARY, models_for
+from fsmetrics.engine.settings import PAPER, PAPER_PROTOCOL, Settings
+from fsmetrics.engine.suiting import ONLY_BINARY, models_for, usual_for
 from fsmetrics.errors import InputError
 from fsmetrics.execution.progress import duration_text
 from fsmetrics.recipe.plans import one_study, plan_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.aims import aim_names
+from fsmetrics.results.recommendation.leaderboard import ALL_ROUND
 from fsmetrics.spec import settings_of
 from fsmetrics.storage.drafts import DATA_DRAFT, DISCOVERY_DRAFT, STUDY_DRAFT
 from fsmetrics.tables.examples import PREFIX
@@ -53,7 +54,7 @@ def split_form(recipe: Recipe, key: str) -> dict[str, Any]:
     index = list(levels).index(now.split_column) if now.split_column in levels else None
     name = second.selectbox("Column that tells them apart", levels, index, key=f"{key}-column")
     if name is None:
-        st.info("Choose the column, such as the year or the school. It will be no feature.")
+        st.info("Choose the column, such as the year or the school. It won't be a feature.")
         st.stop()
     if way == _EACH:
         return {"test_on": {}, "leave_out": name}
@@ -72,34 +73,61 @@ _ON_THE_ANSWER = ("aim", "margin")
 
 
 def settings_form(recipe: Recipe, key: str, advanced_open: bool = False) -> Settings:
-    values = controls_in_rows(recipe.settings, _FIRST_SCREEN, key, across=1)
-    values |= split_form(recipe, f"{key}-split")
-    values |= groups_form(recipe, key)
     before = recipe.settings
-    hidden = () if before.outcome.is_binary else ONLY_BINARY
-    values["define"] = {} if hidden else definitions_form(recipe, key)
-    show_glossary(list(before.outcome.metrics), before)
-    recipe = replace(
-        recipe, settings=replace(before, aim=values.pop("aim")).with_cost_ratio(values["cost_ratio"])
-    )
-    with st.expander("Advanced settings", expanded=advanced_open, icon=":material/settings:"):
-        others = [
-            name for name in settings_of(Settings) if name not in (*values, "tune", *_ON_THE_ANSWER, *hidden)
-        ]
-        values |= controls_in_rows(recipe.settings, others, key, 3, list(data_of(recipe).dataset.columns))
-        own = st.text_area(
-            "Your own grid",
-            tuning_as_text(recipe.settings.tune),
-            key=f"{key}-tune",
-            placeholder="ridge.alpha = [1, 10, 100]" if hidden else "logreg.C = [0.1, 1, 10]",
-            help=(
-                "A line for each hyperparameter, by scikit-learn's name, after one of "
-                f"{', '.join(models_for(before.outcome))}."
-            ),
-        )
-    settings = _with_formulas(replace(recipe.settings, **values, tune=tuning_from_text(own)), before)
+    values = controls_in_rows(before, _FIRST_SCREEN, key, across=1) | split_form(recipe, f"{key}-split")
+    values["groups"] = groups_control(recipe, key)
+    settings = replace(before, aim=ALL_ROUND) if before.aim == "fair" and not values["groups"] else before
+    # Drawn only while it is open, since a class opens this page all at once.
+    style: dict[str, Any] = {
+        "icon": ":material/settings:",
+        "key": f"advanced-{advanced_open}",
+        "on_change": "rerun",
+    }
+    if (advanced := st.expander("Advanced settings", advanced_open, **style)).open:
+        with advanced:
+            settings = _advanced_form(
+                replace(recipe, settings=settings), key, list(values), not advanced_open
+            )
+    settings = _with_formulas(replace(settings, **values), before)
     is_on_offer = settings.aim in aim_names(replace(recipe, settings=settings))
     return settings if is_on_offer else replace(settings, aim=Settings.aim, references=True)
+
+
+def _advanced_form(recipe: Recipe, key: str, shown: list[str], with_presets: bool) -> Settings:
+    """Every setting but those already `shown`."""
+    settings, outcome = recipe.settings, recipe.settings.outcome
+    if with_presets:
+        _preset_buttons(recipe)
+    hidden = () if outcome.is_binary else ONLY_BINARY
+    if outcome.is_binary:
+        staff = controls_in_rows(settings, ("capacity", "cost_ratio"), key, 3)
+        settings = replace(settings, capacity=staff["capacity"]).with_cost_ratio(staff["cost_ratio"])
+    apart = (*shown, *hidden, *_ON_THE_ANSWER, "capacity", "cost_ratio", "define", "tune")
+    others = [name for name in settings_of(Settings) if name not in apart]
+    values = controls_in_rows(settings, others, key, 3, list(data_of(recipe).dataset.columns))
+    own = st.text_area(
+        "Your own grid",
+        tuning_as_text(settings.tune),
+        key=f"{key}-tune",
+        placeholder="ridge.alpha = [1, 10, 100]" if hidden else "logreg.C = [0.1, 1, 10]",
+        help=f"A line for each hyperparameter, by scikit-learn's name, after one of {', '.join(models_for(outcome))}.",
+    )
+    defined = {} if hidden else definitions_form(recipe, key)
+    return replace(settings, **values, tune=tuning_from_text(own), define=defined)
+
+
+def _preset_buttons(recipe: Recipe) -> None:
+    outcome = recipe.settings.outcome
+    presets = {"Use the defaults": usual_for(outcome)}
+    if outcome.is_binary:
+        presets["Use the paper's protocol"] = replace(recipe.settings, **PAPER_PROTOCOL)
+        presets["Use the paper's full study"] = Settings(**PAPER, outcome=outcome)
+    with st.container(horizontal=True):
+        for title, preset in presets.items():
+            if st.button(title, type="tertiary", icon=":material/restart_alt:"):
+                keep_draft(STUDY_DRAFT, replace(recipe, settings=preset))
+                reset_controls()
+                st.rerun()
 
 
 def _with_formulas(settings: Settings, before: Settings) -> Settings:
@@ -107,7 +135,11 @@ def _with_formulas(settings: Settings, before: Settings) -> Settings:
     formulas = settings.formula_metrics
     selecting = [name for name in formulas if name in before.metrics or name not in before.formula_metrics]
     judging = [name for name in formulas if name in before.judges]
-    return replace(settings, metrics=(*settings.metrics, *selecting), judges=(*settings.judges, *judging))
+    return replace(
+        settings,
+        metrics=(*settings.metrics, *selecting),
+        judges=tuple(dict.fromkeys([*settings.judges, *judging])),
+    )
 
 
 def start_button(recipe: Recipe, label: str, name: str = "") -> str | None:
@@ -129,7 +161,7 @@ def button_with_estimate(label: str, expected: Estimate) -> bool:
         show_warnings([expected.memory.warning])
     if expected.is_hopeless:
         st.error(
-            as_text(f"{expected.warning} Those are under Advanced settings on the Run page."),
+            as_text(f"{expected.warning} {where_to_change(expected.remedies)}"),
             icon=":material/hourglass_disabled:",
         )
         allowed = st.checkbox("Start it anyway")
@@ -138,15 +170,16 @@ def button_with_estimate(label: str, expected: Estimate) -> bool:
         where = "of processor time, to be shared by the cluster" if server.scheduler else "on this machine"
         st.markdown(
             f"About **{duration_text(expected.cpu_seconds if server.scheduler else expected.seconds)}** "
-            f"{where}, less what is cached."
-            + ("" if server.scheduler else f" Memory: about {expected.memory.text}.")
+            f"{where}" + ("." if server.scheduler else f", with about {expected.memory.text} of memory.")
         )
+    if expected.advice and not expected.is_hopeless:
+        st.caption(as_text(f"{expected.advice} {where_to_change(expected.remedies)}"))
     return pressed
 
 
 def recipe_upload() -> None:
     with st.expander("Load a recipe", icon=":material/upload:"), failures_shown():
-        label = "A recipe.toml, from Report and export or from an output folder"
+        label = "A recipe.toml, from the Export page or from an output folder"
         if file := st.file_uploader(label, key=f"recipe-{controls_key()}"):
             recipe = one_study(plan_of(file.getvalue(), file.name, _uploaded))[0]
             set_aside(study_draft())

@@ -74,7 +74,8 @@ def timing_form(tables: LogTables, settings: DiscoverySettings, key: str) -> Dis
             )
         if as_of and until is None:
             st.info(
-                "Who had already left by then? Their result is known, so counting them flatters a model. Above, choose "
+                "Who had already left by then? Their result is known, so counting them makes scores "
+                "optimistic. Above, choose "
                 "the column that says when a student left, or Nobody, or Unknown."
             )
             st.stop()

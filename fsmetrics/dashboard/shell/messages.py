@@ -8,14 +8,15 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from fsmetrics.discovery.settings import DiscoveryOptions
 from fsmetrics.engine.settings import Settings
-from fsmetrics.errors import OUT_OF_MEMORY, InputError
+from fsmetrics.errors import OUT_OF_MEMORY, InputError, Remedy
 from fsmetrics.files import disk_problem
-from fsmetrics.scoring.metrics import METRICS
+from fsmetrics.scoring.metrics import METRICS, without_synonyms
 from fsmetrics.scoring.of_numbers import LEVEL_METRICS, MARK_METRICS
 from fsmetrics.scoring.outcome import BINARY, terms_for
 from fsmetrics.spec import settings_of
-from fsmetrics.tables.options import Roles
+from fsmetrics.tables.options import ReadOptions, Roles
 
 UNEXPECTED = "Something went wrong in fsmetrics"
 _WORD_JOINER = "\u2060"
@@ -32,16 +33,27 @@ def as_text(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
 
 
-def for_a_page(error: InputError) -> str:
-    """It also says where the controls are that the message speaks of."""
-    places = {Settings: "under Advanced settings on the Run page", Roles: "on the Data page"}
-    where = (
-        f"'{item.title}' is {place}."
-        for remedy in error.remedies
-        for part, place in places.items()
-        if (item := settings_of(part).get(remedy.option))
+_FIRST_SCREEN = ("classifiers", "metrics", "groups", "test_on", "leave_out")
+_PLACES = {
+    Settings: "under Advanced settings on the Run page",
+    Roles: "on the Data page",
+    ReadOptions: "under Reading options, below the upload",
+    DiscoveryOptions: "on the page Discover features",
+}
+
+
+def where_to_change(remedies: Sequence[Remedy]) -> str:
+    """Where the controls of these settings are."""
+    return " ".join(
+        f"'{item.title}' is {'on the Run page' if item.name in _FIRST_SCREEN else place}."
+        for option in dict.fromkeys(remedy.option for remedy in remedies)
+        for part, place in _PLACES.items()
+        if (item := settings_of(part).get(option)) and option not in ("kinds", "missing_in")
     )
-    return " ".join([str(error), *where])
+
+
+def for_a_page(error: InputError) -> str:
+    return f"{error} {where_to_change(error.remedies)}".strip()
 
 
 def show_notes(notes: Sequence[str], title: str = "Notes", expanded: bool = False) -> None:
@@ -90,7 +102,7 @@ def show_glossary(metrics: Sequence[str], settings: Settings | None = None) -> N
     """`settings` may define some of them."""
     described = settings.known_metrics if settings else MARK_METRICS | LEVEL_METRICS | METRICS
     outcome = settings.outcome if settings else BINARY
-    known = [described[name] for name in metrics if name in described]
+    known = without_synonyms({name: described[name] for name in metrics if name in described}).values()
     with st.expander("What the metrics mean", icon=":material/menu_book:"):
         rows = (
             f"| **{as_text(metric.title)}** | {metric.explanation} | {as_text(metric.formula)} |"

@@ -1,6 +1,5 @@
 """The pages, and the ways between them. The sidebar lists the sections, and a section's views stand in a row."""
 
-from collections.abc import Callable
 from copy import copy
 from functools import cache
 from typing import Any, NamedTuple, NoReturn
@@ -9,22 +8,11 @@ import streamlit as st
 
 from fsmetrics import paths
 from fsmetrics.dashboard.shell.state import address, page_view, remember
-from fsmetrics.results.comparison.by_day import as_of
-from fsmetrics.results.run import Run
-
-
-class Offer(NamedTuple):
-    """For a view that only some runs have."""
-
-    applies: Callable[[Run], bool]
-    otherwise: str
-    """What its page says of any other run: why there is nothing to see, and how to get it."""
 
 
 class Place(NamedTuple):
     section: str
     title: str
-    offer: Offer | None = None
 
 
 SECTION_ICONS = {
@@ -32,7 +20,7 @@ SECTION_ICONS = {
     "Data": "table",
     "Run": "play_arrow",
     "Results": "flag",
-    "Model": "model_training",
+    "Predict": "model_training",
     "Compare": "compare_arrows",
     "Learn": "school",
     "Stored": "folder_open",
@@ -46,33 +34,16 @@ PAGES = {
     "discovered": Place("Data", "Features found"),
     "run": Place("Run", "Run"),
     "summary": Place("Results", "Summary"),
-    "leaderboard": Place("Results", "Leaderboard"),
     "ranks": Place("Results", "Ranks"),
     "calibration": Place("Results", "Calibration"),
     "predicted-rate": Place("Results", "Predicted rate"),
     "feature-paths": Place("Results", "Feature paths"),
     "why": Place("Results", "Why"),
-    "flag": Place(
-        "Results",
-        "Whom to flag",
-        Offer(
-            lambda run: run.outcome.is_binary,
-            "A model of marks or levels flags no one. Its list ranks every row. To flag, cut the label in two.",
-        ),
-    ),
-    "groups": Place("Results", "Groups"),
-    "by-day": Place(
-        "Results",
-        "By day",
-        Offer(
-            lambda run: as_of(run.recipe) is not None,
-            "This run was not made as of a day. Start from a log under Discover features, and fill in Predict as of.",
-        ),
-    ),
-    "export": Place("Results", "Report and export"),
-    "model": Place("Model", "Fit a model"),
-    "predict": Place("Model", "List to act on"),
-    "evaluate": Place("Model", "Check on new data"),
+    "models": Place("Results", "Models"),
+    "export": Place("Results", "Export"),
+    "model": Place("Predict", "Fit a model"),
+    "predict": Place("Predict", "List to act on"),
+    "evaluate": Place("Predict", "Check on new data"),
     "two-runs": Place("Compare", "Change one thing"),
     "across": Place("Compare", "Across data sets"),
     "atlas": Place("Compare", "Atlas"),
@@ -84,11 +55,15 @@ PAGES = {
 
 
 FORMER_ADDRESSES = {
-    "threshold": ("flag", "Threshold"),
-    "capacity": ("flag", "Capacity"),
-    "two-paths": ("why", "Two paths"),
+    "leaderboard": ("models", {"models-part": "Leaderboard"}),
+    "groups": ("models", {"models-part": "Groups"}),
+    "by-day": ("models", {"models-part": "By day"}),
+    "flag": ("models", {"models-part": "Whom to flag"}),
+    "threshold": ("models", {"models-part": "Whom to flag", "flag-part": "Threshold"}),
+    "capacity": ("models", {"models-part": "Whom to flag", "flag-part": "Capacity"}),
+    "two-paths": ("why", {"why-part": "Two paths"}),
 }
-"""Each opens a page, at one of its parts."""
+"""Each opens a page, with these choices made."""
 
 
 def pages_of(section: str) -> list[str]:
@@ -133,14 +108,9 @@ def show_sidebar(current: str) -> None:
             link(current if current in names else names[0], section, width="stretch")
 
 
-def show_view_row(current: str, run: Run | None) -> None:
-    """The views of the current page's section, without those that this run doesn't have."""
-    names = [
-        name
-        for name in pages_of(PAGES[current].section)
-        if name == current or (offer := PAGES[name].offer) is None or (run and offer.applies(run))
-    ]
-    if len(names) > 1:
+def show_view_row(current: str) -> None:
+    """The views of the current page's section."""
+    if len(names := pages_of(PAGES[current].section)) > 1:
         with st.container(horizontal=True, gap=None, key="view-row"):
             for name in names:
                 link(name, with_icon=False)

@@ -42,7 +42,9 @@ def address() -> dict[str, str]:
 
 
 def remember(**values: str | None) -> None:
-    """Put these in the address; None takes one out."""
+    """Put these in the address; None takes one out. What belonged to one run leaves with it."""
+    if "run" in address() and values.get("run", address()["run"]) != address()["run"]:
+        values = {"focus": None, "model": None} | values
     for name, value in values.items():
         if value is None:
             address().pop(name, None)

@@ -23,9 +23,13 @@ def choice(
     hint: str | None = None,
     widget: Callable[..., Any] | None = None,
     optional: bool = False,
+    shown: Sequence[Any] = (),
     **style: Any,
 ) -> Any:
-    """One of the options. `widget` may be st.pills, st.segmented_control, st.radio or st.select_slider."""
+    """One of the options. `widget` may be st.pills, st.segmented_control, st.radio or st.select_slider.
+
+    `shown` is their order on screen, if it is not that of their places in an address.
+    """
     options = list(options)
     if widget is None:
         longest = max(len(label), *(len(title(option)) for option in options))
@@ -37,13 +41,14 @@ def choice(
         write=lambda value: str(options.index(value)),
         read=lambda text: options[int(text)],
     )
-    return (widget or st.selectbox)(label, options, format_func=title, help=hint, **lasting, **style)
+    return (widget or st.selectbox)(label, shown or options, format_func=title, help=hint, **lasting, **style)
 
 
-def part_choice(label: str, parts: Sequence[str], usual: str | None = None) -> str:
+def part_choice(label: str, parts: Sequence[str], usual: str | None = None, key: str = "") -> str:
     """Which part of the page to show."""
     style: dict[str, Any] = {"widget": st.segmented_control, "required": True, "wrap": True}
-    return choice(label, parts, str, f"{page_view().page}-part", usual, **style)
+    style["label_visibility"] = "visible" if key else "collapsed"
+    return choice(label, parts, str, key or f"{page_view().page}-part", usual, **style)
 
 
 def several(
@@ -92,13 +97,6 @@ def switch(label: str, usual: bool = False, key: str = "", **style: Any) -> bool
 def set_choice(key: str, value: Any) -> None:
     """Choose for the user, as a button that leads to another page may."""
     _chosen()[_parameter(key)] = value
-
-
-def forget_choices(*keys: str) -> None:
-    """Their controls go back to what is usual."""
-    for parameter in map(_parameter, keys):
-        _chosen().pop(parameter, None)
-        remember(**{parameter: None})
 
 
 def chosen(key: str, options: Sequence[Any], usual: Any) -> Any:

@@ -39,7 +39,7 @@ def _replace_earlier(wanted: dict[str, Recipe]) -> bool:
             continue
         expected = prepared(recipe).estimate(server_settings().workers)
         if expected.is_hopeless:
-            raise InputError(expected.warning)
+            raise InputError(expected.warning, *expected.remedies)
         try:
             runs.submit_unlisted(recipe, expected.cpu_seconds)
         except InputError as refusal:

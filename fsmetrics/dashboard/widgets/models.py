@@ -15,9 +15,10 @@ from fsmetrics.dashboard.widgets.filters import choice
 from fsmetrics.dashboard.widgets.results import entry_titles, pick_by_address
 from fsmetrics.dashboard.widgets.views import download, show_lead, show_view
 from fsmetrics.dashboard.widgets.waiting import finished
+from fsmetrics.deployment.doubts import without_shared_marks
 from fsmetrics.deployment.fitted import holds_student_rows
+from fsmetrics.deployment.reasons import REASONS
 from fsmetrics.deployment.saved import NEEDS_REFIT, SavedModel
-from fsmetrics.deployment.scored_rows import REASONS
 from fsmetrics.reporting.model_documents import card_file, card_html
 from fsmetrics.reporting.views.model_card import card_sections, warnings_about
 from fsmetrics.storage.model_file import read_model
@@ -77,7 +78,7 @@ def show_card(shown: ShownModel) -> None:
         label, key=f"with-rows-{shown.id}"
     )
     with st.container(horizontal=True):
-        next_step("predict", "Score new rows")
+        next_step("predict", "Get a list for new students")
         if may_leave:
             download(
                 "Download the model", "model.zip", workspace().result_path(shown.id).read_bytes, shown.id
@@ -99,15 +100,17 @@ _ROWS_SHOWN = 20_000
 _TEXT_WIDTH, _LETTER_WIDTH = 700, 6.5
 """In pixels: what the other columns leave of a page, and one letter."""
 _FIRST = ("rank", "student", "line", "probability", "predicted", "prediction", "low", "high")
-_PARTS = {"all": "Everyone", "flagged": "Flagged", "marked": "With a warning"}
+_PARTS = {"all": "Everyone", "flagged": "Flagged", "marked": "With a warning of their own"}
 
 
 def show_list(table: pd.DataFrame) -> None:
     is_binary = "prediction" not in table
-    parts = {"all": table, "marked": table[table["warning"] != ""]}
+    table = table.assign(warning=without_shared_marks(table["warning"]))
     if is_binary:
         table = table.assign(predicted=table["predicted"].fillna(0) == 1)
-        parts = {"all": table, "flagged": table[table["predicted"]], "marked": table[table["warning"] != ""]}
+    parts = {"all": table} | ({"flagged": table[table["predicted"]]} if is_binary else {})
+    if len(marked := table[table["warning"] != ""]):
+        parts["marked"] = marked
     of_levels = [name for name in table if name.startswith("probability_")]
     style: dict[str, Any] = {
         "widget": st.segmented_control,

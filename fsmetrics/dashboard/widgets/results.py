@@ -1,4 +1,4 @@
-"""The run that the result pages show, with the aim and margin that are on screen."""
+"""The run that the result pages show, as it is on screen."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,78 +7,20 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.shell.loading import from_file, kept
+from fsmetrics.dashboard.shell.loading import from_file
 from fsmetrics.dashboard.shell.messages import as_text
-from fsmetrics.dashboard.shell.navigation import PAGES, link
+from fsmetrics.dashboard.shell.navigation import link
 from fsmetrics.dashboard.shell.state import address, manager, page_view, remember, workspace
-from fsmetrics.dashboard.widgets.filters import choice, chosen, chosen_number, forget_choices, number
+from fsmetrics.dashboard.widgets.focus import as_on_screen
 from fsmetrics.dashboard.widgets.waiting import finished
 from fsmetrics.engine.suiting import for_outcome
 from fsmetrics.errors import InputError
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.wording import data_in_brief
-from fsmetrics.results.recommendation.aims import AIMS, aim_names
-from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.run import Run
 from fsmetrics.storage.run_file import EXAMPLE_ID, EXAMPLE_NAME, EXAMPLE_PATH, read_run
 from fsmetrics.storage.workspace import Entry
 from fsmetrics.tables.sources import Source
-
-MODEL_KEYS = ("model-classifier", "model-averaging", "Features selected by")
-"""Of the controls that choose one model."""
-KIND_KEY, SEARCHED = "model-kind", ("", "")
-_ONE_SCORE = "one score"
-_MOST_MARGIN = 0.5
-
-
-def _offered(run: Run) -> tuple[dict[str, str], list[str]]:
-    """The aims by their titles, and the scores that can be one."""
-    names = aim_names(run.recipe)
-    titles = {name: AIMS[name].title for name in names if name in AIMS} | {_ONE_SCORE: "One score"}
-    return titles, [name for name in names if name not in AIMS]
-
-
-def _usual(run: Run) -> tuple[str, str]:
-    aim = run.recipe.settings.aim
-    return (aim, run.usual_judge) if aim in AIMS else (_ONE_SCORE, aim)
-
-
-def with_aim_on_screen(run: Run) -> Run:
-    (titles, scores), (aim, score), own = _offered(run), _usual(run), run.recipe.settings
-    if (aim := chosen("aim", list(titles), aim)) == _ONE_SCORE:
-        aim = chosen("aim-score", scores, score)
-    margin = round(chosen_number("margin", 0.0, _MOST_MARGIN, own.margin), 6)
-    if (aim, margin) == (own.aim, own.margin):
-        return run
-    record = replace(run.record, recipe=run.recipe.with_settings(aim=aim, margin=margin))
-    # The stored run is kept too, so that no other can take its id.
-    return kept(lambda: (replace(run, record=record), run), "aimed", id(run), aim, margin)[0]
-
-
-def chosen_decision(run: Run) -> Decision:
-    """The controls, for a run that `with_aim_on_screen` gave. A new aim puts its own model in focus."""
-    (titles, scores), (aim, score), settings = _offered(run), _usual(run), run.recipe.settings
-    style: dict[str, Any] = {"widget": st.segmented_control, "required": True, "wrap": True}
-    if choice("What matters most to you?", list(titles), titles.get, "aim", aim, **style) == _ONE_SCORE:
-        choice("Score", scores, run.titles.__getitem__, "aim-score", score)
-    quality = run.outcome.quality_title
-    hint = f"A difference in {quality} that doesn't matter to you. The small model comes within this of the best."
-    number(
-        f"Margin of {quality}",
-        0.0,
-        _MOST_MARGIN,
-        settings.margin,
-        0.005,
-        "margin",
-        True,
-        format="%.3f",
-        help=hint,
-        width=160 if run.outcome.is_binary else 220,
-    )
-    if st.session_state.get("aim on screen", (now := (settings.aim, settings.margin))) != now:
-        forget_choices(*MODEL_KEYS, KIND_KEY)
-    st.session_state["aim on screen"] = now
-    return decision_of(run)
 
 
 @dataclass(frozen=True)
@@ -86,7 +28,7 @@ class ShownRun:
     id: str
     name: str
     run: Run
-    """With the aim that is on screen, so that every view, download and button follows it."""
+    """With the aim and the model in focus, so that every view, download and button follows them."""
     stored: Run
     is_finished: bool
 
@@ -154,15 +96,6 @@ def pick_by_address(label: str, parameter: str, titles: dict[str, str], **style:
     return chosen
 
 
-def run_in_address() -> Run | None:
-    """The run that a result page is about to show, if any of it can be read yet."""
-    run_id = address().get("run") or next(iter(study_titles()))
-    try:
-        return finished_run(run_id)
-    except InputError:
-        return _partial_run(run_id)
-
-
 def open_run(title: str, partial: bool = True) -> ShownRun:
     """A result page's heading and its run. The page ends here if there is nothing to show."""
     heading, picker = st.container(key="run-heading").columns([3, 2], vertical_alignment="center")
@@ -181,13 +114,11 @@ def open_run(title: str, partial: bool = True) -> ShownRun:
     heading.caption(as_text(data_in_brief(run)))
     if not is_finished:
         done = ", ".join(run.titles.of(run.classifiers))
-        st.info(as_text(f"This run is unfinished. Results so far: {done}. The intervals come last."))
-    shown = ShownRun(run_id, run_name(run_id), with_aim_on_screen(run), run, is_finished)
+        st.info(
+            as_text(f"This run is unfinished. Results so far: {done}. The confidence intervals come last.")
+        )
+    shown = ShownRun(run_id, run_name(run_id), as_on_screen(run_id, run), run, is_finished)
     page_view().subject = shown.name if is_finished else f"unfinished {shown.name}"
-    if (offer := PAGES[page_view().page].offer) and not offer.applies(run):
-        st.info(as_text(offer.otherwise))
-        link("run", "Set up a run")
-        st.stop()
     return shown
 
 

@@ -10,6 +10,7 @@ import streamlit as st
 from fsmetrics.engine.settings import Settings
 from fsmetrics.engine.suiting import models_for
 from fsmetrics.scoring.decision_rule import AT_BASE_RATE, BY_COST, TUNED
+from fsmetrics.scoring.metrics import without_synonyms
 from fsmetrics.spec import settings_of
 
 
@@ -20,7 +21,10 @@ def setting_control(
     item, value = settings_of(spec)[name], getattr(spec, name)
     if isinstance(spec, Settings) and name in ("classifiers", "metrics", "judges"):
         item = replace(
-            item, choices=models_for(spec.outcome) if name == "classifiers" else spec.outcome.metrics
+            item,
+            choices=models_for(spec.outcome)
+            if name == "classifiers"
+            else without_synonyms(spec.outcome.metrics, value),
         )
         item = replace(
             item,

@@ -28,29 +28,34 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 100
 
 
 def show_view(view: View, titles: Titles | None = None, titled: bool = True) -> None:
-    """`titles` are those of the stored run that the view is of."""
+    """The answer, its chart, any caveat, and the method folded away. `titles` are those of the view's run."""
     if titled:
         st.subheader(view.title, anchor=False)
     if view.sentence:
-        show_lead(view.sentence)
+        show_lead(view.answer)
     if view.figure is not None:
         show_chart(view)
     else:
         show_table(view.table, view.marks, titles)
-    if view.caption:
-        st.caption(as_text(view.caption))
+    if view.caveat:
+        st.markdown(as_text(view.caveat))
     show_table_controls(view, titles)
 
 
-def show_chart(view: View, height: int | None = None) -> None:
+def show_chart(view: View, height: int | None = None, scrolls: bool = True) -> None:
+    """On a phone, a wide chart scrolls sideways."""
     if view.figure is not None:
         chart = view.figure.update_layout(height=height) if height else view.figure
-        with st.container(key=f"{'wide' if is_wide(chart) else 'narrow'}-{view.name}"):
+        with st.container(key=f"{'wide' if scrolls and is_wide(chart) else 'narrow'}-{view.name}"):
             st.plotly_chart(chart, config=svg_download(view.name), key=f"chart-{view.name}", alt=view.title)
 
 
 def show_table_controls(view: View, titles: Titles | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
+        if view.caption:
+            st.popover("How to read this", type="tertiary", icon=":material/help:").write(
+                as_text(view.caption)
+            )
         wants_table = view.figure is not None and st.toggle("Table", key=f"table-{view.name}")
         download("CSV", f"{view.name}.csv", table := csv_bytes(view.table), type="tertiary")
         identity = repr([table, None if view.marks is None else view.marks.to_numpy().tolist(), titles])

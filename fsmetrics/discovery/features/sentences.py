@@ -1,7 +1,8 @@
 """Read a definition as a teacher would say it."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fsmetrics.discovery.calculators import CALCULATORS
 from fsmetrics.discovery.features.definitions import (
@@ -18,6 +19,8 @@ from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.settings import DiscoverySettings
 
 _SPANS = {"date": "days", "day": "days", "days": "days", "week": "weeks", "month": "months", "year": "years"}
+_NAME_THE_ROWS = ("none", "since-last", "count", "log-gap")
+_NO_KINDS = ("yes", "true", "false", "none", "other", "unknown", "missing")
 _KEEP_UNITS = {"mean", "sum", "max", "min", "std"}
 
 
@@ -80,7 +83,17 @@ class Wording:
         if isinstance(definition.source, Aggregate):
             return self._nested(definition, definition.source)
         so_far = " so far" if definition.past_only else ""
+        if kind := self.kind_of(definition):
+            of_kind = replace(self, entry=f"{kind} {self.entry}")
+            if definition.source is None or definition.calculator in _NAME_THE_ROWS:
+                return of_kind._flat(definition, self._within(definition), so_far)
         return self._flat(definition, f"{self._within(definition)}{self._where(definition)}", so_far)
+
+    @staticmethod
+    def kind_of(aggregate: Aggregate) -> str:
+        """Its filter's level, if that can stand alone before a noun, as 'quiz' can and 'yes' or '3' can't."""
+        level = aggregate.filter.level if aggregate.filter else ""
+        return level if re.fullmatch(r"[^\W\d][\w-]{2,}", level) and level.lower() not in _NO_KINDS else ""
 
     def _relative(self, relative: Relative) -> str:
         others = [self._thing(key) for key in relative.keys if key not in self.outcome_keys]
@@ -146,6 +159,8 @@ class Wording:
 
     def _where(self, aggregate: Aggregate) -> str:
         only = aggregate.filter
+        if kind := self.kind_of(aggregate):
+            return f" in {kind} {plural(self.entry)}"
         return f" where {self._thing(only.column)} is {only.level}" if only else ""
 
     def _thing(self, column: str) -> str:

@@ -62,15 +62,15 @@ def macro_notes(counts: Ints, level: str, settings: Settings) -> list[str]:
         defined = np.array([[metric.is_defined_for(*fold) for fold in folds] for folds in counts.tolist()])
         if not defined.any(axis=1).all():
             raise InputError(
-                f"Macro {metric.title} is undefined, because no {level} test fold holds {metric.needs}. "
-                "Use micro averaging, or fewer folds.",
+                f"The fold-averaged {metric.title} is undefined, because no {level} test fold holds {metric.needs}. "
+                "Use pooled scores (the averaging 'micro'), or fewer folds.",
                 Remedy("averaging"),
                 Remedy(f"{level}_folds"),
             )
         if not defined.all():
             left_out.setdefault(int((~defined).sum()), []).append(metric.title)
     return [
-        f"Left out of the macro mean of {', '.join(titles)}: "
+        f"Left out of the fold-averaged {', '.join(titles)}: "
         f"{counted(folds, f'{level} test fold')} with only one class."
         for folds, titles in left_out.items()
     ]

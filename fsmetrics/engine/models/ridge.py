@@ -63,7 +63,7 @@ def tuned_ridge(rows: Floats, labels: Flags, folds: Ints, scalings: Sequence[Flo
     The fits of every scaling and penalty are averaged by their cross-validated likelihood, which is steadier
     than taking the best.
     """
-    order, fits = np.argsort(folds, kind="stable"), []
+    order, fits = np.argsort(folds, kind="stable"), list[tuple[float, Floats]]()
     edges = np.r_[0, np.unique(folds, return_counts=True)[1].cumsum()]
     parts, targets = list(map(slice, edges[:-1], edges[1:])), labels[order].astype(np.float64)
     design = np.ones((len(rows), 1 + rows.shape[1]))

@@ -1,6 +1,7 @@
 """Bar charts and heatmaps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -64,7 +65,12 @@ def bar_chart(
 
 
 def heatmap(
-    shades: pd.DataFrame, texts: pd.DataFrame, x_title: str, y_title: str, hints: pd.DataFrame | None = None
+    shades: pd.DataFrame,
+    texts: pd.DataFrame,
+    x_title: str,
+    y_title: str,
+    hints: pd.DataFrame | None = None,
+    colours: Sequence[Any] = BETTER_IS_DARKER,
 ) -> go.Figure:
     """`shades` run from 0 (dark) to 1 (pale). Its index and columns are the labels, as plain text."""
     rows, columns = distinct_labels(shades.index), distinct_labels(shades.columns)
@@ -76,7 +82,7 @@ def heatmap(
         "z": shades.to_numpy(dtype=float),
         "zmin": 0,
         "zmax": 1,
-        "colorscale": BETTER_IS_DARKER,
+        "colorscale": colours,
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
@@ -86,7 +92,8 @@ def heatmap(
         "hovertext": hover.tolist(),
         "hoverinfo": "text",
     }
-    x_axis = label_axis(columns, x_title, downward=False, side="top", fixedrange=True)
+    on_two_lines = [name.replace(" ", "<br>", len(name) > 9) for name in columns]
+    x_axis = label_axis(on_two_lines, x_title, downward=False, side="top", fixedrange=True)
     return figure(
         [cells], 110 + 36 * len(rows), xaxis=x_axis, yaxis=label_axis(rows, y_title, fixedrange=True)
     )

@@ -40,7 +40,7 @@ def metric_chart(
     line: tuple[float, str] | None = None,
     rows_title: str = "Features selected by",
 ) -> go.Figure:
-    """A bar or dot for each row of the table, with any `low` and `high` as a whisker.
+    """A bar or dot for each row of the table, with any `low` and `high` as an error bar.
 
     `repeats` is repeats by the table's index, `marks` gives a legend text to further columns, and `line` is a
     reference value with its text.

@@ -16,6 +16,7 @@ GREY = "#858585"
 ACCENT, ORANGE = "#2B87C8", "#E69F00"
 BETTER_IS_DARKER = [[0, "#3F92D2"], [0.5, "#B4D5EE"], [1, "#F7FAFC"]]
 """Black text is legible on all of it."""
+BY_SIGN = [[0, "#5AA5DC"], [0.5, "#F7FAFC"], [1, "#EBA93A"]]
 FONT_SIZE = 15
 
 
@@ -55,7 +56,20 @@ def is_wide(chart: go.Figure) -> bool:
     layout = chart.layout
     sides = [layout[name].ticktext or () for name in ("yaxis", "yaxis2") if name in layout]
     letters = sum(max((len(re.sub("<[^>]*>", "", label)) for label in side), default=0) for side in sides)
-    return letters > 26 or len(layout.xaxis.ticktext or ()) > 4
+    has_panels = (layout.grid.columns or 1) > 1 or "xaxis3" in layout
+    return letters > 26 or len(layout.xaxis.ticktext or ()) > 4 or has_panels
+
+
+def chart_words(chart: go.Figure | None) -> str:
+    """Its legend, and its axes' titles and labels."""
+    if chart is None:
+        return ""
+    axes = chart.layout.xaxis, chart.layout.yaxis
+    words = [
+        *(trace.name for trace in chart.data if chart.layout.showlegend is not False),
+        *(own.title.text for own in axes),
+    ]
+    return " ".join(filter(None, [*words, *(label for own in axes for label in own.ticktext or ())]))
 
 
 def wrapped(text: str, width: int = 60) -> str:

@@ -2,12 +2,14 @@
 
 import json
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from fsmetrics.engine.baselines import STEADIEST
 from fsmetrics.errors import counted
-from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, band, figure, plain, scatter
+from fsmetrics.reporting.charts.basic import PALE_BLUE
+from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, band, figure, label_axis, plain, scatter
 from fsmetrics.reporting.views.verdict import verdict_view
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.recommendation.decision import Decision
@@ -27,17 +29,32 @@ _SCORES_EXPLAINED = {
 
 def which_metric_view(decision: Decision) -> View:
     view = verdict_view(decision.verdict, decision.aim)
+    found, sentence = decision.recommended, decision.which_metric
+    if (
+        found
+        and found.row.kind != "search"
+        and decision.verdict.case not in ("undefined", "one-metric", "chance")
+    ):
+        sentence += (
+            " That advice is for a model that selects its features by a metric, and the recommended "
+            "model does not."
+        )
     caption = in_turn(
-        qualifications(decision.verdict), decision.verdict.aim.meaning, rule_of(decision.verdict)
+        decision.verdict.aim.meaning, qualifications(decision.verdict), rule_of(decision.verdict)
     )
-    return replace(view, title="Which metric?", sentence=decision.which_metric, caption=caption)
+    return replace(view, title="Which metric?", sentence=sentence, caption=caption)
 
 
 def offered_models(decision: Decision) -> dict[str, ModelRow]:
     """By what each is for."""
-    if (found := decision.recommended) is None:
-        return {}
-    return {found.aim.title: found.row} | ({"Small": decision.small} if decision.small else {})
+    found = decision.recommended
+    offered = {found.aim.title: found.row} if found else {}
+    offered |= {"Small": decision.small} if decision.small else {}
+    return offered | (
+        {"Your choice": decision.focus}
+        if decision.has_model and decision.focus not in offered.values()
+        else {}
+    )
 
 
 def which_model_view(decision: Decision) -> View:
@@ -59,13 +76,53 @@ def which_model_view(decision: Decision) -> View:
         in_turn(
             decision.reason,
             caveats(found, outcome.quality_title),
-            decision.expectation,
             _SCORES_EXPLAINED[outcome.kind],
         )
         if found
         else ""
     )
-    return View("which-model", "Which model?", decision.which_model, None, table, caption)
+    sentence = in_turn(
+        decision.which_model, *((decision.expectation, decision.cost_sentence) if found else ())
+    )
+    return View(
+        "which-model",
+        "Which model?",
+        sentence,
+        _models_chart(decision, list(offered), places) if offered else None,
+        table,
+        caption,
+    )
+
+
+def _models_chart(decision: Decision, purposes: list[str], places: list[int]) -> Any:
+    """Each model's quality beside chance."""
+    board, outcome = decision.evidence.board, decision.run.outcome
+    values, sizes = board.auc.values[places], board.n_features.values[places]
+    labels = [
+        f"<b>{plain(purpose)}</b><br>{counted(round(size), 'feature')}"
+        for purpose, size in zip(purposes, sizes, strict=True)
+    ]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values - outcome.chance,
+        "base": outcome.chance,
+        "width": 0.6,
+    }
+    style = {
+        "marker": {"color": PALE_BLUE},
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    title = f"{decision.run.titles[outcome.quality]}: {outcome.chance:g} is chance, 1 is perfect"
+    return figure(
+        [bars | style | {"text": [f"{value:.2f}" for value in values]}],
+        70 + 50 * len(places),
+        margin={"l": 10, "r": 30, "t": 5, "b": 10},
+        xaxis=axis(title, range=[min(outcome.chance, values.min()), 1], showgrid=True),
+        yaxis=label_axis(labels),
+    )
 
 
 def sizes_view(decision: Decision) -> View:
@@ -73,7 +130,10 @@ def sizes_view(decision: Decision) -> View:
     board, run = decision.evidence.board, decision.run
     table, aucs, sizes = board.sizes, board.auc.values, board.n_features.values
     x = table["n_features"]
-    names = [", ".join(plain(name, 24) for name in json.loads(usual)) for usual in table["features"]]
+    names = [
+        ", ".join(plain(run.feature_titles[name], 24) for name in json.loads(usual))
+        for usual in table["features"]
+    ]
     searches = [
         n for n, row in enumerate(board.rows) if row.kind == "search" and row.averaging == board.averaging
     ]
@@ -109,7 +169,9 @@ def sizes_view(decision: Decision) -> View:
         "A small model is the regression of that size that comes closest to the ridge's predictions. Its "
         "features are chosen again in each training set. The band is a 95% confidence interval."
     )
-    table = table.assign(features=[", ".join(json.loads(usual)) for usual in table["features"]])
+    table = table.assign(
+        features=[", ".join(run.feature_titles.of(json.loads(usual))) for usual in table["features"]]
+    )
     return View("sizes", "Score against size", sentence, chart, table.reset_index(drop=True), caption)
 
 

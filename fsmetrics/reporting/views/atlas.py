@@ -8,7 +8,7 @@ import pandas as pd
 from fsmetrics.errors import joined
 from fsmetrics.reporting.charts.basic import heatmap
 from fsmetrics.reporting.charts.by_metric import metric_chart
-from fsmetrics.reporting.charts.style import ACCENT, GREY, ORANGE, axis, figure, plain, scatter
+from fsmetrics.reporting.charts.style import ACCENT, BY_SIGN, GREY, ORANGE, axis, figure, plain, scatter
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.comparison.atlas import (
     COUNTS,
@@ -233,10 +233,11 @@ def links_view(atlas: Atlas) -> View:
         "atlas-links",
         "Which properties matter?",
         sentence,
-        heatmap(1 - spread("correlation").abs(), spread("text"), "", "Features selected by"),
+        heatmap((1 + spread("correlation")) / 2, spread("text"), "", "Features selected by", colours=BY_SIGN),
         links,
-        "Spearman's correlation of a metric's mean rank with a property. Above 0, the metric ranks worse as the "
-        "property rises. A star marks those that hold at the 5% level over the whole table, by Holm's method.",
+        "Spearman's correlation of a metric's mean rank with a property. In orange, the metric ranks worse as the "
+        "property rises, and in blue better. A star marks those that hold at the 5% level over the "
+        "whole table, by Holm's method.",
     )
 
 
@@ -272,7 +273,12 @@ def regret_view(protocol: str) -> View:
         f"On a source that it has not seen, the atlas's best metric loses {overall['regret']:.2f} ranks to that data "
         f"set's own best, and a random one {table['regret'].iloc[0]:.2f}. Looking up similar data sets {gain}.",
         None,
-        table,
+        table.assign(
+            behind_the_best_rule=[
+                f"{row.regret - table['regret'].min():.2f} ({row.low:.2f} to {row.high:.2f})"
+                for row in table.itertuples()
+            ]
+        ).drop(columns=["low", "high"]),
         "From leaving out each real source in turn. Regret is the mean rank lost against a data set's best metric. "
-        "The interval bounds what a rule loses to the best rule.",
+        "The last column is the difference from the best rule, with its 95% confidence interval.",
     )

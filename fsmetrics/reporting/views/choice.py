@@ -1,6 +1,5 @@
-"""For the views of one choice of model. A choice is its place along the classifiers, averagings and metrics."""
+"""The model in focus, and its scores for each school or course that was left out."""
 
-import numpy as np
 import pandas as pd
 
 from fsmetrics.errors import counted, listed
@@ -8,42 +7,21 @@ from fsmetrics.reporting.charts.style import ACCENT, axis, figure, label_axis, p
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.flagging import HeldOut, left_out_table
 from fsmetrics.results.recommendation.decision import decision_of
-from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
 from fsmetrics.results.recommendation.sentences import an, row_title
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import extremes
 from fsmetrics.tables.grouping import FEWEST_STUDENTS
 
 
-def usual_choice(run: Run) -> tuple[int, ...]:
-    """The recommended one. Where that is a baseline or there is none, the best of the searched models."""
-    board, found = Leaderboard(run), decision_of(run).recommended
-    if found is None:
-        row = int(board.overall_rank.values[board.is_choice].argmin())
-    else:
-        row = board.rows.index(found.row if found.row.kind == "search" else found.leader)
-    return tuple(map(int, np.unravel_index(row, run.arrays.scores.shape[1:4])))
-
-
-def usual_row(run: Run) -> ModelRow:
-    """The recommended model, of any kind. Without one, the best of the searched models."""
-    if (found := decision_of(run).recommended) is not None:
-        return found.row
-    return Leaderboard(run).rows[np.ravel_multi_index(usual_choice(run), run.arrays.scores.shape[1:4])]
-
-
-def usual_model(run: Run) -> HeldOut:
-    return HeldOut.of_row(Leaderboard(run), usual_row(run))
-
-
-def choice_title(run: Run, choice: tuple[int, ...]) -> str:
-    return row_title(run, Leaderboard(run).rows[np.ravel_multi_index(choice, run.arrays.scores.shape[1:4])])
+def model_in_focus(run: Run) -> HeldOut:
+    decision = decision_of(run)
+    return HeldOut.of_row(decision.evidence.board, decision.focus)
 
 
 def left_out_view(run: Run) -> View:
     """For a run with `leave_out`."""
-    column, choice = str(run.recipe.settings.leave_out), usual_choice(run)
-    table, quality = left_out_table(run, choice), run.outcome.quality
+    column, decision = str(run.recipe.settings.leave_out), decision_of(run)
+    table, quality = left_out_table(decision.evidence.board, decision.focus), run.outcome.quality
     drawn = table.dropna(subset=quality).sort_values(quality, ascending=False)
     labels = [f"{plain(row.left_out, 30)} ({counted(row.rows, 'row')})" for row in drawn.itertuples()]
     dots = scatter("markers", drawn[quality], list(range(len(drawn))), marker={"color": ACCENT, "size": 13})
@@ -56,7 +34,7 @@ def left_out_view(run: Run) -> View:
     return View(
         "left-out",
         "The spread between those left out",
-        f"{choice_title(run, choice)}: "
+        f"{row_title(run, decision.focus)}: "
         f"{_sentence(table.set_index('left_out')[quality], column, run.outcome.quality_title)}",
         chart if len(drawn) else None,
         table,

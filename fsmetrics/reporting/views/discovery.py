@@ -86,7 +86,7 @@ def held_out_view(found: Discovery) -> View:
             yaxis=label_axis(labels),
         ),
         table,
-        "Against predicting the mean, on the 20% of students that the search never saw. Whiskers are 95% "
+        "Against predicting the mean, on the 20% of students that the search never saw. The bars are 95% confidence "
         "intervals from resampling those students.",
     )
 

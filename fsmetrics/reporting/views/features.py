@@ -16,6 +16,7 @@ from fsmetrics.results.features import (
     stability_by_classifier,
 )
 from fsmetrics.results.recommendation.sentences import named
+from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Extremes, extremes, extremes_over_classifiers
 from fsmetrics.results.uncertainty.spread import ROUNDING, by_key, measured
@@ -48,7 +49,7 @@ def feature_count_view(run: Run) -> View:
 
 def frequency_view(run: Run) -> View:
     shares = feature_frequencies(run)
-    drawn = shares.head(_FEATURES_DRAWN).rename(columns=run.titles)
+    drawn = shares.head(_FEATURES_DRAWN).rename(index=run.feature_titles, columns=run.titles)
     table = shares.reset_index()
     forced = forced_features(run)
     facts = extremes(shares.drop(index=list(forced), errors="ignore").mean(axis=1))
@@ -56,8 +57,8 @@ def frequency_view(run: Run) -> View:
         table["description"] = table["feature"].map(descriptions)
     return View(
         "feature-frequencies",
-        "How often each feature was chosen",
-        _frequency_sentence(facts, bool(forced)),
+        "Selection frequency",
+        _frequency_sentence(facts, bool(forced), run.feature_titles),
         heatmap(
             1 - drawn, drawn.map(lambda share: f"{share:.0%}" if share else ""), "Features selected by", ""
         ),
@@ -68,15 +69,19 @@ def frequency_view(run: Run) -> View:
     )
 
 
-def _frequency_sentence(facts: Extremes, has_forced: bool) -> str:
+def _frequency_sentence(facts: Extremes, has_forced: bool, titles: Titles) -> str:
     if facts.is_undefined:
         return "No feature was chosen beyond the forced ones."
     opening = "Apart from the forced ones, the" if has_forced else "The"
     if len(facts.highest) == 1:
         return (
-            f"{opening} feature chosen most often is '{facts.highest[0]}', in {facts.high:.0%} of all models."
+            f"{opening} feature chosen most often is '{titles[facts.highest[0]]}', in {facts.high:.0%} "
+            "of all models."
         )
-    return f"{opening} features chosen most often tie at {facts.high:.0%} of all models: {listed(facts.highest, 5)}."
+    return (
+        f"{opening} features chosen most often tie at {facts.high:.0%} of all models: "
+        f"{listed(titles.of(facts.highest), 5)}."
+    )
 
 
 def stability_view(run: Run) -> View:
@@ -107,13 +112,18 @@ def stability_view(run: Run) -> View:
 
 def optimism_view(run: Run) -> View:
     table = optimism(run)
-    flattered = tuple(table.loc[table["optimism"] > ROUNDING, "metric"])
-    discovered = " These features were discovered on the same rows, which flatters the inner score further."
-    sentence = f"The inner score is better than the outer one for {len(flattered)} of {counted(len(table), 'metric')}."
-    if flattered:
+    optimistic = tuple(table.loc[table["optimism"] > ROUNDING, "metric"])
+    discovered = (
+        " These features were discovered on the same rows, which makes the inner score more optimistic still."
+    )
+    sentence = (
+        "The score used for selection is better than the score on unseen students for "
+        f"{len(optimistic)} of {counted(len(table), 'metric')}."
+    )
+    if optimistic:
         example = table.loc[table["optimism"].idxmax()]
         sentence += (
-            f" For {run.titles[example['metric']]} it is {example['inner_score']:.3f} inside, and "
+            f" For {run.titles[example['metric']]} it is {example['inner_score']:.3f} in selection, and "
             f"{example['outer_score']:.3f} on unseen students."
         )
     if len(run.classifiers) > 1:
@@ -131,9 +141,9 @@ def optimism_view(run: Run) -> View:
             marks={"inner_score": "Inner score"},
         ),
         table,
-        "The inner score chose the features, so it includes their luck. Report the outer one."
+        "The inner score chose the features, so it is optimistic. Report the outer one."
         + (discovered if run.recipe.discovery else ""),
-        facts=flattered,
+        facts=optimistic,
     )
 
 
@@ -148,21 +158,26 @@ def truth_view(run: Run, useful: int) -> View:
             "x": table[kind],
             "name": kind.capitalize(),
             "marker": {"color": colour},
-            "texttemplate": "%{x:.1f}",
+            "text": table[kind].map("{:.1f}".format),
             "textangle": 0,
         }
         for kind, colour in (("useful", ACCENT), ("redundant", "#A9CFE8"), ("noise", GREY))
         if table[kind].any()
     ]
+    shares = feature_frequencies(run)
+    usual = {name: ", ".join(own.index[own >= 0.5]) for name, own in shares.items()}
+    first = table["metric"].iloc[0]
+    names = f" {run.titles[first]} usually kept {usual[first]}." * bool(usual[first])
     rows = label_axis([plain(run.titles[name]) for name in table["metric"]], "Features selected by")
     return View(
         "truth",
         "What each metric found",
-        f"{_taken(run, found, 'useful features', f' of {useful}')} {_taken(run, noise, 'noise features')}",
+        f"{_taken(run, found, 'useful features', f' of {useful}')} {_taken(run, noise, 'noise features')}{names}",
         figure(
             bars, 130 + 36 * len(table), barmode="stack", xaxis=axis("Features kept, on average"), yaxis=rows
-        ).update_layout(legend_traceorder="normal"),
-        table,
+        ).update_layout(legend_traceorder="normal", uniformtext={"minsize": 12, "mode": "hide"}),
+        table.assign(usual_features=table["metric"].map(usual)),
+        "The table names the features that each metric kept in at least half of the folds.",
         facts=(found, noise),
     )
 

@@ -2,7 +2,7 @@
 
 from fsmetrics.reporting.charts.by_metric import add_reference, metric_chart, metric_lines
 from fsmetrics.reporting.charts.style import ACCENT, ORANGE, axis, figure, scatter
-from fsmetrics.reporting.views.choice import usual_model
+from fsmetrics.reporting.views.choice import model_in_focus
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.flagging import (
     HeldOut,
@@ -38,7 +38,8 @@ def threshold_scores_view(model: HeldOut, threshold: float) -> View:
     )
     caption = (
         "Scores are of all the folds' predictions together, as the counts are, so they can differ from the run's "
-        "macro scores. The threshold doesn't move the metrics that read the probabilities, such as AUC and RMSE."
+        "fold-averaged scores. The threshold doesn't move the metrics that read the probabilities, "
+        "such as AUC and RMSE."
     )
     return View("threshold-scores", "Every metric at this threshold", "", chart, table, caption)
 
@@ -64,7 +65,7 @@ def threshold_curves_view(model: HeldOut, threshold: float) -> View:
 def cost_view(model: HeldOut, ratio: float) -> View:
     found, threshold = model.cost(ratio), cost_threshold(ratio)
     curve = model.curves([cost_metric(ratio)]).assign(flag_all=found.flag_all, flag_none=found.flag_none)
-    whisker = {"array": [100 * (found.high - found.cost)], "arrayminus": [100 * (found.cost - found.low)]}
+    interval = {"array": [100 * (found.high - found.cost)], "arrayminus": [100 * (found.cost - found.low)]}
     hover = {"hovertemplate": "Above %{x:.2f}: %{y:.1f}<extra></extra>"}
     traces = [
         scatter(
@@ -80,7 +81,7 @@ def cost_view(model: HeldOut, ratio: float) -> View:
             [threshold],
             [100 * found.cost],
             name=f"Flag above {threshold:.3g}",
-            error_y=whisker,
+            error_y=interval,
             **hover,
         )
         | {"marker": {"color": ORANGE, "size": 15}},
@@ -104,14 +105,14 @@ def cost_view(model: HeldOut, ratio: float) -> View:
 def cost_views(run: Run) -> list[View]:
     """For the report of a run that has a cost ratio."""
     ratio = run.recipe.settings.cost_ratio
-    return [] if ratio is None else [cost_view(usual_model(run), ratio)]
+    return [] if ratio is None else [cost_view(model_in_focus(run), ratio)]
 
 
 def capacity_views(run: Run) -> list[View]:
     """For the report of a run that has a capacity: the recommended model, and then every metric."""
     if run.recipe.settings.capacity is None and not set(OF_CAPACITY) & set(run.scored):
         return []
-    return [gains_view(usual_model(run), usual_count(run)), reach_by_metric_view(run, usual_count(run))]
+    return [gains_view(model_in_focus(run), usual_count(run)), reach_by_metric_view(run, usual_count(run))]
 
 
 def gains_view(model: HeldOut, contacted: int) -> View:
@@ -171,5 +172,5 @@ def _ends_sentence(ends: Contrast | None) -> str:
         return f"{best} {ends.high:.1%} of the positives."
     return (
         f"{best} the most positives ({ends.high:.1%}), and by {ends.selecting_by('lowest')} the fewest "
-        f"({ends.low:.1%}). {ends.judgement()}"
+        f"({ends.low:.1%}). {ends.significance()}"
     )

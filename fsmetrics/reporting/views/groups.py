@@ -12,13 +12,15 @@ import plotly.graph_objects as go
 from fsmetrics.arrays import Floats
 from fsmetrics.reporting.charts.by_metric import add_reference, metric_chart
 from fsmetrics.reporting.charts.style import ACCENT, GREY, axis, figure, label_axis, plain, scatter
-from fsmetrics.reporting.views.choice import choice_title, usual_choice
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.groups.finding import gap_finding
 from fsmetrics.results.groups.sliced import GAPS, Sliced, gaps_table, groups_table
 from fsmetrics.results.recommendation.aims import aim_of
+from fsmetrics.results.recommendation.decision import Decision, decision_of
 from fsmetrics.results.recommendation.fairness import chance_gap, mean_gap, use_as_feature
-from fsmetrics.results.recommendation.verdict import Verdicts, verdicts_of
+from fsmetrics.results.recommendation.leaderboard import ModelRow
+from fsmetrics.results.recommendation.sentences import in_turn, row_title
+from fsmetrics.results.recommendation.verdict import Verdicts
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Contrast, contrast
@@ -29,7 +31,7 @@ _BETWEEN_PANELS = 0.035
 
 
 def group_panels(table: pd.DataFrame, panels: Mapping[str, str], of_shares: bool = True) -> go.Figure:
-    """A panel for each column that `panels` gives a title, with a dot and its interval for each group."""
+    """A panel for each column that `panels` gives a title, with a dot and its confidence interval for each group."""
     rows, traces, axes = np.arange(len(table)), [], {}
     labels = [
         f"{plain(name, 24)} ({count:,})" for name, count in zip(table["group"], table["rows"], strict=True)
@@ -62,7 +64,7 @@ def group_panels(table: pd.DataFrame, panels: Mapping[str, str], of_shares: bool
 
 
 def roc_chart(names: Sequence[str], curves: Floats) -> go.Figure:
-    """`curves` is groups by equal strips of the false-alarm rate. A group with one class has none."""
+    """`curves` is groups by equal strips of the false positive rate. A group with one class has none."""
     strips = curves.shape[1]
     x = np.r_[0, (np.arange(strips) + 0.5) / strips, 1]
     traces = [
@@ -74,7 +76,7 @@ def roc_chart(names: Sequence[str], curves: Floats) -> go.Figure:
     chart = figure(
         traces,
         440 + 24 * (len(traces) // 5),
-        xaxis=axis("False-alarm rate", **square),
+        xaxis=axis("False positive rate", **square),
         yaxis=axis("Recall", scaleanchor="x", **square),
     )
     chart.update_layout(legend={"x": 0.5, "xanchor": "center"})
@@ -83,7 +85,7 @@ def roc_chart(names: Sequence[str], curves: Floats) -> go.Figure:
 
 GAP_TITLES = {
     "recall": "Gap in recall",
-    "false_alarm_rate": "Gap in false alarms",
+    "false_alarm_rate": "Gap in false positive rate",
     "abroca": "ABROCA",
     "bias": "Gap in bias",
     "mae": "Gap in MAE",
@@ -93,21 +95,21 @@ _PANELS = {
     "base_rate": "Base rate",
     "predicted_rate": "Flagged",
     "recall": "Recall",
-    "false_alarm_rate": "False alarms",
+    "false_alarm_rate": "False positive<br>rate",
     "auc": "AUC",
 }
 _NO_KEY = pd.DataFrame(index=[0])
 
 
 def group_views(run: Run) -> list[View]:
-    """For the report: every column, for the recommended model."""
+    """For the report: every column, for the model in focus."""
     if not run.sliced:
         return []
-    choice, evidence = usual_choice(run), verdicts_of(run)
+    decision = decision_of(run)
     return [
         replace(view, name=f"{view.name}-{number}")
         for number, column in enumerate(run.sliced, 1)
-        for view in (*choice_views(run, column, choice), *gaps_by_metric_views(evidence, column))
+        for view in (*model_views(decision, column), *gaps_by_metric_views(decision.evidence, column))
     ]
 
 
@@ -119,34 +121,48 @@ def figures_table(column: Sliced, choice: tuple[int, ...]) -> pd.DataFrame:
     )
 
 
-def choice_views(run: Run, column: Sliced, choice: tuple[int, ...]) -> list[View]:
+def sliced_in_focus(decision: Decision, column: Sliced) -> tuple[Sliced, ModelRow]:
+    """The figures that hold the model in focus. An earlier run has the searches' alone."""
+    if decision.focus.kind == "search" or column.baselines is None:
+        return column, decision.search_in_focus
+    return replace(column, arrays=column.baselines), decision.focus
+
+
+def model_views(decision: Decision, column: Sliced) -> list[View]:
     """Each group's figures; then the gaps, and the ROC curves, where there are any."""
-    by, finding, table = column.record.by, gap_finding(column, choice), figures_table(column, choice)
-    model = f"For {choice_title(run, choice)}."
-    remarks = [*finding.remarks(), *use_as_feature(run, by, choice)]
-    explained = (
-        "Whiskers are 95% intervals, and brackets hold each group's rows. Recall is the share of positive rows "
-        "that are flagged, and false alarms the share of negative ones. The table adds CAL, for a group that fills "
-        f"one window of {run.recipe.settings.window} rows. "
-        + (
-            "The test allows for every measure, pair of groups and choice of model."
-            if finding.findable
-            else ""
-        )
+    run, (column, row) = decision.run, sliced_in_focus(decision, column)
+    by, is_binary, choice = column.record.by, column.record.is_binary, decision.evidence.board.place_of(row)
+    finding, table, model = (
+        gap_finding(column, choice),
+        figures_table(column, choice),
+        f"For {row_title(run, row)}.",
     )
-    is_binary = column.record.is_binary
-    if not is_binary:
-        explained = (
-            "Whiskers are 95% intervals, and brackets hold each group's rows. Bias is the predicted mean less the true "
-            "one, and MAE the usual size of an error." + " Levels count from 0." * bool(run.outcome.levels)
-        )
+    explained = (
+        "Recall is the share of positive rows that are flagged, and the false positive rate the "
+        "share of negative ones. "
+        f"The table adds CAL, for a group that fills one window of {run.recipe.settings.window} rows."
+        if is_binary
+        else "Bias is the predicted mean less the true one, and MAE the usual size of an error."
+        + " Levels count from 0." * bool(run.outcome.levels)
+    )
+    stand_in = f"These figures are for {row_title(run, row)}. Add the groups again to get the model in focus."
     first = View(
         "groups",
         f"Results by {by}",
-        finding.sentence(),
+        in_turn(
+            finding.sentence(),
+            finding.note,
+            *use_as_feature(run, by, row),
+            stand_in * (row != decision.focus),
+        ),
         group_panels(table, _PANELS if is_binary else _ERROR_PANELS, is_binary) if len(table) else None,
         table,
-        " ".join([model, *remarks, explained if len(table) else ""]),
+        in_turn(
+            model,
+            *(remark for remark in finding.remarks() if remark != finding.note),
+            f"The bars are 95% confidence intervals, and brackets hold each group's rows. {explained}"
+            * bool(len(table)),
+        ),
     )
     if not finding.findable:
         return [first]
@@ -251,7 +267,7 @@ def _ends_sentence(competing: Contrast | None, every: Contrast | None, quantity:
     else:
         text = (
             f"{opening} {quantity} is narrowest when selecting by {narrowest} ({competing.low:.3f}), and widest "
-            f"by {competing.selecting_by('highest')} ({competing.high:.3f}). {competing.judgement()}"
+            f"by {competing.selecting_by('highest')} ({competing.high:.3f}). {competing.significance()}"
         )
     if set(every.highest).isdisjoint(competing.highest):
         text += f" It is {every.high:.3f} by {every.selecting_by('highest')}, which is ruled out."

@@ -44,6 +44,8 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
         "rate_gap",
     )
     table = table[[name for name in dict.fromkeys([*first, *table]) if name in table and name != "kind"]]
+    if len(run.averagings) == 1:
+        table = table.drop(columns="averaging")
     words = _IN_WORDS | {BASE_RATE: simplest_title(run)}
     table = table.replace({"classifier": words, "metric": words})
     order = (
@@ -54,13 +56,12 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
     models = f"{counted(len(table), 'model')}, {board.is_choice.sum()} of them from a search"
     sentence = f"{models}, with {order} first."
     marks = pd.DataFrame("", table.index, table.columns)
-    if decision and decision.recommended:
-        row = board.rows.index(decision.recommended.row)
+    if decision and decision.has_model:
+        row = board.rows.index(decision.focus)
         marks.loc[row] = "best"
         table, marks = (part.loc[[row, *part.index.drop(row)]] for part in (table, marks))
-        sentence = (
-            f"{models}. The recommended one comes first, and the rest go from {order} down. {decision.reason}"
-        )
+        first_row = "The recommended model" if decision.follows_advice else "The model in focus"
+        sentence = f"{first_row} comes first. The other {len(table) - 1} go from {order} down."
     caption = (
         "Each figure is a mean over the repeats, on unseen students. The top rows are there partly by chance. Brier "
         "skill is the share of the base-rate model's squared error that a model saves, after any recalibration; the "
@@ -80,6 +81,7 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
 def effects_view(run: Run, classifier: str, averaging: str, metric: str) -> View:
     choice = ModelRow.searched(run, classifier, averaging, metric)
     table, chart = effects_of(run, choice).drop(columns=CHOICE), None
+    table["feature"] = table["feature"].map(run.feature_titles)
     facts, sentence = effect_facts(table), NO_EFFECTS
     if has_effects(run):
         sentence, drawn = effects_sentence(facts, row_title(run, choice)), table.head(_FEATURES_DRAWN)
@@ -106,7 +108,7 @@ def effects_view(run: Run, classifier: str, averaging: str, metric: str) -> View
         f"An effect is the mean change in the model's {run.outcome.what} when a feature goes from its lower to its "
         "upper quartile, or from no to yes. It is an association, not a cause: changing the feature "
         "need not change the "
-        "outcome. Whiskers run from the lowest to the highest fold that kept the feature."
+        "outcome. The bars are ranges, from the lowest to the highest fold that kept the feature."
     )
     table = table.rename(columns={"low": "lowest_fold", "high": "highest_fold"})
     return View("feature-effects", "The features' effects", sentence, chart, table, caption, facts=facts)
@@ -119,7 +121,8 @@ def effects_sentence(facts: EffectFacts, model: str) -> str:
         return f"{model}: no feature that was kept in half of the folds moves the prediction."
     effects = joined(f"'{name}' ({effect:+.2f})" for name, effect in facts.strongest.items())
     text = (
-        f"{model}: of the features kept in half of the folds or more, the effect is strongest for {effects}."
+        f"The strongest effect is that of {effects}. This is for {model}, among the features kept in "
+        "half of the folds or more."
     )
     if facts.unsteady:
         text += (
@@ -151,5 +154,5 @@ def rivals_view(run: Run) -> View:
         None,
         table,
         "The best searched model is picked on some students and scored on the others, so that being the best of "
-        "many doesn't flatter it. Low and high bound its lead in AUC, with 95% confidence.",
+        "many doesn't make its score optimistic. Its lead in AUC has a 95% confidence interval.",
     )

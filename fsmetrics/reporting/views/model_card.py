@@ -67,7 +67,7 @@ def _equation_view(saved: SavedModel, table: pd.DataFrame) -> View:
     )
     if refits:
         intervals = (
-            "The 95% intervals, of the "
+            "The 95% confidence intervals, of the "
             f"{'coefficient' if outcome.kind == 'marks' else 'odds ratio'}, come from {refits.count} resamples of the "
             "students, each with the selection repeated. A resample that left a feature out counts as no effect."
         )
@@ -112,7 +112,10 @@ def _no_groups(saved: SavedModel) -> str:
 
 
 def group_report_views(reports: Sequence[GroupReport], basis: str) -> list[View]:
-    explained = "Recall is the share of positive rows that are flagged, and the false-alarm rate that of negative ones."
+    explained = (
+        "Recall is the share of positive rows that are flagged, and the false positive rate that of "
+        "negative ones."
+    )
     figures: Sequence[str] = FIGURES
     if reports and "bias" in reports[0].figures:
         figures, explained = ERROR_FIGURES, "Bias is the predicted mean less the true one."
@@ -162,7 +165,7 @@ def expected_table(expected: Expected | None) -> pd.DataFrame:
 
 def expected_view(saved: SavedModel, expected: Expected) -> View:
     table = expected_table(expected)
-    losses = [judge.title for judge in judges_of(saved.recipe.settings).values() if judge.lower_is_better]
+    losses = [scorer.title for scorer in judges_of(saved.recipe.settings).values() if scorer.lower_is_better]
     redone = "recalibrating" if saved.record.recalibrated else "selecting and fitting"
     if saved.record.recalibrated:
         choosing = "Its features and their weights were never fitted to these students."
@@ -174,7 +177,8 @@ def expected_view(saved: SavedModel, expected: Expected) -> View:
         choosing = f"They are corrected for choosing it among a run's {expected.chosen_among} models."
     caption = (
         f"The scores come from holding out {expected.held_out}, and {redone} anew without those rows. "
-        f"{choosing} The 95% intervals cover which students were tested, and not a change of year or school. "
+        f"{choosing} The 95% confidence intervals cover which students were tested, and not a "
+        "change of year or school. "
         f"Lower is better for {joined(losses, 'and')}."
     )
     return View("expected", "Expected scores", expected_sentence(saved), None, table, caption)

@@ -44,8 +44,8 @@ def check_chart(scores: pd.DataFrame, titles: list[str]) -> go.Figure:
 def check_view(checked: Checked) -> View:
     scores = checked.scores
     marked = [
-        f"{judge.title} (lower is better)" if judge.lower_is_better else judge.title
-        for judge in checked.tested.judges.values()
+        f"{scorer.title} (lower is better)" if scorer.lower_is_better else scorer.title
+        for scorer in checked.tested.judges.values()
     ]
     caption = (
         "Lines are 95% confidence intervals, from resampling students. A change is called clear if it exceeds the two "

@@ -10,6 +10,7 @@ from fsmetrics.errors import counted
 from fsmetrics.reporting.charts.style import GREY, axis, distinct_labels, figure, label_axis, plain, scatter
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.record import Titles
+from fsmetrics.results.run import Run
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.ranks import TIE
 
@@ -43,8 +44,8 @@ def path_chart(
     if runners_up:
         cross = {"symbol": "x-thin-open", "size": 9, "color": GREY, "line": {"width": 2}}
         traces.append(points(visible, "Runner-up", "runner_up_score", marker=cross, yaxis="y2"))
-        rivals = distinct_labels([*visible["runner_up"].fillna(""), *path["feature"]], 32)[: len(visible)]
-        layout["yaxis2"] = label_axis(rivals + blank, "Runner-up", overlaying="y", side="right")
+        seconds = distinct_labels([*visible["runner_up"].fillna(""), *path["feature"]], 32)[: len(visible)]
+        layout["yaxis2"] = label_axis(seconds + blank, "Runner-up", overlaying="y", side="right")
     scores = path[["inner_score", "runner_up_score"] if runners_up else ["inner_score"]].to_numpy(dtype=float)
     low, high = (np.nanmin(scores), np.nanmax(scores)) if np.isfinite(scores).any() else (0, 1)
     margin = 0.08 * (high - low) or 0.01
@@ -67,12 +68,20 @@ def mark_row(chart: go.Figure, row: int) -> None:
     chart.add_hrect(row - 0.5, row + 0.5, fillcolor=GREY, opacity=0.25, line_width=0, layer="below")
 
 
+def path_in_words(run: Run, **key: Any) -> pd.DataFrame:
+    """One model's path, with discovered features by their descriptions."""
+    path = run.path(**key)
+    return path.assign(
+        **{name: path[name].map(run.feature_titles, na_action="ignore") for name in ("feature", "runner_up")}
+    )
+
+
 def path_view(path: pd.DataFrame, metric: Metric) -> View:
     """`path` holds one model's rows of `paths.csv`."""
     return View(
         "path",
         "One search, step by step",
-        f"{_opening(path)}. {_ending(path, metric)}",
+        f"{_ending(path, metric)} {_opening(path)}.",
         path_chart(path, metric),
         path,
         "Each step makes the change with the best inner score. A runner-up close behind means that the "
@@ -95,7 +104,7 @@ def _ending(path: pd.DataFrame, metric: Metric) -> str:
         return f"The inner {metric.title} was undefined, so it kept the subset of step {kept['step']}."
     score = f"inner {metric.title} of {kept['inner_score']:.3f}"
     if metric.sign * kept["inner_score"] >= merits.max() - TIE:
-        return f"It kept the subset of step {kept['step']}, with its best {score}."
+        return f"The search kept the features of step {kept['step']}, where it had its best {score}."
     best = path.loc[merits.idxmax()]
     return (
         f"It kept the subset of step {kept['step']}, with an {score}, since the run's settings "
@@ -103,11 +112,13 @@ def _ending(path: pd.DataFrame, metric: Metric) -> str:
     )
 
 
-def _move(path: pd.DataFrame, step: int) -> str:
+def _move(path: pd.DataFrame, step: int, with_fate: bool = True) -> str:
     rows = path[path["step"] == step]
     if rows.empty:
         return "has stopped"
     row = rows.iloc[0]
+    if with_fate and not row["kept"]:
+        return f"tries {'removing' if row['action'] == 'remove' else 'adding'} '{row['feature']}' (not kept)"
     return f"{'removes' if row['action'] == 'remove' else 'adds'} '{row['feature']}'"
 
 
@@ -117,7 +128,7 @@ def _moves(titles: Titles, paths: tuple[pd.DataFrame, ...], step: int) -> str:
 
 def parting_step(first: pd.DataFrame, second: pd.DataFrame) -> int | None:
     steps = range(1, min(first["step"].max(), second["step"].max()) + 1)
-    return next((step for step in steps if _move(first, step) != _move(second, step)), None)
+    return next((step for step in steps if _move(first, step, False) != _move(second, step, False)), None)
 
 
 def parting_sentence(titles: Titles, first: pd.DataFrame, second: pd.DataFrame) -> str:

@@ -79,9 +79,9 @@ def calibration_panels(labels: Flags, panels: Sequence[Panel], window: int) -> g
             "yanchor": "bottom",
             "xanchor": "left",
         }
-        layout["annotations"].append({"text": panel.title, "showarrow": False, **corner})
-    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.16, "ygap": 0.26}
-    return figure(traces, 110 + 240 * rows, grid=grid, **layout)
+        layout["annotations"].append({"text": panel.title, "showarrow": False, "align": "left", **corner})
+    grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.16, "ygap": 0.34}
+    return figure(traces, 120 + 260 * rows, grid=grid, margin={"l": 10, "r": 20, "t": 50, "b": 10}, **layout)
 
 
 _CAL_ENDS = Ends("calibration error (CAL)", ".3f", "has", "the lowest calibration error", "the highest")
@@ -109,7 +109,7 @@ def calibration_views(run: Run, window: int) -> list[View]:
     sentence, facts = competing_ends(run, run.cal(window), _CAL_ENDS)
     panels = [
         Panel(
-            f"<b>{plain(run.titles[name])}</b>  CAL {cal:.3f}",
+            f"<b>{plain(run.titles[name])}</b><br>CAL {cal:.3f}",
             metric_colour(name),
             run.arrays.probabilities[:, :, :, position].reshape(-1, rows),
         )
@@ -122,7 +122,7 @@ def calibration_views(run: Run, window: int) -> list[View]:
         calibration_panels(run.arrays.labels, panels, window),
         table,
         f"Predictions are sorted, and a window of {window} rows slides along them. On the diagonal, {meaning}. "
-        "CAL is the mean gap to it. Each line is one repeat, classifier and averaging. "
+        "CAL is the mean gap to it. Each line is one model in one repeat. "
         + (BRIER_EXPLAINED if is_binary else "Levels count from 0." * bool(run.outcome.levels)),
         facts=facts,
     )
@@ -163,7 +163,7 @@ def predicted_rate_view(run: Run) -> View:
     return View(
         "predicted-rate",
         "Predicted rate",
-        f"In truth, {run.base_rate:.1%} of the {run.unit} are positive. {ends.sentence(facts, run.titles)}",
+        f"{ends.sentence(facts, run.titles)} In truth, {run.base_rate:.1%} of the {run.unit} are positive.",
         metric_chart(
             run.titles,
             table,

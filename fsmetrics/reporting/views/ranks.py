@@ -1,4 +1,4 @@
-"""Views of the first question: how each selection metric does when judged by every metric."""
+"""Views of the first question: how each selection metric does when evaluated by every metric."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from fsmetrics.reporting.wording import Ends
 from fsmetrics.results.baseline_models import simplest_title
 from fsmetrics.results.baselines import BaselineFacts, baseline_facts, baseline_table, gains_over_all_features
 from fsmetrics.results.recommendation.leaderboard import ALL_ROUND
-from fsmetrics.results.recommendation.sentences import in_turn, luck_of_lead, named
+from fsmetrics.results.recommendation.sentences import in_turn, named, strength_of_lead
 from fsmetrics.results.recommendation.verdict import Verdict, verdict
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
@@ -33,7 +33,7 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
     def by_metric(values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values, pd.Index(run.metrics, name="metric"), run.judges)
 
-    by_repeat = (run.by_judges(run.arrays.scores) if raw_scores else run.ranks).mean(axis=(1, 2))
+    by_repeat = (run.by_scorers(run.arrays.scores) if raw_scores else run.ranks).mean(axis=(1, 2))
     ranks = by_metric(run.ranks.mean(axis=(0, 1, 2)))
     ranks["mean_rank"] = measured(run, "mean_rank").values
     order = ranks["mean_rank"].round(12).sort_values(kind="stable").index
@@ -52,8 +52,12 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
     facts, found = metric_extremes(run, by_key(run, "mean_rank")), _all_round(run)
     sentence = "With one selection metric, there is nothing to rank."
     if len(run.metrics) > 1:
-        luck = "It is too early to say whether that is luck." if found is None else luck_of_lead(found)
-        sentence = in_turn(_RANK_ENDS.sentence(facts, run.titles), "" if facts.is_level else luck)
+        strength = (
+            "The confidence intervals come when the run has finished."
+            if found is None
+            else strength_of_lead(found)
+        )
+        sentence = in_turn(_RANK_ENDS.sentence(facts, run.titles), "" if facts.is_level else strength)
     return View(
         "scores" if raw_scores else "ranks",
         "Ranks",
@@ -61,12 +65,12 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
         heatmap(
             shades.rename(columns={"mean_rank": "Mean rank"}),
             texts,
-            "Judged by",
+            "Evaluated by",
             "Features selected by",
             hints,
         ),
         table.reset_index(),
-        "Each row is a way of choosing features, and each column a way of judging the result on unseen students. "
+        "Each row is a way of choosing features, and each column a way of scoring the result on unseen students. "
         f"Darker is a better rank, on a scale from 0, the best, to {len(order) - 1}.",
         facts=facts,
     )
@@ -77,7 +81,7 @@ def mean_rank_view(run: Run) -> View:
     if (found := _all_round(run)) is not None:
         return replace(verdict_view(found, ALL_ROUND), name="mean-rank", title=title)
     table = measured(run, "mean_rank").table("mean_rank").sort_values("mean_rank", kind="stable")
-    return View("mean-rank", title, "The intervals come when the run has finished.", None, table)
+    return View("mean-rank", title, "The confidence intervals come when the run has finished.", None, table)
 
 
 def rank_by_view(ranks: pd.DataFrame, column: str, titles: Titles) -> View:
@@ -90,7 +94,7 @@ def rank_by_view(ranks: pd.DataFrame, column: str, titles: Titles) -> View:
         f"{named(titles, found.lowest)}{' (tied)' * (len(found.lowest) > 1)} for {titles[str(name)]}"
         for name, found in facts.items()
     )
-    sentence = f"Without allowing for luck, the best mean rank is that of {leaders}."
+    sentence = f"The best mean rank is that of {leaders}."
     chart = heatmap(
         titled / max(1, ranks.shape[1] - 1), titled.map("{:.2f}".format), "Features selected by", ""
     )
@@ -100,6 +104,7 @@ def rank_by_view(ranks: pd.DataFrame, column: str, titles: Titles) -> View:
         sentence if ranks.shape[1] > 1 else "",
         chart,
         ranks.reset_index(),
+        "These ranks have no test of significance.",
         facts=facts,
     )
 
@@ -109,9 +114,9 @@ def run_rank_by_view(run: Run, column: str) -> View:
     return rank_by_view(ranks.loc[run.answers[column].unique(), run.metrics], column, run.titles)
 
 
-def baselines_view(run: Run, judge: str) -> View:
-    table, sign = baseline_table(run, judge), run.metric(judge).sign
-    gains = gains_over_all_features(run, judge)
+def baselines_view(run: Run, scorer: str) -> View:
+    table, sign = baseline_table(run, scorer), run.metric(scorer).sign
+    gains = gains_over_all_features(run, scorer)
     facts = baseline_facts(table, gains)
     if len(gains) > 1:
         table = table.join(gains.T.rename(columns=lambda name: f"gain for {run.titles[name]}"), on="metric")
@@ -128,36 +133,38 @@ def baselines_view(run: Run, judge: str) -> View:
     return View(
         "baselines",
         "Against the baselines",
-        _baselines_sentence(facts, run.titles, judge, len(table), simplest_title(run).lower()),
+        _baselines_sentence(facts, run.titles, scorer, len(table), simplest_title(run).lower()),
         metric_chart(
             run.titles,
             table,
             "score",
-            f"{plain(run.titles[judge])} on unseen students ({'higher' if sign > 0 else 'lower'} is better)",
+            f"{plain(run.titles[scorer])} on unseen students ({'higher' if sign > 0 else 'lower'} is better)",
             bars=False,
-            repeats=measured_score(run, judge).repeats,
+            repeats=measured_score(run, scorer).repeats,
             marks=marks,
             line=(table["base_rate_model"].iloc[0], simplest_title(run)),
         ),
         table if run.outcome.is_binary else table.rename(columns={"base_rate_model": "mean_only_model"}),
         f"{simplest} The all-features model is tuned over the same grid, by the same metric. A gain is how "
-        "much better selection scores than all features.",
+        "much better selection scores than all features. It has no test of significance.",
         facts=facts,
     )
 
 
-def _baselines_sentence(facts: BaselineFacts, titles: Titles, judge: str, metrics: int, simplest: str) -> str:
+def _baselines_sentence(
+    facts: BaselineFacts, titles: Titles, scorer: str, metrics: int, simplest: str
+) -> str:
     if facts.scores.is_undefined:
-        return f"{titles[judge]} is undefined for these models."
+        return f"{titles[scorer]} is undefined for these models."
     span = " to ".join(dict.fromkeys(f"{end:.3f}" for end in (facts.scores.low, facts.scores.high)))
     text = (
-        f"Judged by {titles[judge]}, the selected models score {span}, all features without selection "
-        f"{facts.all_features:.3f}, and the {simplest} {facts.base_rate_model:.3f}. Without allowing for luck, "
-        f"selection is ahead of all features for {len(facts.ahead)} of {counted(metrics, 'metric')}"
+        f"{titles[scorer]} is {span} with selection, {facts.all_features:.3f} with all features, and "
+        f"{facts.base_rate_model:.3f} for the {simplest}. "
+        f"Selection is ahead of all features for {len(facts.ahead)} of {counted(metrics, 'metric')}"
     )
     if all(ahead == facts.ahead for ahead in facts.ahead_by_classifier.values()):
         return f"{text}."
     each = joined(
         f"{len(ahead) or 'none'} for {titles[name]}" for name, ahead in facts.ahead_by_classifier.items()
     )
-    return f"{text} on average over classifiers: {each}."
+    return f"{text}, on average. By classifier, it is {each}."

@@ -9,13 +9,21 @@ from fsmetrics.reporting.charts.by_metric import metric_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.reporting.wording import Ends
 from fsmetrics.results.recommendation.decision import Decision
-from fsmetrics.results.recommendation.sentences import in_turn, rule_of, ruled_out_sentence, verdict_sentence
+from fsmetrics.results.recommendation.sentences import (
+    expected_sentence,
+    in_turn,
+    row_title,
+    rule_of,
+    ruled_out_sentence,
+    verdict_sentence,
+)
 from fsmetrics.results.recommendation.verdict import Verdict, verdict
 from fsmetrics.results.record import Titles
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Extremes, metric_extremes
 
 _SHOWN_STANDINGS = ("ruled out", "clearly behind")
+_STANDINGS = {"leader": "best", "contender": "not significantly worse", "between": "in between"}
 
 
 def standings_table(found: Verdict) -> pd.DataFrame:
@@ -48,7 +56,9 @@ def verdict_view(found: Verdict, name: str) -> View:
             bars=False,
             repeats=found.measure.repeats,
         )
-    table = table.rename(columns={"value": aim.quantity.lower().replace(" ", "_")})
+    table = table.replace({"standing": _STANDINGS}).rename(
+        columns={"value": aim.quantity.lower().replace(" ", "_")}
+    )
     return View(
         f"aim-{name}", f"Aim: {aim.title}", verdict_sentence(found), chart, table, rule_of(found), facts=found
     )
@@ -66,10 +76,10 @@ def classifier_verdicts_view(decision: Decision) -> View:
     caption = " ".join(f"{run.titles[name]}: {verdict_sentence(part)}" for name, part in parts.items())
     return View(
         "verdict-by-classifier",
-        "The verdict for each classifier",
-        f"Each metric's standing for the aim '{found.aim.title}'.",
+        "The best metric for each classifier",
+        f"The best metric {'depends on the' if found.dissenting else 'is the same for each'} classifier.",
         None,
-        table,
+        table.replace(_STANDINGS),
         caption if found.parts else "",
         marks,
         parts,
@@ -77,20 +87,30 @@ def classifier_verdicts_view(decision: Decision) -> View:
 
 
 def expected_view(decision: Decision) -> View:
-    """The decision must recommend a model."""
-    assert decision.recommended is not None
+    """Of the model in focus."""
     board = decision.evidence.board
-    row = board.rows.index(decision.recommended.row)
+    row = board.rows.index(decision.focus)
     table = pd.DataFrame(
-        [(judge, board.score(judge).values[row], *expected) for judge, expected in decision.expected.items()],
+        [
+            (scorer, board.score(scorer).values[row], *expected)
+            for scorer, expected in decision.expected_in_focus.items()
+        ],
         columns=["judged_by", "leaderboard_score", "expected_score", "low", "high"],
     )
     caption = (
-        "The best of many models looks better than it is. The expected score corrects for that: it chooses the "
+        f"For {row_title(decision.run, decision.focus)}. The best of many models looks better than "
+        "it is. The expected score corrects for that: it chooses the "
         "model on some students, and tests it on others. "
         "It holds for students like these, and not for another school or year."
     )
-    return View("expected", "What to expect", f"The scores of {decision.title}.", None, table, caption)
+    return View(
+        "expected",
+        "What to expect",
+        expected_sentence(decision.expected_in_focus, decision.aim, decision.run),
+        None,
+        table,
+        caption,
+    )
 
 
 def competing_ends(run: Run, by_key: Floats, ends: Ends) -> tuple[str, Extremes]:
@@ -103,5 +123,5 @@ def competing_ends(run: Run, by_key: Floats, ends: Ends) -> tuple[str, Extremes]
     found = verdict(run, "few-features")
     ruled_out = tuple(found.ruled_out) if len(found.ruled_out) < len(run.metrics) else ()
     facts = metric_extremes(run, by_key, ruled_out)
-    text = ends.sentence(facts, run.titles, "Of the rest, " if ruled_out else "")
-    return in_turn(ruled_out_sentence(found), text), facts
+    text = ends.sentence(facts, run.titles, "Of the metrics not ruled out, " if ruled_out else "")
+    return in_turn(text, ruled_out_sentence(found)), facts

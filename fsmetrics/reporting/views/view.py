@@ -1,10 +1,14 @@
 """A view is one answer: a sentence, a figure and the table behind both. Pages and reports show the same views."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
+
+_SENTENCE_END = re.compile(r"(?<=[\w%)']{2})\.(?= [A-Z\d])")
+_WORDS_OF_AN_ANSWER = 22
 
 
 @dataclass(frozen=True)
@@ -13,14 +17,27 @@ class View:
     """For file names."""
     title: str
     sentence: str
-    """Plain text, computed from the numbers."""
+    """Plain text, computed from the numbers: the answer first, and then what would change the reader's action."""
     figure: go.Figure | None
     table: pd.DataFrame
     caption: str = ""
+    """The method and the other caveats, which are folded away."""
     marks: pd.DataFrame | None = None
     """Shaped like the table: 'best', 'worst' or ''."""
     facts: Any = None
     """The record that the sentence was made from."""
+
+    @property
+    def answer(self) -> str:
+        """The sentence's opening, which stands above the chart."""
+        ends = [found.end() for found in _SENTENCE_END.finditer(self.sentence)] + [len(self.sentence)]
+        brief = [end for end in ends if len(self.sentence[:end].split()) <= _WORDS_OF_AN_ANSWER]
+        return self.sentence[: max(brief, default=ends[0])]
+
+    @property
+    def caveat(self) -> str:
+        """The rest, which stands below it."""
+        return self.sentence[len(self.answer) :].strip()
 
 
 @dataclass(frozen=True)

@@ -188,14 +188,15 @@ def _common_metrics(runs: Mapping[str, Run], published: bool) -> tuple[list[str]
 
 
 def _common_judges(runs: Mapping[str, Run], published: bool, notes: list[str]) -> Sequence[str] | None:
-    """None keeps the judges that every run has. Otherwise the shared metrics judge, as in the paper."""
+    """None keeps the evaluation metrics that every run has. Otherwise the shared metrics take their place, as
+    in the paper."""
     own = [name for name, run in runs.items() if run.recipe.settings.judges]
     if not own or (
         not published and len({frozenset(run.recipe.settings.judges) for run in runs.values()}) == 1
     ):
         return None
     notes.append(
-        f"{listed(own)}: ranked again with the selection metrics as judges, since the judges differ."
+        f"{listed(own)}: ranked again by the selection metrics, since the evaluation metrics differ."
     )
     return ()
 

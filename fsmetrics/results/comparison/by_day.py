@@ -33,9 +33,9 @@ class ByDay:
         """Each day's leaderboard."""
         return self._stacked(Leaderboard(run).table for run in self.runs.values())
 
-    def scores(self, judge: str) -> pd.DataFrame:
+    def scores(self, scorer: str) -> pd.DataFrame:
         """Each selection metric's score on each day, averaged over classifiers and averagings."""
-        return self._stacked(measured_score(run, judge).table(judge) for run in self.runs.values())
+        return self._stacked(measured_score(run, scorer).table(scorer) for run in self.runs.values())
 
     def _stacked(self, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
         days = [(time, run.record.rows) for time, run in self.runs.items()]

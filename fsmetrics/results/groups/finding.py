@@ -10,7 +10,7 @@ from fsmetrics.results.groups.sliced import LEVEL, Sliced
 
 _IN_WORDS = {
     "recall": "recall",
-    "false_alarm_rate": "the false-alarm rate",
+    "false_alarm_rate": "the false positive rate",
     "abroca": "ABROCA",
     "bias": "the bias",
     "mae": "MAE",
@@ -94,20 +94,16 @@ class GapFinding:
             )
         if self.without_negatives:
             remarks.append(
-                f"Without negative rows, so without false alarms or AUC: {listed(self.without_negatives)}."
+                f"Without negative rows, so without a false positive rate or AUC: {listed(self.without_negatives)}."
             )
         if self.findable:
             scope = (
-                f"all {self.other_choices + 1} searched models of the run"
-                if self.other_choices
-                else "this model alone"
+                f"{self.other_choices + 1} models of the run" if self.other_choices else "this model alone"
             )
             remarks.append(f"The adjusted p allows for every pair of groups and measure in {scope}.")
         if self.other_choices and self.findable:
-            others = counted(self.other_choices, "other choice")
-            remarks.append(
-                f"A gap is found in {self.others_with_gaps or 'none'} of the run's {others} of model."
-            )
+            others = counted(self.other_choices, "other model")
+            remarks.append(f"A gap is found in {self.others_with_gaps or 'none'} of those {others}.")
         return remarks
 
 

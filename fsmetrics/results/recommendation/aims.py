@@ -47,7 +47,7 @@ AIMS = {
         "Most accurate",
         "Brier score",
         ".3f",
-        "The Brier score is the mean squared gap between a probability and what happened, after recalibration.",
+        "The Brier score is the mean squared error of the probabilities, after any recalibration.",
         lambda board: board.brier,
         is_offered=lambda recipe: recipe.settings.references,
     ),
@@ -55,7 +55,7 @@ AIMS = {
         "All-round",
         "mean rank",
         ".2f",
-        "Mean rank is the average place that the judging metrics give, from 0 for first.",
+        "Mean rank is the average place that the evaluation metrics give, from 0 for first.",
         lambda board: board.overall_rank,
         of_metrics=lambda run: measured(run, "mean_rank"),
         scores=lambda run: run.judges,
@@ -64,7 +64,7 @@ AIMS = {
         "Calibrated",
         "CAL",
         ".3f",
-        "CAL is the usual gap between a predicted probability and what happened.",
+        "CAL, the calibration error, is the usual gap between a predicted probability and what happened.",
         lambda board: board.cal,
     ),
     "base-rate": Aim(
@@ -86,7 +86,8 @@ AIMS = {
         "Fair",
         "mean gap between groups",
         ".3f",
-        "The mean gap averages the groups' gaps in recall and in false alarms, and the area between their ROC curves.",
+        "The mean gap averages the groups' gaps in recall and in the false positive rate, and the "
+        "area between their ROC curves.",
         mean_gap,
         is_offered=lambda recipe: bool(recipe.settings.groups),
     ),
@@ -108,7 +109,7 @@ _OF_NUMBERS = {
 
 
 def aim_names(recipe: Recipe) -> list[str]:
-    """The registry's aims that are on offer, and then the judges."""
+    """The registry's aims that are on offer, and then the evaluation metrics."""
     settings = recipe.settings
     asked = [settings.aim] if settings.aim in settings.scored else []
     offered = [name for name, aim in AIMS.items() if aim.is_offered(recipe)]
@@ -128,13 +129,13 @@ def check_aim(recipe: Recipe) -> None:
 def aim_of(run: Run, name: str) -> Aim:
     if name in AIMS:
         return AIMS[name] if run.outcome.is_binary else _OF_NUMBERS.get(name, AIMS[name])
-    judge = run.metric(name)
+    scorer = run.metric(name)
     return Aim(
-        judge.title,
-        "cost" if name == COST else f"{judge.title.removesuffix(' score')} score",
+        scorer.title,
+        "cost" if name == COST else f"{scorer.title.removesuffix(' score')} score",
         ".3f",
-        f"{judge.title}: {judge.explanation}",
+        f"{scorer.title}: {scorer.explanation}",
         lambda board: board.score(name),
-        lower_is_better=judge.lower_is_better,
+        lower_is_better=scorer.lower_is_better,
         scores=lambda run: [name],
     )

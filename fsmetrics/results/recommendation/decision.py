@@ -16,6 +16,7 @@ from fsmetrics.results.recommendation.rule import (
     FEWEST_OF_A_CLASS,
     ExpectedScore,
     Recommendation,
+    expected_of_choice,
     recommend,
     smallest_within,
 )
@@ -40,18 +41,54 @@ from fsmetrics.scoring.metrics import COST
 
 @dataclass(frozen=True)
 class Decision:
+    run: Run
     evidence: Verdicts
     aim: str
     recommended: Recommendation | None
     """None if nothing beats chance."""
     expected: dict[str, ExpectedScore]
-    """For each judge, AUC and RMSE."""
+    """For each evaluation metric, AUC and RMSE."""
     picks: Ints
     """The leaderboard's row that each of the bootstrap's draws would recommend."""
 
+    @cached_property
+    def focus(self) -> ModelRow:
+        """The model that views describe: the user's, or else the recommended one, or else the best search."""
+        own = (row for row in self.evidence.board.rows if row[:3] == self.run.focus)
+        return next(own, self.recommended.row if self.recommended else self.best_search)
+
+    @cached_property
+    def best_search(self) -> ModelRow:
+        board, found = self.evidence.board, self.recommended
+        if found is None:
+            return board.rows[int(board.overall_rank.values[board.is_choice].argmin())]
+        return found.row if found.row.kind == "search" else found.leader
+
     @property
-    def run(self) -> Run:
-        return self.evidence.run
+    def search_in_focus(self) -> ModelRow:
+        """For the views that only a search has."""
+        return self.focus if self.focus.kind == "search" else self.best_search
+
+    @property
+    def follows_advice(self) -> bool:
+        return self.recommended is not None and self.focus == self.recommended.row
+
+    @property
+    def has_model(self) -> bool:
+        """Whether there is one to report: a recommended one, or the user's own choice."""
+        return self.recommended is not None or self.run.focus is not None
+
+    @cached_property
+    def expected_in_focus(self) -> dict[str, ExpectedScore]:
+        return self.expected if self.follows_advice else expected_of_choice(self.run, *self.focus[:3])
+
+    @property
+    def focus_sentence(self) -> str:
+        """Empty unless the user chose another model than the recommended one."""
+        if self.follows_advice or not self.has_model:
+            return ""
+        expectation = expected_sentence(self.expected_in_focus, self.aim, self.run)
+        return f"You chose: {row_title(self.run, self.focus)}. {expectation}"
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -73,15 +110,14 @@ class Decision:
 
     @property
     def which_model(self) -> str:
-        if self.recommended is None:
-            return self.reason
+        return self.reason if self.recommended is None else f"Recommended: {self.title}."
+
+    @property
+    def small_sentence(self) -> str:
         if self.small is None:
-            return f"Recommended: {self.title}."
+            return ""
         features, margin = counted(size_of_small(self.small.classifier), "feature"), self.evidence.margin
-        return (
-            f"Recommended: {self.title}. A small model of {features} comes within {margin:g} of its "
-            f"{self.verdict.quality}."
-        )
+        return f"A small model of {features} comes within {margin:g} of its {self.verdict.quality}."
 
     @property
     def title(self) -> str:
@@ -90,11 +126,14 @@ class Decision:
     @property
     def reason(self) -> str:
         if rarer_students(self.run) < FEWEST_OF_A_CLASS and not self.run.outcome.is_binary:
-            return f"No model is recommended: it takes {2 * FEWEST_OF_A_CLASS} tested students to judge one. Add more."
+            return (
+                f"No model is recommended: it takes {2 * FEWEST_OF_A_CLASS} tested students to evaluate "
+                "one. Add more."
+            )
         if (students := rarer_students(self.run)) < FEWEST_OF_A_CLASS:
             return (
                 f"No model is recommended: the rarer class has {counted(students, 'tested student')}, and it takes "
-                f"{FEWEST_OF_A_CLASS} to judge one. Add more students, or choose a less rare outcome."
+                f"{FEWEST_OF_A_CLASS} to evaluate one. Add more students, or choose a less rare outcome."
             )
         if self.recommended is None:
             return NOTHING_BEATS_CHANCE
@@ -127,14 +166,9 @@ class Decision:
     def sentence(self) -> str:
         if self.recommended is None:
             return self.reason
-        small = self.which_model.removeprefix(named := f"Recommended: {self.title}.").strip()
+        doubts = caveats(self.recommended, self.verdict.quality)
         return in_turn(
-            named,
-            self.reason,
-            caveats(self.recommended, self.verdict.quality),
-            self.expectation,
-            self.cost_sentence,
-            small,
+            self.which_model, self.expectation, self.cost_sentence, self.small_sentence, self.reason, doubts
         )
 
     def _small_described(self) -> Document | None:
@@ -182,8 +216,10 @@ class Decision:
 
 def decision_of(run: Run, aim: str | None = None, margin: float | None = None) -> Decision:
     """By default, for the run's own aim and margin."""
-    evidence, aim = verdicts_of(with_bootstrap(run), margin), aim or run.recipe.settings.aim
-    return Decision(evidence, aim, *recommend(evidence, aim))
+    evidence, aim = verdicts_of(run := with_bootstrap(run), margin), aim or run.recipe.settings.aim
+    if aim not in evidence.recommendations:
+        evidence.recommendations[aim] = recommend(evidence, aim)
+    return Decision(run, evidence, aim, *evidence.recommendations[aim])
 
 
 def _described(found: Verdict) -> Document:

@@ -11,9 +11,10 @@ import numpy as np
 from fsmetrics.arrays import Floats
 from fsmetrics.errors import counted
 from fsmetrics.results.baseline_models import baseline_flags, baselines, stacked
+from fsmetrics.results.features import subsets_of
 from fsmetrics.results.groups.sliced import Sliced
 from fsmetrics.results.groups.slicing import slice_predictions
-from fsmetrics.results.recommendation.leaderboard import Leaderboard
+from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import Measured
 from fsmetrics.tables.grouping import Grouping
@@ -73,18 +74,16 @@ def chance_gap(column: Sliced, measures: Sequence[str]) -> Floats:
     )
 
 
-def use_as_feature(run: Run, by: str, choice: tuple[int, ...]) -> list[str]:
-    """A remark, if this choice's models read the column. They can then treat even random groups differently."""
+def use_as_feature(run: Run, by: str, row: ModelRow) -> list[str]:
+    """A remark, if this model reads the column. It can then treat even random groups differently."""
     names = {by, by.partition(":")[0]}
-    uses = np.array(
-        [any(name.partition("=")[0] in names for name in model.features) for model in run.selected]
-    )
-    own = np.moveaxis(uses.reshape(run.sizes.shape), 0, -2)[choice]
-    if not own.any():
+    subsets = subsets_of(run, row) or [run.features]
+    uses = sum(any(name.partition("=")[0] in names for name in subset) for subset in subsets)
+    if not uses:
         return []
+    where = f" in {uses} of {counted(len(subsets), 'training set')}" * (uses < len(subsets))
     return [
-        f"This column is a feature in {own.sum()} of this choice's {counted(own.size, 'fitted model')}, which can "
-        "make a gap by itself. Leave it out of the features to see what remains."
+        f"The model uses this column{where}, which can make a gap by itself. Leave it out to see what remains."
     ]
 
 

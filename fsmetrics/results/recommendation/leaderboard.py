@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fsmetrics.arrays import Flags, Floats
+from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.results.baseline_models import BASE_RATE, Baseline, baseline_flags, baselines, stacked
 from fsmetrics.results.run import CHOICE, Run
@@ -22,6 +22,7 @@ from fsmetrics.results.uncertainty.spread import (
     usual_bounds,
 )
 from fsmetrics.scoring.calibration import cal_of_each
+from fsmetrics.scoring.predictions import Predictions
 from fsmetrics.scoring.ranks import undefined_last
 
 BINS = 10
@@ -112,6 +113,26 @@ class Leaderboard:
         own = _side_by_side(risks)[:, number if number < searches else number - searches]
         return own.astype(np.float64), self._rates[0][:, number]
 
+    def place_of(self, row: ModelRow) -> tuple[int, ...]:
+        """Along CHOICE's axes. A baseline's is among the baselines, with one metric."""
+        number, searches, shape = (
+            self.rows.index(row),
+            int(self.is_choice.sum()),
+            self.run.arrays.scores.shape[1:4],
+        )
+        if number >= searches:
+            number, shape = number - searches, (len(self.baselines), shape[1], 1)
+        return tuple(map(int, np.unravel_index(number, shape)))
+
+    def predictions_of(self, row: ModelRow) -> Predictions:
+        """With the repeats in the models' place."""
+        run, (model, averaging, metric) = self.run, self.place_of(row)
+        both = run.arrays.probabilities, run.predicted
+        if row.kind != "search":
+            own, model = [self.baselines[model]], 0
+            both = stacked(own, "probabilities"), baseline_flags(run, own)
+        return Predictions(run.arrays.labels, *(part[:, model, averaging, metric] for part in both))
+
     @property
     def size_scores(self) -> tuple[str, str]:
         return self.run.outcome.quality, "brier" if self.run.outcome.is_binary else "mse"
@@ -140,16 +161,16 @@ class Leaderboard:
 
         return self._measured(padded(values), None if draws is None else padded(draws))
 
-    def score(self, judge: str) -> Measured:
-        position = self.run.scored.index(judge)
+    def score(self, scorer: str) -> Measured:
+        position = self.run.scored.index(scorer)
         draws = None if self._score_draws is None else self._score_draws[..., position]
-        return self._measured(self._scores[..., position], draws, self.run.metric(judge).bounds)
+        return self._measured(self._scores[..., position], draws, self.run.metric(scorer).bounds)
 
-    def left_out_scores(self, judge: str) -> Floats:
+    def left_out_scores(self, scorer: str) -> Floats:
         """Draws by rows, on the students that each draw left out."""
         draws = self._draws("left_out_score")
         assert draws is not None
-        return draws[..., self.run.scored.index(judge)]
+        return draws[..., self.run.scored.index(scorer)]
 
     @cached_property
     def auc(self) -> Measured:
@@ -178,17 +199,24 @@ class Leaderboard:
 
     @cached_property
     def overall_rank(self) -> Measured:
-        """The mean over the judges of a row's rank, by its mean score. Reference models take no row's place."""
+        """The mean over the evaluation metrics of a row's rank, by its mean score. Reference models take no
+        row's place."""
         scores = self._scores.mean(axis=0, keepdims=True)
         repeats, draws = self._ranked(self._scores), self._score_draws
-        if draws is not None:  # a judge that a draw leaves undefined keeps its verdict
+        if draws is not None:  # an evaluation metric that a draw leaves undefined keeps its verdict
             draws = self._ranked(np.where(np.isnan(draws), scores, draws))
         centred = repeats - repeats.mean(axis=0) + self._ranked(scores)
         return self._measured(centred, draws, (0, len(self.rows) - 1))
 
+    @cached_property
+    def order(self) -> Ints:
+        """Positions in `rows`: best first, by the Brier score or else all-round."""
+        losses = -self.skill if self.run.recipe.settings.aim == ACCURATE else self.overall_rank.values
+        return np.argsort(losses.round(12), kind="stable")
+
     @property
     def table(self) -> pd.DataFrame:
-        """Best first, by the Brier score or else all-round. The index is each row's position in `rows`."""
+        """In `order`. The index is each row's position in `rows`."""
         run = self.run
 
         columns = {name: self.score(name).values for name in run.reported} | {
@@ -201,11 +229,9 @@ class Leaderboard:
             run.outcome.skill: self.skill.round(12),
         }
         table = pd.DataFrame(self.rows)[[*CHOICE, "kind"]]
-        by_skill = run.recipe.settings.aim == ACCURATE
-        order = run.outcome.skill if by_skill else "overall_rank"
-        return run.exported(table.assign(**columns).sort_values(order, ascending=not by_skill, kind="stable"))
+        return run.exported(table.assign(**columns).iloc[self.order])
 
-    @property
+    @cached_property
     def _brier_parts(self) -> dict[str, Floats]:
         if not self.run.outcome.is_binary:
             return {}
@@ -238,7 +264,7 @@ class Leaderboard:
         return _side_by_side(getattr(resamples, name), getattr(resamples, f"baseline_{name}"))
 
     def _ranked(self, scores: Floats) -> Floats:
-        merits = (self.run.by_judges(scores) * self.run.signs).swapaxes(1, 2).round(12)
+        merits = (self.run.by_scorers(scores) * self.run.signs).swapaxes(1, 2).round(12)
         merits = undefined_last(merits)
         ranks = np.zeros(merits.shape)
         for other in np.moveaxis(merits[..., ~self.is_reference, None], -2, 0):
@@ -268,17 +294,17 @@ def _side_by_side(*arrays: Floats) -> Floats:
     return np.concatenate([array.reshape(len(array), -1, *array.shape[4:]) for array in arrays], axis=1)
 
 
-def left_out_of_best(board: Leaderboard, judge: str, among: Flags | bool = True) -> Floats:
-    """For each draw: the row that this judge likes best on the drawn students, scored on those left out."""
-    merits = np.nan_to_num(board.score(judge).draws * board.run.metric(judge).sign, nan=-np.inf)  # type: ignore[operator]
-    scores = board.left_out_scores(judge)[
+def left_out_of_best(board: Leaderboard, scorer: str, among: Flags | bool = True) -> Floats:
+    """For each draw: the row that this evaluation metric likes best on the drawn students, scored on those left out."""
+    merits = np.nan_to_num(board.score(scorer).draws * board.run.metric(scorer).sign, nan=-np.inf)  # type: ignore[operator]
+    scores = board.left_out_scores(scorer)[
         np.arange(len(merits)), np.where(among, merits, -np.inf).argmax(axis=1)
     ]
     return scores[np.isfinite(scores)]
 
 
 def beats_chance(board: Leaderboard, among: Flags | bool = True) -> bool:
-    """Whether the best row is above chance, once the luck of picking it is taken off."""
+    """Whether the best row is above chance, once the optimism of picking it is taken off."""
     scores = left_out_of_best(board, board.run.outcome.quality, among)
     aucs = np.where(among, board.auc.values, np.nan)
     if not len(scores) or np.isnan(aucs).all():

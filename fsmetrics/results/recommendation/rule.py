@@ -192,8 +192,10 @@ def recommend(evidence: Verdicts, aim: str) -> tuple[Recommendation | None, dict
     values, aucs = rule.measure.values, rule.auc.values
     pick, picks = rule.pick(values, aucs), rule.picks_of_draws()
     expected = {
-        judge: _expected(board, judge, pick.row, board.left_out_scores(judge)[np.arange(len(picks)), picks])
-        for judge in evidence.run.reported
+        scorer: _expected(
+            board, scorer, pick.row, board.left_out_scores(scorer)[np.arange(len(picks)), picks]
+        )
+        for scorer in evidence.run.reported
     }
     is_useful = evidence.beats_chance
     if is_steady:
@@ -237,20 +239,23 @@ def expected_of_choice(run: Run, classifier: str, averaging: str, metric: str) -
     board = Leaderboard(run)
     row = [row[:3] for row in board.rows].index((classifier, averaging, metric))
     expected = {}
-    for judge in run.reported:
-        sign, own = run.metric(judge).sign, _expected(board, judge, row, board.left_out_scores(judge)[:, row])
-        best = _expected(board, judge, row, left_out_of_best(board, judge))
-        expected[judge] = best if sign * best.score < sign * own.score else own
+    for scorer in run.reported:
+        sign, own = (
+            run.metric(scorer).sign,
+            _expected(board, scorer, row, board.left_out_scores(scorer)[:, row]),
+        )
+        best = _expected(board, scorer, row, left_out_of_best(board, scorer))
+        expected[scorer] = best if sign * best.score < sign * own.score else own
     return expected
 
 
-def _expected(board: Leaderboard, judge: str, row: int, left_out: Floats) -> ExpectedScore:
-    """The mean on left-out students. It corrects for flattery, so it is never better than the row's own score."""
-    scores, sign = left_out[np.isfinite(left_out)].astype(np.float64), board.run.metric(judge).sign
+def _expected(board: Leaderboard, scorer: str, row: int, left_out: Floats) -> ExpectedScore:
+    """The mean on left-out students. It corrects for optimism, so it is never better than the row's own score."""
+    scores, sign = left_out[np.isfinite(left_out)].astype(np.float64), board.run.metric(scorer).sign
     if len(scores) < 2:
         return ExpectedScore(np.nan, np.nan, np.nan)
-    score = sign * min(sign * scores.mean(), sign * board.score(judge).values[row])
+    score = sign * min(sign * scores.mean(), sign * board.score(scorer).values[row])
     reach = critical_value(board.run) * scores.std(ddof=1)
     return ExpectedScore(
-        *np.clip([score, score - reach, score + reach], *board.run.metric(judge).bounds).tolist()
+        *np.clip([score, score - reach, score + reach], *board.run.metric(scorer).bounds).tolist()
     )

@@ -14,9 +14,9 @@ from fsmetrics.results.run import Run
 from fsmetrics.scoring.metrics import COST
 
 _RULE = (
-    "A metric wins only if it leads every other by more than the luck of students and folds. It is clearly behind "
-    "if it trails the better half by more than luck, allowing for the many comparisons. Except all-round, it is "
-    "ruled out if its {quality} is clearly behind, or not clearly above chance."
+    "A metric wins only if it is significantly better than every other. It is clearly behind if it is significantly "
+    "worse than the better half, allowing for the many comparisons. For any aim but all-round, it is ruled out if its "
+    "{quality} is clearly behind, or not clearly above chance."
 )
 NOTHING_BEATS_CHANCE = (
     "No model clearly beats chance on these data, so none is recommended. "
@@ -70,7 +70,7 @@ def headline(found: Verdict) -> str:
     if found.case == "winner":
         if len(found.ruled_out) == len(found.aucs) - 1:
             return f"{titles[found.leader]} wins, as the only metric that is not ruled out."
-        return f"{titles[found.leader]} is the clear winner: it has {lead}, by more than luck."
+        return f"{titles[found.leader]} has {lead}, and is significantly better than every other metric."
     opening = f"No clear winner: {named(titles, leaders)} {agreeing(leaders, 'has', 'tie for')} {lead}"
     if found.case == "chance":
         return f"{opening}, but {agreeing(leaders, 'its', 'their')} models are not clearly above chance."
@@ -87,7 +87,7 @@ def _contenders(found: Verdict, leader: str) -> str:
     who = f"{named(found.titles, unsure, 'other')} {agreeing(unsure, 'is', 'are')}"
     text = f"There are too few students to tell whether {who} as good as {leader}"
     if found.case == "unmeasured":
-        text = f"This run can't measure the luck in that, so it can't tell whether {who} as good as {leader}"
+        text = f"This run can't measure sampling variation here, so it can't tell whether {who} as good as {leader}"
     if found.equals:
         text += (
             f"; {named(found.titles, found.equals, 'other')} {agreeing(found.equals, 'is', 'are')}, {within}"
@@ -102,8 +102,8 @@ def _auc_caution(found: Verdict) -> str:
     if not best - own > max(found.margin, 0.01):
         return ""
     return (
-        f"Mind that {found.titles[found.leader]}'s models have {an(found.quality)} of {own:.2f}, and "
-        f"the best {best:.2f}."
+        f"The models selected by {found.titles[found.leader]} have {an(found.quality)} of only {own:.2f}, "
+        f"against {best:.2f} for the best."
     )
 
 
@@ -131,30 +131,24 @@ def ruled_out_sentence(found: Verdict) -> str:
 
 
 def dissent(found: Verdict) -> str:
-    groups: dict[str, list[str]] = {}
-    for classifier, part in found.dissenting.items():
-        groups.setdefault(in_brief(part), []).append(classifier)
-    clauses = [f"for {joined(found.titles.of(names))}, {words}" for words, names in groups.items()]
-    spared: dict[str, list[str]] = {}
-    for metric, classifiers in found.spared.items():
-        spared.setdefault(joined(found.titles.of(classifiers)), []).append(metric)
-    clauses += [
-        f"{named(found.titles, metrics)} still {agreeing(metrics, 'contends', 'contend')} for {classifiers}"
-        for classifiers, metrics in spared.items()
+    leaders = [f"For {found.titles[name]}, {in_brief(part)}." for name, part in found.dissenting.items()]
+    spared = [
+        f"{found.titles[metric]} is not significantly worse for {joined(found.titles.of(classifiers))}."
+        for metric, classifiers in found.spared.items()
     ]
-    return f"That is an average over classifiers: {'; '.join(clauses)}." if clauses else ""
+    return in_turn("The best metric depends on the classifier." * bool(leaders), *leaders, *spared)
 
 
-def luck_of_lead(found: Verdict) -> str:
+def strength_of_lead(found: Verdict) -> str:
     """Follows any sentence that names the leader."""
     if found.case == "winner":
-        return f"{found.titles[found.leader or '']} is ahead of every other metric by more than luck."
+        return f"{found.titles[found.leader or '']} is significantly better than every other metric."
     if found.case == "chance":
         return "But no leading model is clearly above chance, so there is no winner."
     if not found.contenders:
         return ""
     others = named(found.titles, found.contenders, "other")
-    return f"But there is no clear winner: {others} could be as good as {found.titles[found.leader or '']}."
+    return f"There is no clear winner: {others} {agreeing(found.contenders, 'is', 'are')} not significantly worse."
 
 
 def in_brief(found: Verdict) -> str:
@@ -167,7 +161,9 @@ def in_brief(found: Verdict) -> str:
 
 
 def row_title(run: Run, row: ModelRow) -> str:
-    return row.title + (f" ({row.averaging})" if len(run.averagings) > 1 and not row.is_reference else "")
+    return row.title + (
+        f" ({run.titles[row.averaging]})" if len(run.averagings) > 1 and not row.is_reference else ""
+    )
 
 
 def reason(run: Run, found: Recommendation) -> str:
@@ -176,15 +172,17 @@ def reason(run: Run, found: Recommendation) -> str:
         found.aim,
         f"{row_title(run, found.leader)} ({found.leader_value:{found.aim.number_format}})",
     )
-    quantity = "average place over the evaluation metrics" if aim is AIMS[ALL_ROUND] else aim.quantity
+    quantity = "mean rank over the evaluation metrics" if aim is AIMS[ALL_ROUND] else aim.quantity
     figure = f"Its {quantity} is {found.value:{aim.number_format}}"
     if found.is_steady:
         is_usual = found.ground == "steadiest"
         others = (
-            "No other model is clearly better" if is_usual else "It does better here than the usual choice"
+            "No other model is significantly better"
+            if is_usual
+            else "It does better here than the default model"
         )
         skill = (
-            f", which is {found.skill:.0%} below that of giving everyone the "
+            f", {found.skill:.0%} less than if everyone were given the "
             f"{'base rate' if run.outcome.is_binary else 'mean'}"
         )
         return f"{figure}{skill if aim is aim_of(run, ACCURATE) else ' for each row'}. {others}."
@@ -209,10 +207,10 @@ def reason(run: Run, found: Recommendation) -> str:
 def caveats(found: Recommendation, quality: str) -> str:
     lost = found.most_lost is not None and found.most_lost >= 5e-4
     return in_turn(
-        f"It may lose up to {found.most_lost:.3f} of {quality} to a model that is not significantly worse."
-        if lost
+        f"Another model's {quality} could be up to {found.most_lost:.3f} higher." if lost else "",
+        f"{found.runs_ahead.title} scores better for this aim, but not significantly."
+        if found.runs_ahead
         else "",
-        f"{found.runs_ahead.title} is ahead for this aim, but not clearly." if found.runs_ahead else "",
     )
 
 
@@ -224,21 +222,24 @@ def metric_advice(found: Verdict, recommended: ModelRow | None) -> str:
     avoided = list(dict.fromkeys([*found.ruled_out, *found.behind]))
     if recommended and recommended.kind == "search" and recommended.metric not in best:
         return (
-            f"The best metric depends on the model. The recommended one is selected by {titles[recommended.metric]}, "
-            f"while {titles[found.leader]} does best on average."
+            f"For the recommended model, select features by {titles[recommended.metric]}. "
+            f"On average over the classifiers, {titles[found.leader]} does best."
         )
-    advice = f"When you select features, select by {joined(titles.of(best), 'or')}."
-    if len(best) > _MOST_NAMED:
-        advice = f"{titles[found.leader]} selects best here, and {len(best) - 1} others are not significantly worse."
-    return in_turn(advice, f"Avoid {joined(titles.of(avoided))}." if 0 < len(avoided) <= _MOST_NAMED else "")
+    are_many = len(best) > _MOST_NAMED
+    return in_turn(
+        f"Select features by {titles[found.leader] if are_many else joined(titles.of(best), 'or')}.",
+        f"Avoid {joined(titles.of(avoided))}." if 0 < len(avoided) <= _MOST_NAMED else "",
+        f"{len(best) - 1} other metrics are not significantly worse than {titles[found.leader]}." * are_many,
+    )
 
 
 def expected_sentence(expected: Mapping[str, ExpectedScore], aim: str, run: Run) -> str:
-    """Of the outcome's quality, and of the aim if that is another judge. Marks and levels add their usual second."""
+    """Of the outcome's quality, and of the aim if that is another evaluation metric. Marks and levels add
+    their usual second."""
     outcome, titles = run.outcome, run.titles
 
     def figures(item: ExpectedScore) -> str:
-        return f"{item.score:.2f} (95% interval {item.low:.2f} to {item.high:.2f})"
+        return f"{item.score:.2f} (95% confidence interval {item.low:.2f} to {item.high:.2f})"
 
     if np.isnan(expected[outcome.quality].score):
         return (

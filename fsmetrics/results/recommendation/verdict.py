@@ -1,7 +1,7 @@
 """Which metric to use for an aim, said only as far as the evidence goes."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -110,6 +110,8 @@ class Verdicts:
         self.auc = measured_score(run, run.outcome.quality)
         self.ruled_out = self._flaws()
         self._given: dict[str, Verdict] = {}
+        self.recommendations: dict[str, Any] = {}
+        """By aim, once worked out."""
         parts = by_classifier(run) if len(run.classifiers) > 1 else {}
         self.parts = {name: Verdicts(part, self.margin, self.beats_chance) for name, part in parts.items()}
 
@@ -178,9 +180,9 @@ class Verdicts:
         """Ranks blow up the smallest difference, so some score must show the lead too."""
         run, judges = self.run, aim.scores(self.run)
         matters = np.full(len(run.metrics), not judges)
-        for judge in dict.fromkeys([*judges, run.outcome.quality]):
-            measure = measured_score(run, judge)
-            leads = run.metric(judge).sign * (measure.values[leader] - measure.values)
+        for scorer in dict.fromkeys([*judges, run.outcome.quality]):
+            measure = measured_score(run, scorer)
+            leads = run.metric(scorer).sign * (measure.values[leader] - measure.values)
             matters |= leads > np.maximum(noise(run, measure, leader), self.margin)
         return matters
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from fsmetrics.arrays import Floats
 from fsmetrics.results.baseline_models import baseline_flags, baselines, stacked
-from fsmetrics.results.outer_scores import judged, ranked
+from fsmetrics.results.outer_scores import evaluated, ranked
 from fsmetrics.results.run import Resamples, Run, SomeRun
 from fsmetrics.scoring.calibration import CalOfMany
 from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, student_draws
@@ -48,7 +48,8 @@ def with_bootstrap(
             done.append(share / len(places))
             report(min(1, sum(done)))
 
-        return _answers(run, place[1], *(part[place[1], None] for part in kinds[place[0]]), copies, tick)
+        probabilities, risks, predicted = (part[place[1], None] for part in kinds[place[0]])
+        return _answers(run, place[1], probabilities, risks, predicted, copies, tick)
 
     report(0)
     with ThreadPoolExecutor(threads) as pool:
@@ -77,9 +78,9 @@ def _predictions_in(run: Run) -> int:
 
 
 def _mean_ranks(run: Run, scores: Floats) -> Floats:
-    # A user's own metric isn't stored, so as a judge it keeps the ranks that it gave.
+    # A user's own metric isn't stored, so as an evaluation metric it keeps the ranks that it gave.
     is_stored = np.array([run.can_score(name) for name in run.judges])
-    return np.where(is_stored, ranked(run.by_judges(scores), run.signs), run.ranks).mean(axis=-1)
+    return np.where(is_stored, ranked(run.by_scorers(scores), run.signs), run.ranks).mean(axis=-1)
 
 
 def _answers(
@@ -105,7 +106,7 @@ def _answers(
     for some in np.array_split(copies, -(-len(copies) // at_once)):
         both = np.ascontiguousarray(np.concatenate([some, some == 0]).T, np.float64)
         weights = np.ascontiguousarray(both[:, : len(some)])
-        scores = judged(labels, probabilities, predicted, folds, run.averagings, metrics, both)
+        scores = evaluated(labels, probabilities, predicted, folds, run.averagings, metrics, both)
         drawn, left_out = np.split(np.moveaxis(scores, -1, 0), 2)
         rates, gaps = run.outcome.rates(labels, probabilities, predicted, weights)
         batches.append(

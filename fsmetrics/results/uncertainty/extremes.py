@@ -77,10 +77,10 @@ class Contrast:
     def selecting_by(self, end: str) -> str:
         return joined(getattr(self, end), "or")
 
-    def judgement(self) -> str:
+    def significance(self) -> str:
         if self.is_clear is None:
-            return "Whether that is luck can't be told."
-        return f"That difference is {'' if self.is_clear else 'not '}clearly more than luck."
+            return "This run can't tell whether that difference is significant."
+        return f"That difference is {'' if self.is_clear else 'not '}significant."
 
 
 def contrast(run: Run, measure: Measured, without: Collection[str] = ()) -> Contrast | None:
@@ -95,6 +95,6 @@ def contrast(run: Run, measure: Measured, without: Collection[str] = ()) -> Cont
         for end in (low, high)
     )
     pairs = max(1, len(among) * (len(among) - 1) // 2)
-    luck = noise(run, measure, np.array([low]), 0.025 / pairs)[high]
-    is_clear = None if np.isnan(luck) else bool(values[high] - values[low] > luck)
+    reach = noise(run, measure, np.array([low]), 0.025 / pairs)[high]
+    is_clear = None if np.isnan(reach) else bool(values[high] - values[low] > reach)
     return Contrast(lowest, highest, float(values[low]), float(values[high]), len(among), is_clear)

@@ -12,9 +12,9 @@ from fsmetrics.scoring.resampled import NORMAL_95
 from fsmetrics.special import stdtrit
 
 SPREAD_EXPLAINED = (
-    "A whisker is a 95% interval. It covers the luck of which students were tested, by a paired bootstrap, and the "
-    "luck of the folds, by the repeats. No model is refitted for it. The ticks are the single repeats, which are "
-    "always on these same students. Neither covers another school or year."
+    "An error bar is a 95% confidence interval. It covers which students were tested, by a paired bootstrap, and how "
+    "the folds fell, by the repeats. No model is refitted for it. The ticks are the single repeats. Neither covers "
+    "another school or year."
 )
 WIDENING = 1.5
 """Resampling pulls ranks toward the middle and pushes CAL up, and so understates their variance.
@@ -42,14 +42,14 @@ class Measured:
 
     @cached_property
     def covariance(self) -> Floats:
-        """Of the values, from the luck of students and of folds. NaN where nothing shows it."""
+        """Of the values, from sampling students and folds. NaN where nothing shows it."""
         if self.folds is not None and self.folds.shape[1] > 1:
             # Repeats reuse the same students, so only the folds count as evidence.
             return _covariance(np.concatenate(self.folds)) / self.folds.shape[1]
         if self.draws is None:
             return np.full((len(self.metrics),) * 2, np.nan)
         students, repeats = self.widening * _covariance(self.usable_draws), len(self.repeats)
-        # One repeat can't show the luck of the folds, so that is taken to be as large as that of the students.
+        # One repeat can't show the folds' variance, so that is taken to be as large as that of the students.
         return students + (_covariance(self.repeats) / repeats if repeats > 1 else students)
 
     @cached_property
@@ -109,10 +109,10 @@ def measured_cal(run: Run, window: int) -> Measured:
     return Measured(run.metrics, run.cal(window).mean(axis=(1, 2)))
 
 
-def measured_score(run: Run, judge: str) -> Measured:
-    position = run.scored.index(judge)
+def measured_score(run: Run, scorer: str) -> Measured:
+    position = run.scored.index(scorer)
     draws = None if run.resamples is None else run.resamples.score[..., position]
-    return _averaged(run, run.arrays.scores[..., position], draws, run.metric(judge).bounds)
+    return _averaged(run, run.arrays.scores[..., position], draws, run.metric(scorer).bounds)
 
 
 def _averaged(run: Run, values: Floats, draws: Floats | None, bounds: tuple[float, float]) -> Measured:
@@ -135,7 +135,7 @@ def critical_value(run: Run, measure: Measured | None = None, tail: float = 0.02
 
 
 def noise(run: Run, measure: Measured, others: Ints, tail: float = 0.025) -> Floats:
-    """How far luck could put each value from the mean of these. Where it is NaN, no comparison holds."""
+    """How far sampling variation could put each value from the mean of these. Where it is NaN, no comparison holds."""
     return critical_value(run, measure, tail) * measure.errors_against(others) + ROUNDING
 
 

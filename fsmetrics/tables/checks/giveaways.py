@@ -102,7 +102,7 @@ def _entropy(rates: np.ndarray) -> np.ndarray:
 
 
 def _share_settled(rows: np.ndarray, positives: np.ndarray) -> float:
-    """The share of rows in one-class levels that are too large for that to be luck."""
+    """The share of rows in one-class levels that are too large for that to be chance."""
     base = positives.sum() / rows.sum()
     settled = ((positives == 0) & (rows * base >= 10)) | ((positives == rows) & (rows * (1 - base) >= 10))
     return float(rows[settled].sum() / rows.sum())

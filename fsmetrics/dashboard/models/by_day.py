@@ -1,12 +1,15 @@
+"""One study on several days of a course, and adding more days."""
+
 import streamlit as st
 
 from fsmetrics.dashboard.shell.loading import prepared
 from fsmetrics.dashboard.shell.messages import failures_shown
 from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
 from fsmetrics.dashboard.widgets.filters import choice
-from fsmetrics.dashboard.widgets.results import ShownRun, finished_run, open_run, recipe_of_run
+from fsmetrics.dashboard.widgets.results import ShownRun, finished_run, recipe_of_run
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.dashboard.widgets.waiting import finished
+from fsmetrics.discovery.logs.timing import as_point
 from fsmetrics.errors import InputError
 from fsmetrics.reporting.views.by_day import by_day_view
 from fsmetrics.results.comparison.by_day import ByDay, as_of
@@ -38,20 +41,25 @@ def more_days_form(shown: ShownRun, others: dict[str, str]) -> None:
             times = dict.fromkeys(time.strip() for time in typed.replace(";", ",").split(",") if time.strip())
             if not 0 < len(times) <= _MOST_NEW_DAYS:
                 raise InputError(f"Type from 1 to {_MOST_NEW_DAYS} days, with commas between.")
-            days = [recipe.on_day(time) for time in times if time not in (*others, as_of(recipe))]
-            estimates = [prepared(day).estimate(server_settings().workers) for day in days]
-            for day, expected in zip(days, estimates, strict=True):
-                manager().submit(day, cpu_seconds=expected.cpu_seconds)
+            checked = {time: prepared(recipe.on_day(time)) for time in times}
+            known = {as_point(str(time)) for time in (*others, as_of(recipe))}
+            for time in {
+                as_point(time): time for time in times if as_point(time) not in known
+            }.values():  # 60.0 is 60
+                expected = checked[time].estimate(server_settings().workers)
+                manager().submit(recipe.on_day(time), cpu_seconds=expected.cpu_seconds)
             st.rerun()
 
 
-shown = open_run("By day", partial=False)
-run, others = shown.run, runs_on_other_days(shown)
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    judge = choice("Judged by", run.reported, run.titles.__getitem__, "by-day-judge", run.usual_judge)
-    more_days_form(shown, others)
-states = {run_id: manager().status(run_id) for run_id in others.values()}
-if waiting := [run_id for run_id, status in states.items() if status.is_active]:
-    finished(*waiting)
-done = [finished_run(run_id) for run_id, status in states.items() if status.state == "finished"]
-show_view(by_day_view(ByDay([*done, run]), judge), run.titles, titled=False)
+def show_by_day(shown: ShownRun) -> None:
+    run, others = shown.run, runs_on_other_days(shown)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        scorer = choice(
+            "Evaluation metric", run.reported, run.titles.__getitem__, "by-day-judge", run.usual_scorer
+        )
+        more_days_form(shown, others)
+    states = {run_id: manager().status(run_id) for run_id in others.values()}
+    if waiting := [run_id for run_id, status in states.items() if status.is_active]:
+        finished(*waiting)
+    done = [finished_run(run_id) for run_id, status in states.items() if status.state == "finished"]
+    show_view(by_day_view(ByDay([*done, run]), scorer), run.titles, titled=False)
