@@ -116,7 +116,10 @@ def _own_wording(saved: SavedModel, name: str, everyone: pd.Series) -> Callable[
         if sharing.get(place, 0) > max(
             1, _FEW_TIED * len(everyone)
         ):  # their middle place is beyond fewer than it says
-            return f"{_as_subject(what.rstrip(','))}: percentile {place:.0f} among {peers}"
+            return (
+                f"{_as_subject(what.rstrip(','))} is {'high' if place >= 50 else 'low'} among {peers} "
+                f"(percentile {place:.0f})"
+            )
         return f"{subject} {more if place >= 50 else less} {min(99, max(place, 100 - place)):.0f}% of {peers}"
 
     return among_peers

@@ -48,7 +48,7 @@ class ScoredRows:
         repeats = "student" in table and students < flagged["student"].count()
         whose = f", which belong to {counted(students, 'student')}" if repeats else ""
         return (
-            f"Scored {counted(scored, 'row')}, and predicted {len(flagged):,} positive{whose}. The mean probability "
+            f"Scored {counted(scored, 'row')}, and flagged {len(flagged):,}{whose}. The mean probability "
             f"is {table['probability'].mean():.3f}, against a base rate of {self.base_rate:.3f} in training."
         )
 

@@ -43,6 +43,8 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     speed, points = settings.classifier(classifier).speed, len({search.point for search in searches})
     sizes = np.arange(1, max(1, min(shape.candidates, settings.screen or shape.candidates)) + 1)
     stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** speed.path_power
+    if speed.penalty:  # with many rows and many features, such as rare levels, each adds a little
+        stretch *= max(1, min(shape.rows / 400, len(sizes) / 60)) ** 0.5
     grid = settings.grid_of(classifier)
     strategy, cap = STRATEGIES[settings.search], settings.max_features or len(sizes)
     usual = (_usual_size(s.metric, len(sizes), speed, grid[s.point]) * stretch for s in searches if s.selects)

@@ -1,6 +1,7 @@
 """Find a page's chart labels that overlap, or that their chart cuts off."""
 
-FAULTS = """() => [...document.querySelectorAll('.js-plotly-plot')].filter(chart => chart.offsetParent).flatMap(chart => {
+FAULTS = """() => [...document.querySelectorAll('.js-plotly-plot')]
+  .filter(chart => chart.offsetParent).flatMap(chart => {
     const frame = chart.getBoundingClientRect(), faults = [];
     const labels = [...chart.querySelectorAll('.main-svg text')]
         .filter(text => text.textContent.trim() && !text.closest('.hoverlayer'))
@@ -31,7 +32,8 @@ def label_faults(user):
         user.page.set_viewport_size({"width": width, "height": 800})
         user.page.wait_for_function(
             """() => [...document.querySelectorAll('.js-plotly-plot')].every(chart => !chart.offsetParent
-                || Math.abs(chart._fullLayout.width - chart.closest('[data-testid=stElementContainer]').clientWidth) < 3)"""
+                || Math.abs(chart._fullLayout.width
+                    - chart.closest('[data-testid=stElementContainer]').clientWidth) < 3)"""
         )
         faults += [f"{width} px, {fault}" for fault in user.settle().page.evaluate(FAULTS)]
     return faults

@@ -29,7 +29,7 @@ def taught(name, value, seed=0):
     recipes = lesson.recipes(value, seed)
     if repr(recipes) not in _runs:
         _runs[repr(recipes)] = [run_study(recipe, Resources(Workspace().load)) for recipe in recipes]
-    found = lesson.explain(_runs[repr(recipes)])
+    found = lesson.explain(_runs[repr(recipes)], value)
     return _runs[repr(recipes)], found, lesson.guesses[found.answer]
 
 

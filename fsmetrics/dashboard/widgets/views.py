@@ -84,7 +84,10 @@ def show_table(table: pd.DataFrame, marks: pd.DataFrame | None = None, titles: T
     }
     if marks is not None:
         cell_styles = marks.map(_MARK_STYLES.get).to_numpy()
-        styled = worded.style.format(cell_text).apply(lambda _: cell_styles, axis=None)
+        styled = worded.style.format(cell_text).format(
+            "{:.3g}", [*{"Features"} & set(worded.select_dtypes("number"))]
+        )
+        styled = styled.apply(lambda _: cell_styles, axis=None)
         st.dataframe(styled, hide_index=True, column_config=widths, **style)
     else:
         floats = {

@@ -57,7 +57,8 @@ def is_wide(chart: go.Figure) -> bool:
     sides = [layout[name].ticktext or () for name in ("yaxis", "yaxis2") if name in layout]
     letters = sum(max((len(re.sub("<[^>]*>", "", label)) for label in side), default=0) for side in sides)
     has_panels = (layout.grid.columns or 1) > 1 or "xaxis3" in layout
-    return letters > 26 or len(layout.xaxis.ticktext or ()) > 4 or has_panels
+    title = len(layout.xaxis.title.text or "") * bool(letters)
+    return letters > 26 or letters + title > 58 or len(layout.xaxis.ticktext or ()) > 4 or has_panels
 
 
 def chart_words(chart: go.Figure | None) -> str:

@@ -48,7 +48,7 @@ def which_metric_view(decision: Decision) -> View:
 def offered_models(decision: Decision) -> dict[str, ModelRow]:
     """By what each is for."""
     found = decision.recommended
-    offered = {found.aim.title: found.row} if found else {}
+    offered = {"Recommended": found.row} if found else {}
     offered |= {"Small": decision.small} if decision.small else {}
     return offered | (
         {"Your choice": decision.focus}

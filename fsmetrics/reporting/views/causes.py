@@ -31,6 +31,9 @@ _METHOD = (
 )
 
 
+_LITTLE = 0.015
+
+
 def causes_view(
     run: Run,
     metric: str,
@@ -56,28 +59,30 @@ def causes_view(
         * (rule == TUNED and not run.metric(metric).uses_threshold and not run.recipe.settings.cost_ratio),
         _METHOD,
     )
-    sentence, chart = _sentence(run, title, found, rule, quantity), _waterfall(run, found, steps, quantity)
+    sentence, chart = _sentence(run, title, found, quantity), _waterfall(run, found, steps, quantity)
     return View(f"causes-{metric}", f"Why {title} does this", sentence, chart, table, caption, facts=found)
 
 
-def _sentence(run: Run, title: str, found: Stages, rule: str | float, quantity: str) -> str:
+def _sentence(run: Run, title: str, found: Stages, quantity: str) -> str:
     if np.isnan(found).any():
         return f"{run.titles[quantity]} is undefined here."
-    start, features, threshold, resampling = (_text(value, quantity) for value in found)
-    what = "the share flagged" if quantity == RATE else run.titles[quantity]
-    moved = f", {_RULE_WORDS[rule]} to {threshold}," * (rule != 0.5)
-    sizes = {name: abs(change) for name, change in found.changes.items()}
-    most = {
-        "resampling": "SMOTE matters",
-        "features": "The features matter",
-        "threshold": "The threshold matters",
-    }
-    lead = (
-        f"{most[max(sizes, key=sizes.__getitem__)]} most for {title}"
-        if max(sizes.values()) >= 0.01
-        else f"Little changes for {title}"
+    what, cause = (
+        "the share flagged" if quantity == RATE else run.titles[quantity],
+        max(found.changes, key=lambda name: abs(found.changes[name])),
     )
-    return f"{lead}: its features take {what} from {start} to {features}{moved or ','} and SMOTE to {resampling}."
+    step = found._fields.index(cause)
+    before, after = (_text(value, quantity) for value in found[step - 1 : step + 1])
+    if abs(found.changes[cause]) < _LITTLE:
+        return (
+            f"For {title}, {what} hardly changes: it starts at {_text(found.start, quantity)}, and ends "
+            f"at {_text(found.resampling, quantity)}."
+        )
+    causes = {
+        "features": "the selected features matter",
+        "threshold": "the threshold matters",
+        "resampling": "SMOTE matters",
+    }
+    return f"For {title}, {causes[cause]} most: {what} goes from {before} to {after}."
 
 
 def _text(value: float, quantity: str) -> str:

@@ -62,6 +62,10 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
         table, marks = (part.loc[[row, *part.index.drop(row)]] for part in (table, marks))
         first_row = "The recommended model" if decision.follows_advice else "The model in focus"
         sentence = f"{first_row} comes first. The other {len(table) - 1} go from {order} down."
+        if decision.follows_advice and decision.recommended and decision.recommended.ground == "steadiest":
+            sentence += (
+                " Some may score a little higher, but none is significantly better than the recommended one."
+            )
     caption = (
         "Each figure is a mean over the repeats, on unseen students. The top rows are there partly by chance. Brier "
         "skill is the share of the base-rate model's squared error that a model saves, after any recalibration; the "

@@ -62,7 +62,10 @@ class GapFinding:
         if not self.findable:
             return f"No gap by '{self.by}' can be measured: no two groups have rows of the same class."
         if self.found:
-            return f"There is a gap by '{self.by}': {'; '.join(gap.clause() for gap in self.found)}."
+            first, *others = (gap.clause() for gap in self.found)
+            return " ".join(
+                [f"There is a gap by '{self.by}': {first}.", *(f"Also, {clause}." for clause in others)]
+            )
         scope = " in this model" if self.others_with_gaps else ""
         return f"No gap by '{self.by}' was found{scope}. {self._limits()}"
 
@@ -77,7 +80,7 @@ class GapFinding:
         if not within_reach:
             return "The groups are too small for any gap to have been found."
         sizes = [f"{low:.2f} in {_IN_WORDS[name]}" for name, (low, _) in within_reach.items()]
-        text = f"The smallest that could have been found is {joined(sizes, 'or')}"
+        text = f"The smallest gap that could have been found is {joined(sizes, 'or')}"
         if self.groups > 2:
             name, (_, high) = next(iter(within_reach.items()))
             needed = f"it takes {high:.2f}" if high < self.largest else "none could have been found"
