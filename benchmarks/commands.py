@@ -1,6 +1,7 @@
 """What a user waits for in a shell, beside another checkout in the same run. Linux only.
 
-    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.commands RELEASE [start warm cold output slow paper] [--rounds N]
+    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.commands RELEASE [start warm cold tall output slow paper]
+    [--rounds N]
 
 RELEASE is a checkout of the code to compare with. The two take turns, and each counts at its fastest round.
 CPU time includes the workers'. On a busy machine, only that column means anything.
@@ -22,7 +23,7 @@ import psutil
 from fsmetrics import paths
 from tests.samples import MATH_FLAGS, math_file
 
-PARTS = ("start", "warm", "cold", "output")
+PARTS = ("start", "warm", "cold", "tall", "output")
 """`slow` and `paper` run only when named."""
 
 
@@ -116,6 +117,13 @@ def main():
                 lambda tree: default_run(tree, NUMBA_CACHE_DIR=str(fresh())),
                 trees,
                 given.rounds,
+            )
+        if "tall" in given.parts:
+            file = fresh() / "tall.csv"
+            timed(paths.ROOT, ["simulate", "--out", file, "--students", 5000, "--features", 30], fresh())
+            words = ["run", file, "--label", "label", "--student", "student"]
+            compare(
+                "The default run on 5,000 x 30", lambda tree: timed(tree, words, fresh()), trees, given.rounds
             )
         if "slow" in given.parts:
             flags = ("--classifiers", "svm,rf", "--repeats", 1)

@@ -3,7 +3,7 @@
     FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.growth [--classifiers nb rf] [--tables mixed] [--rounds N]
 
 Paths differ between tables, so every table gets the same work instead: search steps to subsets of fixed
-sizes on the quick grid, with SMOTE, scored for nine metrics and both averagings.
+sizes on the quick grid, scored for nine metrics and both averagings.
 """
 
 import argparse
@@ -24,7 +24,7 @@ from fsmetrics.engine.classifiers import CLASSIFIERS
 from fsmetrics.engine.cv.inner import InnerValidation, TrainingSet
 from fsmetrics.engine.search.protocol import SearchSpace
 from fsmetrics.engine.settings import Settings
-from fsmetrics.engine.warming import warm_up
+from fsmetrics.engine.warming import get_ready
 from fsmetrics.scoring.averaging import AVERAGINGS
 from fsmetrics.scoring.metrics import METRICS, PAPER_METRICS
 
@@ -106,18 +106,18 @@ def time_step(
     return float(np.median(paces))
 
 
-def measure(shape: Shape, name: str, sizes: tuple[int, ...]) -> Cost:
+def measure(shape: Shape, name: str, sizes: tuple[int, ...], imbalance: str) -> Cost:
     """On one outer fold's training rows, in a process of its own."""
     rows, features = len(shape.labels) * 3 // 4, shape.matrix.shape[1]
     training = TrainingSet(
         shape.matrix[:rows], shape.labels[:rows], np.arange(rows) % 4, SearchSpace(()), seed=0
     )
     criteria = [(METRICS[metric], averaging) for metric, averaging in product(PAPER_METRICS, AVERAGINGS)]
-    warm_up(name, "compiled", is_tall=True)
+    get_ready(name, Settings(imbalance=imbalance), is_tall=True)
     ticks = [time.perf_counter()]
     classifier = CLASSIFIERS[name]
     inner = InnerValidation(
-        training, classifier, classifier.quick_grid, criteria, Settings(imbalance="smote")
+        training, classifier, classifier.quick_grid, criteria, Settings(imbalance=imbalance)
     )
     first_candidates = features if name in WHOLE_STEPS else 1
     paces = [
@@ -127,11 +127,11 @@ def measure(shape: Shape, name: str, sizes: tuple[int, ...]) -> Cost:
     return Cost(np.array(paces), float(np.diff([*ticks, time.perf_counter()]).max()), peak_bytes())
 
 
-def print_pair(small: Shape, large: Shape, name: str, turns: int) -> None:
+def print_pair(small: Shape, large: Shape, name: str, turns: int, imbalance: str) -> None:
     sizes = (5,) if name == "svm" and len(large.labels) > MOST_SVM_ROWS else SIZES
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
         rounds = [
-            [pool.submit(measure, shape, name, sizes).result() for shape in (small, large)]
+            [pool.submit(measure, shape, name, sizes, imbalance).result() for shape in (small, large)]
             for _ in range(1 if name == "svm" else turns)
         ]
     before, after = np.min([[cost.seconds_per_fit for cost in pair] for pair in rounds], axis=0).mean(axis=1)
@@ -152,6 +152,7 @@ def main() -> None:
     parser.add_argument("--classifiers", nargs="+", choices=list(CLASSIFIERS), default=list(CLASSIFIERS))
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
     parser.add_argument("--rounds", type=int, default=ROUNDS)
+    parser.add_argument("--imbalance", choices=("none", "smote"), default="none")
     options = parser.parse_args()
     if not (folder := os.environ.get("FSMETRICS_TEST_DATA")):
         parser.error("Set FSMETRICS_TEST_DATA to the folder of real data sets.")
@@ -159,7 +160,7 @@ def main() -> None:
     pairs = [(mixed(530, 43), mixed(530, 2304))]
     pairs += [
         (tall.every_tenth_row(), tall)
-        for tall in (dropout(Path(folder)), mixed(50_000, 43), continuous(50_000, 43))
+        for tall in (dropout(Path(folder)), mixed(100_000, 43), continuous(100_000, 43))
     ]
     pairs = [pair for name, pair in zip(TABLES, pairs, strict=True) if name in options.tables]
     print(
@@ -168,7 +169,7 @@ def main() -> None:
     )
     print("|---|---" + "|--:" * 5 + "|")
     for (small, large), name in product(pairs, options.classifiers):
-        print_pair(small, large, name, options.rounds)
+        print_pair(small, large, name, options.rounds, options.imbalance)
     print(
         f"\nA fit's cost is the mean over subsets of {', '.join(map(str, SIZES))} features, scoring included."
     )

@@ -1,37 +1,45 @@
-"""What a user waits for, in Chromium against a real server: starts, runs, views, cancelling and lessons.
+"""What a user waits for, in Chromium against a real server: starts, runs, views, what-ifs, cancelling and lessons.
 
-    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.waiting [--paper-run RUN.zip]
-
-`--paper-run` is a finished `--paper` study to time the views on. Without it they use the bundled example.
+FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.waiting
 """
 
-import argparse
 import os
 import statistics
 import tempfile
 import time
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import psutil
 from playwright.sync_api import sync_playwright
 
+from fsmetrics.engine.settings import Settings
 from fsmetrics.lessons import LESSONS
 from fsmetrics.reporting.spreadsheet import csv_bytes
-from fsmetrics.storage.run_file import EXAMPLE_PATH
+from fsmetrics.spec import settings_of
 from fsmetrics.tables.scenarios import simulate
 from fsmetrics.tables.simulation import SimulatedClass
 from tests.browser.driving import Server, Visitor, launch
 from tests.samples import math_file
 
 VIEWS = {
-    "Which metric?": "aim-all-round",
+    "Summary": "aim-accurate",
     "Ranks": "ranks",
     "Calibration": "calibration",
     "Predicted rate": "predicted-rate",
     "Feature paths": "path",
-    "Whom to flag": "threshold-scores",
 }
+WATCH = """() => {
+    const app = document.querySelector("[data-testid=stApp]");
+    window.began = window.ended = 0;
+    new MutationObserver(() => {
+        if (app.dataset.testScriptState == "running") window.began ||= performance.now();
+        else if (window.began) window.ended = performance.now();
+    }).observe(app, {attributeFilter: ["data-test-script-state"]});
+}"""
 
 
 def report(what: str, seconds: float) -> None:
@@ -59,25 +67,46 @@ def wait_until_idle() -> None:
 
 def time_default_run(visitor: Visitor, title: str) -> None:
     began = click(visitor, "Start")
-    report(f"{title}: click to the first charts", until(visitor, chart("baselines"), began))
-    visitor.page.wait_for_function(
-        "() => /Logistic regression\\. The intervals|What matters most/.test(document.body.innerText)",
-        polling=100,
-    )
-    report(f"{title}: click to the charts of both classifiers", time.monotonic() - began)
-    report(
-        f"{title}: click to the finished run, with intervals", until(visitor, chart("aim-all-round"), began)
-    )
+    report(f"{title}: click to the first chart", until(visitor, chart("ranks"), began))
+    report(f"{title}: click to the finished run", until(visitor, chart("aim-accurate"), began))
 
 
 def time_views(visitor: Visitor) -> None:
     times: dict[str, list[float]] = {title: [] for title in VIEWS}
     for _ in range(3):
-        for title, name in VIEWS.items():
-            visitor.settle().page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
+        for title, name in reversed(VIEWS.items()):
+            visitor.settle().main.get_by_role("link", name=title, exact=True).first.click()
             times[title].append(until(visitor, chart(name), time.monotonic()))
     for title, seconds in times.items():
         report(f"Open '{title}', to its first chart (median of 3)", statistics.median(seconds))
+
+
+def time_changes(visitor: Visitor, what: str, change: Callable[[Any], object], values: Sequence[Any]) -> None:
+    """By the browser's clock, from the page's request to the end of the answer."""
+    seconds = []
+    for value in values:
+        visitor.settle().page.evaluate(WATCH)
+        change(value)
+        seconds.append(visitor.settle().page.evaluate("(window.ended - window.began) / 1000"))
+    report(f"{what} (slowest of {len(values)})", max(seconds))
+
+
+def time_what_ifs(visitor: Visitor) -> None:
+    time_changes(visitor, "A new aim", visitor.press, ["All-round", "Calibrated", "Few features"])
+    visitor.go("Models").press("Performance")
+    models = ["Small model of 2 features", "Small model of 5 features", "Lasso"]
+    time_changes(visitor, "A new model in focus", partial(visitor.choose, "Model in focus"), models)
+    visitor.press("Whom to flag")
+    time_changes(
+        visitor,
+        "A new threshold",
+        partial(visitor.slide, "Flag a row when its probability is above"),
+        [1, 1, 1],
+    )
+    visitor.press("Cost")
+    time_changes(
+        visitor, "A new cost", partial(visitor.enter, settings_of(Settings)["cost_ratio"].title), [2, 3, 8]
+    )
 
 
 def is_busy(worker: psutil.Process) -> bool:
@@ -111,9 +140,7 @@ def time_cancel(visitor: Visitor, server: Server, file: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--paper-run", type=Path, default=EXAMPLE_PATH)
-    paper_run, math = parser.parse_args().paper_run, math_file(Path(os.environ["FSMETRICS_TEST_DATA"]))
+    math = math_file(Path(os.environ["FSMETRICS_TEST_DATA"]))
     print("| Wait | Time |\n|---|--:|")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["NUMBA_CACHE_DIR"] = f"{folder}/kernels"
@@ -121,30 +148,21 @@ def main() -> None:
         with Server(Path(folder, "home")) as server:
             visitor = Visitor(browser, server.url)
             visitor.page.goto(server.url)
-            report("First-ever start: command to the example's chart", until(visitor, chart("ranks"), began))
-            visitor.go("Data").upload("Upload a table", math).sees("Base rate")
-            visitor.choose("Columns to leave out", "G1").choose("Columns to leave out", "G2").press(
-                "Choose what to run"
-            )
-            time_default_run(visitor, "Default run on math, straight after that")
-            report("First-ever start: command to that finished run", time.monotonic() - began)
+            report("First-ever start: command to the first chart", until(visitor, ".main-svg", began))
+            visitor.go("Data").upload("Upload a table", math).sees("Columns to leave out")
+            visitor.choose("Columns to leave out", "G1").choose("Columns to leave out", "G2")
+            visitor.choose("Predict it", "Above the median").press("Choose what to run")
+            time_default_run(visitor, "The default run on math, with no kernels yet")
             wait_until_idle()
-            visitor.go("Run").expand("Advanced settings")
-            for seed in (1, 2):
-                visitor.enter("Seed", seed)
-                time_default_run(visitor, f"Default run on math, warm (seed {seed})")
-                visitor.go("Run").expand("Advanced settings")
+            visitor.go("Run").expand("Advanced settings").enter("Seed", 1)
+            time_default_run(visitor, "The same, with another seed")
+            time_views(visitor)
+            time_what_ifs(visitor)
             visitor.go("Lessons")
             for number, (name, lesson) in enumerate(LESSONS.items(), 1):
                 visitor.press(f"{number}. {lesson.topic}")
-                report(
-                    f"Lesson {number}", until(visitor, chart(f"lesson-{name}"), click(visitor, "Find out"))
-                )
-            visitor.go("Stored runs").upload(
-                "A file from Report and export, or run.zip from an output folder", paper_run
-            )
-            visitor.sees("What matters most").go("Run")
-            time_views(visitor)
+                began = click(visitor, "Find out")
+                report(f"Lesson {number}", until(visitor, chart(f"lesson-{name}"), began))
             time_cancel(visitor, server, Path(folder, "wide.csv"))
 
 

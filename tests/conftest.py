@@ -28,11 +28,12 @@ def pytest_configure(config):
 def compile_kernels():
     """Once, rather than in every process that first needs them."""
     code = (
-        "import sys; from fsmetrics.engine.tasks import warm_up; [warm_up(name, 'compiled', True) for "
+        "import sys; from fsmetrics.engine.warming import warm_up; [warm_up(name, 'compiled', 251) for "
         "name in sys.argv[1:]]"
     )
     for process in [
-        subprocess.Popen([sys.executable, "-c", code, *names]) for names in (["nb", "logreg", "svm"], ["rf"])
+        subprocess.Popen([sys.executable, "-c", code, *names])
+        for names in (["nb", "logreg", "svm"], ["rf", "reference models"])
     ]:
         process.wait()
 

@@ -1,10 +1,12 @@
 """Blocks marked `sh` or `python` are run, in order, in an empty folder. Those marked `console` are not."""
 
+import json
 import re
 import shlex
 from unittest.mock import patch
 
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import fsmetrics
 from fsmetrics import paths
@@ -39,6 +41,16 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     # An example may add to the registries.
     with patch.dict(CLASSIFIERS), patch.dict(METRICS), patch.dict(STRATEGIES), patch.dict(AIMS):
         exec("\n".join(blocks(page, "python")), {"__name__": "example"})
+
+
+@pytest.mark.slow
+def test_the_notebook_runs_and_its_model_holds_on_the_new_students():
+    cells = json.loads((paths.ROOT / "docs" / "example.ipynb").read_text(encoding="utf-8"))["cells"]
+    names = {"__name__": "example"}
+    exec("\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"), names)
+    new = names["new"]
+    listed = names["model"].predict(new)
+    assert listed["predicted"].sum() == 20 and roc_auc_score(new["struggled"], listed["probability"]) > 0.65
 
 
 @pytest.mark.parametrize("page", PAGES_OF_DOCS, ids=lambda page: page.name)

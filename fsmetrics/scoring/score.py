@@ -25,5 +25,9 @@ class Score:
     def margin(self) -> float:
         return max(self.high - self.value, self.value - self.low)
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.value:.2f} (95% confidence interval {self.low:.2f} to {self.high:.2f})"
+
     def __str__(self) -> str:
         return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"

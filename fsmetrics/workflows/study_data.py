@@ -131,9 +131,12 @@ def unknown_by_then(
     )
     if joined.timing.as_of is None or not names:
         return []
-    cause = f"{listed(names, len(names))}: left out of the features, as not named as known by {joined.timing.moment}."
+    cause = (
+        f"{listed(names, len(names))}: left out of the features, since we were not told that they were "
+        f"known by {joined.timing.moment}."
+    )
     undo = tuple(Remedy("known", (*search.known, name), f"'{name}' is known by then") for name in names)
-    return [Finding("mended", names, cause, "Name those that are.", undo)]
+    return [Finding("mended", names, cause, "Name any that were.", undo)]
 
 
 def barred_columns(joined: Joined, settings: DiscoverySettings, roles: Roles) -> dict[str, str]:

@@ -29,5 +29,7 @@ def test_a_teacher_predicts_on_two_days(server, visit, tmp_path):
     teacher.press("Logistic regression").expand("Advanced settings").enter("Repeats", 1).enter(
         "Outer folds", 2
     )
-    teacher.press("Start").finishes().go("By day").sees("as of 30.")
-    teacher.enter("Other days to predict on", 14).press("Run these days").finishes().sees("as of 14 and")
+    teacher.press("Start").finishes().go("Models").press("By day").sees("as of 30.")
+    teacher.enter("Other days to predict on", "14, 30.0").press("Run these days").finishes().sees(
+        "as of 14 and"
+    )

@@ -1,4 +1,4 @@
-"""A class behind a real nginx on loopback, set up by the recipe in docs/classroom.md."""
+"""A class behind a real nginx on loopback, set up by the recipe in docs/teaching.md."""
 
 import os
 import re
@@ -25,7 +25,7 @@ SIGN_IN = {"username": "student", "password": "made-up"}
 
 def recipe(folder, port, server):
     """Only its addresses and paths are changed."""
-    manual = (paths.ROOT / "docs" / "classroom.md").read_text(encoding="utf-8")
+    manual = (paths.ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
     text = re.search(r"```nginx\n(.*?)```", manual, re.DOTALL)[1]
     for theirs, ours in {
         "listen 443": f"listen 127.0.0.1:{port}",

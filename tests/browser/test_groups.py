@@ -17,6 +17,8 @@ def test_groups_are_added_to_the_example_and_a_capacity_is_tried(server, visit):
     assert stored.settings["groups"] == ["male", "age:19:20"]
     pd.testing.assert_frame_equal(stored.predictions, example.predictions)
 
-    user.go("Whom to flag").press("Capacity").enter("Students that staff can contact", 50).sees(
+    assert "These figures are for" not in user.text  # they are those of the recommended model itself
+    user.press("Whom to flag").press("Capacity").sees("flags the highest 10%")
+    user.choose("Staff can contact", "A fixed number").enter("Students", 50).sees(
         "Contact 50 of the 856 students"
     )

@@ -14,6 +14,7 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
 ):
     user = visit(server).sees("An example: who does well").press("Use your own data")
     user.upload("Upload a table", math_file(real_data)).sees("Predicted: G3, as a number")
+    expect(user.main.get_by_test_id("stFileUploader").locator("button").first).to_be_focused()
     user.choose("Predict it", "Above the median").sees("Base rate")
     user.choose("Columns to leave out", "G1").choose("Columns to leave out", "G2")
     assert re.search(r"Rows\s+395\s+Students\s+395\s+Features\s+43\s+Base rate\s+0\.410", user.text)
@@ -65,7 +66,7 @@ def check_awkward_names_stay_text(server, visit, tmp_path):
     assert set(names) <= set(labels.all_text_contents())
     assert user.main.locator("img").count() == 0
     assert b",'=1+1," in user.download("CSV")
-    (tmp_path / "report.html").write_bytes(user.go("Report and export").download("Download the report"))
+    (tmp_path / "report.html").write_bytes(user.go("Export").download("Download the report"))
     address = user.page.url
     user.page.goto((tmp_path / "report.html").as_uri())
     expect(user.page.locator("#chart-feature-frequencies .ytick text").first).to_be_attached()

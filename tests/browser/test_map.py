@@ -28,6 +28,7 @@ def test_links_stand_apart_a_table_is_wide_and_a_reload_keeps_the_filters(server
     user.tick("Table")
     assert user.main.get_by_test_id("stDataFrame").first.bounding_box()["width"] > 900
     sentence = user.main.locator("strong").first.inner_text()
-    user.go("Start").open(user.page.url).go("Calibration").sees("a window of 50 rows")
+    user.go("Start").open(user.page.url).go("Calibration").press("How to read this")
+    expect(user.page.get_by_text("a window of 50 rows")).to_be_visible()
     expect(user.main.get_by_role("combobox", name="Classifier")).to_have_value("Naive Bayes")
     assert user.main.locator("strong").first.inner_text() == sentence

@@ -27,7 +27,9 @@ def test_from_a_threshold_to_a_list_and_a_check(server, visit, tmp_path, fsmetri
     (tmp_path / "model.zip").write_bytes(user.download("Download the model"))
     assert b"Where it shouldn" in user.download("Download its card")
 
-    user.press("Score new rows").sees("Upload a table to score").upload("Upload a table to score", "next.csv")
+    user.press("Get a list for new students").sees("Upload a table to score").upload(
+        "Upload a table to score", "next.csv"
+    )
     user.sees("Score it").press("Score it").sees("Scored 94 rows").sees("reads: '007'").sees("'Y' as 'yes'")
     listed = pd.read_csv(io.BytesIO(user.download("Download the list")), dtype={"student": str})
     assert listed["student"].tolist() == new["id"].tolist()

@@ -26,12 +26,14 @@ def test_a_teacher_gives_a_demo(server, visit):
     teacher.slide("Students", 1).sees("The 400 students")
     teacher.open(teacher.page.url).sees("The 400 students").sees("You guessed")
 
-    teacher.go("Whom to flag").sees("of 856 students")
+    teacher.press("Hide the answer").sees("Guess first").go("Models").press("Whom to flag").sees(
+        "of 856 students"
+    )
     at_one_half = int(re.search(r"flags (\d+) of", teacher.text)[1])
     teacher.slide("Flag a row when its probability is above", 10)
     expect(teacher.main).not_to_contain_text(f"flags {at_one_half} of")
     assert int(re.search(r"flags (\d+) of", teacher.text)[1]) < at_one_half
-    teacher.go("Why").sees("most for Recall").press("Two paths").sees("They part at step 1")
+    teacher.go("Why").sees("For Recall, the").press("Two paths").sees("They part at step 1")
 
 
 def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp_path):
@@ -45,12 +47,12 @@ def test_a_researcher_goes_from_a_file_to_a_report(real_data, server, visit, tmp
     researcher.press("Logistic regression").enter("Outer folds", 2)
     researcher.enter("Name of the run", "Dropout study").press("Start").finishes().sees("What matters most")
     researcher.go("Across data sets").sees("p = 0.002")
-    researcher.go("Report and export").sees("(1,421 of 4,424 students, 32.1%)")
+    researcher.go("Export").expand("Methods, for a paper").sees("(1,421 of 4,424 students, 32.1%)")
     assert len(docx.Document(io.BytesIO(researcher.download("Download it for Word"))).inline_shapes) > 5
     (tmp_path / "shared.zip").write_bytes(researcher.download("Download the run"))
     (tmp_path / "report.html").write_bytes(researcher.download("Download the report"))
     researcher.go("Stored runs").upload(
-        "A file from Report and export, or run.zip from an output folder", tmp_path / "shared.zip"
+        "A file from the Export page, or run.zip from an output folder", tmp_path / "shared.zip"
     )
     researcher.sees("What matters most").sees("4,424 rows")
 

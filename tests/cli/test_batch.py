@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -76,3 +77,15 @@ def test_a_plan_can_name_a_log_with_its_tables(fsmetrics):
     recipe = read_plan(plan_of(text))["log"]
     assert (recipe.roles.label, recipe.discovery.as_of) == ("passed", "30")
     assert Path(recipe.tables.outcomes.address) == Path("plans/grades.csv").absolute()
+
+
+def test_a_batchs_reports_share_one_script(fsmetrics):
+    for seed in (0, 1):
+        small_class(seed=seed).to_csv(f"{seed}.csv", index=False)
+    plan = plan_of('file = "../0.csv"', 'file = "../1.csv"')
+    fsmetrics("batch", plan, "--out", "out", "--jobs", 1)
+    reports = list(Path("out").rglob("report.html"))
+    assert len(reports) == 3
+    for report in reports:
+        script = re.search(r'<script src="(.*?)"', report.read_text(encoding="utf-8"))[1]
+        assert (report.parent / script).samefile("out/plotly.min.js") and report.stat().st_size < 2**21

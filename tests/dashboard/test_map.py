@@ -11,11 +11,12 @@ from fsmetrics.dashboard.shell.navigation import pages_of
 from fsmetrics.reporting.latex import latex_table
 from fsmetrics.reporting.outputs import all_tables
 from fsmetrics.reporting.wording import in_words
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.service.manager import RunManager
 from fsmetrics.storage.run_file import run_bytes
 from fsmetrics.storage.workspace import Workspace
-from tests.dashboard.test_pages import no_runner, opened, texts  # noqa: F401
+from tests.dashboard.test_pages import MODEL_PARTS, models_part, no_runner, opened, texts  # noqa: F401
 from tests.samples import quick_run
 
 
@@ -26,12 +27,15 @@ def reloaded(app, page):
 
 
 def test_a_filter_survives_a_reload_without_its_name_in_the_address():
-    run = quick_run(metrics=["mcc", ("secret", lambda labels, probabilities: probabilities.std())])
+    run = with_bootstrap(
+        quick_run(metrics=["mcc", ("secret", lambda labels, probabilities: probabilities.std())])
+    )
     RunManager(Workspace()).store(run_bytes(run), "own", None)
     app = opened("feature-paths")
-    app.selectbox(key="choice-Features selected by").select("secret").run()
+    (secret,) = [number for number, row in enumerate(Leaderboard(run).rows) if row[::2] == ("nb", "secret")]
+    app.selectbox(key="focus-True").set_value(secret).run()
     assert "secret" not in str(app.session_state["address"])
-    assert reloaded(app, "feature-paths").selectbox(key="choice-Features selected by").value == "secret"
+    assert reloaded(app, "feature-paths").selectbox(key="focus-True").value == secret
 
 
 @pytest.mark.parametrize("value", ["99", "-", "1.5", "naive"])
@@ -44,7 +48,7 @@ def test_a_filter_that_makes_no_sense_is_passed_over(value):
 
 def test_headings_are_words():
     table = pd.DataFrame({"metric": ["mcc"], "mean_rank": [1.0], "cal": [0.1], "auc": [0.7], "low": [0.6]})
-    assert list(in_words(table)) == ["Metric", "Mean rank", "CAL", "AUC", "Interval from"]
+    assert list(in_words(table)) == ["Metric", "Mean rank", "CAL", "AUC", "95% CI from"]
     assert "Mean rank & CAL" in latex_table(table) and "MCC & 1.000" in latex_table(table)
 
 
@@ -54,8 +58,8 @@ def test_every_table_of_every_result_page_is_in_the_download():
     held = {PurePosixPath(name).name for name in zipfile.ZipFile(io.BytesIO(all_tables(run))).namelist()}
     held |= {name.replace("-1.", ".") for name in held}  # the first column of groups
     app, shown = None, set()
-    for page in pages_of("Results"):
-        app = opened(page, app)
+    for page in (*pages_of("Results"), *MODEL_PARTS):
+        app = (models_part if page in MODEL_PARTS else opened)(page, app)
         shown |= {button.key.removeprefix("download-") for button in app.get("download_button")}
     rows_of_paths_csv = {"path.csv"}
     assert {name for name in shown - held if name.endswith(".csv")} == rows_of_paths_csv

@@ -4,7 +4,7 @@ from streamlit.testing.v1 import AppTest
 from fsmetrics import paths
 from fsmetrics.dashboard import server
 from fsmetrics.dashboard.shell.messages import as_text
-from fsmetrics.dashboard.shell.navigation import PAGES
+from fsmetrics.dashboard.shell.navigation import FORMER_ADDRESSES, PAGES
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.service import runner_control
 from fsmetrics.service.manager import RunManager
@@ -14,15 +14,13 @@ from tests.samples import quick_run, small_class
 
 RESULT_PAGES = [
     "summary",
-    "leaderboard",
+    "models",
     "ranks",
     "calibration",
     "predicted-rate",
     "feature-paths",
     "export",
     "model",
-    "groups",
-    "flag",
     "why",
     "metric-map",
     "two-runs",
@@ -37,7 +35,20 @@ def no_runner(monkeypatch):
 
 def opened(name, app=None):
     app = app or AppTest.from_file(str(server.SHELL), default_timeout=120).run()
+    name, choices = FORMER_ADDRESSES.get(name, (name, {}))
+    if choices:
+        earlier = app.session_state["chosen"] if "chosen" in app.session_state else {}  # noqa: SIM401 (it has no get)
+        app.session_state["chosen"] = earlier | choices
     return app.switch_page(str(paths.ROOT / "pages" / f"{name.replace('-', '_')}.py")).run()
+
+
+MODEL_PARTS = ["Leaderboard", "Performance", "Score against size", "Effects", "Groups", "Whom to flag"]
+
+
+def models_part(part, app=None):
+    app = opened("models", app)
+    app.session_state["chosen"]["models-part"] = part
+    return app.run()
 
 
 def texts(elements):
@@ -75,6 +86,9 @@ def test_every_result_page_copes_with_an_odd_run(table, options):
         app = opened(name, app)
         assert (texts(app.error), len(app.exception)) == ([], 0), name
         assert name == "metric-map" or texts(app.caption)[0].startswith(f"{len(table)} rows")
+    for part in MODEL_PARTS:
+        app = models_part(part, app)
+        assert (texts(app.error), len(app.exception)) == ([], 0), part
 
 
 @pytest.mark.parametrize(
@@ -129,5 +143,5 @@ def test_markdown_is_defused():
 
 @pytest.mark.slow
 def test_the_recommended_models_curves_are_one_switch_away():
-    app = opened("leaderboard").toggle(key="curves").set_value(True).run()
+    app = models_part("Performance")
     assert {"Calibration curve", "Decision curve", "Would more students help?"} <= set(texts(app.subheader))

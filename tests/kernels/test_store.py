@@ -11,7 +11,7 @@ import pytest
 from filelock import FileLock
 
 from fsmetrics import jit
-from fsmetrics.engine import tasks
+from fsmetrics.engine import warming
 from fsmetrics.jit import store
 from fsmetrics.kernels.linear import naive_bayes
 from fsmetrics.kernels.registry import FITTERS
@@ -125,17 +125,19 @@ def test_without_the_compiler_a_run_names_the_variable_and_the_remedy(tmp_path):
     assert "NUMBA_DISABLE_JIT" in output and "sklearn" in output and "Traceback" not in output
 
 
-@pytest.mark.parametrize(("is_busy", "expected"), [(False, ["nb"]), (True, ["nb", "logreg"])])
+@pytest.mark.parametrize(
+    ("is_busy", "expected"), [(False, ["nb"]), (True, ["nb", "logreg", "reference models"])]
+)
 def test_a_worker_compiles_ahead_only_when_it_would_wait(monkeypatch, is_busy, expected):
     asked = []
 
-    def warm_up(name, backend, is_tall):
+    def warm_up(name, backend, smote_rows):
         asked.append(name)
         if is_busy:
             raise store.BeingCompiled
 
-    monkeypatch.setattr(tasks, "warm_up", warm_up)
-    tasks._compile_ahead.__wrapped__("nb")
+    monkeypatch.setattr(warming, "warm_up", warm_up)
+    warming._compile_ahead.__wrapped__("nb")
     assert asked == expected
 
 
@@ -145,7 +147,8 @@ def test_the_kernel_for_removals_is_ready_before_a_search_is_timed(search, loade
 from dataclasses import replace
 from fsmetrics.engine import tasks
 from fsmetrics.kernels.smote.removals import find_removals_partners
-tasks.warm_up_for(replace(tasks.warm_up_task("nb", False), settings=tasks.Settings(search="{search}")))
+settings = tasks.Settings(imbalance="smote", search="{search}")
+tasks.warm_up_for(replace(tasks.warm_up_task("nb", False), settings=settings))
 print(len(find_removals_partners.signatures))
 """
     assert run_python("-c", code).strip() == str(loaded)

@@ -1,5 +1,6 @@
 """At every position of its control, what a lesson says must follow from the exported predictions."""
 
+import json
 import re
 
 import pytest
@@ -46,7 +47,21 @@ def check_flags(metric, base_rate, runs, found):
     right, false_alarms = (bars.x[0] for bars in found.view.figure.data[:2])
     assert (right, false_alarms) == pytest.approx((rate * precision, rate * (1 - precision)))
     assert list(found.view.table["metric"]) == [metric, "mcc"]  # and not the other lesson's answer
+    usual = runs[0].models.query("metric == @metric")["features"].map(json.loads).explode().mode()[0]
+    said_yes = (
+        Workspace().load(LESSONS[metric].recipes(base_rate, 0)[0].source).frame[usual].to_numpy()[rows["row"]]
+        == 1
+    )
+    shares = said_yes.mean(), rows["predicted"][said_yes].mean(), rows["predicted"][~said_yes].mean()
+    assert re.findall(r"\d+%", found.moral)[:3] == [f"{share:.0%}" for share in shares]
     return rate, recall, precision
+
+
+def check_selection(step, runs, found, guess):
+    added, score = runs[0].path(fold=0).loc[step - 1, ["feature", "inner_score"]]
+    assert f"adds {added}." in found.view.sentence and found.view.sentence.endswith(f"to {score:.3f}.")
+    assert (guess == "A useful feature") == added.startswith("useful") == (step <= 3)
+    assert len(found.view.table) == step
 
 
 def check_recall(base_rate, runs, found, guess):
@@ -59,7 +74,7 @@ def check_precision(base_rate, runs, found, guess):
     rate, recall, precision = check_flags("precision", base_rate, runs, found)
     assert rate < 0.5 and guess == ("Under 15%" if rate < 0.15 else "15 to 50%")
     assert f"misses {1 - recall:.0%}" in found.moral
-    assert ("most flags are right" if precision > 0.5 else "no sure cases") in found.moral
+    assert ("most flags are right" if precision > 0.5 else "far from sure") in found.moral
 
 
 def check_accuracy(base_rate, runs, found, guess):
@@ -69,7 +84,7 @@ def check_accuracy(base_rate, runs, found, guess):
         f"{x:.1%}" for x in (accuracy, recall, 1 - base_rate)
     ]
     assert guess == ("Under 10%" if recall < 0.1 else "10 to 50%" if recall < 0.5 else "Over half")
-    assert ("flatters" in found.moral) == (accuracy < 1.05 - base_rate) == (base_rate < 0.5)
+    assert ("says little" in found.moral) == (accuracy < 1.05 - base_rate) == (base_rate < 0.5)
 
 
 def aucs_said(runs, found):
@@ -80,11 +95,11 @@ def aucs_said(runs, found):
 
 def check_leak(likeness, runs, found, guess):
     by_row, by_student = aucs_said(runs, found)
-    leaks = by_row - by_student > 0.0501
+    leaks = by_row - by_student > 0.0201
     assert guess == ("Better" if leaks else "About the same")
-    assert ("can recognise" if leaks else "No leak shows") in found.moral
+    assert ("can recognise" if leaks else "nearly the same") in found.moral
     assert ("below 0.5" in found.moral) == (round(by_student, 2) < 0.5)
-    assert leaks == (likeness >= 3) or likeness == 2
+    assert leaks == (likeness >= 2)
 
 
 def check_smote(base_rate, runs, found, guess):
@@ -96,7 +111,8 @@ def check_smote(base_rate, runs, found, guess):
         assert guess == "About right" and "nothing to correct" in found.moral
     else:
         assert guess == "Too high" and smote["probability"].mean() > base_rate + 0.1
-        assert f"to {corrected['probability'].mean():.0%}," in found.moral
+        assert f"to {corrected['probability'].mean():.0%}." in found.moral
+        assert f"threshold moves too, from 50% to {base_rate:.0%}" in found.moral
 
 
 def check_seed(students, runs, found, guess):
@@ -113,15 +129,15 @@ def averaged_auc(rows, averaging):
     return sum(roc_auc_score(part["label"], part["probability"]) for part in parts) / len(parts)
 
 
-def check_best(models, runs, found, guess):
+def check_best(students, runs, found, guess):
     by_model = runs[0].predictions.groupby(["classifier", "averaging", "metric"])
     aucs = [averaged_auc(rows, averaging) for (_, averaging, _), rows in by_model]
     best, mean, corrected, low, high = map(float, re.findall(r"\d\.\d+", found.view.sentence))
-    assert len(aucs) == models and all(name.startswith("noise") for name in runs[0].features)
-    assert (best, mean) == pytest.approx((max(aucs), sum(aucs) / models), abs=0.00501)
+    assert len(aucs) == 36 and all(name.startswith("noise") for name in runs[0].features)
+    assert (best, mean) == pytest.approx((max(aucs), sum(aucs) / 36), abs=0.00501)
     assert corrected < best and low < 0.5 < high
-    assert guess == ("Over 0.55" if best > 0.55 else "About 0.5")
-    assert (f"lead of {best - 0.5:.2f}" in found.moral) == (best > 0.55)
+    assert guess == ("Over 0.52" if best > 0.52 else "About 0.5")
+    assert (f"lead of {best - 0.5:.2f}" in found.moral) == (best > 0.52) == (students < 1600)
 
 
 def check_future(week, runs, found, guess):
@@ -168,7 +184,7 @@ def test_a_lesson_is_true_at_every_position(name, value):
 
 @pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize("name", [name for name in LESSONS if name != "best"])
-def test_the_usual_answer_is_not_the_luck_of_one_class(name, seed):
-    """Except in the lesson whose subject is that luck."""
+def test_the_usual_answer_is_not_that_of_one_class_alone(name, seed):
+    """Except in the lesson whose subject is that variation."""
     usual = LESSONS[name].control.usual
     assert taught(name, usual, seed)[2] == taught(name, usual)[2]

@@ -170,7 +170,9 @@ def test_each_cause_is_the_study_that_it_stands_for(tmp_path):
     assert rows["predicted_rate"].tolist() == pytest.approx(at_half.tolist())
     view = run.views["causes-recall"]
     assert view.facts.resampling == pytest.approx(run.summary["predicted_rate"][0])
-    assert view.sentence.endswith(f"SMOTE to {view.facts.resampling:.0%}.")
+    assert (
+        view.sentence.endswith(f"to {view.facts.resampling:.0%}.") and "SMOTE matters most" in view.sentence
+    )
 
 
 @pytest.mark.parametrize("threshold", ["base-rate", "tuned"])

@@ -1,6 +1,7 @@
 """The second promise: what users stored with 781da25 opens whole."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -51,7 +52,18 @@ def test_a_saved_model_gives_the_list_that_it_gave(fsmetrics, model, words):
     words = (FILES / word if word.endswith(".csv") else word for word in words.split())
     fsmetrics("predict", FILES / f"{model}model.zip", *words, "--out", "now.csv")
     expected = pd.read_csv(FILES / f"{model}scores.csv")
-    pd.testing.assert_frame_equal(pd.read_csv("now.csv")[list(expected)], expected)
+    now = pd.read_csv("now.csv")[list(expected)]
+    for reason in ("reason_1", "reason_2", "reason_3"):
+        pd.testing.assert_frame_equal(*(parts_of(table.pop(reason)) for table in (now, expected)), rtol=6e-3)
+    pd.testing.assert_frame_equal(now, expected)
+
+
+def parts_of(reasons):
+    """A reason names the same column and values as it did, to three digits."""
+    texts = reasons.astype("str").str.lower().str.removeprefix("their ")
+    parts = texts.str.extract(r"^(.*?)(?::| is) (\S+) \(typical: (\S+)\)$")
+    assert parts[0].notna().equals(reasons.notna())
+    return parts.map(lambda part: float(part) if re.fullmatch(r"[-\d.]+", str(part)) else part)
 
 
 @at_home

@@ -110,7 +110,7 @@ def test_spss_labels_and_declared_missing_values(read):
 def test_spss_without_its_package(refusal, monkeypatch):
     content = spss(pd.DataFrame({"a": [1]}))
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    assert "fsmetrics[spss]" in refusal(content)
+    assert "pip install pyreadstat" in refusal(content)
 
 
 def test_arff(read):

@@ -22,7 +22,8 @@ from tests.service.harness import ROLES
 def first_task(frame):
     settings = make_settings(classifiers="nb")
     folds = list(Study(make_dataset(table_from_frame(frame), ROLES), settings).folds())
-    return plan_tasks(folds, settings, 1)[0].task(settings)
+    tasks = (planned.task(settings) for planned in plan_tasks(folds, settings, 1))
+    return next(task for task in tasks if task.classifier == "nb")
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -136,11 +136,10 @@ def test_the_estimate_blames_the_column_and_advises_only_what_is_open():
     least = estimate(data, make_settings(classifiers="svm", metrics="auc", repeats=1), 1)
     assert least.memory.is_heavy and least.memory.needed > 20_000 * 5_001 * 8
     assert "'school' has 5,000 levels" in least.sentence and "'school'" in least.warning
-    assert least.warning.endswith(
-        "Use a screen of the candidates, the linear SVM, fewer rows or fewer features."
-    )
+    assert least.shortcut.remedy.option == "screen" and "would shorten it most" in least.warning
     most = estimate(data, make_settings(classifiers="nb,svm", grid="paper"), 1)
-    assert "Leave that classifier out, or use the quick grid, fewer repeats, fewer metrics" in most.warning
+    without_svm = estimate(data, make_settings(classifiers="nb", grid="paper"), 1)
+    assert most.shortcut.seconds == pytest.approx(without_svm.seconds) and most.remedies[0].value == ("nb",)
     without = study_data(many_schools(), Roles("passed", exclude=("school",)))
     assert "Memory: about 0." in estimate(without, make_settings(), 1).sentence
 

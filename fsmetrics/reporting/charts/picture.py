@@ -59,7 +59,10 @@ def _scatter(axes: Any, trace: Any) -> None:
 
 
 def _bars(axes: Any, trace: Any) -> None:
-    axes.barh(trace.y, trace.x, 0.5, color=trace.marker.color)
+    rows = range(len(trace.x)) if trace.y is None else trace.y
+    bars = axes.barh(rows, trace.x, 0.5, trace.base, color=trace.marker.color)
+    if trace.text is not None:
+        axes.bar_label(bars, list(map(_text, trace.text)), padding=3, fontsize=8)
 
 
 def _heatmap(axes: Any, trace: Any) -> None:

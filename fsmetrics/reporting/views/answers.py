@@ -36,8 +36,7 @@ def which_metric_view(decision: Decision) -> View:
         and decision.verdict.case not in ("undefined", "one-metric", "chance")
     ):
         sentence += (
-            " That advice is for a model that selects its features by a metric, and the recommended "
-            "model does not."
+            " Follow this if you select features yourself. The recommended model needs no selection metric."
         )
     caption = in_turn(
         decision.verdict.aim.meaning, qualifications(decision.verdict), rule_of(decision.verdict)

@@ -200,9 +200,9 @@ def expected_sentence(saved: SavedModel) -> str:
         return "The held-out rows leave its AUC undefined."
     ratio, cost = saved.recipe.settings.cost_ratio, scores.get(COST)
     return in_turn(
-        f"On new students like these, expect an AUC of {scores['auc']}. It should flag "
-        f"{expected.predicted_rate:.0%} of the rows and find {scores['recall'].value:.0%} of the positive ones; "
-        f"{scores['precision'].value:.0%} of those flagged should be positive.",
+        f"On new students like these, expect an AUC of {scores['auc'].in_words}. It should flag "
+        f"{expected.predicted_rate:.0%} of the rows and find {scores['recall'].value:.0%} of the positive ones. "
+        f"Of those flagged, {scores['precision'].value:.0%} should be positive.",
         ExpectedCost(ratio, saved.base_rate, cost.value, cost.low, cost.high).sentence()
         if ratio and cost
         else "",

@@ -51,7 +51,7 @@ def read_spss(file: FileBytes, options: ReadOptions, notes: list[str]) -> RawTab
         import pyreadstat
     except ImportError:
         raise InputError(
-            "Reading SPSS files needs an extra package. Install it with pip install 'fsmetrics[spss]', "
+            "Reading SPSS files needs an extra package. Install it with pip install pyreadstat, "
             "or save the table as CSV."
         ) from None
 
