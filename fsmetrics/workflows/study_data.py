@@ -132,7 +132,7 @@ def unknown_by_then(
     if joined.timing.as_of is None or not names:
         return []
     cause = (
-        f"{listed(names, len(names))}: left out of the features, since we were not told that they were "
+        f"{listed(names, len(names))}: left out of the features, because the values may not have been "
         f"known by {joined.timing.moment}."
     )
     undo = tuple(Remedy("known", (*search.known, name), f"'{name}' is known by then") for name in names)

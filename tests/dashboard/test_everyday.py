@@ -31,7 +31,10 @@ def labelled(widgets, label):
 def test_a_detour_to_a_wrong_file_loses_no_choice_and_leaves_no_data_set():
     app = with_upload(small_class().to_csv(index=False).encode())
     labelled(app.multiselect, "Columns to leave out").select("noise").run()
-    labelled(opened("run", app).number_input, "Patience").set_value(7).run()
+    app.session_state["advanced-False"] = True
+    labelled(opened("run", app).number_input, "Patience").set_value(7)
+    app.session_state["advanced-False"] = True
+    app.run()
     chosen = STUDY_DRAFT.read(Workspace())
     assert (chosen.roles.exclude, chosen.settings.patience) == (("noise",), 7)
 

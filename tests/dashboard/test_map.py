@@ -32,7 +32,7 @@ def test_a_filter_survives_a_reload_without_its_name_in_the_address():
     )
     RunManager(Workspace()).store(run_bytes(run), "own", None)
     app = opened("feature-paths")
-    (secret,) = [number for number, row in enumerate(Leaderboard(run).rows) if row[::2] == ("nb", "secret")]
+    secret = [row[:3] for row in Leaderboard(run).rows].index(("nb", "macro", "secret"))
     app.selectbox(key="focus-True").set_value(secret).run()
     assert "secret" not in str(app.session_state["address"])
     assert reloaded(app, "feature-paths").selectbox(key="focus-True").value == secret

@@ -108,7 +108,7 @@ SENTENCES = {
     "their mean mark (%)": MEAN_MARK,
     "their mean mark compared with classmates (%)": Relative("distance", MEAN_MARK, ("code_course",)),
     "days since their last submission": Aggregate("since-last", Column("day"), OWN),
-    "has no submission yet where kind is quiz": Aggregate("none", None, OWN, Filter("kind", "quiz")),
+    "has no quiz submission yet": Aggregate("none", None, OWN, Filter("kind", "quiz")),
     "their highest days after the deadline": Aggregate("max", Difference("day", "due"), OWN),
     "their number of different tasks": Aggregate("distinct", Column("id_task"), OWN),
     "their share of submissions where kind is quiz": Aggregate("share", Column("kind", ("quiz",)), OWN),

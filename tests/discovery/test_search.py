@@ -21,7 +21,7 @@ UNIT_ATTEMPTS = Aggregate("sum", Column("attempts"), ("student", "unit"))
 PLANTED = {
     "their mean hints": MEAN_HINTS,
     "their total attempts in the same unit": UNIT_ATTEMPTS,
-    "their highest hints where activity is quiz": Aggregate(
+    "their highest hints in quiz entries": Aggregate(
         "max", Column("hints"), ("student",), Filter("activity", "quiz")
     ),
     "their total attempts in the unit where it is highest": Aggregate("max", UNIT_ATTEMPTS, ("student",)),

@@ -94,9 +94,9 @@ def test_the_path_view_shows_removals_and_says_why_the_best_is_not_kept():
     path = run.path(fold=0)
     view, best = path_view(path, run.metric("rmse")), path.loc[path["inner_score"].idxmin()]
     assert view.sentence == (
-        f"This search began with all its candidates, and made 6 removals. It kept the subset of step 6, with an inner "
+        f"It kept the subset of step 6, with an inner "
         f"RMSE of {path['inner_score'].iloc[-1]:.3f}, since the run's settings prefer it to the larger one of step "
-        f"{best['step']} ({best['inner_score']:.3f})."
+        f"{best['step']} ({best['inner_score']:.3f}). This search began with all its candidates, and made 6 removals."
     )
     labels = view.figure.layout.yaxis.ticktext
     assert labels[:2] == ("0. All features", f"1. <b>remove</b> {path['feature'][1]}")

@@ -170,12 +170,12 @@ def test_a_test_fold_without_positives_is_left_out_of_macro_auc():
     assert run.scores["score"].item() == pytest.approx(
         np.mean([roc_auc_score(f["label"], f["probability"]) for f in folds])
     )
-    assert "Left out of the macro mean of AUC: 1 outer test fold with only one class." in run.notes
+    assert "Left out of the fold-averaged AUC: 1 outer test fold with only one class." in run.notes
 
 
 def test_macro_is_refused_when_no_fold_holds_both_classes():
     table = small_class(rows=40)
-    with pytest.raises(InputError, match="Use micro"):
+    with pytest.raises(InputError, match="Use pooled scores"):
         quick_run(table, outer_folds=40, metrics=["auc"])
 
 

@@ -52,7 +52,7 @@ def test_a_gap_is_found_just_where_it_passes_the_smallest_that_could_be():
         assert [gap.measure for gap in finding.found] == passing
         if not passing:
             assert (
-                f"The smallest that could have been found is {limits['recall']:.2f} in recall"
+                f"The smallest gap that could have been found is {limits['recall']:.2f} in recall"
                 in finding.sentence()
             )
         seen.add(bool(passing))

@@ -11,6 +11,7 @@ from fsmetrics import InputError, add_groups
 from fsmetrics.reporting.report import run_report
 from fsmetrics.reporting.views.groups import group_views
 from fsmetrics.results.recommendation.fairness import use_as_feature
+from fsmetrics.results.recommendation.leaderboard import Leaderboard
 from fsmetrics.results.run import CHOICE, KEY
 from fsmetrics.results.subsets import narrowed
 from fsmetrics.storage.run_file import read_run, run_bytes
@@ -125,7 +126,7 @@ def test_a_run_with_one_metric_and_one_group_still_reports(table):
 def test_a_view_says_when_its_models_read_the_column(grouped):
     models = grouped.models.query("metric == 'auc'")["features"].map(json.loads)
     count = sum("effort" in features for features in models)
-    assert (
-        f"a feature in {count} of this choice's 8 fitted" in use_as_feature(grouped, "effort:0", (0, 0, 0))[0]
-    )
-    assert use_as_feature(grouped, "needs", (0, 0, 0)) == []
+    row = Leaderboard(grouped).rows[0]
+    where = f" in {count} of 8 training sets" * (count < 8)
+    assert count and f"uses this column{where}," in use_as_feature(grouped, "effort:0", row)[0]
+    assert use_as_feature(grouped, "needs", row) == []

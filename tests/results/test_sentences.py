@@ -73,12 +73,12 @@ def test_the_ends_that_a_sentence_names_are_those_of_its_table(name):
 
 
 @every_run
-def test_no_sentence_is_broken_and_no_whisker_leaves_its_scale(name):
+def test_no_sentence_is_broken_and_no_interval_leaves_its_scale(name):
     run, views = shown(name)
     sentences = [view.sentence for view in views.values() if view.sentence]
     for sentence in (*sentences, run.decision.sentence, methods_text(run)):
         assert not re.search(r"\bnan\b|None|\binf\b|  |\.\.|\b1 (others|metrics|choices)", sentence), sentence
-    assert run.verdict["which_metric"] in sentences
+    assert any(sentence.startswith(run.verdict["which_metric"]) for sentence in sentences)
     assert views["baselines"].table[["low", "high"]].stack().between(0, 1).all()
 
 
@@ -148,7 +148,7 @@ def test_ties_and_dissenting_classifiers_are_put_into_words():
     )
     table = pd.DataFrame({"auc": [0.1, 0.4], "f1": [0.9, 0.3]}, ["nb", "logreg"])
     assert ends.sentence(extremes_over_classifiers(table), titles).endswith(
-        "it differs for Logistic regression."
+        "The order depends on the classifier."
     )
 
 
@@ -158,8 +158,8 @@ def test_the_example_says_where_a_classifier_disagrees_and_how_sure_its_ranks_ar
     whole = run.verdict["aims"]["all-round"]
     for classifier, leader in leaders.items():
         assert leader == whole["leader"] or run.titles[classifier] in whole["sentence"]
-    assert len(set(leaders.values())) > 1 and "there is no clear winner" in views["ranks"].sentence
-    assert "on average over classifiers: " in views["baselines"].sentence
+    assert len(set(leaders.values())) > 1 and "There is no clear winner" in views["ranks"].sentence
+    assert "on average. By classifier, it is " in views["baselines"].sentence
 
 
 def test_the_published_tables_sentences_follow_from_their_mean_rows():

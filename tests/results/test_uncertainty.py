@@ -146,6 +146,7 @@ def test_the_threshold_moves_counts_and_words_together():
     found, missed = (flagged & positive).sum(), (~flagged & positive).sum()
     assert (
         model.sentence(0.3)
-        == f"The model flags {flagged.sum()} of 120 students; {found} of those are positive; {missed} are missed."
+        == f"The model flags {flagged.sum()} of 120 students. It finds {found} of the {positive.sum()} positive "
+        f"ones, and misses {missed}."
     )
     assert model.scores(0.3).set_index("metric").loc["recall", "chance"] == pytest.approx(flagged.mean())

@@ -22,9 +22,9 @@ def test_the_sweep_speaks_in_its_quantity_s_units_and_names_ties():
 def test_two_paths_name_the_current_step_and_where_they_part():
     first = pd.DataFrame({"metric": "auc", "step": [1, 2, 3], "feature": list("abc"), "action": "add"})
     second = pd.DataFrame({"metric": "f1", "step": [1, 2], "feature": list("ac"), "action": "add"})
-    paths = (current_titles(), first, second)
+    paths = (current_titles(), first.assign(kept=[True, True, False]), second.assign(kept=True))
     assert parting_sentence(*paths) == "They part at step 2: AUC adds 'b', and F1 adds 'c'."
-    assert step_sentence(*paths, 3) == "Step 3: AUC adds 'c', and F1 has stopped."
+    assert step_sentence(*paths, 3) == "Step 3: AUC tries adding 'c' (not kept), and F1 has stopped."
 
 
 def test_two_data_sets_of_one_name_and_size_are_told_apart():

@@ -31,7 +31,9 @@ def test_a_table_of_students_gives_only_the_columns_that_are_named_as_known():
         (run_of("term-roster-future.csv"), "last_login_day"),
         (run_of("term-roster.csv", **lookup), "exam_mark"),
     ):
-        assert run.scores.equals(plain.scores) and f"We excluded '{name}', as not" in run.methods
+        assert (
+            run.scores.equals(plain.scores) and f"We excluded '{name}', because the values may" in run.methods
+        )
     assert "last_login_day" in run_of("term-roster-future.csv", known=["last_login_day"]).features
     assert run_of("term-roster.csv", known=["exam_mark"], **lookup).scores["score"].item() > 0.85
     assert (

@@ -45,7 +45,7 @@ def test_a_change_has_its_own_interval():
 def test_an_adjusted_p_says_which_models_it_allows_for():
     run = quick_run(metrics="auc,f1", groups=["track"])
     model = fit_model(small_class(), "passed", classifier="nb", metric="auc", groups=["track"], jobs=1)
-    assert "all 4 searched models of the run" in " ".join(view.caption for view in run.views.values())
+    assert "4 models of the run" in " ".join(view.caption for view in run.views.values())
     assert "this model alone" in model._repr_html_()
 
 

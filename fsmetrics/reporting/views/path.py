@@ -44,7 +44,9 @@ def path_chart(
     if runners_up:
         cross = {"symbol": "x-thin-open", "size": 9, "color": GREY, "line": {"width": 2}}
         traces.append(points(visible, "Runner-up", "runner_up_score", marker=cross, yaxis="y2"))
-        seconds = distinct_labels([*visible["runner_up"].fillna(""), *path["feature"]], 32)[: len(visible)]
+        seconds = distinct_labels([*visible["runner_up"].astype("str").fillna(""), *path["feature"]], 32)[
+            : len(visible)
+        ]
         layout["yaxis2"] = label_axis(seconds + blank, "Runner-up", overlaying="y", side="right")
     scores = path[["inner_score", "runner_up_score"] if runners_up else ["inner_score"]].to_numpy(dtype=float)
     low, high = (np.nanmin(scores), np.nanmax(scores)) if np.isfinite(scores).any() else (0, 1)
