@@ -9,6 +9,7 @@ import zipfile
 
 import psutil
 import pytest
+from playwright.sync_api import expect
 
 from fsmetrics import paths
 from tests.browser.driving import Server
@@ -76,7 +77,9 @@ def test_the_command_and_the_dashboard_work_once_installed(repository, tmp_path,
     if way == "git":  # it installs the same files as the wheel
         return
     with Server(home, command=[command, "app", "--no-browser", "--port"]) as server:
-        visit(server, "ranks").sees("the best, to 1").go("Start").sees("the best, to 8")
+        user = visit(server, "ranks").press("How to read this")
+        expect(user.page.get_by_text("the best, to 1").first).to_be_visible()
+        user.go("Start").main.locator(".main-svg").first.wait_for()
         assert listening_addresses(server) == {"127.0.0.1"}
 
 

@@ -21,11 +21,10 @@ def test_from_a_threshold_to_a_list_and_a_check(server, visit, tmp_path, fsmetri
 
     user = visit(server, "threshold").slide("Flag a row when its probability is above", 5)
     threshold = float(user.parameter("threshold"))
-    user.press(f"Save a model that flags above {threshold:g}").sees("corrected for choosing").sees(
-        "gap by 'support'"
-    )
+    user.press(f"Save a model that flags above {threshold:g}").sees("gap by 'support'")
     (tmp_path / "model.zip").write_bytes(user.download("Download the model"))
-    assert b"Where it shouldn" in user.download("Download its card")
+    card = user.download("Download its card")
+    assert b"Where it shouldn" in card and b"corrected for choosing" in card
 
     user.press("Get a list for new students").sees("Upload a table to score").upload(
         "Upload a table to score", "next.csv"
