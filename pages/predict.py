@@ -43,6 +43,9 @@ if saved.record.training is None:
 show_lead(scored.sentence)
 st.markdown(as_text(scored.explanation))
 download("Download the list", "list.csv", lambda: csv_bytes(scored.table), repr(asked), type="primary")
+st.caption(
+    "The file keeps your table's order, so that you can paste it beside your rows. It has the rank too."
+)
 show_list(scored.table)
 show_unscored(scored.unscored, repr(asked))
 show_notes([note for note in scored.notes if note != NEEDS_REFIT])

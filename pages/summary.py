@@ -30,6 +30,7 @@ with left, st.container(gap="xsmall"):
     show_lead(metric.answer)
     if metric.figure is not None:
         metric.figure.update_layout(margin_t=0, showlegend=False, yaxis_title=None)
+        metric.figure.update_traces(visible=False, selector={"name": "One repeat"})
     show_chart(metric, 60 + 28 * len(run.metrics), scrolls=False)
     st.write(as_text(metric.caveat))
     with st.expander("How this was decided"):
@@ -46,6 +47,8 @@ with right, st.container(gap="xsmall"):
         if offered_models(decision):
             fit_buttons(shown)
         link("models", "All the models", False)
+    if decision.recommended and decision.recommended.row.kind == "reference":
+        st.caption("Every run tries this standard model, beside the classifiers that you chose.")
     if decision.small is not None:
         usual = run.feature_titles.of(run.record.references[decision.small.classifier].usual)
         st.caption(as_text(f"The small model usually keeps {listed(usual)}."))

@@ -108,7 +108,7 @@ REFERENCES = {
     "splines": ReferenceModel("Logistic regression with splines", {"curves": 1}),
     "forest": ReferenceModel("Forest of all features", {"forest": 1}),
     "lasso": ReferenceModel("Lasso", {}),
-    FROM_NUMBER: ReferenceModel("Regression on the uncut number", {"line": 0.5, "curves": 0.5}),
+    FROM_NUMBER: ReferenceModel("Regression on the number itself", {"line": 0.5, "curves": 0.5}),
 }
 _OF_NUMBERS = {"ridge": "Ridge regression with a tuned penalty", "splines": "Regression with splines"}
 STEADIEST = "blend"

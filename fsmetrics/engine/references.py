@@ -12,8 +12,8 @@ import numpy as np
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.engine.baselines import FROM_NUMBER, REFERENCES, size_of_small
 from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.engine.lasso import lasso_path
 from fsmetrics.engine.models.calibration import fit_sigmoid
-from fsmetrics.engine.models.lasso import lasso_path
 from fsmetrics.engine.models.portable import FOREST, Parameters, curve_terms, export_trees, mixture
 from fsmetrics.engine.models.ridge import projections, tuned_linear_ridge, tuned_ridge
 from fsmetrics.engine.search.candidates import screened

@@ -49,8 +49,8 @@ def _cause(run: Run, metric: str, base_rate: float) -> str:
     flagged = run.predicted[0, 0, 0, run.metrics.index(metric)]
     yes, no = (flagged[answers == answer].mean() for answer in (1, 0))
     return (
-        f"The search found one lopsided yes/no feature, which only {answers.mean():.0%} answer with yes. The model "
-        f"flags {yes:.0%} of them, and {no:.0%} of the rest. "
+        f"The search chose a yes/no feature where only {answers.mean():.0%} of the students have a yes. The model "
+        f"flags {yes:.0%} of those, and {no:.0%} of the others. "
     )
 
 

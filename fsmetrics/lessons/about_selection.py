@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fsmetrics.lessons.lesson import Control, Lesson, LessonAnswer, lesson_settings
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.reporting.charts.style import axis
-from fsmetrics.reporting.views.path import mark_row, path_chart
+from fsmetrics.reporting.views.path import path_chart
 from fsmetrics.reporting.views.view import View
 from fsmetrics.results.run import Run
 from fsmetrics.tables.simulation import SimulatedClass
@@ -40,8 +40,8 @@ def _step_by_step(runs: Sequence[Run], value: float) -> LessonAnswer:
             f"goes back to the step with the best AUC: step {path['kept'].sum()}."
         )
     chart = path_chart(path, runs[0].metric("auc"), shown=step, runners_up=False)
-    chart.update_layout(xaxis_title=axis("AUC with the features so far")["title"])
-    mark_row(chart, step - 1)
+    title = axis("AUC with the features so far (0.5 is chance)")["title"]
+    chart.update_layout(xaxis_title=title, xaxis_range=[0.5, max(scores) + 0.03])
     table = path.loc[: step - 1, ["step", "feature", "inner_score"]].rename(columns={"inner_score": "auc"})
     return LessonAnswer(
         View("lesson-selection", "Forward selection", sentence, chart, table), int(not is_useful), moral
@@ -50,8 +50,9 @@ def _step_by_step(runs: Sequence[Run], value: float) -> LessonAnswer:
 
 SELECTION = Lesson(
     "Forward selection",
-    f"We start with no features, and at each step add the one that raises AUC most. {_USEFUL} of the {_FEATURES} are "
-    "useful, and the rest are noise. What does step {} add?",
+    f"There are {_USEFUL} useful features, and {_FEATURES - _USEFUL} of noise. We start with none, "
+    "and at each step add "
+    "the one that raises AUC most. What does step {} add?",
     ("A useful feature", "Noise"),
     Control("Step", tuple(range(1, _FEATURES + 1)), 1),
     _one_search,

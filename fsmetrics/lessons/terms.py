@@ -28,7 +28,7 @@ TERMS = (
     Term(
         "AUC",
         r"AUC",
-        "how often an at-risk student gets a higher score than another: 0.5 is chance, 1 is perfect.",
+        "how often an at-risk student gets a higher score than one who is not: 0.5 is chance, 1 is perfect.",
     ),
     Term("MCC", r"MCC", "the correlation between the flags and the truth: 0 is chance, 1 is perfect."),
     Term("F1", r"F1", "a mean of precision and recall, which is high only if both are."),

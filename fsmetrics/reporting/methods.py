@@ -225,7 +225,7 @@ def _reference_sentences(run: Run) -> list[str]:
         f"inner folds), a forest of {STUDY_TREES} trees with at least {LEAF_ROWS} rows in a leaf, the average of the "
         "ridge and the forest, and a blend of ridge, splines and forest with weights of "
         f"{joined(map(str, REFERENCES[STEADIEST].shares.values()))}.",
-        *["One more learnt the uncut number by ridge and splines, and was then calibrated to the label."]
+        *["One more learnt the number itself by ridge and splines, and was then calibrated to the label."]
         * (FROM_NUMBER in run.record.references),
         "Small models were projections of the ridge onto 1 or more features (Piironen, Paasiniemi and Vehtari, 2020), "
         "chosen within each training set.",

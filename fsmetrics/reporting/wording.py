@@ -162,7 +162,7 @@ def protocol_sentence(settings: Settings) -> str:
     if not settings.outcome.is_binary:
         return ""
     if (settings.imbalance, settings.threshold) == (Settings.imbalance, Settings.threshold):
-        return "Default protocol: no resampling, and a threshold at the base rate."
+        return "Default protocol: no resampling, and rows are flagged when their probability is above the base rate."
     opening = f"Your own protocol: {_RESAMPLINGS[settings.imbalance]}, and"
     if settings.threshold == TUNED:
         is_easy = {"recall", "precision"} & set(settings.metrics)

@@ -56,16 +56,6 @@ def nogueira_interval(subsets: Sequence[Collection[str]], features: int) -> Scor
     return Score(index, index - margin, min(1, index + margin))
 
 
-def subsets_of(run: Run, row: ModelRow) -> list[Collection[str]]:
-    """One model's features in each outer fold. Empty for one that doesn't choose."""
-    if row.kind == "search":
-        return [
-            model.features
-            for model in narrowed(run, [row.classifier], [row.averaging], [row.metric]).selected
-        ]
-    return list(run.record.references[row.classifier].subsets) if row.is_reference else []
-
-
 def forced_features(run: Run) -> set[str]:
     """The setting names features, or columns with all their levels."""
     force = run.recipe.settings.force

@@ -27,7 +27,7 @@ class Score:
 
     @property
     def in_words(self) -> str:
-        return f"{self.value:.2f} (95% confidence interval {self.low:.2f} to {self.high:.2f})"
+        return f"{self.value:z.2f} (95% confidence interval {self.low:z.2f} to {self.high:z.2f})"
 
     def __str__(self) -> str:
-        return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
+        return f"{self.value:z.2f} ({self.low:z.2f} to {self.high:z.2f})"

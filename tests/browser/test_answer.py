@@ -18,7 +18,7 @@ from tests.browser.labels import label_faults
 def test_both_answers_come_first_and_downloads_and_buttons_follow_the_screen(server, visit):
     user, run = visit(server, "summary?run=example"), load_run(EXAMPLE_PATH)
     user.page.set_viewport_size({"width": 1280, "height": 720})
-    for title, aim in {"Most accurate": "accurate", "Calibrated": "calibrated"}.items():
+    for title, aim in {"Best predictions": "accurate", "Calibrated": "calibrated"}.items():
         decision = decision_of(run, aim)
         user.press(title).sees(decision.which_model).sees(decision.expectation)
         assert decision.which_metric.partition(". ")[0] in user.text

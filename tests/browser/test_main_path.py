@@ -19,7 +19,7 @@ def test_a_run_survives_a_reload_and_a_killed_server_and_each_view_shows_its_num
     user.choose("Columns to leave out", "G1").choose("Columns to leave out", "G2")
     assert re.search(r"Rows\s+395\s+Students\s+395\s+Features\s+43\s+Base rate\s+0\.410", user.text)
     user.press("Choose what to run").press("Support vector machine")
-    user.expand("Advanced settings").enter("Repeats", 1).sees("on this machine").press("Start")
+    user.expand("Advanced settings").enter("Repeats", 1).sees("if this machine is idle").press("Start")
     expect(user.main.get_by_test_id("stProgress")).to_be_visible()
     user.open(user.page.url)
     expect(user.main.get_by_test_id("stProgress")).to_be_visible()

@@ -9,8 +9,8 @@ from sklearn.metrics import brier_score_loss, log_loss
 from sklearn.tree import DecisionTreeRegressor
 
 from fsmetrics.engine.cv.inner import TrainingSet
+from fsmetrics.engine.lasso import lasso_path
 from fsmetrics.engine.models import ridge
-from fsmetrics.engine.models.lasso import lasso_path
 from fsmetrics.engine.models.portable import FOREST
 from fsmetrics.engine.models.ridge import newton, projections
 from fsmetrics.engine.references import ReferenceFits

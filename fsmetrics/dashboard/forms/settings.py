@@ -167,7 +167,11 @@ def button_with_estimate(label: str, expected: Estimate) -> bool:
         allowed = st.checkbox("Start it anyway")
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button(label, type="primary", icon=":material/play_arrow:", disabled=not allowed)
-        where = "of processor time, to be shared by the cluster" if server.scheduler else "on this machine"
+        where = (
+            "of processor time, to be shared by the cluster"
+            if server.scheduler
+            else "if this machine is idle"
+        )
         st.markdown(
             f"About **{duration_text(expected.cpu_seconds if server.scheduler else expected.seconds)}** "
             f"{where}" + ("." if server.scheduler else f", with about {expected.memory.text} of memory.")

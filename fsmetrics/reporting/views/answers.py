@@ -35,12 +35,11 @@ def which_metric_view(decision: Decision) -> View:
         and found.row.kind != "search"
         and decision.verdict.case not in ("undefined", "one-metric", "chance")
     ):
-        sentence += (
-            " Follow this if you select features yourself. The recommended model needs no selection metric."
-        )
-    caption = in_turn(
-        decision.verdict.aim.meaning, qualifications(decision.verdict), rule_of(decision.verdict)
-    )
+        whole = f"keeps all {counted(len(decision.run.features), 'feature')}"
+        own = whole if found.n_features >= len(decision.run.features) else "has its own way of choosing them"
+        sentence += f" This advice is for when you select features yourself. The recommended model {own}."
+    sentence = in_turn(sentence, decision.verdict.aim.meaning)
+    caption = in_turn(qualifications(decision.verdict), rule_of(decision.verdict))
     return replace(view, title="Which metric?", sentence=sentence, caption=caption)
 
 

@@ -136,9 +136,9 @@ def optimism_view(run: Run) -> View:
             run.titles,
             table,
             "outer_score",
-            "Each metric's score on itself (dot: outer)",
+            "Each metric's own score (dot: on unseen students)",
             bars=False,
-            marks={"inner_score": "Inner score"},
+            marks={"inner_score": "While selecting"},
         ),
         table,
         "The inner score chose the features, so it is optimistic. Report the outer one."

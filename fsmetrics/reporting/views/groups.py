@@ -261,7 +261,7 @@ def _ends_sentence(competing: Contrast | None, every: Contrast | None, quantity:
     if competing is None or every is None:
         return "No metric's models beat chance, so their gaps say nothing of which is fairer."
     narrowest = competing.selecting_by("lowest")
-    opening = "The" if competing.count == every.count else "Of the metrics not ruled out, the"
+    opening = "The" if competing.count == every.count else "Among the metrics whose models predict well, the"
     if competing.is_flat:
         text = f"{opening} {quantity} is {competing.low:.3f} when selecting by {narrowest}."
     else:

@@ -4,8 +4,9 @@ import pandas as pd
 
 from fsmetrics.reporting.views.validation import learning_views, validation_views
 from fsmetrics.reporting.views.view import View
-from fsmetrics.results.features import forced_features, nogueira_interval, subsets_of
+from fsmetrics.results.features import forced_features, nogueira_interval
 from fsmetrics.results.recommendation.decision import Decision
+from fsmetrics.results.recommendation.leaderboard import subsets_of
 from fsmetrics.results.recommendation.sentences import row_title
 from fsmetrics.results.validation import Validation
 

@@ -66,10 +66,14 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
             sentence += (
                 " Some may score a little higher, but none is significantly better than the recommended one."
             )
+    if outcome.is_binary and "brier_skill" in table:
+        sentence += (
+            " Brier skill is the share of the base-rate model's squared error that a model saves, once its "
+            "probabilities are recalibrated. The other columns are of the model as it is."
+        )
     caption = (
-        "Each figure is a mean over the repeats, on unseen students. The top rows are there partly by chance. Brier "
-        "skill is the share of the base-rate model's squared error that a model saves, after any recalibration; the "
-        "other figures are of the model as it is. Overall rank is a row's average place by the evaluation metrics, "
+        "Each figure is a mean over the repeats, on unseen students. The top rows are there partly by chance. "
+        "Overall rank is a row's average place by the evaluation metrics, "
         f"from 0. {BRIER_EXPLAINED}"
     )
     if not outcome.is_binary:

@@ -181,7 +181,11 @@ def expected_view(saved: SavedModel, expected: Expected) -> View:
         "change of year or school. "
         f"Lower is better for {joined(losses, 'and')}."
     )
-    return View("expected", "Expected scores", expected_sentence(saved), None, table, caption)
+    caution = (
+        "A card's intervals are cautious, so that they hold for small classes. The run's may be narrower."
+    )
+    sentence = in_turn(expected_sentence(saved), caution * bool(expected.chosen_among))
+    return View("expected", "Expected scores", sentence, None, table, caption)
 
 
 def expected_sentence(saved: SavedModel) -> str:

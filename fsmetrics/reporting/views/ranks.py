@@ -65,7 +65,7 @@ def ranks_view(run: Run, raw_scores: bool = False) -> View:
         heatmap(
             shades.rename(columns={"mean_rank": "Mean rank"}),
             texts,
-            "Evaluated by",
+            "Evaluated by" if raw_scores else "Evaluated by (rank 0 is best)",
             "Features selected by",
             hints,
         ),
@@ -160,7 +160,7 @@ def _baselines_sentence(
     text = (
         f"{titles[scorer]} is {span} with selection, {facts.all_features:.3f} with all features, and "
         f"{facts.base_rate_model:.3f} for the {simplest}. "
-        f"Selection is ahead of all features for {len(facts.ahead)} of {counted(metrics, 'metric')}"
+        f"Selecting beats using all features for {len(facts.ahead) or 'none'} of the {counted(metrics, 'metric')}"
     )
     if all(ahead == facts.ahead for ahead in facts.ahead_by_classifier.values()):
         return f"{text}."

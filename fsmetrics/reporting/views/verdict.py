@@ -123,5 +123,7 @@ def competing_ends(run: Run, by_key: Floats, ends: Ends) -> tuple[str, Extremes]
     found = verdict(run, "few-features")
     ruled_out = tuple(found.ruled_out) if len(found.ruled_out) < len(run.metrics) else ()
     facts = metric_extremes(run, by_key, ruled_out)
-    text = ends.sentence(facts, run.titles, "Of the metrics not ruled out, " if ruled_out else "")
+    text = ends.sentence(
+        facts, run.titles, "Among the metrics whose models predict well, " if ruled_out else ""
+    )
     return in_turn(text, ruled_out_sentence(found)), facts

@@ -44,10 +44,10 @@ class Aim:
 
 AIMS = {
     ACCURATE: Aim(
-        "Most accurate",
+        "Best predictions",
         "Brier score",
         ".3f",
-        "The Brier score is the mean squared error of the probabilities, after any recalibration.",
+        "The Brier score is the mean squared error of a model's probabilities, after any recalibration.",
         lambda board: board.brier,
         is_offered=lambda recipe: recipe.settings.references,
     ),

@@ -11,10 +11,9 @@ import numpy as np
 from fsmetrics.arrays import Floats
 from fsmetrics.errors import counted
 from fsmetrics.results.baseline_models import baseline_flags, baselines, stacked
-from fsmetrics.results.features import subsets_of
 from fsmetrics.results.groups.sliced import Sliced
 from fsmetrics.results.groups.slicing import slice_predictions
-from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow
+from fsmetrics.results.recommendation.leaderboard import Leaderboard, ModelRow, subsets_of
 from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.spread import Measured
 from fsmetrics.tables.grouping import Grouping

@@ -1,6 +1,7 @@
 """A row for each selected model, and then for each baseline. Nothing is averaged over classifiers here."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -13,6 +14,7 @@ from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.engine.baselines import size_of_small
 from fsmetrics.results.baseline_models import BASE_RATE, Baseline, baseline_flags, baselines, stacked
 from fsmetrics.results.run import CHOICE, Run
+from fsmetrics.results.subsets import narrowed
 from fsmetrics.results.uncertainty.spread import (
     WIDENING,
     Measured,
@@ -336,3 +338,13 @@ def rival_table(board: Leaderboard) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
+
+
+def subsets_of(run: Run, row: ModelRow) -> list[Collection[str]]:
+    """One model's features in each outer fold. Empty for one that doesn't choose."""
+    if row.kind == "search":
+        return [
+            model.features
+            for model in narrowed(run, [row.classifier], [row.averaging], [row.metric]).selected
+        ]
+    return list(run.record.references[row.classifier].subsets) if row.is_reference else []

@@ -229,7 +229,8 @@ def metric_advice(found: Verdict, recommended: ModelRow | None) -> str:
     return in_turn(
         f"Select features by {titles[found.leader] if are_many else joined(titles.of(best), 'or')}.",
         f"Avoid {joined(titles.of(avoided))}." if 0 < len(avoided) <= _MOST_NAMED else "",
-        f"{len(best) - 1} other metrics are not significantly worse than {titles[found.leader]}." * are_many,
+        f"By {found.aim.quantity}, {len(best) - 1} other metrics are not significantly worse than "
+        f"{titles[found.leader]}." * are_many,
     )
 
 

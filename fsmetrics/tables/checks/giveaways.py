@@ -26,7 +26,9 @@ def giveaways(dataset: Dataset, outcome: pd.Series, vouched_for: Collection[str]
         told = (_how_it_tells(column[rows], classes[rows], outcome[rows]) for classes in cuts)
         if found := max(filter(None, told), key=lambda found: found[1], default=None):
             how, is_sure = found
-            how += " for one part of the label against the rest" * ("AUC" in how and not dataset.is_binary)
+            how += " in telling some of the label's values from the others" * (
+                "AUC" in how and not dataset.is_binary
+            )
             is_asked = is_sure and name not in (*dataset.roles.include, *vouched_for)
             advice = "Exclude it, or include it if it is really known before the label is."
             answers = (
