@@ -95,7 +95,12 @@ class InnerValidation:
         self.fits, self._points = 0, len(grid)
         at_once = _CHUNK_PREDICTIONS if self.outcome.is_binary else _CHUNK_NUMBERS
         for_sharing = min(_CELLS_THAT_SHARE_WORK, _MOST_CHUNK_PREDICTIONS // len(labels))
-        self._chunk_cells, self._most_cells = 1, max(1, for_sharing, at_once // len(labels))
+        self._most_cells = max(1, for_sharing, at_once // len(labels))
+        # Where SMOTE is most of a fit, a short chunk is slow for each cell, and would stay short for that reason.
+        is_mostly_smote = splits[0].smote is not None and classifier.speed.share_without_smote is not None
+        self._chunk_cells = self._fewest_cells = max(
+            1, for_sharing * (is_mostly_smote and backend == "compiled")
+        )
 
     def score(self, subsets: list[Subset], asked: Flags, tick: Callable[[float], None]) -> Scored:
         """`asked` is subsets by grid points by criteria. `tick` hears the share done."""
@@ -216,7 +221,8 @@ class InnerValidation:
             began = time.perf_counter()
             yield start, stop
             pace = (cells_before[stop] - cells_before[start]) / (time.perf_counter() - began + 1e-9)
-            self._chunk_cells = int(np.clip(pace * _FOLD_SECONDS * len(self.fitters), 1, self._most_cells))
+            in_time = pace * _FOLD_SECONDS * len(self.fitters)
+            self._chunk_cells = int(np.clip(in_time, self._fewest_cells, self._most_cells))
             start = stop
 
     def recalibration(self, held_out: list[Floats], own_mean: float) -> Recalibration:
