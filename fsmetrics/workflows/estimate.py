@@ -27,7 +27,7 @@ from fsmetrics.workflows.study_data import StudyData
 
 HOPELESS_SECONDS, LONG_SECONDS = 12 * 3600, 120
 _SCREENED, _FEW_FEATURES = 50, 10
-_OVERHEAD_SECONDS, _REPORT_SECONDS = 0.9, 0.6
+_OVERHEAD_SECONDS, _REPORT_SECONDS = 1.7, 1.1
 _RESAMPLING_SECONDS = 20e-9
 """For one prediction in one draw."""
 _STORING_SECONDS, _WRITING_SECONDS = 0.1e-6, 0.3e-6
@@ -113,7 +113,7 @@ def estimate(
             (own for own in shortcuts if own.seconds < 0.8 * whole), key=lambda own: own.seconds, default=None
         ),
         column_to_blame(data.dataset),
-        expected_memory(data.dataset, settings, slots, folds),
+        expected_memory(data.dataset, settings, slots, folds, len(data.log.joined.log) if data.log else 0),
         slowness() * (_REPORT_SECONDS + _WRITING_SECONDS * searched_predictions(rows, settings)),
     )
 

@@ -15,6 +15,7 @@ from fsmetrics.tables.dataset import Dataset
 GIGABYTE = 2**30
 _PROGRAM_BYTES, _WORKER_BYTES = 230 * 2**20, 120 * 2**20
 _KERNEL_CACHE_BYTES = 200 * 2**20
+_LOG_ROW_BYTES = 1200
 _COPIES_OF_PREDICTIONS = 7
 _COPIES_FOR_REFERENCES = 10
 """The splines have up to four terms for a feature."""
@@ -44,7 +45,7 @@ class Memory:
         return f"This needs about {self.text} of memory, and {_gigabytes(self.free)} is free{outlook}. {self.cause}"
 
 
-def expected_memory(dataset: Dataset, settings: Settings, slots: int, folds: int) -> Memory:
+def expected_memory(dataset: Dataset, settings: Settings, slots: int, folds: int, log_rows: int) -> Memory:
     rows, features = len(dataset.labels), dataset.features
     workers = min(slots, folds * len(settings.classifiers))
     matrix = 8 * rows * len(features)
@@ -52,7 +53,7 @@ def expected_memory(dataset: Dataset, settings: Settings, slots: int, folds: int
     copies = max(2.5 + 0.75 * settings.inner_folds, _COPIES_FOR_REFERENCES * bool(settings.reference_models))
     tables = matrix * (3 + workers * (copies + (workers > 1)))
     predictions = 8 * all_predictions(rows, settings) * _COPIES_OF_PREDICTIONS
-    fixed = _PROGRAM_BYTES + _WORKER_BYTES * workers * (workers > 1)
+    fixed = _PROGRAM_BYTES + _WORKER_BYTES * workers * (workers > 1) + _LOG_ROW_BYTES * log_rows
     if "svm" in settings.classifiers:
         fixed += workers * min(_KERNEL_CACHE_BYTES, 4 * rows**2)
     if predictions > tables:

@@ -133,7 +133,7 @@ def unknown_by_then(
         return []
     cause = (
         f"{listed(names, len(names))}: left out of the features, because the values may not have been "
-        f"known by {joined.timing.moment}."
+        f"known at the as-of time, {joined.timing.moment}."
     )
     undo = tuple(Remedy("known", (*search.known, name), f"'{name}' is known by then") for name in names)
     return [Finding("mended", names, cause, "Name any that were.", undo)]
