@@ -106,9 +106,10 @@ def _miscalibration(runs: Sequence[Run], value: float) -> LessonAnswer:
         "The classes are about equal already, so SMOTE has next to nothing to add, and there is nothing to "
         "correct. Lower the base rate to see what it does to a rare class."
         if answer == 1
-        else f"The model is trained as if half the class were at risk, and not {labels.mean():.0%}. Multiplying "
-        f"its odds by the true odds brings the mean probability to {means[2]:.0%}. The corrected model flags the same "
-        f"students only because its threshold moves too, from 50% to {labels.mean():.0%}. So by default fsmetrics "
+        else f"The model is trained as if half the class were at risk, and not {labels.mean():.0%}. To correct "
+        f"this, multiply its odds by {100 * labels.mean():.0f}/{100 - 100 * labels.mean():.0f}: the mean probability "
+        f"is then {means[2]:.0%}. With a threshold of {labels.mean():.0%}, the corrected model flags the same "
+        "students as SMOTE's does at 50%. So by default fsmetrics "
         "skips SMOTE, and moves only the threshold."
     )
     table = pd.DataFrame({"treatment": list(_TREATMENTS.values()), "cal": cals, "mean_probability": means})
@@ -118,7 +119,7 @@ def _miscalibration(runs: Sequence[Run], value: float) -> LessonAnswer:
 
 SMOTE = Lesson(
     "SMOTE",
-    "{} of a class are at risk. SMOTE makes up students of the rarer kind until both kinds are equally common. "
+    "{} of a class are at risk. SMOTE adds artificial students of the rarer kind until both kinds are equally common. "
     "How do the model's probabilities come out?",
     ("Too low", "About right", "Too high"),
     base_rate_control(0.1),

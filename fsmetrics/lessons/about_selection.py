@@ -37,7 +37,7 @@ def _step_by_step(runs: Sequence[Run], value: float) -> LessonAnswer:
         change = "can still rise a little, by chance" if gain > 0 else "does not rise"
         moral = (
             f"{name} is noise, so AUC {change}. The search must add something at each step, and so in the end it "
-            f"goes back to the step with the best AUC: step {path['kept'].sum()}."
+            f"keeps the features of the step with the best AUC: step {path['kept'].sum()}."
         )
     chart = path_chart(path, runs[0].metric("auc"), shown=step, runners_up=False)
     title = axis("AUC with the features so far (0.5 is chance)")["title"]

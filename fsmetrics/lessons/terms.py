@@ -19,7 +19,7 @@ TERMS = (
         "a search that adds the best feature, one at a time.",
     ),
     Term("Metric", r"metrics?", "a way to score a model with one number."),
-    Term("Flag", r"flag\w*", "to predict that a student is at risk."),
+    Term("Flag", r"flag\w*", "to predict a yes for a student: here, that they are at risk."),
     Term("Base rate", r"base rate", "the share of students who really are at risk."),
     Term("Recall", r"recall", "the share of the at-risk students who are flagged."),
     Term("Precision", r"precision", "the share of the flagged students who are at risk."),

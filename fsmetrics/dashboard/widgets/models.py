@@ -163,12 +163,12 @@ def show_list(table: pd.DataFrame) -> None:
     reasons = (
         "A flagged row's reasons are the values that raise its score most"
         if is_binary
-        else "A row's reasons are the values that move it furthest from the mean"
+        else "A row's reasons are the values that raise a high prediction most, or lower a low one"
     )
     cut = f" Only the first {_ROWS_SHOWN:,} are shown; the download has all." * (
         len(parts[part]) > _ROWS_SHOWN
     )
     st.caption(
-        f"Click a heading to sort. {reasons}, against the "
-        f"training median or commonest category. They are associations, not causes.{cut}"
+        f"Click a heading to sort. {reasons}, compared with "
+        f"a typical student. They are associations, not causes.{cut}"
     )

@@ -38,7 +38,11 @@ def which_metric_view(decision: Decision) -> View:
         whole = f"keeps all {counted(len(decision.run.features), 'feature')}"
         own = whole if found.n_features >= len(decision.run.features) else "has its own way of choosing them"
         sentence += f" This advice is for when you select features yourself. The recommended model {own}."
-    sentence = in_turn(sentence, decision.verdict.aim.meaning)
+    aim = decision.verdict.aim
+    rows = f"Each row gives the {aim.quantity} when that metric selects the features." * (
+        view.figure is not None
+    )
+    sentence = in_turn(sentence, rows, aim.meaning)
     caption = in_turn(qualifications(decision.verdict), rule_of(decision.verdict))
     return replace(view, title="Which metric?", sentence=sentence, caption=caption)
 

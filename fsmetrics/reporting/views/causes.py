@@ -152,7 +152,7 @@ def all_causes_view(
     gaps = [f"{100 * gap:.0f} points" if quantity == RATE else f"{gap:.3f}" for gap in spreads]
     what = "the share flagged" if quantity == RATE else run.titles[quantity]
     sentence = (
-        f"In {what}, the metrics lie {gaps[0]} apart through their features alone"
+        f"The largest gap between two metrics in {what} is {gaps[0]} with a threshold of 0.5"
         + f", {gaps[1]} with {_RULE_WORDS[rule]}" * (rule != 0.5)
         + f", and {gaps[2]} with SMOTE."
     )

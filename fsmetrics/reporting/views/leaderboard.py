@@ -11,14 +11,14 @@ from fsmetrics.results.baseline_models import BASE_RATE, NO_METRIC, simplest_tit
 from fsmetrics.results.features import NO_EFFECTS, EffectFacts, effect_facts, effects_of, has_effects
 from fsmetrics.results.recommendation.decision import Decision
 from fsmetrics.results.recommendation.leaderboard import ACCURATE, Leaderboard, ModelRow, rival_table
-from fsmetrics.results.recommendation.sentences import row_title
+from fsmetrics.results.recommendation.sentences import in_turn, row_title
 from fsmetrics.results.run import CHOICE, Run
 
 BRIER_EXPLAINED = (
     "Reliability (lower is better) and resolution (higher is better) are parts of the Brier score. A model "
     "that says the same of everyone can have a perfect CAL and reliability, but has no resolution."
 )
-_IN_WORDS = {ALL_FEATURES: "(all features)", NO_METRIC: "(none)"}
+_IN_WORDS = {ALL_FEATURES: "(all features)", NO_METRIC: "(no search)"}
 _FEATURES_DRAWN = 15
 
 
@@ -61,15 +61,17 @@ def leaderboard_view(run: Run, decision: Decision | None = None) -> View:
         marks.loc[row] = "best"
         table, marks = (part.loc[[row, *part.index.drop(row)]] for part in (table, marks))
         first_row = "The recommended model" if decision.follows_advice else "The model in focus"
-        sentence = f"{first_row} comes first. The other {len(table) - 1} go from {order} down."
-        if decision.follows_advice and decision.recommended and decision.recommended.ground == "steadiest":
-            sentence += (
-                " Some may score a little higher, but none is significantly better than the recommended one."
-            )
+        is_steadiest = decision.recommended is not None and decision.recommended.ground == "steadiest"
+        sentence = in_turn(
+            f"{first_row} comes first.",
+            "Others may score a little higher, but none significantly."
+            * (decision.follows_advice and is_steadiest),
+            f"The other {len(table) - 1} go from {order} down.",
+        )
     if outcome.is_binary and "brier_skill" in table:
         sentence += (
-            " Brier skill is the share of the base-rate model's squared error that a model saves, once its "
-            "probabilities are recalibrated. The other columns are of the model as it is."
+            " Brier skill is 0 for giving everyone the base rate, and 1 for perfect probabilities. It is measured "
+            "after recalibration, and the other columns before it."
         )
     caption = (
         "Each figure is a mean over the repeats, on unseen students. The top rows are there partly by chance. "

@@ -23,7 +23,7 @@ from fsmetrics.results.run import Run
 from fsmetrics.results.uncertainty.extremes import Extremes, metric_extremes
 
 _SHOWN_STANDINGS = ("ruled out", "clearly behind")
-_STANDINGS = {"leader": "best", "contender": "not significantly worse", "between": "in between"}
+_STANDINGS = {"leader": "best", "contender": "not significantly worse", "between": "slightly behind"}
 
 
 def standings_table(found: Verdict) -> pd.DataFrame:
@@ -42,7 +42,12 @@ def verdict_view(found: Verdict, name: str) -> View:
     if found.case != "undefined":
         labels = Titles(
             {
-                metric: found.titles[metric] + (f", {standing}" if standing in _SHOWN_STANDINGS else "")
+                metric: found.titles[metric]
+                + (
+                    f", {_STANDINGS.get(standing, standing)}"
+                    if standing in (*_SHOWN_STANDINGS, "between")
+                    else ""
+                )
                 for metric, standing in table[["metric", "standing"]].itertuples(index=False)
             }
         )

@@ -47,7 +47,7 @@ AIMS = {
         "Best predictions",
         "Brier score",
         ".3f",
-        "The Brier score is the mean squared error of a model's probabilities, after any recalibration.",
+        "The Brier score is the mean squared error of the recalibrated probabilities.",
         lambda board: board.brier,
         is_offered=lambda recipe: recipe.settings.references,
     ),
@@ -99,7 +99,7 @@ _OF_NUMBERS = {
         AIMS[ACCURATE],
         quantity="mean squared error",
         number_format=",.3f",
-        meaning="The mean squared error is that of the predicted number.",
+        meaning="The mean squared error is the square of RMSE.",
     ),
     "calibrated": replace(
         AIMS["calibrated"], meaning="CAL is the usual gap between the mean prediction and the mean label."

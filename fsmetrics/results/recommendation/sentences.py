@@ -250,5 +250,8 @@ def expected_sentence(expected: Mapping[str, ExpectedScore], aim: str, run: Run)
     text = f"On new students like these, expect {an(outcome.quality_title)} of {figures(expected[outcome.quality])}"
     aim = aim if aim in expected or outcome.is_binary else outcome.reported[1]
     if aim not in (outcome.quality, COST) and aim in expected and np.isfinite(expected[aim].score):
-        text += f", and for {titles[aim]} {figures(expected[aim])}"
+        text += f". Expect {titles[aim]} to be {figures(expected[aim])}"
+        text += ": that is about how far a prediction misses" * (
+            aim in ("rmse", "mae") and not outcome.is_binary
+        )
     return f"{text}."
