@@ -39,7 +39,7 @@ def narrowed(
         keyed[name] = keyed[name][..., scored]
     if arrays.unsearched_scores.size:
         keyed |= {
-            name: array[:, :, kept[1]]
+            name: _part(array, [list(range(array.shape[1])), kept[1]])
             for name, array in vars(arrays).items()
             if name.startswith("unsearched")
         }
@@ -65,7 +65,11 @@ def by_classifier(run: SomeRun) -> dict[str, SomeRun]:
 
 
 def _part(array: np.ndarray, kept: list[list[int]]) -> Any:
-    return array[np.ix_(range(len(array)), *kept)]
+    """A view where it can be, since a tall run's predictions are large."""
+    for axis, places in enumerate(kept, 1):
+        is_stretch = places == list(range(places[0], places[-1] + 1))
+        array = array[*[slice(None)] * axis, slice(places[0], places[-1] + 1) if is_stretch else places]
+    return array
 
 
 def _resamples_of(part: Run, whole: Run, kept: list[list[int]]) -> Resamples | None:

@@ -1,5 +1,6 @@
 """How much memory a study or a model will take, and how much is free."""
 
+import ctypes
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -43,6 +44,12 @@ class Memory:
     def warning(self) -> str:
         outlook = ", so it may well fail" if self.needed > self.free else ""
         return f"This needs about {self.text} of memory, and {_gigabytes(self.free)} is free{outlook}. {self.cause}"
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what many small arrays have freed, where the large ones that follow can't use it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def expected_memory(dataset: Dataset, settings: Settings, slots: int, folds: int, log_rows: int) -> Memory:

@@ -27,6 +27,7 @@ from fsmetrics.workflows.estimate import Estimate, estimate
 from fsmetrics.workflows.fold_discovery import OPTIMISM_NOTE, FoldDiscoverer
 from fsmetrics.workflows.from_run import ModelChoice, one_choice
 from fsmetrics.workflows.groups import study_groupings, with_groupings
+from fsmetrics.workflows.memory import return_freed_memory
 from fsmetrics.workflows.refitting import Refitter
 from fsmetrics.workflows.resources import Resources
 from fsmetrics.workflows.splitting import splitter_for, without_split_column
@@ -95,12 +96,14 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
     execution.run(watch, save and save_so_far, resources.meanwhile)
     run = run_of()
     execution.results.clear()  # as large as the run
+    return_freed_memory()
     if save is not None and (recipe.settings.explain or not is_quick(run)):
         save(run_bytes(run))
     run = with_bootstrap(
         run, lambda share: watch(Progress("Resampling students for the intervals", share)), resources.threads
     )
     run = with_groupings(run, prepared.groupings, watch, resources.threads)
+    return_freed_memory()
     if recipe.settings.references:
         curve = _learning_curve(
             run, recipe, folds, Refitter(recipe.settings, data.dataset, executor, cache, watch)

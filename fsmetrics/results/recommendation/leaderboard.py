@@ -110,10 +110,12 @@ class Leaderboard:
 
     def of_row(self, row: ModelRow) -> tuple[Floats, Floats]:
         """Its risks, as repeats by tested rows, and the share of the rows that it flags in each repeat."""
-        number, searches = self.rows.index(row), int(self.is_choice.sum())
-        risks = self.run.arrays.risks if number < searches else stacked(self.baselines, "risks")
-        own = _side_by_side(risks)[:, number if number < searches else number - searches]
-        return own.astype(np.float64), self._rates[0][:, number]
+        model, averaging, metric = self.place_of(row)
+        if row.kind == "search":
+            own = self.run.arrays.risks[:, model, averaging, metric]
+        else:
+            own = self.baselines[model].risks[:, averaging]
+        return own.astype(np.float64), self._rates[0][:, self.rows.index(row)]
 
     def place_of(self, row: ModelRow) -> tuple[int, ...]:
         """Along CHOICE's axes. A baseline's is among the baselines, with one metric."""
