@@ -110,6 +110,7 @@ def run_study(recipe: Recipe, resources: Resources) -> Run:
         )
         participants = data.participants(data.dataset.columns, run.tested_rows)
         run = replace(run, record=replace(run.record, participants=participants, learning_curve=curve))
+        return_freed_memory()
     return (
         with_causes(run, cause_figures(study, folds, executor, cache, watch))
         if recipe.settings.explain

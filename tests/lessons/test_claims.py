@@ -111,8 +111,8 @@ def check_smote(base_rate, runs, found, guess):
         assert guess == "About right" and "nothing to correct" in found.moral
     else:
         assert guess == "Too high" and smote["probability"].mean() > base_rate + 0.1
-        assert f"to {corrected['probability'].mean():.0%}." in found.moral
-        assert f"threshold moves too, from 50% to {base_rate:.0%}" in found.moral
+        assert f"is then {corrected['probability'].mean():.0%}." in found.moral
+        assert f"With a threshold of {base_rate:.0%}, the corrected" in found.moral
 
 
 def check_seed(students, runs, found, guess):
