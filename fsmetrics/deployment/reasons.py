@@ -73,9 +73,17 @@ def _as_subject(description: str) -> str:
     return words[0].upper() + words[1:]
 
 
+def _short(value: float) -> str:
+    if 100 <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value:.7f}".rstrip("0") if 1e-6 < abs(value) < 1e-4 else f"{value:.3g}"
+
+
 def _rounded(summary: ColumnSummary, *values: float) -> list[str]:
     """To three digits or a whole number, unless it takes more to tell them apart."""
-    short = [f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}" for value in values]
+    noise = 1e-9 * max(map(abs, values))  # as a difference of equal numbers leaves
+    values = tuple(value if abs(value) >= noise else 0.0 for value in values)
+    short = list(map(_short, values))
     if summary.kind == "datetime" or len(set(short)) < len(set(values)):
         return list(map(summary.text, values))
     return [

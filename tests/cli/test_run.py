@@ -197,3 +197,10 @@ def test_the_command_repeats_a_run_that_undid_an_examples_roles(fsmetrics):
     fsmetrics("run", "example:simulated", *QUICK[4:], "--student", "", "--metrics", "auc", "--out", "out")
     fsmetrics(*shlex.split(repeat_command(load_run("out")))[1:], "--jobs", 1)
     assert load_run("results").settings["student"] is None
+
+
+def test_the_command_repeats_a_run_of_a_file_whose_name_starts_with_a_dash(fsmetrics):
+    small_class().to_csv("-class.csv", index=False)
+    fsmetrics("run", "./-class.csv", *QUICK, "--metrics", "auc", "--out", "out")
+    fsmetrics(*shlex.split(repeat_command(load_run("out")))[1:], "--jobs", 1)
+    assert_same_results(load_run("results"), load_run("out"))

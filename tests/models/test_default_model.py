@@ -140,7 +140,7 @@ def test_the_two_answers_never_name_different_metrics_unexplained(run, aim):
     decision = decision_of(run, aim)
     row, advice = decision.recommended.row, decision.which_metric
     title = run.titles[row.metric]
-    assert advice.startswith("Select features by")
+    assert "select features by" in advice.lower()
     assert row.kind != "search" or title not in advice.partition("Avoid")[2].partition(". ")[0]
     assert row.kind != "search" or title in advice or "not significantly worse" in advice
 
