@@ -30,6 +30,11 @@ def kept(make: Callable[[], Loaded], *key: Any, sources: list[Source] | None = N
     return _kept(repr([key, stamps]), make)
 
 
+def kept_for(whole: object, make: Callable[[], Loaded], *key: Any) -> Loaded:
+    """Made once for this very object. That is kept too, so that no other can take its id."""
+    return kept(lambda: (make(), whole), id(whole), *key)[0]
+
+
 def forget_all() -> None:
     _kept.clear()
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.shell.loading import kept_for
 from fsmetrics.dashboard.shell.messages import METHOD_TERMS, show_glossary, show_notes
 from fsmetrics.dashboard.widgets.filters import choice
 from fsmetrics.results.run import Run
@@ -25,14 +25,9 @@ def scoped(run: Run) -> Run:
 
     classifiers = one_of("Classifier", run.classifiers, "All classifiers")
     averagings = one_of("Averaging", run.averagings, "Both", METHOD_TERMS["averaging"])
-    # The whole run is kept too, so that no other can take its id.
-    return (
-        kept(
-            lambda: (narrowed(run, classifiers, averagings), run), "scoped", id(run), classifiers, averagings
-        )[0]
-        if classifiers or averagings
-        else run
-    )
+    if not (classifiers or averagings):
+        return run
+    return kept_for(run, lambda: narrowed(run, classifiers, averagings), "scoped", classifiers, averagings)
 
 
 def place_choice(run: Run) -> dict[str, Any]:

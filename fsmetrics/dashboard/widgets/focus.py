@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from fsmetrics.dashboard.shell.loading import kept
+from fsmetrics.dashboard.shell.loading import kept_for
 from fsmetrics.dashboard.shell.state import address, remember
 from fsmetrics.dashboard.widgets.filters import choice, chosen, chosen_number, number
 from fsmetrics.results.baseline_models import BASE_RATE
@@ -40,8 +40,7 @@ def as_on_screen(run_id: str, run: Run) -> Run:
     if run.resamples is None:
         return run
     if (aim, margin) != (own.aim, own.margin):
-        # The stored run is kept too, so that no other can take its id.
-        run = kept(lambda: (as_viewed(run, aim, margin, None), run), "aimed", id(run), aim, margin)[0]
+        run = kept_for(run, lambda: as_viewed(run, aim, margin, None), "aimed", aim, margin)
     rows = decision_of(run).evidence.board.rows
     wanted = (row[:3] for number, row in enumerate(rows) if str(number) == address().get("focus"))
     return as_viewed(run, aim, margin, focus) if (focus := next(wanted, None)) else run
