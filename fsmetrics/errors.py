@@ -55,7 +55,7 @@ def counted(number: int, noun: str) -> str:
 
 def require_known(name: str, known: Iterable[str], what: str) -> None:
     """Refuse a name that is not among the known ones, and offer the nearest."""
-    choices = list(known)
+    choices = list(dict.fromkeys(known))
     if name in choices:
         return
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -48,7 +48,7 @@ with right, st.container(gap="xsmall"):
             fit_buttons(shown)
         link("models", "All the models", False)
     if decision.recommended and decision.recommended.row.kind == "reference":
-        st.caption("Every run tries this standard model, beside those that you chose.")
+        st.caption("The run tried this standard model, beside those that you chose.")
     if decision.small is not None:
         usual = run.feature_titles.of(run.record.references[decision.small.classifier].usual)
         st.caption(as_text(f"The small model usually keeps {listed(usual)}."))
