@@ -155,10 +155,10 @@ class ReferenceFits:
     @cached_property
     def _forest(self) -> Parameters:
         random, count = np.random.RandomState(self.training.seed), len(self._rows)
-        samples = (
-            np.unique(random.randint(count, size=min(count, MOST_TREE_ROWS)), return_counts=True)
-            for _ in range(self.trees)
+        draws = (
+            np.bincount(random.randint(count, size=min(count, MOST_TREE_ROWS))) for _ in range(self.trees)
         )
+        samples = ((drawn := np.flatnonzero(copies > 0), copies[drawn]) for copies in draws)
         if self.backend == "compiled" and self.training.labels.dtype == bool:
             from fsmetrics.kernels.trees.stored_trees import stored_forest  # numba is slow to import
 

@@ -1,8 +1,9 @@
 """A task is some of one outer fold's searches for one classifier. It holds arrays, never ids or names."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
@@ -177,8 +178,7 @@ def run_task(task: Task, report: ReportShare) -> TaskResult:
     if task.classifier == OF_REFERENCES.name:
         return TaskResult(tuple(_references(task, report)), 0, time.thread_time() - began)
     selection = Selection(task, report)
-    results = tuple(map(selection.result, task.searches, selection.search()))
-    return TaskResult(results, selection.search_fits, time.thread_time() - began)
+    return TaskResult(selection.results(), selection.search_fits, time.thread_time() - began)
 
 
 def _references(task: Task, report: ReportShare) -> Iterator[SearchResult]:
@@ -218,16 +218,6 @@ def _every_feature(path: SearchPath, space: SearchSpace, patience: int) -> Propo
     path.take((yield Batch(space.every_column)))
 
 
-class _Refit(NamedTuple):
-    """A subset's outer model."""
-
-    probabilities: Floats
-    effects: tuple[float, ...]
-    recalibration: Recalibration | None
-    held_out: list[Floats]
-    """Its inner predictions."""
-
-
 class Selection:
     """Carries out a task: the searches, then a refit of each subset that they keep."""
 
@@ -248,7 +238,6 @@ class Selection:
         self._done = 0.0
         self._features_used: dict[int, int] = {}
         self._probe = EffectProbe(self.split, training.matrix)
-        self._refits: dict[tuple[Subset, int, bool], _Refit] = {}
 
     def search(self) -> list[SearchPath]:
         """One finished path for each search."""
@@ -309,24 +298,16 @@ class Selection:
         left = sum(max(1, end - len(path.steps)) for path, end in zip(live, ends, strict=True))
         return 0.98 * (steps + advancing) / (steps + max(left, advancing))
 
-    def result(self, search: Search, path: SearchPath) -> SearchResult:
-        model = (path.kept_columns, path.point, search.selects)
-        if model not in self._refits:
+    def results(self) -> tuple[SearchResult, ...]:
+        """One for each search."""
+        by_model: dict[tuple[Subset, int, bool], dict[Search, SearchPath]] = {}
+        for search, path in zip(self.task.searches, self.search(), strict=True):
+            by_model.setdefault((path.kept_columns, path.point, search.selects), {})[search] = path
+        found: dict[Search, SearchResult] = {}
+        for model in sorted(by_model, key=lambda model: len(model[0])):  # equal sizes share working arrays
             self.report(self._done)
-            self._refits[model] = self._refit(*model)
-        probabilities, effects, recalibration, held_out = self._refits[model]
-        return SearchResult(
-            tuple(path.steps),
-            path.kept,
-            path.candidates_scored * len(self.inner.fitters) if search.selects else 0,
-            probabilities,
-            own_base_rate(self.task.settings.imbalance, self.split.labels.mean()),
-            effects,
-            self._count_features(path.point) if self.classifier.name in RIVAL_MODELS else None,
-            recalibration,
-            self.inner.best_threshold(held_out, *self.inner.criteria[path.criterion]),
-            self.inner.rule_of(held_out),
-        )
+            found.update(zip(by_model[model], self._refit(*model, by_model[model].values()), strict=True))
+        return tuple(found[search] for search in self.task.searches)
 
     def _count_features(self, point: int) -> int:
         from fsmetrics.engine.sklearn_fitter import fit_model, fitted_rows  # slow to import
@@ -338,26 +319,51 @@ class Selection:
             self._features_used[point] = RIVAL_MODELS[self.classifier.name].features_used(model)
         return self._features_used[point]
 
-    def _refit(self, columns: Subset, point: int, with_effects: bool) -> _Refit:
-
+    def _refit(
+        self, columns: Subset, point: int, selects: bool, paths: Iterable[SearchPath]
+    ) -> Iterator[SearchResult]:
+        """One outer model serves all the paths that kept its subset."""
         task, subset, sigmoid = self.task, np.array(columns, dtype=np.int64), None
-        if self.classifier.needs_sigmoid:
-            own = self.fitter.decision_values(subset, point)[0]
-            sigmoid = self.inner.final_sigmoid(subset, point, own, self.split.fitted_labels)
+        odds, wanted = (
+            correction_odds(self.split, self.classifier.needs_sigmoid),
+            np.arange(len(task.grid)) == point,
+        )
 
-        def predict(fitter: Fitter) -> Floats:
+        def predict(fitter: Fitter, values: Floats | None = None) -> Floats:
             if sigmoid is None:
-                fitted = fitter.probabilities(subset[None], np.arange(len(task.grid))[None] == point)[0]
-            else:
-                fitted = sigmoid(fitter.decision_values(subset, point)[1]).round(PROBABILITY_DECIMALS)
-            return corrected(fitted, correction_odds(self.split, self.classifier.needs_sigmoid))
+                return corrected(fitter.probabilities(subset[None], wanted[None])[0], odds)
+            values = fitter.decision_values(subset, point)[1] if values is None else values
+            return corrected(sigmoid(values).round(PROBABILITY_DECIMALS), odds)
 
         def probe(rows: Floats) -> Floats:
             return predict(self.fitter.tested_on(rows))
 
+        tested = None
+        if self.classifier.needs_sigmoid:
+            own, tested = self.fitter.decision_values(subset, point)
+            sigmoid = self.inner.final_sigmoid(subset, point, own, self.split.fitted_labels)
         recalibration, held_out = None, self.inner.held_out(subset, point, sigmoid)
         if not gives_risks(self.classifier, task.settings.imbalance):
             own = probe(np.asfortranarray(self.split.train[:: len(self.split.train) // _ROWS_FOR_A_MEAN + 1]))
             recalibration = self.inner.recalibration(held_out, float(own.mean()))
-        effects = self._probe.effects(columns, probe) if with_effects else ()
-        return _Refit(predict(self.fitter), effects, recalibration, held_out)
+        model = SearchResult(
+            (),
+            0,
+            0,
+            predict(self.fitter, tested),
+            own_base_rate(task.settings.imbalance, self.split.labels.mean()),
+            self._probe.effects(columns, probe) if selects else (),
+            self._count_features(point) if self.classifier.name in RIVAL_MODELS else None,
+            recalibration,
+            rule=self.inner.rule_of(held_out),
+        )
+        cuts = cache(partial(self.inner.cuts, held_out))
+        for path in paths:
+            metric, averaging = self.inner.criteria[path.criterion]
+            yield replace(
+                model,
+                steps=tuple(path.steps),
+                kept=path.kept,
+                fits_requested=path.candidates_scored * len(self.inner.fitters) * selects,
+                tuned_threshold=metric.of_counts and cuts().threshold(metric, averaging),
+            )

@@ -34,7 +34,7 @@ class CompiledFitter(ABC):
             self._predict(self.sampler.batch(subsets[:0]), wanted[:0], answers)
             batch = self.sampler.batch(subsets)
         self._predict(batch, wanted, answers)
-        return np.ascontiguousarray(answers.round(PROBABILITY_DECIMALS, out=answers)[:, :test_rows])
+        return answers[:, :test_rows].round(PROBABILITY_DECIMALS)
 
     def tested_on(self, test: Floats) -> Self:
         """What a fitter prepares comes from the training rows alone."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import compress
 
 import numpy as np
 
-from fsmetrics.arrays import Floats
+from fsmetrics.arrays import Floats, Ints
 from fsmetrics.scoring.metrics import Metric
-from fsmetrics.scoring.predictions import Predictions
+from fsmetrics.scoring.predictions import Confusion, Predictions
 
 AVERAGINGS = {"macro": "fold-averaged", "micro": "pooled"}
 """A score is the mean of the folds' scores, or one score of all their predictions."""
@@ -16,21 +17,32 @@ AVERAGINGS = {"macro": "fold-averaged", "micro": "pooled"}
 
 @dataclass(frozen=True)
 class FoldedPredictions:
-    """Predictions with their folds. The tallies behind one score serve every later one."""
+    """Predictions with their folds. The counts behind one score serve every later one."""
 
     folds: Sequence[Predictions]
 
     @cached_property
-    def pooled(self) -> Predictions:
-        return type(self.folds[0]).pooled(self.folds)
+    def _counts(self) -> Floats:
+        """The cells of `Confusion` by folds by models."""
+        return np.array([fold.confusion for fold in self.folds]).swapaxes(0, 1)
 
     @cached_property
     def flagged(self) -> Floats:
         """Models by (false positives, true positives), over all the folds."""
-        return np.sum([(fold.confusion.fp, fold.confusion.tp) for fold in self.folds], axis=0).T
+        return self._counts[1::-1].sum(axis=1).T
 
-    def scores(self, metric: Metric, averaging: str) -> Floats:
-        return mean_score(self.folds if averaging == "macro" else [self.pooled], metric)
+    def scores(self, metric: Metric, averaging: str, models: Ints) -> Floats:
+        """Of these models. A formula takes all the folds at once, since each of its steps is a call to NumPy."""
+        if metric.of_counts is None:
+            is_all = len(models) == len(self.folds[0].probabilities)
+            parts = self.folds if is_all else [fold.of_models(models) for fold in self.folds]
+            return mean_score(parts if averaging == "macro" else [type(parts[0]).pooled(parts)], metric)
+        counts = self._counts.take(models, axis=2)
+        if averaging != "macro":
+            counts = counts.sum(axis=1, keepdims=True)
+        usable = [metric.is_defined_for(tp + fn, fp + tn) for tp, fp, fn, tn in counts[:, :, 0].T.tolist()]
+        scores = metric.of_counts(Confusion(*counts))
+        return reduce(np.add, compress(scores, usable), np.zeros(len(models))) / (sum(usable) or np.nan)
 
 
 def mean_score(parts: Sequence[Predictions], metric: Metric) -> Floats:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache, reduce
+from operator import attrgetter
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -26,7 +27,9 @@ _OF_SEVERAL = {"min": np.minimum, "max": np.maximum}
 def _quotient(numerator: Any, denominator: Any) -> Any:
     """0 where there is nothing to divide by, as in scikit-learn."""
     quotient = np.divide(numerator, denominator)
-    return quotient if np.all(denominator) else np.where(denominator == 0, 0.0, quotient)
+    return (
+        quotient if np.count_nonzero(is_zero := denominator == 0) == 0 else np.where(is_zero, 0.0, quotient)
+    )
 
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
@@ -53,6 +56,9 @@ def parsed(formula: str) -> OfCounts:
 
 
 def _applied(function: Callable[..., Any], *parts: _Term) -> _Term:
+    if len(parts) == 2:  # most are, and a search applies them thousands of times
+        left, right = parts
+        return lambda counts: function(left(counts), right(counts))
     return lambda counts: function(*(part(counts) for part in parts))
 
 
@@ -115,7 +121,7 @@ class _Parser:
             return self._call()
         if word in Confusion._fields:
             self.place, self.reads_counts = self.place + 1, True
-            return lambda counts: getattr(counts, word)
+            return attrgetter(word)
         if re.match(r"\.?[0-9]", word):
             number = np.float64(self._take())
             return lambda counts: number

@@ -1,7 +1,7 @@
 """Many models' predictions for the same rows, and the tallies that metrics share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 from typing import Any, NamedTuple, Self, cast
@@ -51,8 +51,8 @@ class Predictions:
     def of_rows(self, rows: slice | Ints) -> "Predictions":
         return Predictions(self.labels[rows], self.probabilities[:, rows], self.predicted[:, rows])
 
-    def of_models(self, models: Ints) -> "Predictions":
-        return Predictions(self.labels, self.probabilities[models], self.predicted[models])
+    def of_models(self, models: Ints) -> Self:
+        return replace(self, probabilities=self.probabilities[models], predicted=self.predicted[models])
 
     def by_fold(self, fold_of_row: Ints) -> list[Self]:
         return [
@@ -73,8 +73,8 @@ class Predictions:
 
     @cached_property
     def confusion(self) -> Confusion:
-        tp = (self.predicted & self.labels).sum(axis=1, dtype=np.int32).astype(np.float64)
-        fp = self.predicted.sum(axis=1, dtype=np.int32) - tp
+        tp = _count(self.predicted & self.labels).astype(np.float64)
+        fp = _count(self.predicted) - tp
         return Confusion(tp, fp, self.positives - tp, self.negatives - fp)
 
     def mean(self, values: Floats) -> Floats:

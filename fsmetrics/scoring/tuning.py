@@ -1,6 +1,8 @@
 """The threshold at which each of many models scores best, found exactly among all that its predictions allow."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +42,8 @@ class Cuts:
             np.sort(_depths(own) << 1 | labels, axis=1)
             for labels, own in zip(folds, probabilities, strict=True)
         ]
-        self.found_in_folds = [_running(keys & 1) for keys in by_fold]
+        self.found_in_folds = np.concatenate([_running(keys & 1) for keys in by_fold], axis=1)
+        """At each fold's own cuts, one fold after another."""
         keys = np.concatenate(by_fold, axis=1)
         merged = (keys >> 1 << _ROW_BITS) | (np.arange(self.rows) << 1) | (keys & 1)
         merged.sort(axis=1)
@@ -67,18 +70,32 @@ class Cuts:
         thresholds = np.where(cuts == 0, 1.0, np.where(cuts == rows, 0.0, (above + below) / 2))
         return Tuned(scores[np.arange(len(cuts)), cuts], thresholds, self.found[models, cuts], cuts)
 
+    def threshold(self, metric: Metric, averaging: str) -> float:
+        """The first model's best."""
+        return float(self.best(metric, averaging, np.array([0])).thresholds[0])
+
     def _macro(self, metric: Metric, models: Ints) -> Floats:
         """Each cut flags one more row, and so changes the score of that row's fold alone."""
         assert metric.of_counts is not None
-        changes, start, usable, first = np.zeros((len(models), self.rows)), 0.0, 0, 0
-        for fold, found in zip(self.folds, self.found_in_folds, strict=True):
-            if metric.is_defined_for(found[0, -1], len(fold) - found[0, -1]):
-                scores = metric.of_counts(_counts(found[models]))
-                np.subtract(scores[:, 1:], scores[:, :-1], out=changes[:, first : first + len(fold)])
-                start, usable = start + scores[0, 0], usable + 1
-            first += len(fold)
+        found, (flagged, positives, negatives), starts = self.found_in_folds[models], *self._in_folds
+        false_alarms = flagged - found
+        scores = metric.of_counts(Confusion(found, false_alarms, positives - found, negatives - false_alarms))
+        changes, start, usable = np.zeros((len(models), self.rows)), 0.0, 0
+        for number, (first, end) in enumerate(pairwise(starts)):
+            if metric.is_defined_for(positives[first], negatives[first]):
+                own = changes[:, first - number : end - number - 1]
+                np.subtract(scores[:, first + 1 : end], scores[:, first : end - 1], out=own)
+                start, usable = start + scores[0, first], usable + 1
         places = self.places[models] + changes.shape[1] * np.arange(len(models))[:, None]
         return (start + _running(changes.take(places))) / (usable or np.nan)
+
+    @cached_property
+    def _in_folds(self) -> tuple[Floats, list[int]]:
+        """For each place in `found_in_folds`: the rows flagged, and the fold's two classes. Then the folds' edges."""
+        sizes = [(np.count_nonzero(fold), np.count_nonzero(~fold)) for fold in self.folds]
+        cuts = [len(fold) + 1 for fold in self.folds]
+        flagged = np.concatenate([np.arange(count, dtype=np.float64) for count in cuts])
+        return np.vstack([flagged, np.transpose(sizes).repeat(cuts, axis=1)]), [0, *accumulate(cuts)]
 
 
 def _depths(probabilities: Floats) -> Ints:

@@ -20,7 +20,6 @@ def test_tallies_equal_scikit_learns(rows, decimals, folds):
         CompiledPredictions(labels[part], probabilities[:, part], predicted[:, part])
         for part in np.array_split(np.arange(rows), folds)
     ]
-    parts[0].positives_lead()  # a fold may be scored before it is pooled
     batch = CompiledPredictions.pooled(parts) if folds > 1 else parts[0]
     assert_allclose(auc(batch), [roc_auc_score(labels, row) for row in probabilities], rtol=0, atol=1e-14)
     assert_array_equal(auc(batch), auc(Predictions(labels, probabilities, predicted)))

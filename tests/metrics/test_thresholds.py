@@ -34,7 +34,7 @@ def test_no_threshold_beats_the_tuned_one(seed, decimals, averaging):
 
     def scores(metric, threshold):
         parts = [Predictions(y, own, decide(own, threshold)) for y, own in zip(labels, folds, strict=True)]
-        return FoldedPredictions(parts).scores(metric, averaging)
+        return FoldedPredictions(parts).scores(metric, averaging, np.arange(2))
 
     for metric in (METRICS["mcc"], METRICS["precision"], cost_metric(3)):
         best = Cuts(labels, folds).best(metric, averaging, np.arange(2))

@@ -77,9 +77,11 @@ def test_macro_leaves_out_the_folds_that_a_metric_cannot_score():
         batch([1, 1], [0.9, 0.1]),
     )
     folded = FoldedPredictions([mixed, no_positives, no_negatives])
-    macro = {name: folded.scores(METRICS[name], "macro")[0] for name in ("auc", "recall", "accuracy")}
+    macro = {
+        name: folded.scores(METRICS[name], "macro", np.arange(1))[0] for name in ("auc", "recall", "accuracy")
+    }
     assert macro == pytest.approx({"auc": 1, "recall": (1 + 0.5) / 2, "accuracy": (1 + 0.5 + 0.5) / 3})
-    assert folded.scores(METRICS["recall"], "micro") == pytest.approx(2 / 3)
+    assert folded.scores(METRICS["recall"], "micro", np.arange(1)) == pytest.approx(2 / 3)
 
 
 @pytest.mark.parametrize("name", METRICS)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any
 
@@ -23,9 +24,9 @@ from fsmetrics.engine.models.calibration import (
 from fsmetrics.engine.models.portable import LINEAR_FORMS
 from fsmetrics.engine.search.protocol import Scored, SearchSpace, Subset
 from fsmetrics.engine.settings import Settings
-from fsmetrics.kernels.protocol import GridPoint
+from fsmetrics.kernels.protocol import Fitter, GridPoint
 from fsmetrics.kernels.split import Split
-from fsmetrics.scoring.averaging import FoldedPredictions, mean_score
+from fsmetrics.scoring.averaging import FoldedPredictions
 from fsmetrics.scoring.decision_rule import BY_COST, TUNED, decide, own_base_rate
 from fsmetrics.scoring.levels import fitted_lines, log_odds_above
 from fsmetrics.scoring.metrics import Metric
@@ -82,6 +83,7 @@ class InnerValidation:
         ]
         self.balanced, self._is_linear = splits[0].balances_sigmoid, classifier.portable in LINEAR_FORMS
         self.fitters = [make_fitter(backend, classifier, grid, split) for split in splits]
+        self._decision_values = lru_cache(1)(partial(_held_out_values, self.fitters))
         self.odds = [correction_odds(split, classifier.needs_sigmoid) for split in splits]
         self.thresholds = [settings.threshold_at(split.labels.mean()) for split in splits]
         self._base_rates = [own_base_rate(imbalance, split.labels.mean()) for split in splits]
@@ -121,13 +123,10 @@ class InnerValidation:
     def _scored_numbers(self, folds: list[Floats], asked: Flags) -> Floats:
         if self._compiled:
             return self._compiled.scores(folds, asked)
-        scores, whole = np.full(asked.shape, np.nan), self._flagged(folds)
+        scores, folded = np.full(asked.shape, np.nan), FoldedPredictions(self._flagged(folds))
         for number in np.flatnonzero(asked.any(axis=0)).tolist():
-            (metric, averaging), among = self.criteria[number], np.flatnonzero(asked[:, number])
-            own = whole if len(among) == len(asked) else [fold.of_models(among) for fold in whole]
-            scores[among, number] = mean_score(
-                own if averaging == "macro" else [Predictions.pooled(own)], metric
-            )
+            among = np.flatnonzero(asked[:, number])
+            scores[among, number] = folded.scores(*self.criteria[number], among)
         return scores
 
     def _scored(self, folds: list[Floats], asked: Flags) -> tuple[Floats, Floats]:
@@ -141,8 +140,10 @@ class InnerValidation:
             # A search that reads no threshold is cached for every rule alike.
             usual = folded if self.thresholds == self._base_rates else self._at_base_rate(flagged)
             for number in np.flatnonzero(asked.any(axis=0) & ~tunes).tolist():
-                scores[models, number] = folded.scores(*criteria[number])
-                counts[models, number] = (folded if criteria[number][0].uses_threshold else usual).flagged
+                (metric, averaging), among = criteria[number], asked[models, number].nonzero()[0]
+                place = models[among], number
+                scores[place] = folded.scores(metric, averaging, among)
+                counts[place] = (folded if metric.uses_threshold else usual).flagged[among]
         tuning, at_once = np.flatnonzero((asked & tunes).any(axis=1)), _TUNED_AT_ONCE // len(self._labels) + 1
         for models in (tuning[start : start + at_once] for start in range(0, len(tuning), at_once)):
             cuts = Cuts(self.test_labels, [own[models] for own in folds])
@@ -163,24 +164,22 @@ class InnerValidation:
 
     def fold_scores(self, subset: Subset, point: int, metric: Metric, averaging: str) -> Floats:
         held_out = self.held_out(np.array(subset, dtype=np.int64), point)
-        tuned = self.best_threshold(held_out, metric, averaging) if self._is_tuned else None
+        tuned = (
+            self.cuts(held_out).threshold(metric, averaging) if self._is_tuned and metric.of_counts else None
+        )
         return np.concatenate(
             [metric.scores(fold) for fold in self._flagged([own[None] for own in held_out], tuned)]
         )
 
-    def best_threshold(self, held_out: list[Floats], metric: Metric, averaging: str) -> float | None:
-        """None for a metric that has no threshold to tune."""
-        if metric.of_counts is None:
-            return None
-        cuts = Cuts(self.test_labels, [own[None] for own in held_out])
-        return float(cuts.best(metric, averaging, np.array([0])).thresholds[0])
+    def cuts(self, held_out: list[Floats]) -> Cuts:
+        return Cuts(self.test_labels, [own[None] for own in held_out])
 
     def held_out(self, subset: Ints, point: int, sigmoid: Sigmoid | None = None) -> list[Floats]:
         """One model's probabilities for each fold's test rows. With a sigmoid, they are on the scale that it gives."""
         if sigmoid is None:
             wanted = np.arange(self._points)[None] == point
             return [self._probabilities(fold, subset[None], wanted)[0] for fold in range(len(self.fitters))]
-        values = (fitter.decision_values(subset, point)[1] for fitter in self.fitters)
+        values = self._decision_values(tuple(subset.tolist()), point)
         return [corrected(sigmoid(own), odds) for own, odds in zip(values, self.odds, strict=True)]
 
     def rule_of(self, held_out: list[Floats]) -> tuple[float, ...]:
@@ -239,6 +238,10 @@ class InnerValidation:
 
     def final_sigmoid(self, subset: Ints, point: int, own_values: Floats, own_labels: Flags) -> Sigmoid:
         """The sigmoid of a model of all the rows: from held-out values, or its own if those slope the wrong way."""
-        held_out = np.concatenate([fitter.decision_values(subset, point)[1] for fitter in self.fitters])
+        held_out = np.concatenate(self._decision_values(tuple(subset.tolist()), point))
         sigmoid = fit_sigmoid(held_out, self._labels, self.balanced)
         return sigmoid if sigmoid.slope > 0 else fit_sigmoid(own_values, own_labels, self.balanced)
+
+
+def _held_out_values(fitters: Sequence[Fitter], subset: Subset, point: int) -> list[Floats]:
+    return [fitter.decision_values(np.array(subset, np.int64), point)[1] for fitter in fitters]

@@ -10,6 +10,8 @@ from fsmetrics.kernels.protocol import FLAT_SPREAD, PROBABILITY_DECIMALS
 from fsmetrics.kernels.split import Split, balanced_weights
 from fsmetrics.special import cross_entropy, expit, logit
 
+_RIDGE = np.array([1e-14, 0, 1e-14])
+
 
 @dataclass(frozen=True)
 class Sigmoid:
@@ -22,30 +24,33 @@ class Sigmoid:
 
 def fit_sigmoid(values: Floats, labels: Flags, balanced: bool) -> Sigmoid:
     """Minimise the cross-entropy to Platt's smoothed targets by Newton's method."""
-    positives, negatives = labels.sum(), (~labels).sum()
-    targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+    positives = np.count_nonzero(labels)
+    targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (len(labels) - positives + 2))
     weights = (balanced_weights(labels) if balanced else np.ones(len(labels))) / len(labels)
-    line = np.array([0.0, logit(weights @ targets)])
-    centre, spread = values.mean(), values.std()
+    slope, intercept, centre, spread = 0.0, float(logit(weights @ targets)), values.mean(), values.std()
     if spread < FLAT_SPREAD:
-        return Sigmoid(0.0, float(line[1]))
-    design = np.array([(values - centre) / spread, np.ones(len(values))]).T
-    reach = np.abs(design).max(axis=0)
+        return Sigmoid(slope, intercept)
+    values = (values - centre) / spread
+    moments, reach = np.array([weights, weights * values, weights * values**2]), np.abs(values).max()
 
-    def loss(line: Floats) -> float:
-        return float(weights @ cross_entropy(design @ line, targets))
+    def loss(slope: float, intercept: float) -> float:
+        return float(weights @ cross_entropy(slope * values + intercept, targets))
 
     for _ in range(100):
-        fitted = expit(design @ line)
-        hessian = (design.T * (weights * fitted * (1 - fitted))) @ design + 1e-14 * np.eye(2)
-        step = np.linalg.solve(hessian, design.T @ (weights * (fitted - targets)))
+        fitted = expit(slope * values + intercept)
+        level, cross, square = (moments @ (fitted * (1 - fitted)) + _RIDGE).tolist()
+        of_intercept, of_slope = (moments[:2] @ (fitted - targets)).tolist()
+        turn = (of_slope - cross * of_intercept / level) / (square - cross**2 / level)
+        shift = (of_intercept - cross * turn) / level
         # A step that moves no margin by 1 lowers the loss, as curvature then changes by less than e.
-        while np.abs(step) @ reach > 1 and loss(line - step) > loss(line) + 1e-14:
-            step /= 2
-        line -= step
-        if np.abs(step).max() < 1e-10:
+        while (move := abs(turn) * reach + abs(shift)) > 1 and (
+            loss(slope - turn, intercept - shift) > loss(slope, intercept) + 1e-14
+        ):
+            turn, shift = turn / 2, shift / 2
+        slope, intercept = slope - turn, intercept - shift
+        if move < 1e-6:  # the error left is about its square
             break
-    return Sigmoid(float(line[0] / spread), float(line[1] - line[0] * centre / spread))
+    return Sigmoid(float(slope / spread), float(intercept - slope * centre / spread))
 
 
 def correction_odds(split: Split, needs_sigmoid: bool) -> float:
@@ -57,7 +62,7 @@ def correction_odds(split: Split, needs_sigmoid: bool) -> float:
 
 
 def corrected(probabilities: Floats, odds: float | Floats) -> Floats:
-    if np.all(odds == 1):
+    if not np.count_nonzero(odds != 1):
         return probabilities
     shifted = probabilities * odds
     return (shifted / (shifted + 1 - probabilities)).round(PROBABILITY_DECIMALS)

@@ -21,7 +21,12 @@ _SLOW = 0.01
 
 
 def newton(
-    design: Floats, targets: Floats, penalties: Floats, start: Floats, near: Floats | None = None
+    design: Floats,
+    targets: Floats,
+    penalties: Floats,
+    start: Floats,
+    near: Floats | None = None,
+    precision: type = np.float64,
 ) -> Floats:
     """The weights that minimise cross-entropy plus half of each penalty times its weight's square.
 
@@ -31,20 +36,22 @@ def newton(
     def loss(margins: Floats, weights: Floats) -> float:
         return float(cross_entropy(margins, targets).sum() + penalties @ weights**2 / 2)
 
-    weights, margins, promised = start, design @ start, np.inf
-    before = loss(margins, weights)
+    weights, margins, promised, diagonal = start, design @ start, np.inf, np.diag(penalties + 1e-10)
     for _ in range(100):
         fitted = expit(margins)
         gradient = (targets - fitted) @ design - penalties * weights
-        own = curvature(design, fitted) if near is None else near
-        step = np.linalg.solve(own + np.diag(penalties + 1e-10), gradient)
-        if step @ gradient < (1e-6 if near is None else 1e-8):
+        is_fresh, near = near is None, curvature(design, fitted, precision) if near is None else near
+        step = np.linalg.solve(near + diagonal, gradient)
+        if (promise := step @ gradient) < (1e-6 if is_fresh else 1e-8):
             return weights + step
-        near, promised = None if step @ gradient > _SLOW * promised else near, step @ gradient
-        moves = design @ step
-        while (after := loss(margins + moves, weights + step)) > before + 1e-9:
-            step, moves = step / 2, moves / 2
-        weights, margins, before = weights + step, margins + moves, after
+        is_slow, promised, moves = promise > _SLOW * promised and not is_fresh, promise, design @ step
+        near = None if is_slow else near
+        # A step that moves no margin by 1 lowers the loss, as curvature then changes by less than e.
+        if np.abs(moves).max() > 1:
+            near, before = None, loss(margins, weights)
+            while loss(margins + moves, weights + step) > before + 1e-9:
+                step, moves = step / 2, moves / 2
+        weights, margins = weights + step, margins + moves
     return weights
 
 
@@ -89,14 +96,12 @@ def _path(
 ) -> Iterator[tuple[float, Floats]]:
     """Each spread's held-out loss and weights. `penalties` are for a spread of 1."""
     weights, best, near = np.r_[logit(targets.mean()), np.zeros(design.shape[1] - 1)], np.inf, None
-    is_tall = len(design) > _ROWS_AT_ONCE
+    precision = np.float32 if len(design) > _ROWS_AT_ONCE else np.float64
     for spread in SPREADS:
-        weights = newton(design, targets, own := penalties / spread**2, weights, near if is_tall else None)
+        weights = newton(design, targets, own := penalties / spread**2, weights, near, precision)
         margins = design @ weights
         fitted = expit(margins)
-        curvatures = [
-            curvature(design[part], fitted[part], np.float32 if is_tall else np.float64) for part in parts
-        ]
+        curvatures = [curvature(design[part], fitted[part], precision) for part in parts]
         near, loss = np.sum(curvatures, axis=0), 0.0
         whole = near + np.diag(own + 1e-10)
         # Each fold is scored by one Newton step from the whole fit toward the fit without that fold.

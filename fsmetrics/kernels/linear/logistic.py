@@ -45,7 +45,15 @@ class LogisticFitter(CompiledFitter):
     def __init__(self, grid: Sequence[GridPoint], split: Split) -> None:
         super().__init__(grid, split)
         self._penalties = np.array([1 / point["C"] for point in grid])
-        self._room, self._guide = lru_cache(1)(partial(_allocate, split)), _NO_GUIDE
+        exact, rough = (
+            _Copy(
+                pad(split.fitted_labels, dtype, lanes),
+                pad(split.weights, dtype, lanes),
+                Newton.allocate(0, padded(len(split.weights), lanes), dtype),
+            )
+            for dtype, lanes in ((np.float64, WIDTH), (np.float32, WIDE))
+        )
+        self._room, self._guide = lru_cache(1)(partial(_allocate, (exact, rough))), _NO_GUIDE
 
     def _predict(self, batch: SampledBatch, wanted: Flags, answers: Floats) -> None:
         features, width = batch.fitted.shape
@@ -84,15 +92,8 @@ class LogisticFitter(CompiledFitter):
         return hessian @ line, hessian
 
 
-def _allocate(split: Split, features: int, width: int) -> tuple[_Copy, _Copy, Singles]:
-    exact, rough = (
-        _Copy(
-            pad(split.fitted_labels, dtype, lanes),
-            pad(split.weights, dtype, lanes),
-            Newton.allocate(features, padded(width, lanes), dtype),
-        )
-        for dtype, lanes in ((np.float64, WIDTH), (np.float32, WIDE))
-    )
+def _allocate(copies: tuple[_Copy, _Copy], features: int, width: int) -> tuple[_Copy, _Copy, Singles]:
+    exact, rough = (own._replace(work=own.work.for_features(features)) for own in copies)
     return exact, rough, aligned_zeros((features, padded(width, WIDE)), np.float32)
 
 

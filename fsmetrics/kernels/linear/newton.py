@@ -147,10 +147,16 @@ class Newton(NamedTuple):
 
     @classmethod
     def allocate(cls, features: int, width: int, dtype: Any = np.float64) -> "Newton":
-        size = features + 1
-        hessian = aligned_zeros((size, padded(size, WIDE)), dtype)
-        line, step, diagonal = np.empty((3, size), dtype)
-        return cls(line, step, diagonal, hessian, *aligned_zeros((6, width), dtype))
+        return cls(*_of_terms(features + 1, dtype), *aligned_zeros((6, width), dtype))
+
+    def for_features(self, features: int) -> "Newton":
+        """It shares the rows' arrays with this one."""
+        return Newton(*_of_terms(features + 1, self.line.dtype), *self[4:])
+
+
+def _of_terms(size: int, dtype: Any) -> tuple[Floats, Floats, Floats, Floats]:
+    hessian = aligned_zeros((size, padded(size, WIDE)), dtype)
+    return np.empty(size, dtype), np.empty(size, dtype), np.empty(size, dtype), hessian
 
 
 class Problem(NamedTuple):

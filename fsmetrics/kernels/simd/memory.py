@@ -138,7 +138,6 @@ def narrow(typing: Any, lanes: Any) -> Any:
 def mirror(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     """Copy the square of sixteen by sixteen that starts there to the other side of the diagonal."""
     vector = vector_of(matrix.dtype, WIDE)
-    woven = [[lane // 2 + half + lane % 2 * WIDE for lane in range(WIDE)] for half in (0, WIDTH)]
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         def places(first: Any, along: Any) -> list[Any]:
@@ -150,9 +149,15 @@ def mirror(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
             ]
 
         rows = [builder.load(place, align=1, typ=vector) for place in places(values[1], values[2])]
-        for _ in range(4):  # each round moves one bit of the row's number into the lane's
+        for bit in (8, 4, 2, 1):  # each round swaps this bit of the row's number with that of the lane's
             rows = [
-                shuffle(builder, rows[n], lanes, rows[n + WIDTH]) for n in range(WIDTH) for lanes in woven
+                shuffle(
+                    builder,
+                    rows[row & ~bit],
+                    [(lane & ~bit | row & bit) + WIDE * bool(lane & bit) for lane in range(WIDE)],
+                    rows[row | bit],
+                )
+                for row in range(WIDE)
             ]
         for turned, place in zip(rows, places(values[2], values[1]), strict=True):
             builder.store(turned, place, align=1)

@@ -8,6 +8,7 @@ whatever vector registers the processor has. A number that meets lanes is copied
 import math
 import operator
 from collections.abc import Callable
+from ctypes import addressof, c_char
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -41,7 +42,7 @@ def padded(length: int, width: int = WIDTH) -> int:
 def aligned_empty(shape: tuple[int, ...], dtype: Any = np.float64, allocate: Any = np.empty) -> Any:
     """Starts on a cache line, as a load that straddles two is slower."""
     memory = allocate(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
+    return np.ndarray(shape, dtype, memory, -addressof(c_char.from_buffer(memory)) % CACHE_LINE)
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float64) -> Any:

@@ -203,10 +203,13 @@ def _is_certain(search: SiblingSearch, rank: int, sibling: int, features: int) -
 @inlined
 def fill_own_values(search: SiblingSearch, draws: Draws, siblings: int) -> None:
     """The last sibling is repeated, to make whole lanes."""
-    for sibling in range((siblings + WIDTH - 1) & -WIDTH):
-        values = draws.minority[search.own_columns[least(sibling, siblings - 1)]]
+    for sibling in range(siblings, (siblings + WIDTH - 1) & -WIDTH):
+        search.own_columns[sibling] = search.own_columns[siblings - 1]
+    for block in range(0, siblings, WIDTH):
         for row in range(len(search.own_values)):
-            search.own_values[row, sibling] = values[row]
+            for sibling in range(block, block + WIDTH):
+                column = unsigned(search.own_columns[unsigned(sibling)])
+                search.own_values[row, unsigned(sibling)] = draws.minority[column, row]
 
 
 @inlined
