@@ -9,9 +9,11 @@ from fsmetrics.arrays import Floats
 from fsmetrics.engine.classifiers import Classifier, is_built_in
 from fsmetrics.kernels.protocol import Fitter, GridPoint
 from fsmetrics.kernels.split import Split
+from fsmetrics.scoring.calibration import CalOfMany
 from fsmetrics.scoring.metrics import Metric
 from fsmetrics.scoring.of_numbers import MARK_METRICS
 from fsmetrics.scoring.predictions import Predictions
+from fsmetrics.scoring.resampled import Resampled
 
 BACKENDS = {"compiled": "Compiled (fast)", "sklearn": "scikit-learn (slow reference)"}
 
@@ -60,3 +62,12 @@ def mark_criteria(backend: str, labels: Sequence[Floats], criteria: Sequence[tup
     from fsmetrics.kernels.metrics.marks import MarkCriteria
 
     return MarkCriteria(labels, [(metric.name, averaging) for metric, averaging in criteria])
+
+
+def resampling_types(backend: str) -> tuple[type[Resampled], type[CalOfMany]]:
+    """Both give the same figures."""
+    if backend != "compiled":
+        return Resampled, CalOfMany
+    from fsmetrics.kernels.metrics.resampled import CompiledCal, CompiledResampled
+
+    return CompiledResampled, CompiledCal

@@ -77,7 +77,7 @@ def perfect_cal(run: Run, window: int) -> np.ndarray:
         drawn = chosen + random.permuted(
             (errors := run.arrays.labels - chosen) - errors.mean(axis=-1, keepdims=True), axis=-1
         )
-    return CalOfMany(drawn, chosen, window).of(np.ones(rows, np.int64)).mean(axis=1)
+    return CalOfMany(drawn, chosen, window).of_draws(np.ones((1, rows), np.int64))[0].mean(axis=1)
 
 
 def baseline_cals(run: Run, window: int) -> pd.DataFrame:

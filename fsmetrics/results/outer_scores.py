@@ -22,6 +22,7 @@ def evaluated(
     averagings: Sequence[str],
     judges: Sequence[Metric],
     copies: Floats | None = None,
+    resampled: type[Resampled] = Resampled,
 ) -> Floats:
     """Predictions have KEY's four axes and then the rows. In the result, the evaluation metrics take the rows' place.
 
@@ -33,7 +34,7 @@ def evaluated(
         key = np.s_[repeat, :, position]
         numbers, decided = (own[key].reshape(-1, *own.shape[4:]) for own in (probabilities, predicted))
         models = labels, numbers, decided
-        pooled = Predictions(*models) if copies is None else Resampled(*models, copies)
+        pooled = Predictions(*models) if copies is None else resampled(*models, copies)
         parts: list[Any] = pooled.by_fold(folds[repeat]) if averagings[position] == "macro" else [pooled]
         score = mean_score if copies is None else macro_scores
         scores[key] = np.stack([score(parts, scorer) for scorer in judges], axis=1).reshape(scores[key].shape)

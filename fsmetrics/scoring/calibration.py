@@ -1,9 +1,6 @@
 """Calibration by sliding windows."""
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from fsmetrics.arrays import Flags, Floats, Ints
 
@@ -38,50 +35,29 @@ class CalOfMany:
         """The models share their labels, or each has its own."""
         self.shape, self.window = probabilities.shape[:-1], window
         models = probabilities.reshape(-1, probabilities.shape[-1])
+        self.order, self.gaps = np.empty(models.shape, np.int32), np.empty(models.shape)
+        self.ends_tie = np.ones(models.shape, bool)
         labels = np.broadcast_to(labels.reshape(-1, models.shape[1]), models.shape)
-        step = max(1, _PREDICTIONS_AT_ONCE // models.shape[1])
-        self._parts = [
-            _Ascending.of(labels[at : at + step], models[at : at + step])
-            for at in range(0, len(models), step)
-        ]
+        for model, own in enumerate(models):
+            self.order[model] = order = own.argsort()
+            ascending = own[order]
+            self.gaps[model] = ascending - labels[model][order]
+            self.ends_tie[model, :-1] = ascending[1:] != ascending[:-1]
 
-    def of(self, copies: Ints) -> Floats:
-        """`copies` says how often each row was drawn."""
-        if copies.sum() < self.window:
-            return np.full(self.shape, np.nan)
-        return np.concatenate([part.cal(copies, self.window) for part in self._parts]).reshape(self.shape)
-
-
-class _Ascending(NamedTuple):
-    """Some models' rows, in order of probability, one model after another."""
-
-    order: Ints
-    gaps: Floats
-    """Each probability less its label."""
-    tied: NDArray[np.int32]
-    """The places that share their probability with another."""
-    tie: Ints
-    """For each of those, the number of its run of equal probabilities."""
-
-    @classmethod
-    def of(cls, labels: Flags, models: Floats) -> "_Ascending":
-        order = models.argsort(axis=1)
-        ascending = np.take_along_axis(models, order, axis=1)
-        starts = (np.diff(ascending, axis=1, prepend=-np.inf) != 0).ravel()
-        tied = np.flatnonzero(~(starts & np.r_[starts[1:], True])).astype(np.int32)
-        gaps = (ascending - np.take_along_axis(labels, order, axis=1)).ravel()
-        return cls(order.astype(np.int32), gaps, tied, starts[tied].cumsum(dtype=np.int32) - 1)
-
-    def cal(self, copies: Ints, window: int) -> Floats:
-        counts, gaps = copies.take(self.order.ravel()), self.gaps
-        if len(self.tied):
-            tied, tie, gaps = self.tied.astype(np.intp), self.tie.astype(np.intp), gaps.copy()
-            own = counts[tied].astype(np.float64)
-            gaps[tied] = (np.bincount(tie, own * gaps[tied]) / np.bincount(tie, own).clip(min=1))[tie]
-        totals = gaps.repeat(counts).reshape(len(self.order), -1).cumsum(axis=1)
-        sums = totals[:, window:] - totals[:, :-window]
-        whole = np.abs(sums, out=sums).sum(axis=1) + np.abs(totals[:, window - 1])
-        return whole / (sums.shape[1] + 1) / window
+    def of_draws(self, copies: Ints) -> Floats:
+        """`copies` is draws by rows: how often each was drawn. The draws come first in the result."""
+        cals = np.full((len(copies), len(self.gaps)), np.nan)
+        step = max(1, _PREDICTIONS_AT_ONCE // self.gaps.shape[1])
+        for models in (slice(first, first + step) for first in range(0, len(self.gaps), step)):
+            order, gaps = self.order[models], self.gaps[models].ravel()
+            starts = np.flatnonzero(np.roll(self.ends_tie[models], 1))
+            for draw in np.flatnonzero(copies.sum(axis=1) >= self.window):
+                counts = copies[draw].astype(np.int64)[order.ravel()]
+                tied = np.add.reduceat(counts, starts)
+                drawn = (np.add.reduceat(counts * gaps, starts) / tied.clip(min=1)).repeat(tied)
+                means = sliding_mean(drawn.reshape(len(order), -1), self.window)
+                cals[draw, models] = np.abs(means).mean(axis=1)
+        return cals.reshape(-1, *self.shape)
 
 
 def sliding_mean(values: Floats, window: int) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,8 +24,8 @@ class Resampled(Predictions):
     copies: Floats
     """Rows by draws."""
 
-    def of_rows(self, rows: slice | Ints) -> "Resampled":
-        return Resampled(
+    def of_rows(self, rows: slice | Ints) -> Self:
+        return type(self)(
             self.labels[rows], self.probabilities[:, rows], self.predicted[:, rows], self.copies[rows]
         )
 

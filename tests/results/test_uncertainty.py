@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.metrics import roc_auc_score
 
+from fsmetrics.engine.backends import BACKENDS, resampling_types
 from fsmetrics.results.baselines import baseline_table, perfect_cal
 from fsmetrics.results.features import feature_frequencies, nogueira_index, optimism
 from fsmetrics.results.flagging import HeldOut
@@ -12,7 +14,7 @@ from fsmetrics.results.subsets import narrowed
 from fsmetrics.results.uncertainty import bootstrap
 from fsmetrics.results.uncertainty.bootstrap import with_bootstrap
 from fsmetrics.results.uncertainty.spread import measured
-from fsmetrics.scoring.calibration import CalOfMany, cal
+from fsmetrics.scoring.calibration import cal
 from fsmetrics.scoring.metrics import METRICS
 from fsmetrics.tables.scenarios import simulate
 from fsmetrics.tables.simulation import SimulatedClass
@@ -71,18 +73,20 @@ def test_each_draw_is_scored_as_its_rows_would_be(monkeypatch, at_once):
     assert folds_without_positives
 
 
-def test_resampled_cal_equals_cal_of_the_resampled_rows():
-    random = np.random.default_rng(0)
-    labels, probabilities, copies = (
-        random.random(200) < 0.3,
-        random.random((3, 200)).round(1),
-        random.poisson(1, 200),
-    )
-    expected = [cal(labels.repeat(copies), row.repeat(copies), 50) for row in probabilities]
-    assert CalOfMany(labels, probabilities, 50).of(copies) == pytest.approx(expected)
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("decimals", [0, 1, 2, 9])
+def test_resampled_cal_and_auc_are_those_of_the_rows_written_out(backend, decimals):
+    random, (resampled, cal_of_many) = np.random.default_rng(0), resampling_types(backend)
+    labels, probabilities = random.random(200) < 0.3, random.random((3, 200)).round(decimals)
+    copies = random.poisson([[1], [1], [9], [0.1]], (4, 200))  # the last has fewer rows than the window
+    expected = [[cal(labels.repeat(own), row.repeat(own), 50) for row in probabilities] for own in copies]
+    assert_allclose(cal_of_many(labels, probabilities, 50).of_draws(copies), expected, atol=1e-12)
+    expected = [[roc_auc_score(labels, row, sample_weight=own) for own in copies] for row in probabilities]
+    batch = resampled(labels, probabilities, probabilities > 0.5, copies.T.astype(float))
+    assert_allclose(batch.scores(METRICS["auc"]), expected, atol=1e-12)
     own_labels = random.random((3, 200)) < probabilities
     expected = [cal(*model, 50) for model in zip(own_labels, probabilities, strict=True)]
-    assert CalOfMany(own_labels, probabilities, 50).of(np.ones(200, int)) == pytest.approx(expected)
+    assert_allclose(cal_of_many(own_labels, probabilities, 50).of_draws(np.ones((1, 200), int)), [expected])
 
 
 def test_a_narrowed_run_equals_a_run_of_that_part():

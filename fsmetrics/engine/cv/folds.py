@@ -27,9 +27,18 @@ def assign_folds(students: Ints, labels: Labels, folds: int, seed: int) -> Ints:
     return fold_of_student[student_of_row]
 
 
+def _kinds(shares: Floats) -> tuple[Floats, Ints]:
+    """The distinct rows in order, and each row's number among them. `np.unique` is slow at this."""
+    order = np.lexsort(shares.T[::-1])
+    is_new = np.r_[True, np.diff(shares[order], axis=0).any(axis=1)]
+    numbers = np.empty(len(shares), np.int64)
+    numbers[order] = is_new.cumsum() - 1
+    return shares[order[is_new]], numbers
+
+
 def _deal(shares: Floats, folds: int, random: np.random.Generator) -> Ints:
     """Give each student, roughly the largest first, to the fold where squared shares grow least."""
-    kinds, kind_of_student = np.unique(shares, axis=0, return_inverse=True)
+    kinds, kind_of_student = _kinds(shares)
     # Without the jitter, students who all differ in size would get the same folds under every seed.
     order = np.argsort(-np.linalg.norm(kinds, axis=1) * random.uniform(0.5, 1.5, len(kinds)))
     loads = np.zeros((folds, shares.shape[1]))
@@ -47,7 +56,7 @@ def _swap_toward_balance(shares: Floats, fold_of_student: Ints, folds: int) -> N
     """Swap two students, or move one, while that lowers the folds' squared shares."""
     students = len(shares)
     shares = np.vstack([shares, np.zeros((folds, shares.shape[1]))])  # a swap with a blank is a move
-    kinds = np.unique(shares, axis=0, return_inverse=True)[1]
+    kinds = _kinds(shares)[1]
     while True:
         homes = np.concatenate([fold_of_student, np.arange(folds)])
         # Of like students in one fold, the first stands for all.

@@ -1,19 +1,31 @@
 """Each group's ROC curve under many models. Permuting and resampling the students asks for thousands of them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.jit import entry, inlined, plain
-from fsmetrics.kernels.simd.integers import unsigned
-from fsmetrics.kernels.simd.lanes import magnitude, total
-from fsmetrics.kernels.simd.memory import load, spread
-from fsmetrics.kernels.simd.vectors import WIDTH
+from fsmetrics.kernels.simd.integers import Indices, lowest_bit, signed, unsigned
+from fsmetrics.kernels.simd.lanes import magnitude, total, true_lanes
+from fsmetrics.kernels.simd.memory import load, load_full, spread
+from fsmetrics.kernels.simd.vectors import WIDTH, Bytes, padded
+from fsmetrics.kernels.simd.words import BITS
 
 STRIPS = 200
 """A curve is its exact mean height in each of this many equal strips of the false positive rate: whole lanes."""
-_X, _Y, _WAITING_X, _WAITING_Y, _AREA = range(5)
+_NO_GROUP = 255
 _EDGE = 1e-7
 """A sum of shares may just miss the edge of a strip."""
+
+
+class _Pen(NamedTuple):
+    x: float
+    y: float
+    area: float
+    """Under the curve in its strip, so far."""
+    edge: float
+    """Where that strip ends."""
 
 
 class RocCurves:
@@ -21,21 +33,21 @@ class RocCurves:
 
     def __init__(self, labels: Flags, probabilities: Floats) -> None:
         """`probabilities` is models by rows."""
-        self.labels = labels
-        self.order = plain(np.argsort(-probabilities, axis=1), np.int32)
+        self.labels, self._sides = labels, np.array([~labels, labels], np.float64)
+        self.order = plain(np.argsort(-probabilities, axis=1), np.uint32)
         descending = np.take_along_axis(probabilities, self.order, axis=1)
-        self.ends_tie = plain(np.diff(descending, axis=1, append=-1) != 0, np.bool_)
+        self.ties = plain((np.diff(descending, axis=1, prepend=np.inf) != 0).cumsum(axis=1), np.uint32)
 
     def of(self, groups: Ints, count: int, copies: Floats) -> Floats:
         """Models by groups by strips; NaN for a group with one class. Each row counts `copies` times."""
-        positives = np.bincount(groups, copies * self.labels, count)
-        negatives = np.bincount(groups, copies * ~self.labels, count)
-        is_defined = positives * negatives > 0
-        shares = copies * is_defined[groups]
-        up = shares * self.labels / positives.clip(min=1)[groups]
-        across = shares * ~self.labels * STRIPS / negatives.clip(min=1)[groups]
+        cells = 2 * groups + self.labels
+        sizes = np.bincount(cells, copies, 2 * count).reshape(count, 2)
+        is_defined = sizes.min(axis=1) > 0
+        moves = self._sides * copies * (is_defined[:, None] * [STRIPS, 1] / sizes.clip(min=1)).take(cells)
+        drawn = np.where(copies > 0, groups, _NO_GROUP).astype(np.uint8)
         curves = np.empty((len(self.order), count, STRIPS))
-        _trace(self.order, self.ends_tie, plain(groups, np.int64), across, up, np.empty((count, 5)), curves)
+        ordered = np.full(padded(len(groups), BITS), _NO_GROUP, np.uint8)
+        _trace(self.order, self.ties, drawn, moves[0], moves[1], ordered, curves)
         curves[:, ~is_defined] = np.nan
         return curves
 
@@ -65,39 +77,37 @@ def _sum_areas(curves: Floats, areas: Floats) -> None:
 
 @entry
 def _trace(
-    order: Ints, ends_tie: Flags, groups: Ints, across: Floats, up: Floats, pens: Floats, curves: Floats
+    orders: Indices, ties: Indices, groups: Bytes, across: Floats, up: Floats, ordered: Bytes, curves: Floats
 ) -> None:
-    """One pen for each group. Tied rows move it together, along a slope.
-
-    Invariant: the strips left of a pen are final, and `_AREA` is the area under the curve in its own strip so far.
-    """
-    for model in range(len(order)):
-        for group in range(len(pens)):
-            for part in range(pens.shape[1]):
-                pens[group, part] = 0
-        start = 0
-        for place in range(order.shape[1]):
-            row = unsigned(order[model, place])
-            pens[unsigned(groups[row]), _WAITING_X] += across[row]
-            pens[unsigned(groups[row]), _WAITING_Y] += up[row]
-            if ends_tie[model, place]:
-                for tied in range(start, place + 1):
-                    moved = unsigned(groups[unsigned(order[model, unsigned(tied)])])
-                    _move(pens, moved, curves, model)
-                start = place + 1
+    """A pen follows each group's rows, found 64 at a time. Tied rows move it together, along a slope."""
+    for model in range(len(orders)):
+        order, own_ties = orders[model], ties[model]
+        for place in range(len(order)):
+            ordered[place] = groups[order[place]]
+        for group in range(curves.shape[1]):
+            pen, curve, tie, width, rise = _Pen(0.0, 0.0, 0.0, 1.0), curves[model, group], 0, 0.0, 0.0
+            for first in range(0, len(order), BITS):
+                members = true_lanes(load_full(ordered, first) == group)
+                while members:
+                    member, members = unsigned(first + lowest_bit(members)), members & (members - 1)
+                    if signed(own_ties[member]) != tie:
+                        pen, tie, width, rise = (
+                            _moved(pen, width, rise, curve),
+                            signed(own_ties[member]),
+                            0.0,
+                            0.0,
+                        )
+                    width, rise = width + across[order[member]], rise + up[order[member]]
+            _moved(pen, width, rise, curve)
 
 
 @inlined
-def _move(pens: Floats, group: int, curves: Floats, model: int) -> None:
-    """Fill the strips that the pen crosses, and keep the area so far of the one where it stops."""
-    x, y, width, rise = pens[group, _X], pens[group, _Y], pens[group, _WAITING_X], pens[group, _WAITING_Y]
-    if width > 0:
-        end, slope, area, left = x + width, rise / width, pens[group, _AREA], x
-        for strip in range(int(x + _EDGE), min(int(end + _EDGE), STRIPS)):
-            right = strip + 1.0
-            curves[model, group, unsigned(strip)] = area + (right - left) * (
-                y + slope * ((left + right) / 2 - x)
-            )
-            area, left = 0.0, right
-        pens[group, _X], pens[group, _AREA] = end, area + (end - left) * (y + slope * ((left + end) / 2 - x))
-    pens[group, _Y], pens[group, _WAITING_X], pens[group, _WAITING_Y] = y + rise, 0, 0
+def _moved(pen: _Pen, width: float, rise: float, curve: Floats) -> _Pen:
+    """Fills the strips that it leaves."""
+    x, y, area, edge = pen
+    end, top = x + width, y + rise
+    while end > edge - _EDGE and edge <= STRIPS:
+        height = y + rise / width * (edge - x)
+        curve[unsigned(int(edge) - 1)] = area + (edge - x) * (y + height) / 2
+        x, y, area, edge = edge, height, 0.0, edge + 1
+    return _Pen(end, top, area + (end - x) * (y + top) / 2, edge)

@@ -24,6 +24,7 @@ WIDE = 2 * WIDTH
 CACHE_LINE = 64
 Lanes: TypeAlias = Any
 Singles: TypeAlias = NDArray[np.float32]
+Bytes: TypeAlias = NDArray[np.uint8]
 INT32 = ir.IntType(32)
 _ELEMENTS = {
     types.float64: ir.DoubleType(),

@@ -14,9 +14,9 @@ from fsmetrics.jit import inlined
 from fsmetrics.kernels.simd.integers import from_on, most, unsigned
 from fsmetrics.kernels.simd.lanes import true_lanes
 from fsmetrics.kernels.simd.memory import load, load_full, store, zeros_for
-from fsmetrics.kernels.simd.vectors import WIDTH, Lanes, aligned_empty
+from fsmetrics.kernels.simd.vectors import WIDTH, Bytes, Lanes, aligned_empty
 from fsmetrics.kernels.simd.words import BITS, count_bits, lane_numbers, lowest_bits, store_kept
-from fsmetrics.kernels.trees.bitsets import MOST_CUTS, MOST_ROWS, Bitsets, Bytes, bits_from
+from fsmetrics.kernels.trees.bitsets import MOST_CUTS, MOST_ROWS, Bitsets, bits_from
 
 _MOST_DRAWS = 255
 

@@ -10,9 +10,9 @@ from fsmetrics.jit import inlined
 from fsmetrics.kernels.simd.integers import from_on, highest_bit, lowest_bit, most, signed, unsigned
 from fsmetrics.kernels.simd.lanes import choose, true_lanes
 from fsmetrics.kernels.simd.memory import load, load_full, spread, store, zeros_for
-from fsmetrics.kernels.simd.vectors import Lanes
+from fsmetrics.kernels.simd.vectors import Bytes, Lanes
 from fsmetrics.kernels.simd.words import BITS, bits_of
-from fsmetrics.kernels.trees.bitsets import UNCUT, Bitsets, Bytes
+from fsmetrics.kernels.trees.bitsets import UNCUT, Bitsets
 from fsmetrics.kernels.trees.gini import draws, positive_draws
 from fsmetrics.kernels.trees.random_tree import below, derive
 

@@ -4,20 +4,17 @@ A cut lies above each bin but a feature's highest. A set of rows is eight words,
 Invariant: both tables say the same, that a row is left of a cut if its bin is the cut's or a lower one.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.jit import inlined
 from fsmetrics.kernels.simd.integers import Indices, least, most, signed, unsigned
 from fsmetrics.kernels.simd.memory import load, load_full, spread, store
-from fsmetrics.kernels.simd.vectors import WIDTH, aligned_empty
+from fsmetrics.kernels.simd.vectors import WIDTH, Bytes, aligned_empty
 from fsmetrics.kernels.simd.words import BITS
 from fsmetrics.kernels.trees.histograms import Bins
-
-Bytes: TypeAlias = NDArray[np.uint8]
 
 MOST_ROWS, MOST_TEST_CELLS, MOST_FEATURES, MOST_CUTS = WIDTH * BITS, 2 * BITS, 16, 3 * BITS
 """A set of rows then fits one vector, and a node's order of features one word."""

@@ -129,16 +129,18 @@ class _Rows:
 
     @cached_property
     def calibrations(self) -> list[tuple[Flags, CalOfMany]]:
+        from fsmetrics.kernels.metrics.resampled import CompiledCal  # numba is slow to import
+
         members = (self.groups == group for group in range(self.count))
         return [
-            (own, CalOfMany(self.labels[own], self.probabilities[:, own], self.window)) for own in members
+            (own, CompiledCal(self.labels[own], self.probabilities[:, own], self.window)) for own in members
         ]
 
     def figures(self, measured: Any, copies: Ints) -> Floats:
         """Models by groups by FIGURES."""
         cal = np.empty(measured.recall.shape)
         for group, (own, calibration) in enumerate(self.calibrations):
-            cal[:, group] = calibration.of(copies[own])
+            cal[:, group] = calibration.of_draws(copies[None, own])[0]
         return np.stack([*measured[:-1], measured.curves.mean(axis=-1).clip(0, 1), cal], axis=-1)
 
     def bootstrap(self, resamples: Iterator[Ints]) -> tuple[Floats, Floats, Floats]:

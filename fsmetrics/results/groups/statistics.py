@@ -42,14 +42,15 @@ class Measurer:
         from fsmetrics.kernels.metrics.roc import RocCurves  # numba is slow to import
 
         self.labels, self.count = labels, count
-        self.predicted = predicted.astype(np.float32)  # counts are exact up to 16 million rows
+        self.predicted = predicted.T.astype(np.float32, order="C")  # counts are exact up to 16 million rows
         self.curves = RocCurves(labels, probabilities)
 
     def measure(self, groups: Ints, copies: Floats) -> GroupRates:
-        cells = np.zeros((len(groups), 2 * self.count), np.float32)
-        cells[np.arange(len(groups)), groups + self.count * self.labels] = copies
-        negatives, positives = cells.sum(axis=0, dtype=np.float64).reshape(2, self.count)
-        flagged = (self.predicted @ cells).astype(np.float64)
+        cell_of_row = groups + self.count * self.labels
+        cells = np.zeros((2 * self.count, len(groups)), np.float32)
+        cells[cell_of_row, np.arange(len(groups))] = copies
+        negatives, positives = np.bincount(cell_of_row, copies, len(cells)).reshape(2, self.count)
+        flagged = (cells @ self.predicted).T.astype(np.float64)
         alarms, found = flagged[:, : self.count], flagged[:, self.count :]
         with np.errstate(invalid="ignore"):
             return GroupRates(

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from fsmetrics.arrays import Floats
+from fsmetrics.engine.backends import resampling_types
 from fsmetrics.results.baseline_models import baseline_flags, baselines, stacked
 from fsmetrics.results.outer_scores import evaluated, ranked
 from fsmetrics.results.run import Resamples, Run, SomeRun
-from fsmetrics.scoring.calibration import CalOfMany
 from fsmetrics.scoring.resampled import DRAWS, FEWEST_DRAWS, student_draws
 
 _PREDICTIONS_IN_ALL = 40_000_000
@@ -98,7 +98,8 @@ def _answers(
         run.arrays.folds[repeat, None],
         list(map(run.metric, run.scored)),
     )
-    calibration = CalOfMany(labels, probabilities, run.recipe.settings.window)
+    resampled, cal_of_many = resampling_types(run.recipe.settings.backend)
+    calibration = cal_of_many(labels, probabilities, run.recipe.settings.window)
     at_once, batches = (
         max(1, min(_ROWS_AT_ONCE // len(labels), _PREDICTIONS_AT_ONCE // probabilities.size)),
         [],
@@ -106,7 +107,7 @@ def _answers(
     for some in np.array_split(copies, -(-len(copies) // at_once)):
         both = np.ascontiguousarray(np.concatenate([some, some == 0]).T, np.float64)
         weights = np.ascontiguousarray(both[:, : len(some)])
-        scores = evaluated(labels, probabilities, predicted, folds, run.averagings, metrics, both)
+        scores = evaluated(labels, probabilities, predicted, folds, run.averagings, metrics, both, resampled)
         drawn, left_out = np.split(np.moveaxis(scores, -1, 0), 2)
         rates, gaps = run.outcome.rates(labels, probabilities, predicted, weights)
         batches.append(
@@ -114,7 +115,7 @@ def _answers(
                 "score": drawn,
                 "left_out_score": left_out,
                 "brier": np.moveaxis(run.brier(risks, weights, slice(repeat, repeat + 1)), -1, 0),
-                "cal": np.array([calibration.of(draw) for draw in some.astype(np.int64)]),
+                "cal": calibration.of_draws(some),
                 "predicted_rate": np.moveaxis(rates, -1, 0),
                 "rate_gap": np.moveaxis(gaps, -1, 0),
             }
