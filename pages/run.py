@@ -4,7 +4,8 @@ import streamlit as st
 
 from fsmetrics.dashboard.forms.data_check import show_check
 from fsmetrics.dashboard.forms.drafts import controls_key, keep_draft, reset_controls, study_draft
-from fsmetrics.dashboard.forms.settings import recipe_upload, settings_form, start_button
+from fsmetrics.dashboard.forms.settings import recipe_upload, settings_form
+from fsmetrics.dashboard.forms.starting import start_button
 from fsmetrics.dashboard.shell.loading import data_of
 from fsmetrics.dashboard.shell.messages import as_text, show_glossary
 from fsmetrics.dashboard.shell.navigation import go, link, next_step
@@ -45,7 +46,7 @@ key = f"name-{recipe.source.address}"
 name = st.text_input(
     "Name of the run", placeholder=recipe.default_name, width=480, key=key, persist_state="session"
 )
-if run_id := start_button(recipe, "Start", name):
+if run_id := start_button(recipe, "Start", name, is_draft=True):
     go("summary", run=run_id)
 st.caption(protocol_sentence(recipe.settings))
 show_glossary(list(outcome.metrics), recipe.settings)

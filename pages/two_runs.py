@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.dashboard.forms.settings import settings_form, start_button
+from fsmetrics.dashboard.forms.settings import settings_form
+from fsmetrics.dashboard.forms.starting import start_button
 from fsmetrics.dashboard.shell.messages import failures_shown
 from fsmetrics.dashboard.shell.state import address, remember
 from fsmetrics.dashboard.widgets.controls import show_footnotes

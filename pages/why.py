@@ -3,7 +3,7 @@ from dataclasses import replace
 import streamlit as st
 
 from fsmetrics.dashboard.forms.maps import base_rate_slider, show_maps, two_metrics
-from fsmetrics.dashboard.forms.settings import button_with_estimate
+from fsmetrics.dashboard.forms.starting import button_with_estimate
 from fsmetrics.dashboard.shell.loading import prepared
 from fsmetrics.dashboard.shell.messages import as_text, show_glossary
 from fsmetrics.dashboard.shell.state import manager, server_settings, workspace

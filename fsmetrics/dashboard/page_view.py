@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from fsmetrics import paths
+from fsmetrics.dashboard.forms.starting import start_if_pressed
 from fsmetrics.dashboard.shell.messages import failures_shown
 from fsmetrics.dashboard.shell.navigation import (
     FORMER_ADDRESSES,
@@ -38,6 +39,7 @@ with failures_shown():
         for key, value in choices.items():
             set_choice(key, value)
         go(name)
+    start_if_pressed()
     begin_page_view(name)
     wake_runner(paths.home())
     show_sidebar(name)

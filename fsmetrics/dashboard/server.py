@@ -1,5 +1,6 @@
 """What happens once for each server, rather than once for each page view."""
 
+import gc
 import importlib
 import threading
 from collections.abc import AsyncIterator
@@ -29,6 +30,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 def _get_ready() -> None:
     """Import what pages need while the browser is still opening."""
     importlib.import_module("fsmetrics.dashboard.widgets.results")
+    gc.freeze()  # or each full collection would hold up every page, to look through what the imports keep
 
 
 def show_error(error: Exception) -> bool:

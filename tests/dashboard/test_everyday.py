@@ -88,3 +88,26 @@ def test_long_names_keep_what_tells_them_apart():
         part in label for part, label in zip(["week_1", "week_2", "exams", "age"], labels, strict=True)
     )
     assert max(map(len, labels)) <= 44
+
+
+@pytest.mark.parametrize("edits", [{}, {"Patience": 7}, {"Name of the run": "mine"}])
+def test_start_takes_what_was_typed_with_the_same_click(edits):
+    app = with_upload(small_class().to_csv(index=False).encode())
+    app.session_state["advanced-False"] = True
+    opened("run", app)
+    for label, value in edits.items():
+        labelled([*app.number_input, *app.text_input], label).set_value(value)
+    app.session_state["advanced-False"] = True
+    labelled(app.button, "Start").click().run()
+    (entry,) = Workspace().entries()
+    assert entry.recipe.settings.patience == edits.get("Patience", 3)
+    assert entry.name == edits.get("Name of the run", entry.recipe.default_name)
+
+
+def test_start_watches_every_control_of_the_run_page():
+    app = with_upload(small_class().to_csv(index=False).encode())
+    app.session_state["advanced-False"] = True
+    main = opened("run", app).main
+    kinds = "button_group", "checkbox", "multiselect", "number_input", "selectbox", "text_area", "text_input"
+    keys = {widget.key for kind in kinds for widget in main.get(kind)}
+    assert len(keys) > 20 and keys <= app.session_state["draft as shown"][0].keys()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from fsmetrics.dashboard.forms.settings import button_with_estimate
+from fsmetrics.dashboard.forms.starting import button_with_estimate
 from fsmetrics.dashboard.shell.loading import data_of, kept
 from fsmetrics.dashboard.shell.navigation import go
 from fsmetrics.dashboard.shell.state import manager, remember, server_settings

@@ -1,4 +1,4 @@
-"""Choose a study's settings or load them from a recipe, see what they will cost, and start it."""
+"""Choose a study's settings or load them from a recipe."""
 
 from dataclasses import replace
 from pathlib import PureWindowsPath
@@ -9,16 +9,15 @@ import streamlit as st
 from fsmetrics.dashboard.forms.drafts import controls_key, keep_draft, reset_controls, set_aside, study_draft
 from fsmetrics.dashboard.forms.formulas import definitions_form
 from fsmetrics.dashboard.forms.groups import groups_control
-from fsmetrics.dashboard.shell.loading import data_of, kept, prepared
-from fsmetrics.dashboard.shell.messages import as_text, failures_shown, show_warnings, where_to_change
-from fsmetrics.dashboard.shell.state import manager, server_settings, workspace
+from fsmetrics.dashboard.shell.loading import data_of, kept
+from fsmetrics.dashboard.shell.messages import failures_shown
+from fsmetrics.dashboard.shell.state import workspace
 from fsmetrics.dashboard.widgets.setting_controls import controls_in_rows
 from fsmetrics.engine.cv.splitters import MOST_LEVELS
 from fsmetrics.engine.grids import tuning_as_text, tuning_from_text
 from fsmetrics.engine.settings import PAPER, PAPER_PROTOCOL, Settings
 from fsmetrics.engine.suiting import ONLY_BINARY, models_for, usual_for
 from fsmetrics.errors import InputError
-from fsmetrics.execution.progress import duration_text
 from fsmetrics.recipe.plans import one_study, plan_of
 from fsmetrics.recipe.record import Recipe
 from fsmetrics.results.recommendation.aims import aim_names
@@ -28,7 +27,6 @@ from fsmetrics.storage.drafts import DATA_DRAFT, DISCOVERY_DRAFT, STUDY_DRAFT
 from fsmetrics.tables.examples import PREFIX
 from fsmetrics.tables.labels import label_values
 from fsmetrics.tables.sources import Source
-from fsmetrics.workflows.estimate import Estimate
 from fsmetrics.workflows.splitting import splittable_columns
 
 _RANDOM, _HELD_BACK, _EACH = "Students at random", "A later year or class", "Each school or course in turn"
@@ -140,45 +138,6 @@ def _with_formulas(settings: Settings, before: Settings) -> Settings:
         metrics=(*settings.metrics, *selecting),
         judges=tuple(dict.fromkeys([*settings.judges, *judging])),
     )
-
-
-def start_button(recipe: Recipe, label: str, name: str = "") -> str | None:
-    """Check the study and say how long it will take. Once the button is pressed, the new run's id."""
-    study = prepared(recipe)
-    expected = study.estimate(server_settings().workers)
-    show_warnings(study.study.notes)
-    return (
-        manager().submit(recipe, name, expected.cpu_seconds)
-        if button_with_estimate(label, expected)
-        else None
-    )
-
-
-def button_with_estimate(label: str, expected: Estimate) -> bool:
-    server = server_settings()
-    allowed = True
-    if expected.memory.is_heavy and not server.scheduler:
-        show_warnings([expected.memory.warning])
-    if expected.is_hopeless:
-        st.error(
-            as_text(f"{expected.warning} {where_to_change(expected.remedies)}"),
-            icon=":material/hourglass_disabled:",
-        )
-        allowed = st.checkbox("Start it anyway")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(label, type="primary", icon=":material/play_arrow:", disabled=not allowed)
-        where = (
-            "of processor time, to be shared by the cluster"
-            if server.scheduler
-            else "if this machine is idle"
-        )
-        st.markdown(
-            f"About **{duration_text(expected.cpu_seconds if server.scheduler else expected.seconds)}** "
-            f"{where}" + ("." if server.scheduler else f", with about {expected.memory.text} of memory.")
-        )
-    if expected.advice and not expected.is_hopeless:
-        st.caption(as_text(f"{expected.advice} {where_to_change(expected.remedies)}"))
-    return pressed
 
 
 def recipe_upload() -> None:
