@@ -183,7 +183,11 @@ class Computer:
         if reads == "timed values" and rows.times is not None:
             times = rows.times[windows.rows] / rows.day_length(self.time)
             values, present = np.column_stack([times, values]), present & ~np.isnan(times)
-        return (windows, values) if present.all() else (windows.narrowed(present), values[present])
+        return (
+            (windows, values)
+            if present.all()
+            else (windows.narrowed(present), values.compress(present, axis=0))
+        )
 
 
 def _compared(values: Floats, peers: Ints, measure: str) -> Floats:
@@ -225,7 +229,7 @@ def _distance(values: Floats, means: Floats) -> Floats:
 def filled(values: Floats) -> tuple[Floats, float]:
     """The values with their median in place of missing ones, and that median."""
     missing = np.isnan(values)
-    known, median = values[~missing], 0.0
+    known, median = values.compress(~missing), 0.0
     if len(known):  # `np.median` partitions at three places, which is several times slower than at one
         known.partition(middle := len(known) // 2)
         median = float(known[middle] if len(known) % 2 else (known[:middle].max() + known[middle]) / 2)

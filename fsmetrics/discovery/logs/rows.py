@@ -23,7 +23,7 @@ from fsmetrics.discovery.logs.columns import (
 from fsmetrics.discovery.logs.joined import Joined
 
 Value = TypeVar("Value")
-_CODES_KEPT = 4
+_CODES_KEPT, _FEWEST_KEPT = 4_000_000, 4
 
 
 class Recent:
@@ -52,7 +52,7 @@ class LogRows:
         self.outcome_of_row = np.append(data.outcome_of_row, data.inactive)
         self.times = self.numbers(time) if time else None
         self._levels = Recent(len(data.log.columns) + 1)
-        self._codes = Recent(_CODES_KEPT)
+        self._codes = Recent(max(_CODES_KEPT // max(1, len(self)), _FEWEST_KEPT))
 
     def __len__(self) -> int:
         return len(self.outcome_of_row)

@@ -5,7 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from fsmetrics.arrays import Floats, Ints
+from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.discovery.deferred import kernel
 from fsmetrics.discovery.search.ranking import Ranker, RatedFeature, best_first
 from fsmetrics.discovery.search.scoring import Target
 from fsmetrics.special import expit
@@ -18,7 +19,7 @@ _MOST_ROWS = 40_000
 _SAME_SKETCH = 0.98
 _RIDGE = 1e-6
 _NEWTON_STEPS = 8
-_BATCH = 16
+_BATCH, _ROWS_AT_ONCE = 16, 512
 
 
 def finalists(rated: Sequence[RatedFeature], most: int = _FINALISTS) -> list[RatedFeature]:
@@ -42,8 +43,6 @@ class DifferingWinners:
         self._rows = np.sort(np.random.default_rng(0).permutation(len(target.values))[:_MOST_ROWS])
         self._outcomes = target.values[self._rows]
         self._courses = None if courses is None else courses[self._rows]
-        self._held: dict[RatedFeature, Floats] = {}
-        """The latest finalists' values. Most are finalists in the next round too."""
 
     def choose(
         self, rated: Sequence[RatedFeature], keep: int, earlier: Sequence[RatedFeature] = ()
@@ -55,8 +54,6 @@ class DifferingWinners:
         if not items:
             return []
         values = self._side_by_side(items)
-        if rated:
-            self._held = dict(zip(items, values, strict=True))
         ease = np.array([item.interpretability for item in items]) ** self._power
         is_earlier, is_open = np.array([item in earlier for item in items]), np.ones(len(items), dtype=bool)
         kept = [items.index(min(items, key=best_first))]
@@ -67,7 +64,9 @@ class DifferingWinners:
                 is_open &= is_earlier
             if not is_open.any():
                 return sorted((items[position] for position in kept), key=best_first)
-            kept.append(int(np.argmax(np.where(is_open, self._gains(values, values[kept]) * ease, -1.0))))
+            kept.append(
+                int(np.argmax(np.where(is_open, self._gains(values, is_open, values[kept]) * ease, -1.0)))
+            )
 
     def list_look_alikes(self, winners: Sequence[RatedFeature], rated: Sequence[RatedFeature]) -> None:
         """Put the best look-alikes under the winner that each is most like."""
@@ -94,13 +93,14 @@ class DifferingWinners:
 
     def _unit_values(self, ranker: Ranker, item: RatedFeature) -> Floats:
         """Centred and of length 1, so that a product is a correlation."""
-        if item in self._held:
-            return self._held[item]
-        values = ranker.values(item)[self._rows]
+        values = ranker.values(item)
+        if len(values) == len(self._rows):
+            return values * len(values) ** -0.5
+        values = values[self._rows]
         values -= values.mean()
         return values / (np.linalg.norm(values) or 1.0)
 
-    def _gains(self, candidates: Floats, kept: Floats) -> Floats:
+    def _gains(self, candidates: Floats, is_open: Flags, kept: Floats) -> Floats:
         """The fall in deviance that each candidate promises, by the score test. It is exact for a numeric outcome."""
         design = np.vstack([np.full(kept.shape[1], kept.shape[1] ** -0.5), kept])
         ridge, slopes = _RIDGE * np.eye(len(design)), np.zeros(len(design))
@@ -108,13 +108,35 @@ class DifferingWinners:
             fitted = expit(slopes @ design) if self._binary else slopes @ design
             weights = np.maximum(fitted * (1 - fitted), 1e-3) if self._binary else np.ones(len(fitted))
             residuals, information = self._outcomes - fitted, (design * weights) @ design.T + ridge
-            slopes += np.linalg.solve(information, design @ residuals)
-        shared = candidates @ (design * weights).T
-        through_kept = np.linalg.solve(information, shared.T).T
-        spread = np.array([(own * own) @ weights for own in candidates]) - (shared * through_kept).sum(axis=1)
+            slopes += (step := np.linalg.solve(information, design @ residuals))
+            if np.abs(step).max() < 1e-9 * np.abs(slopes).max():
+                break
         if (courses := self._courses) is not None:
             # Telling one training course from another is no help in the next, so it counts for nothing.
             residuals = residuals - np.bincount(courses, residuals)[courses] / np.bincount(courses)[courses]
-        pull = candidates @ residuals - through_kept @ (design @ residuals)
+        sums = np.zeros((len(candidates), len(design) + 2))
+        _weighted_sums(candidates, is_open, np.vstack([design * weights, residuals]), weights, sums)
+        shared = sums[:, :-2]
+        through_kept = np.linalg.solve(information, shared.T).T
+        spread = sums[:, -1] - (shared * through_kept).sum(axis=1)
+        pull = sums[:, -2] - through_kept @ (design @ residuals)
         # Rounded, so that the order in which sums were taken can't decide between equals.
         return (pull**2 / np.maximum(spread, 1e-4)).astype(np.float32).astype(np.float64)
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _weighted_sums(candidates: Floats, is_open: Flags, others: Floats, weights: Floats, sums: Floats) -> None:
+    """Each open candidate's products with the others, and then its weighted square. They are read only once."""
+    for start in range(0, len(weights), _ROWS_AT_ONCE):
+        some = slice(start, start + _ROWS_AT_ONCE)
+        for number in np.flatnonzero(is_open):
+            own = candidates[number, some]
+            for place in range(len(others)):
+                other, total = others[place, some], 0.0
+                for row in range(len(own)):
+                    total += own[row] * other[row]
+                sums[number, place] += total
+            other, total = weights[some], 0.0
+            for row in range(len(own)):
+                total += own[row] * own[row] * other[row]
+            sums[number, -1] += total

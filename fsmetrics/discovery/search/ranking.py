@@ -4,6 +4,8 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from threading import Lock
 from typing import TypeVar
 
 import numpy as np
@@ -30,6 +32,7 @@ _NEAR_COPY = 0.999
 # overstate a squared distance 20 times, which 64 random sums practically never do.
 _SKETCH_LENGTH = 64
 _ALIKE_SKETCHES = 0.98
+_CELLS_KEPT = 12_000_000
 
 
 @dataclass(eq=False, slots=True)
@@ -42,6 +45,22 @@ class RatedFeature:
     aliases: list[Definition] = field(default_factory=list)
 
 
+class _BestValues:
+    """The values of the best candidates so far, since choosing winners asks for them again. For any thread."""
+
+    def __init__(self, rows: int) -> None:
+        self._room, self._lock = _CELLS_KEPT // rows, Lock()
+        self._by_score: list[tuple[float, int, RatedFeature]] = []
+        self.of: dict[RatedFeature, Floats] = {}
+
+    def offer(self, item: RatedFeature, values: Floats) -> None:
+        with self._lock:
+            self.of[item] = values
+            heappush(self._by_score, (item.score, id(item), item))
+            if len(self.of) > self._room:
+                del self.of[heappop(self._by_score)[-1]]
+
+
 class Ranker:
     def __init__(
         self, computer: Computer, target: Target, settings: DiscoverySettings, threads: int = 1
@@ -50,6 +69,7 @@ class Ranker:
         random, rows = np.random.default_rng(0), len(target.values)
         self._sketch_slots = random.permutation(rows) % _SKETCH_LENGTH
         self._sketch_signs = random.choice([-1.0, 1.0], rows)
+        self._best_values = _BestValues(rows)
 
     def in_batches(
         self, work: Callable[["Ranker", Item], Result], items: Sequence[Item], size: int
@@ -76,7 +96,9 @@ class Ranker:
         ease = interpretability(definition, self._settings, self._computer.data.outcome_keys)
         sketch = np.bincount(self._sketch_slots, feature.values * self._sketch_signs, _SKETCH_LENGTH)
         score = line.predictiveness * ease**self._settings.interpretability_power
-        return RatedFeature(definition, line, ease, score, sketch / (np.linalg.norm(sketch) or 1.0))
+        item = RatedFeature(definition, line, ease, score, sketch / (np.linalg.norm(sketch) or 1.0))
+        self._best_values.offer(item, feature.values)
+        return item
 
     def best(
         self, scored: Sequence[RatedFeature], keep: int, earlier: Sequence[RatedFeature] = ()
@@ -104,7 +126,9 @@ class Ranker:
         return next((other for other, values in alike if abs(dot(own, values)) > _NEAR_COPY * len(own)), None)
 
     def values(self, item: RatedFeature) -> Floats:
-        """Standardised."""
+        """Standardised. They may be shared, and are not to be changed."""
+        if (kept := self._best_values.of.get(item)) is not None:
+            return kept
         feature = self._standardised(item.definition)
         assert feature is not None
         return feature.values
@@ -116,4 +140,4 @@ class Ranker:
 
 def best_first(item: RatedFeature) -> tuple[float, float]:
     # Rounding leaves exact copies tied, so that the plainer or the earlier one wins.
-    return -round(item.score, 10), -item.interpretability
+    return -round(float(item.score), 10), -item.interpretability
