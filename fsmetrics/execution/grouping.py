@@ -37,14 +37,12 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     if not searches:
         return 0.0
     if classifier == OF_REFERENCES.name:
-        return _reference_seconds(
-            shape.rows, min(shape.candidates, settings.screen or shape.candidates), settings
-        )
+        return _reference_seconds(shape, settings)
     speed, points = settings.classifier(classifier).speed, len({search.point for search in searches})
     sizes = np.arange(1, max(1, min(shape.candidates, settings.screen or shape.candidates)) + 1)
     stretch = (settings.patience / 3) ** 0.4 * (shape.rows / 300) ** speed.path_power
     if speed.penalty:  # with many rows and many features, such as rare levels, each adds a little
-        stretch *= max(1, min(shape.rows / 400, len(sizes) / 60)) ** 0.5
+        stretch *= max(1, min(shape.rows / 400, len(sizes) / 60)) ** 0.3
     grid = settings.grid_of(classifier)
     strategy, cap = STRATEGIES[settings.search], settings.max_features or len(sizes)
     usual = (_usual_size(s.metric, len(sizes), speed, grid[s.point]) * stretch for s in searches if s.selects)
@@ -78,10 +76,12 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     return _SECONDS_PER_TASK + settings.inner_folds * float(fits @ each) / 1e6
 
 
-def _reference_seconds(rows: int, features: int, settings: Settings) -> float:
+def _reference_seconds(shape: Shape, settings: Settings) -> float:
     """The ridge's and the splines' Newton steps, and the forest."""
-    newton = 2.5e-9 * max(rows, features) * min(rows, 2 * features) ** 2 + 0.8e-6 * rows * features
-    for_a_row = 6e-6 if settings.backend == "compiled" and settings.outcome.is_binary else 3e-5
+    rows, features = shape.rows, min(shape.candidates, settings.screen or shape.candidates)
+    terms = features * (1 + 2 * shape.continuous)  # a number with many values has bends too
+    newton = 4.6e-9 * max(rows, terms) * min(rows, terms) ** 2 + 0.14e-6 * rows * terms
+    for_a_row = 7e-6 if settings.backend == "compiled" and settings.outcome.is_binary else 3e-5
     return 0.03 + newton + for_a_row * min(rows, MOST_TREE_ROWS) * features**0.5
 
 
@@ -97,7 +97,7 @@ def _usual_size(metric: str, candidates: int, speed: Speed, point: GridPoint) ->
     is_smooth = known and not known.uses_threshold and metric not in OF_CAPACITY
     if speed.penalty and known and known.lower_is_better:
         is_timid = point.get(speed.penalty, 1) < 1
-        return min(0.55 * candidates, 4 * candidates**0.5 if is_timid else 8 * candidates**0.28)
+        return min(0.55 * candidates, (9 if is_timid else 6.3) * candidates**0.5)
     if is_smooth and not speed.stalls_early:
         return min(0.42 * candidates, 3.6 * candidates**0.35)
     return min(0.33 * candidates, 4.7 * candidates**0.165) * (0.4 if metric in _ONE_SIDED_METRICS else 1)

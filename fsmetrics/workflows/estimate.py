@@ -27,12 +27,12 @@ from fsmetrics.workflows.study_data import StudyData
 
 HOPELESS_SECONDS, LONG_SECONDS = 12 * 3600, 120
 _SCREENED, _FEW_FEATURES = 50, 10
-_OVERHEAD_SECONDS, _REPORT_SECONDS = 1.7, 1.1
-_RESAMPLING_SECONDS = 20e-9
+_OVERHEAD_SECONDS, _REPORT_SECONDS = 1.3, 0.9
+_RESAMPLING_SECONDS = 10e-9
 """For one prediction in one draw."""
 _STORING_SECONDS, _WRITING_SECONDS = 0.1e-6, 0.3e-6
 """For one prediction."""
-_PERMUTING_SECONDS, _GROUP_COLUMN_SECONDS = 8e-9, 0.5
+_PERMUTING_SECONDS, _GROUP_COLUMN_SECONDS = 8e-9, 0.4
 _LEARNING_CURVE_FOLDS = 2.5
 """Its smaller training sets, as whole folds of the reference models."""
 

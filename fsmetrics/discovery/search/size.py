@@ -11,7 +11,7 @@ from fsmetrics.errors import InputError, counted
 
 # Each candidate's score is held until its round ends.
 _MOST_CANDIDATES = 500_000
-_SECONDS_PER_CANDIDATE = 1e-4
+_SECONDS_PER_CANDIDATE = 2e-4
 _SECONDS_PER_LOG_ROW = 2e-9
 _SECONDS_PER_PAST_ONLY_ROW = 1.2e-8
 _SECONDS_PER_OUTCOME_ROW = 2.5e-8

@@ -59,7 +59,7 @@ class Speed(NamedTuple):
 
 
 NAIVE_BAYES = Speed(5.5, 0, 1.6, 1, 1.2, 0, 4_000, path_power=-0.04, share_without_smote=0.28)
-LOGISTIC = Speed(8, 0, 6.2, 1.4, 1.19, -0.15, 6_000, penalty="C", share_without_smote=0.28)
+LOGISTIC = Speed(18, 0, 1.7, 2, 1.19, -0.15, 6_000, path_power=0.03, penalty="C", share_without_smote=0.34)
 SUPPORT_VECTORS = Speed(5, 10, 100, 0.85, 2.15, -0.25, 5_000, stalls_early=True)
 FOREST = Speed(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early=True, small_share=0.6)
 TREE = Speed(12, 60, 55, 1, 1, -0.5, 4_000, path_power=0.03, stalls_early=True)
