@@ -35,6 +35,8 @@ from fsmetrics.execution.workers import available_cores
 SETTINGS = DiscoverySettings("final_result", "id_student", positive=["Pass", "Distinction"])
 # The candidates that groupby-transform can compute.
 PLAIN = replace(SETTINGS, calculators=["mean", "sum", "max", "min", "count", "std"], peers=[], differences=[])
+TURNS = 5
+"""The two sides take turns, since a shared machine's speed drifts."""
 
 
 def oulad(folder: Path, copies: int) -> Joined:
@@ -99,20 +101,22 @@ def with_pandas(
     return scores, grouping, fitting
 
 
-def compare(folder: Path, every: int) -> None:
+def compare(folder: Path) -> None:
     data = oulad(folder, 1)
     warm_up(data)
     target, _ = target_of(data.outcome, SETTINGS)
-    started = time.process_time()
     found = search(data, target, PLAIN)
-    ours = time.process_time() - started
-
-    sample = found.tried[::every]
-    theirs, grouping, fitting = with_pandas(data, target, sample)
-    grouping, fitting = (seconds * len(found.tried) / len(sample) for seconds in (grouping, fitting))
-    scored = map(Ranker(found.computer, target, found.settings).score, sample)
+    tried, theirs, times = found.tried, [], []
+    for part in np.array_split(np.arange(len(tried)), TURNS):
+        started = time.process_time()
+        search(data, target, PLAIN)
+        own = (time.process_time() - started) / TURNS
+        scores, *seconds = with_pandas(data, target, [tried[place] for place in part])
+        theirs, times = theirs + scores, [*times, (own, *seconds)]
+    ours, grouping, fitting = np.sum(times, axis=0)
+    scored = map(Ranker(found.computer, target, found.settings).score, tried)
     gaps = np.abs(np.subtract([item.line.predictiveness if item else 0.0 for item in scored], theirs))
-    print(f"A search of {len(found.tried):,} candidates on all rows; pandas scored {len(sample):,} of them")
+    print(f"A search of {len(found.tried):,} candidates on all rows")
     print(f"  fsmetrics, the whole search     {ours:7.1f} s")
     print(f"  pandas alone, without any fit   {grouping:7.1f} s  {grouping / ours:5.1f}x")
     print(
@@ -123,9 +127,6 @@ def compare(folder: Path, every: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time feature discovery on OULAD.")
-    parser.add_argument(
-        "--every", type=int, default=1, help="let pandas score every Nth candidate, and scale"
-    )
     parser.add_argument(
         "--copies", type=int, nargs="*", default=[1, 10], help="multiples of the rows to time"
     )
@@ -141,7 +142,7 @@ def main() -> None:
         )
         print(f"  {wall:6.1f} s on {available_cores()} cores", flush=True)
     with threadpool_limits(1):
-        compare(folder, arguments.every)
+        compare(folder)
 
 
 if __name__ == "__main__":

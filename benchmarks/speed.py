@@ -5,7 +5,10 @@ FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.speed [--classifiers nb rf] [--a
 
 import argparse
 import os
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -51,8 +54,10 @@ def run(task: Task) -> TaskResult:
     return run_task(task, lambda share: None)
 
 
-def sample_peer(task: Task, result: TaskResult, random: np.random.Generator) -> list[peer.PeerSearch]:
-    """Have the peer redo a few candidates of some of our steps. Each requested fit is equally likely."""
+def sample_peer(
+    task: Task, result: TaskResult, random: np.random.Generator
+) -> list[Callable[[], peer.PeerSearch]]:
+    """Jobs in which the peer redoes a few candidates of one of our steps. Each requested fit is equally likely."""
     features = task.training.matrix.shape[1]
     steps = [
         (search, [step.block for step in finding.steps[:taken] if step.block is not None])
@@ -68,8 +73,25 @@ def sample_peer(task: Task, result: TaskResult, random: np.random.Generator) -> 
         search, start = steps[place]
         offered = random.permutation(np.setdiff1d(np.arange(features), start))[:SAMPLED_CANDIDATES].tolist()
         model = (str(task.classifier), task.grid[search.point], search.metric)
-        searches.append(peer.search(task.training, *model, steps=1, candidates=offered, start=start))
-    return searches
+        searches.append(partial(peer.search, task.training, *model, steps=1, candidates=offered, start=start))
+    return [searches[place] for place in random.permutation(len(searches))]
+
+
+def in_turns(
+    task: Task, jobs: list[Callable[[], peer.PeerSearch]], expected: float
+) -> tuple[float, list[peer.PeerSearch]]:
+    """Our CPU seconds, with the peer's jobs spread among them, since a shared machine's speed drifts."""
+    done, began, theirs = [], time.thread_time(), 0.0
+
+    def give_a_turn(share: float) -> None:
+        nonlocal theirs
+        now = time.thread_time()
+        if len(done) < len(jobs) and now - began - theirs > expected * (len(done) + 0.5) / len(jobs):
+            done.append(jobs[len(done)]())
+            theirs += time.thread_time() - now
+
+    seconds = run_task(task, give_a_turn).seconds - theirs
+    return seconds, done + [job() for job in jobs[len(done) :]]
 
 
 def time_classifier(study: Study, classifier: str, folds: int) -> Timing:
@@ -78,10 +100,10 @@ def time_classifier(study: Study, classifier: str, folds: int) -> Timing:
         task = make_task(fold.arrays(), study.settings, classifier, searches_of(study.settings, classifier))
         peer.search(task.training, classifier, task.grid[0], "auc", steps=1, candidates=[0, 1])  # imports
         result = run(task)
-        sample = sample_peer(task, result, random)
+        seconds, sample = in_turns(task, sample_peer(task, result, random), result.seconds)
         timing.requested += sum(finding.fits_requested for finding in result.results)
         timing.computed += result.fits
-        timing.seconds += result.seconds
+        timing.seconds += seconds
         timing.peer_fits += sum(search.fits for search in sample)
         timing.peer_seconds += sum(search.seconds for search in sample)
     return timing
