@@ -9,9 +9,9 @@ from fsmetrics.kernels.simd import words
 from fsmetrics.kernels.simd.memory import load, mirror
 
 
-@pytest.mark.parametrize("has_instruction", [True, False])
-def test_kept_lanes_are_stored_side_by_side(monkeypatch, has_instruction):
-    monkeypatch.setattr(words, "processor_has", lambda feature: has_instruction)
+@pytest.mark.parametrize("features", [("avx512f",), ("avx2",) * words.processor_has("avx2"), ()])
+def test_kept_lanes_are_stored_side_by_side(monkeypatch, features):
+    monkeypatch.setattr(words, "processor_has", features.__contains__)
     keep = numba.njit(lambda source, kept, target: words.store_kept(target, 1, load(source, 0), kept))
     source = np.arange(10, 18, dtype=np.int64)
     for kept in range(256):

@@ -3,11 +3,12 @@
 import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 
 from fsmetrics.jit import instruction
-from fsmetrics.jit.internals import processor_has
+from fsmetrics.jit.internals import cgutils, processor_has
 from fsmetrics.kernels.simd.vectors import (
     INT32,
     WIDTH,
@@ -17,6 +18,7 @@ from fsmetrics.kernels.simd.vectors import (
     define_operator,
     emitted,
     lanewise,
+    shuffle,
     vector_of,
 )
 
@@ -64,6 +66,27 @@ def _set_in(builder: Any, bits: Any) -> Any:
     return builder.bitcast(builder.trunc(bits, ir.IntType(WIDTH)), vector_of(types.boolean))
 
 
+def _store_kept_by_halves(builder: Any, first: Any, vector: Any, bits: Any) -> None:
+    """A table says how to shuffle the 32-bit parts of four lanes, for each set of those that are kept."""
+    parts, half = ir.VectorType(INT32, WIDTH), WIDTH // 2
+    orders = [
+        np.argsort(~kept >> np.arange(WIDTH) // 2 & 1, kind="stable").tolist() for kept in range(2**half)
+    ]
+    shuffles = ir.ArrayType(parts, len(orders))(list(map(parts, orders)))
+    table = cgutils.global_constant(builder.module, builder.module.get_unique_name("shuffles"), shuffles)
+    permute = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(parts, [parts, parts]), "llvm.x86.avx2.permd"
+    )
+    for start in (0, half):
+        own = builder.and_(builder.lshr(bits, bits.type(start)), bits.type(2**half - 1))
+        lanes = builder.bitcast(shuffle(builder, vector, list(range(start, start + half))), parts)
+        order = builder.load(builder.gep(table, [INT32(0), own]), align=1, typ=parts)
+        builder.store(
+            builder.call(permute, [lanes, order]), builder.bitcast(first, parts.as_pointer()), align=1
+        )
+        first = builder.gep(first, [builder.ctpop(own)])
+
+
 @instruction
 def store_kept(typing: Any, array: Any, start: Any, lanes: Any, kept: Any) -> Any:
     """Store the lanes whose bits are set, side by side. The rest of the eight places may be overwritten."""
@@ -76,6 +99,9 @@ def store_kept(typing: Any, array: Any, start: Any, lanes: Any, kept: Any) -> An
                 builder, "llvm.experimental.vector.compress", vector, _set_in(builder, bits), vector
             )
             builder.store(packed, builder.bitcast(first, vector.type.as_pointer()), align=1)
+            return
+        if processor_has("avx2") and array.dtype.bitwidth == BITS:
+            _store_kept_by_halves(builder, first, vector, bits)
             return
         for lane in range(WIDTH):  # LLVM's own way round the missing instruction is far slower
             before = builder.ctpop(builder.and_(bits, bits.type(2**lane - 1)))
