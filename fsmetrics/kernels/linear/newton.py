@@ -23,36 +23,47 @@ from fsmetrics.kernels.simd.lanes import (
 from fsmetrics.kernels.simd.memory import full_width, load_full, narrow, store, zeros_for
 from fsmetrics.kernels.simd.vectors import WIDE, WIDTH, Lanes, aligned_zeros, padded
 
+_ROWS_AT_ONCE = 512
+"""The Hessian reads them many times over, so they must stay in the processor's cache."""
 _ONE, _LEAST_PIVOT = np.float32(1), np.float32(1e-14)
 """Singles, so that they leave the precision of either kind of matrix as it is."""
 
 
 @inlined
 def _six_sums(
-    upper: Floats, lower: Floats, columns: Floats, one: int, two: int, three: int
+    upper: Floats, lower: Floats, columns: Floats, start: int, one: int, two: int, three: int
 ) -> tuple[float, ...]:
     """The dot products of two vectors with three columns. So many at once keep the processor busy."""
     a = b = c = d = e = f = zeros_for(columns)
     for row in range(0, len(upper), full_width(columns)):
         above, below = load_full(upper, row), load_full(lower, row)
-        values = load_full(columns, (one, row))
+        values = load_full(columns, (one, unsigned(start + row)))
         a, d = multiply_add(values, above, a), multiply_add(values, below, d)
-        values = load_full(columns, (two, row))
+        values = load_full(columns, (two, unsigned(start + row)))
         b, e = multiply_add(values, above, b), multiply_add(values, below, e)
-        values = load_full(columns, (three, row))
+        values = load_full(columns, (three, unsigned(start + row)))
         c, f = multiply_add(values, above, c), multiply_add(values, below, f)
     return totals((a, b, c, d, e, f))
 
 
 @inlined
-def project_two(
-    upper: Floats, lower: Floats, columns: Floats, count: int, uppers: Floats, lowers: Floats
+def _project_two(
+    upper: Floats, lower: Floats, columns: Floats, start: int, count: int, uppers: Floats, lowers: Floats
 ) -> None:
-    """Two vectors' dot products with the first `count` columns."""
+    """Add two vectors' dot products with the first `count` columns, from this row of theirs on."""
     for first in range(0, count, 3):
         one, two = unsigned(first), unsigned(least(first + 1, count - 1))
         three = unsigned(least(first + 2, count - 1))
-        sums = _six_sums(upper, lower, columns, one, two, three)
+        a, b, c, d, e, f = _six_sums(upper, lower, columns, start, one, two, three)
+        # A place may be named twice, so all are read before any is written.
+        sums = (
+            uppers[one] + a,
+            uppers[two] + b,
+            uppers[three] + c,
+            lowers[one] + d,
+            lowers[two] + e,
+            lowers[three] + f,
+        )
         uppers[one], uppers[two], uppers[three], lowers[one], lowers[two], lowers[three] = sums
 
 
@@ -199,22 +210,26 @@ def find_gradient(problem: Problem, work: Newton) -> None:
 @routine
 def find_hessian(problem: Problem, work: Newton) -> None:
     """Its lower triangle, two rows at a time."""
-    columns, last, rows = problem.columns, len(problem.columns), len(problem.weights)
-    for lower in range(last, -1, -2):
-        upper = most(lower - 1, 0)
-        for row in range(0, rows, full_width(columns)):
-            curvatures = load_full(work.curvatures, row)
-            store(work.scaled_upper, row, load_full(columns, (upper, row)) * curvatures)
-            if lower < last:
-                curvatures = load_full(columns, (lower, row)) * curvatures
-            store(work.scaled_lower, row, curvatures)
-        count, hessian = least(lower + 1, last), work.hessian
-        project_two(
-            work.scaled_upper[:rows], work.scaled_lower, columns, count, hessian[upper], hessian[lower]
-        )
+    columns, last, rows, hessian = problem.columns, len(problem.columns), len(problem.weights), work.hessian
+    for term in range(last + 1):
+        for block in range(0, hessian.shape[1], full_width(hessian)):
+            store(hessian, (term, block), zeros_for(hessian))
+    for start in range(0, rows, _ROWS_AT_ONCE):
+        some = least(_ROWS_AT_ONCE, rows - start)
+        for lower in range(last, -1, -2):
+            upper = most(lower - 1, 0)
+            for row in range(0, some, full_width(columns)):
+                place = unsigned(start + row)
+                curvatures = load_full(work.curvatures, place)
+                store(work.scaled_upper, row, load_full(columns, (upper, place)) * curvatures)
+                if lower < last:
+                    curvatures = load_full(columns, (lower, place)) * curvatures
+                store(work.scaled_lower, row, curvatures)
+            scaled, count = work.scaled_upper[:some], least(lower + 1, last)
+            _project_two(scaled, work.scaled_lower, columns, start, count, hessian[upper], hessian[lower])
     for feature in range(last):
-        work.hessian[feature, feature] += problem.penalty
-    work.hessian[last, last] = _sum(work.curvatures[:rows])
+        hessian[feature, feature] += problem.penalty
+    hessian[last, last] = _sum(work.curvatures[:rows])
 
 
 @routine
