@@ -22,15 +22,12 @@ from fsmetrics.dashboard.widgets.filters import set_choice
 from fsmetrics.service.runner_control import wake_runner
 
 PAGE_TURNS.wait()
-st.set_page_config(layout="wide", initial_sidebar_state=200)
+page = st.navigation(list(map(streamlit_page, [*PAGES, *FORMER_ADDRESSES])), position="hidden")
+st.set_page_config(f"{page.title} · fsmetrics", "📊", layout="wide", initial_sidebar_state=200)
 st.html(Path(__file__).with_name("style.css"))
 st.sidebar.html(
     f"<script>{Path(__file__).with_name('page.js').read_text()}</script>", unsafe_allow_javascript=True
 )
-
-former = [st.Page(lambda: None, title=name, url_path=name) for name in FORMER_ADDRESSES]
-page = st.navigation([*map(streamlit_page, PAGES), *former], position="hidden")
-st.set_page_config(page_title=f"{page.title} · fsmetrics", page_icon="📊")
 name = page.url_path or "start"
 with failures_shown():
     sync_address()

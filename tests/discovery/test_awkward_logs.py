@@ -93,13 +93,14 @@ def test_a_second_cause_gets_a_place_before_the_firsts_look_alikes():
     assert plain.features["description"].tolist() == ["their mean hints", "their mean help"]
 
 
-def test_threads_change_nothing(monkeypatch):
+@pytest.mark.parametrize("cells_kept", [0, 200])
+def test_threads_and_the_room_for_values_change_nothing(monkeypatch, cells_kept):
     monkeypatch.setattr(search, "_FEWEST_ROWS_FOR_THREADS", 0)
     settings = DiscoverySettings("y", "student", time="time", filters=[])
     data = join_tables(class_log(students=40), settings)
-    pd.testing.assert_frame_equal(
-        discover(data, settings, threads=3).features, discover(data, settings).features
-    )
+    expected = discover(data, settings).features
+    monkeypatch.setattr("fsmetrics.discovery.search.ranking._CELLS_KEPT", cells_kept)
+    pd.testing.assert_frame_equal(discover(data, settings, threads=3).features, expected)
 
 
 OWN = ("student", "code_course")

@@ -77,6 +77,8 @@ def streamlit_page(name: str) -> Any:
 
 @cache
 def _page(name: str) -> Any:
+    if name in FORMER_ADDRESSES:
+        return st.Page(lambda: None, title=name, url_path=name)
     place, script = PAGES[name], paths.ROOT / "pages" / f"{name.replace('-', '_')}.py"
     # No icon here: the browser would fetch it from Google, for its tab.
     return st.Page(script, title=place.title, url_path=name, default=name == "start")
