@@ -175,11 +175,16 @@ class Execution:
             self._complete(number)
 
     def _complete(self, number: int) -> None:
-        def report(share: float) -> None:
-            self._check_stop()
-            self._shares[number] = max(share, self._shares[number])
+        planned, began = self.plan[number], time.monotonic()
+        expected = self._costs[number] * self._slowness[planned.classifier]
 
-        planned = self.plan[number]
+        def report(share: float) -> None:
+            """A search counts its steps, of which the first are quickest, so the clock holds it back."""
+            self._check_stop()
+            self._shares[number] = max(
+                min(share, (time.monotonic() - began) / expected), self._shares[number]
+            )
+
         keys = self._keys(planned)
         with self._alone_on(tuple(keys.values())):
             if self.cache is not None and self.cache.writes_by_others != self._others_writes:

@@ -16,7 +16,7 @@ from fsmetrics.tables.dataset import Dataset
 GIGABYTE = 2**30
 _PROGRAM_BYTES, _WORKER_BYTES = 230 * 2**20, 120 * 2**20
 _KERNEL_CACHE_BYTES = 200 * 2**20
-_LOG_ROW_BYTES = 1200
+_LOG_ROW_BYTES, _MOST_KEPT_BY_DISCOVERY = 1200, 128 * 2**20
 _COPIES_OF_PREDICTIONS = 7
 _COPIES_FOR_REFERENCES = 10
 """The splines have up to four terms for a feature."""
@@ -61,6 +61,7 @@ def expected_memory(dataset: Dataset, settings: Settings, slots: int, folds: int
     tables = matrix * (3 + workers * (copies + (workers > 1)))
     predictions = 8 * all_predictions(rows, settings) * _COPIES_OF_PREDICTIONS
     fixed = _PROGRAM_BYTES + _WORKER_BYTES * workers * (workers > 1) + _LOG_ROW_BYTES * log_rows
+    fixed += min(_MOST_KEPT_BY_DISCOVERY, _LOG_ROW_BYTES * log_rows)
     if "svm" in settings.classifiers:
         fixed += workers * min(_KERNEL_CACHE_BYTES, 4 * rows**2)
     if predictions > tables:

@@ -1,15 +1,18 @@
 """What the estimate must get right on any machine. Its accuracy is in `benchmarks/estimates.py`."""
 
+import time
 from dataclasses import replace
 
 import pytest
 
 from fsmetrics.engine.cv.study import whole_fold
+from fsmetrics.engine.settings import of_metrics_alone
 from fsmetrics.engine.tasks import warm_up_task
-from fsmetrics.execution import machine
+from fsmetrics.execution import machine, searching
 from fsmetrics.execution.executors import InProcess
 from fsmetrics.execution.grouping import plan_tasks
 from fsmetrics.execution.machine import slowness
+from fsmetrics.execution.workers import POLL_SECONDS
 from fsmetrics.recipe.settings import make_settings
 from fsmetrics.storage.task_cache import TaskCache
 from fsmetrics.tables.options import Roles
@@ -103,3 +106,19 @@ def test_compiling_counts_until_it_is_done_and_the_output_if_it_is_written(tmp_p
         machine.note_compiled(warm_up_task(name, is_tall=False))
     cold, half, warm = (one.seconds for one in expected)
     assert cold > half > warm == estimate(data, settings, 2).seconds < expected[2].with_output().seconds
+
+
+class NearlyDoneAtOnce(InProcess):
+    def run(self, task, report, expected_seconds):
+        report(0.9)
+        time.sleep(2 * POLL_SECONDS)
+        return super().run(task, lambda share: None, expected_seconds)
+
+
+def test_quick_first_steps_do_not_shorten_the_time_left(monkeypatch):
+    monkeypatch.setattr(searching, "search_slowness", lambda settings: {"nb": 1e5})
+    settings, seen = of_metrics_alone(make_settings(classifiers="nb")), []
+    fold = next(prepare_study(replace(spec_of(), settings=settings), simulated()).study.folds())
+    searching.Execution(settings, [fold], NearlyDoneAtOnce(), None).run(seen.append)
+    waiting = [progress.seconds_left for progress in seen if progress.seconds_left]
+    assert len(waiting) > 1 and min(waiting) > 0.8 * waiting[0]

@@ -125,8 +125,8 @@ class InnerValidation:
             return self._compiled.scores(folds, asked)
         scores, folded = np.full(asked.shape, np.nan), FoldedPredictions(self._flagged(folds))
         for number in np.flatnonzero(asked.any(axis=0)).tolist():
-            among = np.flatnonzero(asked[:, number])
-            scores[among, number] = folded.scores(*self.criteria[number], among)
+            (metric, averaging), among = self.criteria[number], np.flatnonzero(asked[:, number])
+            scores[among, number] = folded.scores(metric, averaging, among)
         return scores
 
     def _scored(self, folds: list[Floats], asked: Flags) -> tuple[Floats, Floats]:
