@@ -266,15 +266,6 @@ class Run:
 
     def keyed(self, **more: Any) -> pd.DataFrame:
         """One row for each KEY, in the arrays' order, times the values of any further axes."""
-        if not more:
-            return self._keys.copy(deep=False)
-        return self._product(**more)
-
-    @cached_property
-    def _keys(self) -> pd.DataFrame:
-        return self._product()
-
-    def _product(self, **more: Any) -> pd.DataFrame:
         axes = [range(self.recipe.settings.repeats), self.classifiers, self.averagings, self.metrics]
         return pd.MultiIndex.from_product([*axes, *more.values()], names=[*KEY, *more]).to_frame(index=False)
 

@@ -26,10 +26,8 @@ _OF_SEVERAL = {"min": np.minimum, "max": np.maximum}
 
 def _quotient(numerator: Any, denominator: Any) -> Any:
     """0 where there is nothing to divide by, as in scikit-learn."""
-    quotient = np.divide(numerator, denominator)
-    return (
-        quotient if np.count_nonzero(is_zero := denominator == 0) == 0 else np.where(is_zero, 0.0, quotient)
-    )
+    quotient, is_zero = np.divide(numerator, denominator), denominator == 0
+    return np.where(is_zero, 0.0, quotient) if np.count_nonzero(is_zero) else quotient
 
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
