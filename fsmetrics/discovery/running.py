@@ -10,11 +10,17 @@ from fsmetrics.discovery.deferred import kernel
 
 
 @kernel()
+def _places(starts: Ints, group: int) -> range:
+    """Unsigned, which spares each look-up a test for counting from the end."""
+    return range(np.uint64(starts[group]), np.uint64(starts[group + 1]))
+
+
+@kernel()
 def running_sum(values: Floats, starts: Ints) -> Floats:
     result = np.empty(len(values))
     for group in range(len(starts) - 1):
         total = 0.0
-        for at in range(starts[group], starts[group + 1]):
+        for at in _places(starts, group):
             total += values[at]
             result[at] = total
     return result
@@ -25,7 +31,7 @@ def running_mean(values: Floats, starts: Ints) -> Floats:
     result = np.empty(len(values))
     for group in range(len(starts) - 1):
         total, count = 0.0, 0.0
-        for at in range(starts[group], starts[group + 1]):
+        for at in _places(starts, group):
             total += values[at]
             count += 1.0
             result[at] = total / count
@@ -33,13 +39,13 @@ def running_mean(values: Floats, starts: Ints) -> Floats:
 
 
 @kernel()
-def running_max(values: Floats, starts: Ints) -> Floats:
+def _running_extreme(values: Floats, starts: Ints, sign: float) -> Floats:
     result = np.empty(len(values))
     for group in range(len(starts) - 1):
         most = -np.inf
-        for at in range(starts[group], starts[group + 1]):
-            most = max(most, values[at])
-            result[at] = most
+        for at in _places(starts, group):
+            most = max(most, sign * values[at])
+            result[at] = sign * most
     return result
 
 
@@ -47,20 +53,26 @@ def running_max(values: Floats, starts: Ints) -> Floats:
 def running_std(values: Floats, starts: Ints) -> Floats:
     result = np.empty(len(values))
     for group in range(len(starts) - 1):
-        first = starts[group]
+        first = np.uint64(starts[group])
         total, squares, count = 0.0, 0.0, 0.0
-        for at in range(first, starts[group + 1]):
+        for at in _places(starts, group):
             # Measured from the group's first value, large numbers such as dates don't cancel.
             offset = values[at] - values[first]
             total += offset
             squares += offset * offset
             count += 1.0
-            result[at] = np.sqrt((count * squares - total * total) / (count * (count - 1.0)))
+            result[at] = (count * squares - total * total) / (count * (count - 1.0))
+    for row in range(len(result)):  # apart, several roots are taken at once
+        result[row] = np.sqrt(result[row])
     return result
 
 
+def running_max(values: Floats, starts: Ints) -> Floats:
+    return _running_extreme(values, starts, 1.0)
+
+
 def running_min(values: Floats, starts: Ints) -> Floats:
-    return -running_max(-values, starts)
+    return _running_extreme(values, starts, -1.0)
 
 
 def running_count(values: Floats, starts: Ints) -> Floats:
@@ -89,7 +101,7 @@ def running_distinct(codes: Floats, starts: Ints) -> Floats:
     last_group = np.full(int(codes.max()) + 1 if len(codes) else 0, -1)
     for group in range(len(starts) - 1):
         count = 0.0
-        for at in range(starts[group], starts[group + 1]):
+        for at in _places(starts, group):
             code = int(codes[at])
             count += last_group[code] != group
             last_group[code] = group
@@ -102,9 +114,9 @@ def running_slope(points: Floats, starts: Ints) -> Floats:
     """The least-squares slope. Each row of `points` is a time and a value."""
     result = np.empty(len(points))
     for group in range(len(starts) - 1):
-        first = starts[group]
+        first = np.uint64(starts[group])
         times, values, squares, products, count = 0.0, 0.0, 0.0, 0.0, 0.0
-        for at in range(first, starts[group + 1]):
+        for at in _places(starts, group):
             time, value = points[at, 0] - points[first, 0], points[at, 1] - points[first, 1]
             times += time
             values += value

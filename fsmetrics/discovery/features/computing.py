@@ -10,7 +10,7 @@ from fsmetrics.arrays import Floats, Ints
 from fsmetrics.discovery.calculators import CALCULATORS
 from fsmetrics.discovery.deferred import kernel
 from fsmetrics.discovery.features.definitions import Aggregate, Column, Definition, Difference, Relative
-from fsmetrics.discovery.features.groups import Averager, KeyedRows, Windows
+from fsmetrics.discovery.features.groups import Averager, KeyedRows, Windows, taken
 from fsmetrics.discovery.features.look_ups import LookUp
 from fsmetrics.discovery.logs.columns import first_rows
 from fsmetrics.discovery.logs.joined import Joined
@@ -83,7 +83,9 @@ class Computer:
         looks_from = rows.looks_from if past_only and rows.attempt else None
         return self._groups.get(
             (keys, past_only),
-            lambda: KeyedRows(rows.codes(keys), rows.times, past_only, rows.outcome_of_row, looks_from),
+            lambda: KeyedRows(
+                rows.codes(keys), rows.times, rows.in_time_order, past_only, rows.outcome_of_row, looks_from
+            ),
         )
 
     def _per_row(self, definition: Definition) -> Floats:
@@ -105,7 +107,7 @@ class Computer:
             return self._look_ups[definition].find(
                 keys, rows.looks_from if definition.past_only else None, definition.empty
             )
-        values = self._per_window(definition)[self.groups(definition).window_of_row]
+        values = taken(self._per_window(definition), self.groups(definition).window_of_row)
         if CALCULATORS[definition.calculator].from_now:
             return (rows.now(definition.past_only) - values) / rows.day_length(self.time)
         return values
@@ -166,7 +168,8 @@ class Computer:
         seen = windows.rows < len(self.data.log)
         if aggregate.filter is not None:
             column, level = aggregate.filter
-            seen &= self.rows.has_level(column, (level,))[windows.rows]
+            has_level = self._columns.get(aggregate.filter, lambda: self.rows.has_level(column, (level,)))
+            seen &= taken(has_level, windows.rows)
         return windows.narrowed(seen)
 
     def _with_values(self, windows: Windows, aggregate: Aggregate) -> tuple[Windows, Floats]:
@@ -174,20 +177,16 @@ class Computer:
         if source is None:
             return windows, np.ones(len(windows.rows))
         if reads == "levels" and isinstance(source, Column):
-            values = self._columns.get((reads, source), lambda: rows.counted_levels(source.column))[
-                windows.rows
-            ]
+            values = self._columns.get((reads, source), lambda: rows.counted_levels(source.column))
         else:
-            values = self.per_row(source)[windows.rows]
+            values = self.per_row(source)
+        values = taken(values, windows.rows)
         present = ~np.isnan(values)
         if reads == "timed values" and rows.times is not None:
             times = rows.times[windows.rows] / rows.day_length(self.time)
-            values, present = np.column_stack([times, values]), present & ~np.isnan(times)
-        return (
-            (windows, values)
-            if present.all()
-            else (windows.narrowed(present), values.compress(present, axis=0))
-        )
+            present &= ~np.isnan(times)
+            return windows.narrowed(present), np.column_stack([times[present], values[present]])
+        return windows.narrowed(present), values if present.all() else _known(values)
 
 
 def _compared(values: Floats, peers: Ints, measure: str) -> Floats:
@@ -226,11 +225,19 @@ def _distance(values: Floats, means: Floats) -> Floats:
     return np.where(np.abs(distances) <= 1e-11 * np.abs(values), 0.0, distances)
 
 
-def filled(values: Floats) -> tuple[Floats, float]:
-    """The values with their median in place of missing ones, and that median."""
-    missing = np.isnan(values)
-    known, median = values.compress(~missing), 0.0
+def median_of(values: Floats) -> float:
+    """Of those that aren't missing; 0 when all are."""
+    known, median = _known(values), 0.0
     if len(known):  # `np.median` partitions at three places, which is several times slower than at one
         known.partition(middle := len(known) // 2)
         median = float(known[middle] if len(known) % 2 else (known[:middle].max() + known[middle]) / 2)
-    return np.where(missing, median, values), median
+    return median
+
+
+@kernel()
+def _known(values: Floats) -> Floats:
+    known, count = np.empty(len(values) + 1), 0
+    for value in values:
+        known[np.uint64(count)] = value
+        count += value == value
+    return known[:count]

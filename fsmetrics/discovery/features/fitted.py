@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fsmetrics.discovery.features.computing import Computer, filled
+from fsmetrics.discovery.features.computing import Computer, median_of
 from fsmetrics.discovery.features.definitions import (
     Aggregate,
     Column,
@@ -89,7 +89,7 @@ class FittedFeatures:
                 name_of(found),
                 wording.sentence(found),
                 found,
-                filled(computer.per_outcome(found))[1],
+                median_of(computer.per_outcome(found)),
             )
             for found in definitions
         ]

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.discovery.calculators import Calculator
@@ -41,13 +43,13 @@ class KeyedRows:
         self,
         codes: Ints,
         times: Floats | None,
+        in_time_order: Ints,
         past_only: bool,
         outcome_of_row: Ints,
         looks_from: Floats | None = None,
     ) -> None:
         timed = times if times is not None else np.zeros(len(codes))
-        rows = np.flatnonzero((codes >= 0) & ~(past_only & np.isnan(timed)))
-        rows = rows[np.lexsort((timed[rows], codes[rows]))]
+        rows = _by_code(in_time_order, np.where(past_only & np.isnan(timed), -1, codes))
         opens_group = np.diff(codes[rows], prepend=-1) != 0
         opens_window = opens_group | (past_only & (np.diff(timed[rows], prepend=np.nan) != 0))
         starts = np.append(np.flatnonzero(opens_group), len(rows))
@@ -77,16 +79,43 @@ class Averager:
     """Takes the mean, within each outcome row, of values that the log's rows hold by position."""
 
     def __init__(self, outcome_of_row: Ints, positions: Ints) -> None:
-        used = outcome_of_row >= 0
-        from scipy import sparse  # slow to import, and rarely needed
-
-        self._counts = sparse.csr_array((np.ones(used.sum()), (outcome_of_row[used], positions[used])))
+        rows = _by_code(np.arange(len(outcome_of_row)), outcome_of_row)
+        self._starts, self._positions, self._counts = _counted(rows, outcome_of_row, positions)
 
     def __call__(self, values: Floats) -> Floats:
-        counts = self._counts
-        if counts.nnz == counts.shape[0]:
-            return values[counts.indices]
-        return _weighted_means(values, counts.indptr, counts.indices, counts.data)
+        if len(self._positions) == len(self._starts) - 1:
+            return taken(values, self._positions)
+        return _weighted_means(values, self._starts, self._positions, self._counts)
+
+
+@kernel()
+def _counted(rows: Ints, outcome_of_row: Ints, positions: Ints) -> tuple[Ints, Ints, Floats]:
+    """Where each outcome row's entries start, their positions, and the rows that have each. None lacks a row."""
+    starts, entry_of = np.zeros(outcome_of_row.max() + 2, np.int64), np.full(positions.max() + 1, -1)
+    distinct, counts, entries = np.empty(len(rows), np.int64), np.zeros(len(rows)), 0
+    for row in rows:
+        outcome, position = outcome_of_row[row], positions[row]
+        if entry_of[position] < starts[outcome]:
+            entry_of[position], distinct[entries] = entries, position
+            entries += 1
+        counts[entry_of[position]] += 1
+        starts[outcome + 1] = entries
+    return starts, distinct[:entries].copy(), counts[:entries].copy()
+
+
+@kernel()
+def _by_code(rows: Ints, codes: Ints) -> Ints:
+    """The rows that have a code, in its order and then in their own."""
+    next_place, result = np.zeros(len(codes) + 1, np.int64), np.empty(len(rows), np.int64)
+    for code in codes:
+        next_place[code + 1] += code >= 0
+    for code in range(len(codes)):
+        next_place[code + 1] += next_place[code]
+    for row in rows:
+        if codes[row] >= 0:
+            result[next_place[codes[row]]] = row
+            next_place[codes[row]] += 1
+    return result[: next_place[-1]]
 
 
 @kernel()
@@ -95,17 +124,18 @@ def _narrowed(
 ) -> tuple[Ints, Ints, Ints, Ints]:
     kept, kept_before, count = np.empty(len(keep) + 1, np.int64), np.empty(len(keep) + 1, np.int64), 0
     for at in range(len(keep)):
-        kept[count], kept_before[at] = rows[at], count
+        kept[np.uint64(count)], kept_before[at] = rows[at], count
         count += keep[at]
     kept_before[len(keep)] = count
-    return kept[:count], _taken(kept_before, starts), _taken(kept_before, begins), _taken(kept_before, ends)
+    return kept[:count], taken(kept_before, starts), taken(kept_before, begins), taken(kept_before, ends)
 
 
 @kernel()
-def _taken(values: Ints, places: Ints) -> Ints:
-    result = np.empty(len(places), np.int64)
+def taken(values: NDArray[Any], places: Ints) -> NDArray[Any]:
+    """`values[places]`, twice as fast, for places that are known to lie within them."""
+    result = np.empty(len(places), values.dtype)
     for at in range(len(places)):
-        result[at] = values[places[at]]
+        result[at] = values[np.uint64(places[at])]
     return result
 
 
@@ -113,7 +143,7 @@ def _taken(values: Ints, places: Ints) -> Ints:
 def _last_of_each(running: Floats, begins: Ints, ends: Ints, empty: float) -> Floats:
     result = np.empty(len(ends))
     for window in range(len(ends)):
-        result[window] = running[ends[window] - 1] if ends[window] > begins[window] else empty
+        result[window] = running[np.uint64(ends[window] - 1)] if ends[window] > begins[window] else empty
     return result
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
+from pandas.api.types import is_datetime64_any_dtype, is_integer_dtype, is_numeric_dtype, is_timedelta64_dtype
 
 from fsmetrics.arrays import Floats, Ints
 from fsmetrics.errors import InputError
@@ -47,6 +47,8 @@ def numbers(column: pd.Series) -> Floats:
 def level_codes(column: pd.Series) -> tuple[Ints, pd.Index]:
     """Each row's level (-1 when missing), and the levels as text, so that 7, 7.0 and "7" are one."""
     codes, distinct = pd.factorize(column)
+    if is_integer_dtype(column):  # ids, mostly, of which there are many
+        return codes, pd.Index(list(map(str, distinct.tolist())), dtype=object)
     merged, texts = pd.Index([value_text(value) for value in distinct.tolist()], dtype=object).factorize()
     return np.append(merged, -1)[codes], texts
 
@@ -109,11 +111,9 @@ def first_rows(codes: Ints) -> Ints:
 
 def is_steady(values: Ints, groups: Ints) -> bool:
     """Whether each group has a single value."""
-    grouped = groups >= 0
-    values, groups = values[grouped], groups[grouped]
-    one_value = np.zeros(groups.max(initial=0) + 1, dtype=values.dtype)
+    one_value = np.zeros(groups.max(initial=0) + 2, dtype=values.dtype)
     one_value[groups] = values
-    return bool((one_value[groups] == values).all())
+    return bool(((one_value[groups] == values) | (groups < 0)).all())
 
 
 def respelled_keys(keys: pd.Series, others: pd.Series) -> pd.Series | None:

@@ -89,6 +89,10 @@ class LogRows:
         return np.where(codes >= 0, codes, np.nan)
 
     @cached_property
+    def in_time_order(self) -> Ints:
+        return np.arange(len(self)) if self.times is None else self.times.argsort(kind="stable")
+
+    @cached_property
     def looks_from(self) -> Floats | None:
         """In past-only mode, the time before which each row may see: when its attempt began."""
         if self.times is None or not self.attempt:

@@ -134,8 +134,13 @@ class Space:
     def _calculators(self, *reads: str) -> list[str]:
         return [name for name in self._settings.calculators if CALCULATORS[name].reads in reads]
 
+    @cached_property
+    def _incomplete(self) -> set[str]:
+        log = self._rows.data.log
+        return {name for name in self._settings.values or () if name in log and log[name].hasnans}
+
     def _calculations(self, pool: Pool, keys: Keys) -> list[Calculation]:
-        settings, data = self._settings, self._rows.data
+        settings = self._settings
         found: list[Calculation] = [(name, None) for name in self._calculators("rows")]
         for column in pool.columns:
             if column.column not in keys and (column.column != settings.outcome or settings.student in keys):
@@ -152,11 +157,11 @@ class Space:
                 if (
                     isinstance(column, Column)
                     and "count" in settings.calculators
-                    and data.log[column.column].hasnans
+                    and column.column in self._incomplete
                 ):
                     found.append(("count", column))
         if settings.time:
-            has_a_now = settings.past_only or data.time is not None
+            has_a_now = settings.past_only or self._rows.data.time is not None
             names = [
                 name for name in self._calculators("time") if has_a_now or not CALCULATORS[name].from_now
             ]

@@ -58,15 +58,17 @@ class DifferingWinners:
         is_earlier, is_open = np.array([item in earlier for item in items]), np.ones(len(items), dtype=bool)
         kept = [items.index(min(items, key=best_first))]
         while True:
-            is_open &= np.abs(values @ values[kept[-1]]) < LOOK_ALIKE
             is_open[kept[-1]] = False
+            if len(kept) >= len(earlier) + keep:
+                is_open &= is_earlier
+            gains, likeness = self._gains(values, is_open, values[kept])
+            is_open &= likeness < LOOK_ALIKE
+
             if len(kept) + (is_open & is_earlier).sum() >= len(earlier) + keep:
                 is_open &= is_earlier
             if not is_open.any():
                 return sorted((items[position] for position in kept), key=best_first)
-            kept.append(
-                int(np.argmax(np.where(is_open, self._gains(values, is_open, values[kept]) * ease, -1.0)))
-            )
+            kept.append(int(np.argmax(np.where(is_open, gains * ease, -1.0))))
 
     def list_look_alikes(self, winners: Sequence[RatedFeature], rated: Sequence[RatedFeature]) -> None:
         """Put the best look-alikes under the winner that each is most like."""
@@ -100,43 +102,59 @@ class DifferingWinners:
         values -= values.mean()
         return values / (np.linalg.norm(values) or 1.0)
 
-    def _gains(self, candidates: Floats, is_open: Flags, kept: Floats) -> Floats:
-        """The fall in deviance that each candidate promises, by the score test. It is exact for a numeric outcome."""
+    def _gains(self, candidates: Floats, is_open: Flags, kept: Floats) -> tuple[Floats, Floats]:
+        """The fall in deviance that each open candidate promises, and its likeness to the last one kept.
+
+        The first is by the score test, which is exact for a numeric outcome.
+        """
+        if not is_open.any():
+            return np.zeros(len(candidates)), np.zeros(len(candidates))
+
         design = np.vstack([np.full(kept.shape[1], kept.shape[1] ** -0.5), kept])
         ridge, slopes = _RIDGE * np.eye(len(design)), np.zeros(len(design))
+        others = np.empty((len(design) + 3, design.shape[1]))
         for _ in range(_NEWTON_STEPS if self._binary else 2):
             fitted = expit(slopes @ design) if self._binary else slopes @ design
             weights = np.maximum(fitted * (1 - fitted), 1e-3) if self._binary else np.ones(len(fitted))
-            residuals, information = self._outcomes - fitted, (design * weights) @ design.T + ridge
+            weighted = np.multiply(design, weights, out=others[:-3])
+            residuals, information = self._outcomes - fitted, weighted @ design.T + ridge
             slopes += (step := np.linalg.solve(information, design @ residuals))
             if np.abs(step).max() < 1e-9 * np.abs(slopes).max():
                 break
         if (courses := self._courses) is not None:
             # Telling one training course from another is no help in the next, so it counts for nothing.
             residuals = residuals - np.bincount(courses, residuals)[courses] / np.bincount(courses)[courses]
-        sums = np.zeros((len(candidates), len(design) + 2))
-        _weighted_sums(candidates, is_open, np.vstack([design * weights, residuals]), weights, sums)
-        shared = sums[:, :-2]
+        others[-3:] = residuals, kept[-1], weights
+        numbers, sums = np.flatnonzero(is_open), np.zeros((len(candidates), len(others)))
+        fours = np.resize(numbers, (-(-len(numbers) // 4), 4))
+        sums[fours] = _products(candidates, fours, others)
+        shared, (products, likeness, squares) = sums[:, :-3], sums[:, -3:].T
         through_kept = np.linalg.solve(information, shared.T).T
-        spread = sums[:, -1] - (shared * through_kept).sum(axis=1)
-        pull = sums[:, -2] - through_kept @ (design @ residuals)
+        spread = squares - (shared * through_kept).sum(axis=1)
+        pull = products - through_kept @ (design @ residuals)
         # Rounded, so that the order in which sums were taken can't decide between equals.
-        return (pull**2 / np.maximum(spread, 1e-4)).astype(np.float32).astype(np.float64)
+        return (pull**2 / np.maximum(spread, 1e-4)).astype(np.float32).astype(np.float64), np.abs(likeness)
 
 
 @kernel(fastmath={"reassoc", "contract"})
-def _weighted_sums(candidates: Floats, is_open: Flags, others: Floats, weights: Floats, sums: Floats) -> None:
-    """Each open candidate's products with the others, and then its weighted square. They are read only once."""
-    for start in range(0, len(weights), _ROWS_AT_ONCE):
+def _products(candidates: Floats, fours: Ints, others: Floats) -> Floats:
+    """Each candidate's products with the others, but its square's with the last.
+
+    Memory sets the pace, so the candidates are read only once, and four at a time.
+    """
+    sums = np.zeros((len(fours), 4, len(others)))
+    for start in range(0, others.shape[1], _ROWS_AT_ONCE):
         some = slice(start, start + _ROWS_AT_ONCE)
-        for number in np.flatnonzero(is_open):
-            own = candidates[number, some]
+        for number, (i, j, k, m) in enumerate(fours):
+            a, b, c, d = candidates[i, some], candidates[j, some], candidates[k, some], candidates[m, some]
             for place in range(len(others)):
-                other, total = others[place, some], 0.0
-                for row in range(len(own)):
-                    total += own[row] * other[row]
-                sums[number, place] += total
-            other, total = weights[some], 0.0
-            for row in range(len(own)):
-                total += own[row] * own[row] * other[row]
-            sums[number, -1] += total
+                other, of_a, of_b, of_c, of_d = others[place, some], 0.0, 0.0, 0.0, 0.0
+                squared = place == len(others) - 1
+                for row in range(len(other)):
+                    of_a += (a[row] * a[row] if squared else a[row]) * other[row]
+                    of_b += (b[row] * b[row] if squared else b[row]) * other[row]
+                    of_c += (c[row] * c[row] if squared else c[row]) * other[row]
+                    of_d += (d[row] * d[row] if squared else d[row]) * other[row]
+                for lane, total in enumerate((of_a, of_b, of_c, of_d)):
+                    sums[number, lane, place] += total
+    return sums

@@ -38,9 +38,12 @@ def is_counter(rows: LogRows, name: str) -> bool:
     if not pd.api.types.is_numeric_dtype(column) or len(column) < _FEWEST_COUNTED_ROWS:
         return False
     values = numbers(column)
-    if not (values % 1 == 0).all():
+    if not (np.floor(values) == values).all():
         return False
     students = rows.levels(rows.data.student)[0][: len(values)]
+    if (values == values.min()).sum() <= students.max() and not column.is_unique:
+        return False  # some student lacks the start
+
     order = np.lexsort((values, students))
     follows, values = np.diff(students[order]) == 0, values[order]
     steps, firsts = np.diff(values)[follows], values[np.append(True, ~follows)]

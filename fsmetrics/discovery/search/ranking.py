@@ -9,9 +9,11 @@ from threading import Lock
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fsmetrics.arrays import Floats
-from fsmetrics.discovery.features.computing import Computer, filled
+from fsmetrics.discovery.deferred import kernel
+from fsmetrics.discovery.features.computing import Computer
 from fsmetrics.discovery.features.definitions import Definition
 from fsmetrics.discovery.search.scoring import (
     Line,
@@ -67,8 +69,8 @@ class Ranker:
     ) -> None:
         self._computer, self._target, self._settings, self._threads = computer, target, settings, threads
         random, rows = np.random.default_rng(0), len(target.values)
-        self._sketch_slots = random.permutation(rows) % _SKETCH_LENGTH
-        self._sketch_signs = random.choice([-1.0, 1.0], rows)
+        slots, signs = random.permutation(rows) % _SKETCH_LENGTH, random.choice([1, 0], rows)
+        self._sketch_slots = (2 * slots + signs).astype(np.uint8)
         self._best_values = _BestValues(rows)
 
     def in_batches(
@@ -94,7 +96,7 @@ class Ranker:
             return None
         line = fit_line(feature, self._target)
         ease = interpretability(definition, self._settings, self._computer.data.outcome_keys)
-        sketch = np.bincount(self._sketch_slots, feature.values * self._sketch_signs, _SKETCH_LENGTH)
+        sketch = _sketch(feature.values, self._sketch_slots)
         score = line.predictiveness * ease**self._settings.interpretability_power
         item = RatedFeature(definition, line, ease, score, sketch / (np.linalg.norm(sketch) or 1.0))
         self._best_values.offer(item, feature.values)
@@ -134,8 +136,18 @@ class Ranker:
         return feature.values
 
     def _standardised(self, definition: Definition) -> Standardised | None:
-        values = self._computer.per_outcome(definition)
-        return standardise(filled(values)[0] if np.isnan(values).any() else values)
+        return standardise(self._computer.per_outcome(definition))
+
+
+@kernel()
+def _sketch(values: Floats, slots: NDArray[np.uint8]) -> Floats:
+    """Sums of the values, in which those with an odd slot count against."""
+    sums, sketch = np.zeros(2 * _SKETCH_LENGTH), np.empty(_SKETCH_LENGTH)
+    for row in range(len(values)):
+        sums[slots[row]] += values[row]
+    for place in range(_SKETCH_LENGTH):
+        sketch[place] = sums[2 * place] - sums[2 * place + 1]
+    return sketch
 
 
 def best_first(item: RatedFeature) -> tuple[float, float]:

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from fsmetrics.discovery.logs.columns import is_date, is_number, is_steady, level_codes
+from fsmetrics.arrays import Ints
+from fsmetrics.discovery.logs.columns import is_date, is_number, is_steady
 from fsmetrics.discovery.logs.joined import Joined
 from fsmetrics.discovery.logs.rows import LogRows
 from fsmetrics.discovery.search.guessing import (
@@ -45,8 +46,8 @@ def guess_roles(data: Joined, settings: DiscoverySettings) -> DiscoverySettings:
     bucketed = {name for names in settings.buckets.values() for name in names}
     free = [name for name in free if name in bucketed or _is_worth_a_guess(rows, name, time)]
     labels = [name for name in free if is_label(data, name) and name not in (*(settings.values or ()), time)]
-    keys = _guess_keys(data, labels, bucketed) if settings.keys is None else settings.keys
-    filters = _guess_filters(data, labels, settings) if settings.filters is None else settings.filters
+    keys = _guess_keys(rows, labels, bucketed) if settings.keys is None else settings.keys
+    filters = _guess_filters(rows, labels, settings) if settings.filters is None else settings.filters
     values, differences, peers = settings.values, settings.differences, settings.peers
     if values is None:
         values = [name for name in free if is_number(log[name]) and name not in {*labels, *keys, *filters}]
@@ -112,32 +113,36 @@ def _is_worth_a_guess(rows: LogRows, name: str, time: str | None) -> bool:
     return is_label(rows.data, name) or not is_counter(rows, name)
 
 
-def _guess_keys(data: Joined, labels: list[str], bucketed: set[str]) -> list[str]:
-    students = level_codes(data.log[data.student])[0]
+def _logged_codes(rows: LogRows, name: str) -> tuple[Ints, int]:
+    """The level codes without the stand-ins, and the number of their levels."""
+    codes = rows.levels(name)[0][: len(rows.data.log)]
+    return codes, int(codes.max(initial=-1)) + 1
+
+
+def _guess_keys(rows: LogRows, labels: list[str], bucketed: set[str]) -> list[str]:
+    data, students = rows.data, _logged_codes(rows, rows.data.student)[0]
     keys = []
     for name in labels:
-        codes, levels = level_codes(data.log[name])
+        codes, levels = _logged_codes(rows, name)
         # A second id would put students into the saved look-ups, and a trait such as gender is only recoded.
-        is_trait = len(levels) <= _MOST_LEVELS_OF_A_TRAIT and not UNIT_NAME.search(name)
+        is_trait = levels <= _MOST_LEVELS_OF_A_TRAIT and not UNIT_NAME.search(name)
         if is_steady(codes, students) and (is_trait or is_steady(students, codes)):
             continue
-        if 2 * len(levels) <= len(codes) and name not in data.from_dates:
+        if 2 * levels <= len(codes) and name not in data.from_dates:
             keys.append(name)
     keys.sort(key=lambda name: name not in data.outcome_keys)
     return keys[:_MOST_GUESSED_KEYS] + [name for name in labels if name in bucketed]
 
 
-def _guess_filters(data: Joined, labels: list[str], settings: DiscoverySettings) -> list[str]:
+def _guess_filters(rows: LogRows, labels: list[str], settings: DiscoverySettings) -> list[str]:
     """Text columns that vary within a student, and so can pick out some of their rows."""
-    students = level_codes(data.log[data.student])[0]
+    data, students = rows.data, _logged_codes(rows, rows.data.student)[0]
     # Whoever names both the keys and the values has chosen the columns to search.
     chosen = settings.named_columns() if settings.keys and settings.values else labels
     sizes = {}
     for name in labels:
         if name in chosen and name not in data.outcome_keys and not is_number(data.log[name]):
-            codes, levels = level_codes(data.log[name])
-            if len(levels) <= min(_MOST_LEVELS_OF_A_FILTER, len(codes) / 4) and not is_steady(
-                codes, students
-            ):
-                sizes[name] = len(levels)
+            codes, levels = _logged_codes(rows, name)
+            if levels <= min(_MOST_LEVELS_OF_A_FILTER, len(codes) / 4) and not is_steady(codes, students):
+                sizes[name] = levels
     return sorted(sizes, key=sizes.__getitem__)[:_MOST_GUESSED_FILTERS]

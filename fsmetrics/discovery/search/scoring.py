@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 
 import numpy as np
 import pandas as pd
 
 from fsmetrics.arrays import Flags, Floats, Ints
+from fsmetrics.discovery.deferred import kernel
+from fsmetrics.discovery.features.computing import median_of
 from fsmetrics.discovery.features.definitions import (
     Aggregate,
     Definition,
@@ -31,6 +34,10 @@ class Target:
 
     values: Floats
     binary: bool
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.values.mean())
 
 
 def target_of(outcome: pd.Series, settings: DiscoverySettings) -> tuple[Target, str]:
@@ -85,14 +92,27 @@ class Standardised:
 
 
 def standardise(values: Floats) -> Standardised | None:
-    """None for a constant, including one that varies by rounding error alone."""
-    mean = float(values.mean())
-    centred = values - mean
-    spread = float(np.sqrt(dot(centred, centred) / len(values)))
-    if not 1e-12 * abs(mean) < spread < np.inf:
-        return None
-    centred *= 1 / spread
-    return Standardised(centred, mean, spread)
+    """The median stands in for missing values. None for a constant, or what varies by rounding error alone."""
+    scaled = np.empty(len(values))
+    mean, spread = _standardise(values, median_of(values) if np.isnan(values.min()) else 0.0, scaled)
+    return Standardised(scaled, mean, spread) if 1e-12 * abs(mean) < spread < np.inf else None
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _standardise(values: Floats, stand_in: float, scaled: Floats) -> tuple[float, float]:
+    total, squares = 0.0, 0.0
+    for row in range(len(values)):
+        scaled[row] = stand_in if np.isnan(values[row]) else values[row]
+        total += scaled[row]
+    mean = total / len(values)
+    for row in range(len(values)):
+        scaled[row] -= mean
+        squares += scaled[row] * scaled[row]
+    spread = np.sqrt(squares / len(values))
+    scale = 1 / spread
+    for row in range(len(values)):
+        scaled[row] *= scale
+    return mean, spread
 
 
 def dot(a: Floats, b: Floats) -> float:
@@ -102,9 +122,9 @@ def dot(a: Floats, b: Floats) -> float:
 
 def fit_line(feature: Standardised, target: Target) -> Line:
     if target.binary:
-        intercept, slope, explained = fit_logistic(feature.values, target.values)
+        intercept, slope, explained = fit_logistic(feature.values, target.values, target.mean)
     else:
-        intercept = float(target.values.mean())
+        intercept = target.mean
         centred = target.values - intercept
         slope = dot(feature.values, centred) / len(centred)
         explained = min(slope**2 * len(centred) / dot(centred, centred), 1.0)
