@@ -39,6 +39,9 @@ WATCH = """() => {
         if (app.dataset.testScriptState == "running") window.began ||= performance.now();
         else if (window.began) window.ended = performance.now();
     }).observe(app, {attributeFilter: ["data-test-script-state"]});
+    new MutationObserver(changes => {
+        if (changes.some(change => change.target.closest(".main-svg"))) window.ended = performance.now();
+    }).observe(app, {childList: true, subtree: true});
 }"""
 
 
@@ -82,7 +85,7 @@ def time_views(visitor: Visitor) -> None:
 
 
 def time_changes(visitor: Visitor, what: str, change: Callable[[Any], object], values: Sequence[Any]) -> None:
-    """By the browser's clock, from the page's request to the end of the answer."""
+    """By the browser's clock, from the page's request until the answer has come and its charts are drawn."""
     seconds = []
     for value in values:
         visitor.settle().page.evaluate(WATCH)
@@ -93,7 +96,7 @@ def time_changes(visitor: Visitor, what: str, change: Callable[[Any], object], v
 
 def time_what_ifs(visitor: Visitor) -> None:
     time_changes(visitor, "A new aim", visitor.press, ["All-round", "Calibrated", "Few features"])
-    visitor.go("Models").press("Performance")
+    visitor.go("Models").press("Performance").press("Calibration curve")
     models = ["Small model of 2 features", "Small model of 5 features", "Lasso"]
     time_changes(visitor, "A new model in focus", partial(visitor.choose, "Model in focus"), models)
     visitor.press("Whom to flag")

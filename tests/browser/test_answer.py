@@ -39,12 +39,15 @@ def test_both_answers_come_first_and_downloads_and_buttons_follow_the_screen(ser
 
 def test_no_charts_labels_overlap_on_a_phone_or_a_laptop(server, visit):
     user, faults = visit(server, "summary?run=example"), {}
+    curves = [f"{name} curve" for name in ("Calibration", "ROC", "Precision-recall", "Decision", "Learning")]
     parts = {
         "Why": ["Causes", "Map of a metric", "Two paths"],
-        "Models": ["Performance", "Score against size", "Effects", "Whom to flag", "Capacity"],
+        "Models": [*curves, "Score against size", "Effects", "Whom to flag", "Capacity"],
     }
     for page in ("Summary", "Ranks", "Calibration", "Predicted rate", "Feature paths", *parts, "Atlas"):
         user.go(page)
+        if page == "Models":
+            user.press("Performance")
         for part in parts.get(page, [None]):
             (user.press(part) if part else user).main.locator(".main-svg").first.wait_for()
             faults[page, part] = label_faults(user)

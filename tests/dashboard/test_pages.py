@@ -144,4 +144,13 @@ def test_markdown_is_defused():
 @pytest.mark.slow
 def test_the_recommended_models_curves_are_one_switch_away():
     app = models_part("Performance")
-    assert {"Calibration curve", "Decision curve", "Would more students help?"} <= set(texts(app.subheader))
+    answers = {
+        "Calibration curve": "the calibration slope is",
+        "ROC curve": "of the negative ones",
+        "Precision-recall curve": "of those are positive",
+        "Decision curve": "more net benefit",
+        "Learning curve": "students would",
+    }
+    for part, words in answers.items():
+        app.session_state["chosen"]["performance-part"] = part
+        assert words in " ".join(texts(app.run().markdown)) and len(app.get("plotly_chart")) == 1

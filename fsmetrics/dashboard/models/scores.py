@@ -5,6 +5,7 @@ import streamlit as st
 from fsmetrics.dashboard.shell.loading import kept
 from fsmetrics.dashboard.shell.messages import as_text
 from fsmetrics.dashboard.shell.state import workspace
+from fsmetrics.dashboard.widgets.filters import part_choice
 from fsmetrics.dashboard.widgets.results import ShownRun
 from fsmetrics.dashboard.widgets.views import show_view
 from fsmetrics.reporting.report import further_views
@@ -14,6 +15,15 @@ from fsmetrics.reporting.views.leaderboard import effects_view, leaderboard_view
 from fsmetrics.reporting.views.verdict import expected_view
 from fsmetrics.results.recommendation.decision import decision_of
 from fsmetrics.results.recommendation.sentences import row_title
+
+_MEASURES = {
+    "Scores": ["expected"],
+    "Calibration curve": ["calibration-curve", "calibration-measures"],
+    "ROC curve": ["roc-curve"],
+    "Precision-recall curve": ["precision-recall-curve"],
+    "Decision curve": ["decision-curve"],
+    "Learning curve": ["learning-curve"],
+}
 
 
 def show_leaderboard(shown: ShownRun) -> None:
@@ -28,11 +38,13 @@ def show_performance(shown: ShownRun) -> None:
     if not decision.has_model:
         st.info(as_text(f"{decision.reason} To see one's scores anyway, choose it above."))
         return
-    show_view(expected_view(decision), run.titles, titled=False)
-    for view in kept(
+    curves = kept(
         lambda: focus_views(decision), "curves", workspace().name, shown.id, decision.focus, decision.small
-    ):
-        show_view(view, run.titles)
+    )
+    views = {view.name: view for view in [expected_view(decision), *curves]}
+    parts = {title: found for title, names in _MEASURES.items() if (found := [*filter(views.get, names)])}
+    for place, name in enumerate(parts[part_choice("Judge it by", list(parts), key="performance-part")]):
+        show_view(views[name], run.titles, titled=place > 0)
 
 
 def show_sizes(shown: ShownRun) -> None:
