@@ -32,7 +32,7 @@ _RESAMPLING_SECONDS = 10e-9
 """For one prediction in one draw."""
 _STORING_SECONDS, _WRITING_SECONDS = 0.1e-6, 0.3e-6
 """For one prediction."""
-_PERMUTING_SECONDS, _GROUP_COLUMN_SECONDS = 8e-9, 0.4
+_PERMUTING_SECONDS, _GROUP_COLUMN_SECONDS = 5e-9, 0.4
 _LEARNING_CURVE_FOLDS = 2.5
 """Its smaller training sets, as whole folds of the reference models."""
 

@@ -5,6 +5,7 @@ from fairlearn import metrics as fair
 from scipy.stats import binomtest, hypergeom
 from sklearn.metrics import recall_score, roc_auc_score, roc_curve
 
+from fsmetrics.kernels.metrics.roc import STRIPS, RocCurves
 from fsmetrics.results.groups.sliced import gaps_table, groups_table
 from fsmetrics.scoring.calibration import cal
 from tests.groups.arrays import predictions, sliced
@@ -45,6 +46,27 @@ def test_abroca_is_the_area_between_scikit_learns_curves(decimals):
     a, b = (np.interp(grid, *roc_curve(labels[column == g], probabilities[column == g])[:2]) for g in "ab")
     _, gaps = tables(labels, probabilities, column)
     assert gaps.loc["abroca", "gap"] == pytest.approx(np.abs(a - b).mean(), abs=2e-4)
+
+
+@pytest.mark.parametrize("decimals", [1, 3, 9])
+@pytest.mark.parametrize("count", [2, 30])
+def test_the_curves_of_drawn_rows_are_scikit_learns_strip_by_strip(count, decimals):
+    random = np.random.default_rng(count)
+    labels, groups, copies = (
+        random.random(3000) < 0.3,
+        random.integers(count, size=3000),
+        random.poisson(1, 3000),
+    )
+    models = (random.random((2, 3000)) * 0.7 + 0.3 * labels).round(decimals)
+    curves, grid = (
+        RocCurves(labels, models).of(groups, count, copies * 1.0),
+        (np.arange(400_000) + 0.5) / 400_000,
+    )
+    for model, group in np.ndindex(2, count):
+        own = groups == group
+        curve = roc_curve(labels[own], models[model, own], sample_weight=copies[own], drop_intermediate=False)
+        heights = np.interp(grid, *curve[:2]).reshape(STRIPS, -1).mean(axis=1)
+        assert curves[model, group] == pytest.approx(heights, abs=3e-4)
 
 
 def test_a_group_with_one_class_has_what_can_be_said_of_it():

@@ -1,31 +1,43 @@
 """Each group's ROC curve under many models. Permuting and resampling the students asks for thousands of them."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fsmetrics.arrays import Flags, Floats, Ints
 from fsmetrics.jit import entry, inlined, plain
-from fsmetrics.kernels.simd.integers import Indices, lowest_bit, signed, unsigned
-from fsmetrics.kernels.simd.lanes import magnitude, total, true_lanes
-from fsmetrics.kernels.simd.memory import load, load_full, spread
-from fsmetrics.kernels.simd.vectors import WIDTH, Bytes, padded
-from fsmetrics.kernels.simd.words import BITS
+from fsmetrics.kernels.simd.integers import Indices, unsigned
+from fsmetrics.kernels.simd.lanes import magnitude, total
+from fsmetrics.kernels.simd.memory import load, spread
+from fsmetrics.kernels.simd.vectors import WIDTH
 
 STRIPS = 200
 """A curve is its exact mean height in each of this many equal strips of the false positive rate: whole lanes."""
-_NO_GROUP = 255
-_EDGE = 1e-7
-"""A sum of shares may just miss the edge of a strip."""
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
-class _Pen(NamedTuple):
-    x: float
-    y: float
-    area: float
-    """Under the curve in its strip, so far."""
-    edge: float
-    """Where that strip ends."""
+class _Sorted(NamedTuple):
+    """Each is models by rows of one class."""
+
+    negatives: Indices
+    """From the highest probability down."""
+    above: Indices
+    """For each positive, the number of negatives with a higher probability."""
+    not_below: Indices
+
+
+class _Positives(NamedTuple):
+    """Those that were drawn."""
+
+    places: Ints
+    groups: Ints
+    rises: Floats
+    """How far each lifts its group's curve."""
+    widths: Floats
+    """How many strips a negative of its group is wide."""
+    words: Ints
+    shifts: Ints
+    """Where its group's count of negatives lies. Several counts share a word, so that one addition serves them all."""
 
 
 class RocCurves:
@@ -33,22 +45,35 @@ class RocCurves:
 
     def __init__(self, labels: Flags, probabilities: Floats) -> None:
         """`probabilities` is models by rows."""
-        self.labels, self._sides = labels, np.array([~labels, labels], np.float64)
-        self.order = plain(np.argsort(-probabilities, axis=1), np.uint32)
-        descending = np.take_along_axis(probabilities, self.order, axis=1)
-        self.ties = plain((np.diff(descending, axis=1, prepend=np.inf) != 0).cumsum(axis=1), np.uint32)
+        self._positives, self._negatives = np.flatnonzero(labels), np.flatnonzero(~labels)
+        shapes = [(len(probabilities), len(rows)) for rows in (self._negatives, *[self._positives] * 2)]
+        self._sorted = _Sorted(*(np.empty(shape, np.uint32) for shape in shapes))
+        for own, order, above, not_below in zip(-probabilities, *self._sorted, strict=True):
+            negatives, positives = own[self._negatives], own[self._positives]
+            order[:], in_turn = negatives.argsort(), positives.argsort()
+            above[in_turn], not_below[in_turn] = (
+                negatives[order].searchsorted(positives[in_turn], side) for side in _SIDES
+            )
 
     def of(self, groups: Ints, count: int, copies: Floats) -> Floats:
         """Models by groups by strips; NaN for a group with one class. Each row counts `copies` times."""
-        cells = 2 * groups + self.labels
-        sizes = np.bincount(cells, copies, 2 * count).reshape(count, 2)
-        is_defined = sizes.min(axis=1) > 0
-        moves = self._sides * copies * (is_defined[:, None] * [STRIPS, 1] / sizes.clip(min=1)).take(cells)
-        drawn = np.where(copies > 0, groups, _NO_GROUP).astype(np.uint8)
-        curves = np.empty((len(self.order), count, STRIPS))
-        ordered = np.full(padded(len(groups), BITS), _NO_GROUP, np.uint8)
-        _trace(self.order, self.ties, drawn, moves[0], moves[1], ordered, curves)
-        curves[:, ~is_defined] = np.nan
+        groups, places = plain(groups, np.int64), np.flatnonzero(copies[self._positives])
+        own, drawn = groups[self._positives[places]], copies[self._positives[places]]
+        others, others_drawn = groups[self._negatives], copies[self._negatives]
+        positives, negatives = np.bincount(own, drawn, count), np.bincount(others, others_drawn, count)
+        bits = max(int(negatives.max(initial=0)).bit_length(), 1)
+        words, fields = np.divmod(np.arange(count), 63 // bits)
+        additions = np.zeros((words.max(initial=0) + 1, len(others)), np.int64)
+        additions[words[others], np.arange(len(others))] = (
+            others_drawn.astype(np.int64) << (bits * fields)[others]
+        )
+        widths = STRIPS / negatives.clip(min=1)
+        each = _Positives(places, own, drawn / positives[own], widths[own], words[own], (bits * fields)[own])
+        curves = np.empty((len(self._sorted.above), count, STRIPS))
+        passed = np.zeros((len(additions), len(others) + 1), np.int64)
+        ends, changes = np.empty((2, len(own))), np.empty((2, count, STRIPS + 3))
+        _trace(self._sorted, each, additions, 2**bits - 1, passed, ends, changes, curves)
+        curves[:, np.minimum(positives, negatives) == 0] = np.nan
         return curves
 
 
@@ -77,37 +102,66 @@ def _sum_areas(curves: Floats, areas: Floats) -> None:
 
 @entry
 def _trace(
-    orders: Indices, ties: Indices, groups: Bytes, across: Floats, up: Floats, ordered: Bytes, curves: Floats
+    rows: _Sorted,
+    positives: _Positives,
+    additions: Ints,
+    mask: int,
+    passed: Ints,
+    ends: Floats,
+    changes: Floats,
+    curves: Floats,
 ) -> None:
-    """A pen follows each group's rows, found 64 at a time. Tied rows move it together, along a slope."""
-    for model in range(len(orders)):
-        order, own_ties = orders[model], ties[model]
-        for place in range(len(order)):
-            ordered[place] = groups[order[place]]
-        for group in range(curves.shape[1]):
-            pen, curve, tie, width, rise = _Pen(0.0, 0.0, 0.0, 1.0), curves[model, group], 0, 0.0, 0.0
-            for first in range(0, len(order), BITS):
-                members = true_lanes(load_full(ordered, first) == group)
-                while members:
-                    member, members = unsigned(first + lowest_bit(members)), members & (members - 1)
-                    if signed(own_ties[member]) != tie:
-                        pen, tie, width, rise = (
-                            _moved(pen, width, rise, curve),
-                            signed(own_ties[member]),
-                            0.0,
-                            0.0,
-                        )
-                    width, rise = width + across[order[member]], rise + up[order[member]]
-            _moved(pen, width, rise, curve)
+    """A curve is a sum of steps, one for each positive. One that ties with negatives is a ramp over their width.
+
+    Only the changes of height and of slope from strip to strip are noted, so no row needs a branch for its strip.
+    """
+    steps, bends, lefts, rights = changes[0], changes[1], ends[0], ends[1]
+    for model in range(len(curves)):
+        order, above, not_below = rows.negatives[model], rows.above[model], rows.not_below[model]
+        for word in range(len(passed)):
+            counts, added, so_far = passed[word, 1:], additions[word], 0
+            for place in range(len(order)):
+                so_far += added[order[place]]
+                counts[place] = so_far
+        for at in range(len(lefts)):
+            place, word, shift = (
+                unsigned(positives.places[at]),
+                unsigned(positives.words[at]),
+                positives.shifts[at],
+            )
+            lefts[at] = (passed[word, above[place]] >> shift & mask) * positives.widths[at]
+            rights[at] = (passed[word, not_below[place]] >> shift & mask) * positives.widths[at]
+        for group in range(len(steps)):
+            for strip in range(steps.shape[1]):
+                steps[group, strip] = bends[group, strip] = 0.0
+        for at in range(len(lefts)):
+            own, rise, left, right = (
+                unsigned(positives.groups[at]),
+                positives.rises[at],
+                lefts[at],
+                rights[at],
+            )
+            if left == right:
+                first = int(left)
+                missed = rise * (left - first)
+                steps[own, unsigned(first)] += rise - missed
+                steps[own, unsigned(first + 1)] += missed
+            else:
+                _bend(bends[own], left, rise / (right - left))
+                _bend(bends[own], right, -rise / (right - left))
+        for group in range(len(steps)):
+            slope, height = 0.0, 0.0
+            for strip in range(STRIPS):
+                slope += bends[group, strip]
+                height += slope + steps[group, strip]
+                curves[model, group, strip] = height
 
 
 @inlined
-def _moved(pen: _Pen, width: float, rise: float, curve: Floats) -> _Pen:
-    """Fills the strips that it leaves."""
-    x, y, area, edge = pen
-    end, top = x + width, y + rise
-    while end > edge - _EDGE and edge <= STRIPS:
-        height = y + rise / width * (edge - x)
-        curve[unsigned(int(edge) - 1)] = area + (edge - x) * (y + height) / 2
-        x, y, area, edge = edge, height, 0.0, edge + 1
-    return _Pen(end, top, area + (end - x) * (y + top) / 2, edge)
+def _bend(bends: Floats, at: float, slope: float) -> None:
+    """The second differences, over the strips, of the mean height of a line that leaves zero here."""
+    first = int(at)
+    into = at - first
+    bends[unsigned(first)] += slope * (1 - into) * (1 - into) / 2
+    bends[unsigned(first + 1)] += slope * (0.5 + into * (1 - into))
+    bends[unsigned(first + 2)] += slope * into * into / 2
