@@ -13,6 +13,7 @@ from fsmetrics.kernels.simd.vectors import WIDTH
 
 STRIPS = 200
 """A curve is its exact mean height in each of this many equal strips of the false positive rate: whole lanes."""
+_WORD = 63
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
@@ -26,18 +27,16 @@ class _Sorted(NamedTuple):
     not_below: Indices
 
 
-class _Positives(NamedTuple):
-    """Those that were drawn."""
-
-    places: Ints
-    groups: Ints
-    rises: Floats
-    """How far each lifts its group's curve."""
-    widths: Floats
-    """How many strips a negative of its group is wide."""
-    words: Ints
-    shifts: Ints
-    """Where its group's count of negatives lies. Several counts share a word, so that one addition serves them all."""
+class _Drawn(NamedTuple):
+    positives: Ints
+    """In the order of their groups."""
+    copies: Floats
+    """Of each of those."""
+    ends: Ints
+    """Where each group's positives end."""
+    negatives: Ints
+    """Words by rows. A row's copies lie in its group's bits, so that one addition counts for several groups."""
+    bits: int
 
 
 class RocCurves:
@@ -57,23 +56,26 @@ class RocCurves:
 
     def of(self, groups: Ints, count: int, copies: Floats) -> Floats:
         """Models by groups by strips; NaN for a group with one class. Each row counts `copies` times."""
-        groups, places = plain(groups, np.int64), np.flatnonzero(copies[self._positives])
-        own, drawn = groups[self._positives[places]], copies[self._positives[places]]
-        others, others_drawn = groups[self._negatives], copies[self._negatives]
-        positives, negatives = np.bincount(own, drawn, count), np.bincount(others, others_drawn, count)
-        bits = max(int(negatives.max(initial=0)).bit_length(), 1)
-        words, fields = np.divmod(np.arange(count), 63 // bits)
-        additions = np.zeros((words.max(initial=0) + 1, len(others)), np.int64)
-        additions[words[others], np.arange(len(others))] = (
-            others_drawn.astype(np.int64) << (bits * fields)[others]
+        own, own_copies = groups[self._positives], copies[self._positives]
+        others, other_copies = groups[self._negatives], copies[self._negatives].astype(np.int64)
+        sizes = np.array(
+            [np.bincount(own, own_copies, count), np.bincount(others, other_copies, count)], float
         )
-        widths = STRIPS / negatives.clip(min=1)
-        each = _Positives(places, own, drawn / positives[own], widths[own], words[own], (bits * fields)[own])
-        curves = np.empty((len(self._sorted.above), count, STRIPS))
-        passed = np.zeros((len(additions), len(others) + 1), np.int64)
-        ends, changes = np.empty((2, len(own))), np.empty((2, count, STRIPS + 3))
-        _trace(self._sorted, each, additions, 2**bits - 1, passed, ends, changes, curves)
-        curves[:, np.minimum(positives, negatives) == 0] = np.nan
+        bits = max(int(sizes[1].max(initial=0)).bit_length(), 1)
+        words, fields = np.divmod(np.arange(count), _WORD // bits)
+        packed = np.zeros((words.max(initial=0) + 1, len(others)), np.int64)
+        packed[words[others], np.arange(len(others))] = other_copies << (bits * fields)[others]
+        places = np.flatnonzero(own_copies)
+        places = places[own[places].astype(np.uint8).argsort(kind="stable")]
+        drawn = _Drawn(
+            places, own_copies[places], np.bincount(own[places], minlength=count).cumsum(), packed, bits
+        )
+        curves, passed = (
+            np.empty((len(self._sorted.above), count, STRIPS)),
+            np.zeros(len(others) + 1, np.int64),
+        )
+        _trace(self._sorted, drawn, sizes.clip(min=1), passed, np.empty((2, STRIPS + 3)), curves)
+        curves[:, sizes.min(axis=0) == 0] = np.nan
         return curves
 
 
@@ -102,59 +104,42 @@ def _sum_areas(curves: Floats, areas: Floats) -> None:
 
 @entry
 def _trace(
-    rows: _Sorted,
-    positives: _Positives,
-    additions: Ints,
-    mask: int,
-    passed: Ints,
-    ends: Floats,
-    changes: Floats,
-    curves: Floats,
+    rows: _Sorted, drawn: _Drawn, sizes: Floats, passed: Ints, changes: Floats, curves: Floats
 ) -> None:
     """A curve is a sum of steps, one for each positive. One that ties with negatives is a ramp over their width.
 
     Only the changes of height and of slope from strip to strip are noted, so no row needs a branch for its strip.
     """
-    steps, bends, lefts, rights = changes[0], changes[1], ends[0], ends[1]
+    steps, bends, mask, in_a_word = changes[0], changes[1], (1 << drawn.bits) - 1, _WORD // drawn.bits
     for model in range(len(curves)):
-        order, above, not_below = rows.negatives[model], rows.above[model], rows.not_below[model]
-        for word in range(len(passed)):
-            counts, added, so_far = passed[word, 1:], additions[word], 0
-            for place in range(len(order)):
-                so_far += added[order[place]]
-                counts[place] = so_far
-        for at in range(len(lefts)):
-            place, word, shift = (
-                unsigned(positives.places[at]),
-                unsigned(positives.words[at]),
-                positives.shifts[at],
-            )
-            lefts[at] = (passed[word, above[place]] >> shift & mask) * positives.widths[at]
-            rights[at] = (passed[word, not_below[place]] >> shift & mask) * positives.widths[at]
-        for group in range(len(steps)):
-            for strip in range(steps.shape[1]):
-                steps[group, strip] = bends[group, strip] = 0.0
-        for at in range(len(lefts)):
-            own, rise, left, right = (
-                unsigned(positives.groups[at]),
-                positives.rises[at],
-                lefts[at],
-                rights[at],
-            )
-            if left == right:
-                first = int(left)
-                missed = rise * (left - first)
-                steps[own, unsigned(first)] += rise - missed
-                steps[own, unsigned(first + 1)] += missed
-            else:
-                _bend(bends[own], left, rise / (right - left))
-                _bend(bends[own], right, -rise / (right - left))
-        for group in range(len(steps)):
-            slope, height = 0.0, 0.0
+        order, above, not_below, begin = rows.negatives[model], rows.above[model], rows.not_below[model], 0
+        for group in range(curves.shape[1]):
+            shift, width, end = group % in_a_word * drawn.bits, STRIPS / sizes[1, group], drawn.ends[group]
+            if not shift:
+                added, so_far = drawn.negatives[group // in_a_word], 0
+                for place in range(len(order)):
+                    so_far += added[order[place]]
+                    passed[place + 1] = so_far
+            for strip in range(len(steps)):
+                steps[strip] = bends[strip] = 0.0
+            for at in range(unsigned(begin), unsigned(end)):
+                place, rise = unsigned(drawn.positives[at]), drawn.copies[at]
+                before, after = passed[above[place]] >> shift & mask, passed[not_below[place]] >> shift & mask
+                left = before * width
+                if before == after:
+                    first = int(left)
+                    missed = rise * (left - first)
+                    steps[unsigned(first)] += rise - missed
+                    steps[unsigned(first + 1)] += missed
+                else:
+                    slope = rise / ((after - before) * width)
+                    _bend(bends, left, slope)
+                    _bend(bends, after * width, -slope)
+            begin, slope, height, scale = end, 0.0, 0.0, 1 / sizes[0, group]
             for strip in range(STRIPS):
-                slope += bends[group, strip]
-                height += slope + steps[group, strip]
-                curves[model, group, strip] = height
+                slope += bends[strip]
+                height += slope + steps[strip]
+                curves[model, group, strip] = height * scale
 
 
 @inlined
