@@ -1,14 +1,15 @@
 """The time estimate against the time taken, and a worker's peak memory, in whole searches on each shape of table.
 
-    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.estimates [tall wide:rf ...]
+    FSMETRICS_TEST_DATA=FOLDER python -m benchmarks.estimates [math:rf:paper 530x2304:nb:default ...]
 
 A run is a number of like outer folds, so one fold is timed, in CPU seconds, in a process of its own. Two run
-at a time. The cost model was tuned on seeds 0 and 1, so change SEED for a fresh test.
+at a time, with the quick grid. The cost model was fitted to other shapes and seeds than the usual ones here.
 """
 
 import multiprocessing
 import os
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import cache
@@ -18,26 +19,28 @@ from typing import NamedTuple
 from benchmarks.memory import peak_bytes
 from fsmetrics.engine.tasks import Task, run_task
 
-SEED = 1
+SEED = 11
 
 
 class Case(NamedTuple):
     table: str
+    """`math`, `dropout`, or the rows and features to simulate."""
     classifier: str
-    grid: str = "quick"
-    metrics: str | None = None
-    """Where the nine metrics with both averagings would take an hour or more, these with one."""
+    protocol: str
 
 
-# The longest come first, so that both processes end together.
 CASES = [
-    Case("tall", "rf", metrics="auc"),
-    Case("wide", "rf", metrics="accuracy,auc,kappa"),
-    Case("wide", "svm", metrics="accuracy,auc,kappa,rmse"),
-    *(Case("dropout", name) for name in ("svm", "rf", "logreg", "nb")),
-    *(Case(table, name) for table in ("wide", "tall") for name in ("logreg", "nb")),
-    *(Case("math", name, "paper") for name in ("rf", "svm", "logreg")),
-    *(Case("math", name) for name in ("rf", "svm", "logreg", "nb")),
+    Case(table, classifier, protocol)
+    for table, too_slow in {
+        "20000x25": ("svm", "rf"),
+        "600x300": ("rf",),
+        "3000x20": (),
+        "800x50": (),
+        "300x25": (),
+    }.items()
+    for classifier in ("rf", "svm", "tree", "linear-svm", "logreg", "nb")
+    if classifier not in too_slow
+    for protocol in ("default", "paper")
 ]
 
 
@@ -56,7 +59,7 @@ def data_of(table: str):
     elif table == "dropout":
         frame, roles = read_table(folder / "dropout" / "data.csv"), Roles("Target", positive=("Dropout",))
     else:
-        students, features = (530, 2304) if table == "wide" else (50_000, 43)
+        students, features = map(int, table.split("x"))
         frame = simulate(SimulatedClass(students=students, features=features, useful=8, seed=SEED))
         roles = Roles("label", "student")
     return study_data(frame, roles)
@@ -70,34 +73,41 @@ def first_fold(case: Case) -> tuple[Task, float]:
     from fsmetrics.workflows.study import prepare_study
     from tests.samples import spec_of
 
-    fewer = {"metrics": case.metrics, "averaging": "macro"} if case.metrics else {}
-    given = PAPER_PROTOCOL | fewer | {"classifiers": case.classifier, "grid": case.grid}
+    given = {"default": {}, "paper": PAPER_PROTOCOL}[case.protocol] | {
+        "classifiers": case.classifier,
+        "grid": "quick",
+    }
     settings = of_metrics_alone(make_settings(**given, repeats=1, seed=SEED))
     prepared = prepare_study(replace(spec_of(), settings=settings), data_of(case.table))
     arrays, searches = next(prepared.study.folds()).arrays(), searches_of(settings, case.classifier)
-    return make_task(arrays, settings, case.classifier, searches), prepared.estimate(
-        1
-    ).cpu_seconds / settings.outer_folds
+    expected = prepared.estimate(1).cpu_seconds / settings.outer_folds
+    return make_task(arrays, settings, case.classifier, searches), expected
 
 
-def measure(case: Case, task: Task, expected: float) -> None:
+def measure(case: Case, task: Task, expected: float) -> float:
     seconds = run_task(task, lambda share: None).seconds
     print(
-        f"| {case.table} | {case.classifier} | {case.grid} | {sum(search.selects for search in task.searches)} "
-        f"| {expected:,.1f} s | {seconds:,.1f} s | {expected / seconds:.2f} | {peak_bytes() / 1e6:,.0f} MB |",
+        f"| {' | '.join(case)} | {expected:,.1f} s | {seconds:,.1f} s | {expected / seconds:.2f} "
+        f"| {peak_bytes() / 1e6:,.0f} MB |",
         flush=True,
     )
+    return expected / seconds
 
 
 def main() -> None:
-    only = set(sys.argv[1:])
-    cases = [case for case in CASES if not only or {case.table, f"{case.table}:{case.classifier}"} & only]
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    print("| Table | Classifier | Grid | Searches | Estimated | Taken | Ratio | Peak memory |")
-    print("|---|---|---" + "|--:" * 5 + "|", flush=True)
-    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        for pending in [pool.submit(measure, case, *first_fold(case)) for case in cases]:
-            pending.result()
+    cases = [Case(*text.split(":")) for text in sys.argv[1:]] or CASES
+    print("| Table | Classifier | Protocol | Estimated | Taken | Ratio | Peak memory |")
+    print("|---|---|---" + "|--:" * 4 + "|", flush=True)
+    with (
+        tempfile.TemporaryDirectory() as home,  # without a pace that was learnt from earlier runs
+        ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool,
+    ):
+        os.environ.update(FSMETRICS_HOME=home, OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+        pending = {case: pool.submit(measure, case, *first_fold(case)) for case in cases}
+        for protocol in dict.fromkeys(case.protocol for case in cases):
+            ratios = [pending[case].result() for case in cases if case.protocol == protocol]
+            close = sum(1 / 1.5 <= ratio <= 1.5 for ratio in ratios)
+            print(f"{protocol}: {close} of {len(ratios)} within 1.5; {min(ratios):.2f} to {max(ratios):.2f}")
 
 
 if __name__ == "__main__":

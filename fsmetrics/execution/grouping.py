@@ -23,8 +23,10 @@ from fsmetrics.scoring.metrics import BUILT_IN_METRICS, OF_CAPACITY
 _DISTINCT_VALUES_POWER = 0.2
 _SKLEARN_SLOWDOWN = 8
 _ONE_SIDED_METRICS = ("precision", "recall")
-_SMALL_ROWS, _SMALL_CONTINUOUS = 480, 0.1
+
 _BACKWARD_SHARE = 0.45
+_SECOND_AVERAGING = 0.3
+"""What a metric's second search adds, since the two often take one path."""
 _SECONDS_PER_TASK = 0.04
 _TUNING_MICROSECONDS = 4
 
@@ -53,10 +55,12 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
         else size + settings.patience
         for size in usual
     )
-    live = np.zeros(len(sizes))
+    live, averagings = np.zeros(len(sizes)), len({search.averaging for search in searches})
+    apart = (1 + _SECOND_AVERAGING * (averagings - 1)) / averagings
+
     for steps, count in lengths.items():
         # Some paths end at half the usual length, and some go on to half as long again.
-        live += count / points * np.clip(1.5 - (sizes - 0.5) / steps, 0, 1)
+        live += apart * count / points * np.clip(1.5 - (sizes - 0.5) / steps, 0, 1)
     fits = points * _distinct_paths(live, sizes, shape.rows) * sizes[::-1]
     fits = strategy.effort * (fits[::-1] if strategy.starts_full else fits * (sizes <= cap))
     fits[-1] += points  # the baseline with every feature
@@ -66,8 +70,7 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     for_features = speed.for_eight_features * (sizes / 8) ** speed.feature_power
     each = (speed.fixed + for_values + for_features) * scale**speed.row_power
     if settings.backend == "compiled" and has_kernels(settings.classifier(classifier), grid):
-        is_small = scale * 260 < _SMALL_ROWS and shape.continuous < _SMALL_CONTINUOUS
-        each *= points**speed.grid_power * (speed.small_share if is_small else 1)
+        each *= points**speed.grid_power
         if speed.share_without_smote and not settings.imbalance.startswith("smote"):
             each *= speed.share_without_smote * scale ** (1 - speed.row_power)
     else:

@@ -62,8 +62,8 @@ def learn(settings: Settings, timings: Sequence[tuple[str, float, float]]) -> No
 
 
 def _key(settings: Settings, classifier: str) -> str:
-    """Several machines may share a home."""
-    return f"{platform.node()} {settings.backend} {classifier}"
+    """Several machines may share a home, and another release's pace says little of this one's."""
+    return f"{platform.node()} {engine_version()} {settings.backend} {classifier}"
 
 
 def _learnt() -> dict[str, float]:

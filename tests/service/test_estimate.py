@@ -87,6 +87,15 @@ class Slower(InProcess):
         return replace(super().run(task, report, expected_seconds), seconds=40 * expected_seconds)
 
 
+def test_another_releases_pace_is_not_used(home, monkeypatch):
+    settings = make_settings(classifiers="nb")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(machine, "engine_version", lambda: "earlier")
+        machine.learn(settings, [("nb", 1.0, 40.0)])
+        assert machine.search_slowness(settings)["nb"] == pytest.approx((40 * slowness()) ** 0.5)
+    assert machine.search_slowness(settings)["nb"] == slowness()
+
+
 def test_the_estimate_learns_this_machines_pace_and_survives_losing_it(home):
     data, settings = simulated(), make_settings(classifiers="nb")
     at_first = estimate(data, settings, 1).cpu_seconds

@@ -52,18 +52,16 @@ class Speed(NamedTuple):
     penalty: str | None = None
     """The hyperparameter that, below 1, leaves probabilities timid: nearly any feature then lowers a loss."""
     is_compiled: bool = True
-    small_share: float = 1.0
-    """Of the time, on a table of few rows and few distinct values, which has kernels of its own."""
     share_without_smote: float | None = None
     """For a classifier whose fit costs less than SMOTE does. Without it, the time grows as the rows do."""
 
 
-NAIVE_BAYES = Speed(5.5, 0, 1.6, 1, 1.2, 0, 4_000, path_power=-0.04, share_without_smote=0.28)
-LOGISTIC = Speed(18, 0, 1.7, 2, 1.19, -0.15, 6_000, path_power=0.03, penalty="C", share_without_smote=0.34)
-SUPPORT_VECTORS = Speed(5, 10, 100, 0.85, 2.15, -0.25, 5_000, stalls_early=True)
-FOREST = Speed(20, 450, 520, 1, 1.1, -0.15, 70_000, path_power=0.03, stalls_early=True, small_share=0.6)
-TREE = Speed(12, 60, 55, 1, 1, -0.5, 4_000, path_power=0.03, stalls_early=True)
-LINEAR_SUPPORT_VECTORS = Speed(14, 0, 7, 1.5, 1.1, -0.1, 5_000)
+NAIVE_BAYES = Speed(1.4, 0, 2.4, 1.4, 1.3, 0, 4_000, path_power=-0.04, share_without_smote=0.65)
+LOGISTIC = Speed(11.8, 0, 1.1, 2, 1.14, -0.15, 6_000, path_power=0.03, penalty="C", share_without_smote=0.52)
+SUPPORT_VECTORS = Speed(5, 57, 90, 0.8, 2, -0.3, 5_000, stalls_early=True)
+FOREST = Speed(20, 560, 230, 0.9, 1.12, -0.08, 70_000, path_power=0.03, stalls_early=True)
+TREE = Speed(7, 40, 9, 0.9, 1, -0.2, 4_000, path_power=0.03, stalls_early=True)
+LINEAR_SUPPORT_VECTORS = Speed(10, 0, 11.5, 1.65, 1, -0.2, 5_000)
 BOOSTING = Speed(0, 0, 2_500, 0.9, 1.1, 0, 40_000, stalls_early=True, is_compiled=False)
 NETWORK = Speed(2_200, 0, 550, 0.7, 0.9, 0, 22_000, stalls_early=True, is_compiled=False)
 NEIGHBOURS = Speed(20, 0, 100, 1, 1.5, 0, 5_000, stalls_early=True, is_compiled=False)
