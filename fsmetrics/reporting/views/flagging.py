@@ -19,6 +19,8 @@ from fsmetrics.scoring.decision_rule import cost_threshold
 from fsmetrics.scoring.metrics import AT_CAPACITY, BUILT_IN_METRICS, COST, OF_CAPACITY, cost_metric
 
 CURVES = [BUILT_IN_METRICS[name] for name in ("precision", "recall", "f1", "mcc")]
+_ROOM = {"l": 75, "r": 20, "t": 43, "b": 69}
+"""These charts follow a slider, and Plotly would draw one again for each margin that it had to widen."""
 
 
 def threshold_scores_view(model: HeldOut, threshold: float) -> View:
@@ -34,7 +36,8 @@ def threshold_scores_view(model: HeldOut, threshold: float) -> View:
     )
     # A fixed scale lets the dots be seen to move.
     chart.update_layout(
-        xaxis_range=[min(0, table["score"].min()) - 0.05, max(1, table["score"].max()) + 0.05]
+        xaxis_range=[min(0, table["score"].min()) - 0.05, max(1, table["score"].max()) + 0.05],
+        margin=_ROOM | {"l": 225},
     )
     caption = (
         "Scores are of all the folds' predictions together, as the counts are, so they can differ from the run's "
@@ -49,6 +52,8 @@ def threshold_curves_view(model: HeldOut, threshold: float) -> View:
     chart = metric_lines(current_titles(), curves.drop(columns="predicted_rate"), "Threshold", "Score")
     add_reference(chart, curves.index, curves["predicted_rate"], "Predicted rate")
     add_reference(chart, [threshold] * 2, [0, 1], "Your threshold", "dot")
+    chart.update_layout(margin=_ROOM | {"t": 64})
+
     caption = (
         "These are the test rows, so a threshold picked here will look better than it does on new students."
     )
@@ -89,6 +94,7 @@ def cost_view(model: HeldOut, ratio: float) -> View:
     chart = figure(
         traces,
         420,
+        margin=_ROOM,
         xaxis=axis("Threshold"),
         yaxis=axis("Cost for 100 rows, in false alarms", rangemode="tozero"),
     )
