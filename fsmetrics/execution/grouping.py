@@ -158,7 +158,10 @@ def plan_tasks(folds: Sequence[OuterFold], settings: Settings, slots: int) -> li
     if are_many:  # they finish together only if the slow classifiers' longest tasks start first
         plan.sort(key=lambda planned: -planned.seconds(settings))
         return sorted(plan, key=lambda planned: min(totals[planned.classifier], _QUICK_SHARE * total))
-    return sorted(plan, key=lambda planned: totals[planned.classifier])
+    # The models that select nothing have no chart of their own to show early.
+    return sorted(
+        plan, key=lambda planned: (planned.classifier not in settings.classifiers, totals[planned.classifier])
+    )
 
 
 def _divided(planned: PlannedTask, settings: Settings, fair_share: float) -> Iterator[PlannedTask]:

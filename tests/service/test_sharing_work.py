@@ -60,6 +60,14 @@ def test_few_workers_get_whole_folds_and_the_quickest_classifier_first(monkeypat
         assert [group.classifier for group in groups] == [name for name in SECONDS_PER_GOAL for _ in range(4)]
 
 
+def test_reference_models_wait_for_the_searches_that_draw_the_first_charts(monkeypatch):
+    set_costs(monkeypatch, SECONDS_PER_GOAL)  # in which they cost nothing
+    settings = make_settings(repeats=1)
+    folds = list(Study(make_dataset(table_from_frame(small_class()), ROLES), settings).folds())
+    order = groupby(task.classifier for task in grouping.plan_tasks(folds, settings, 2))
+    assert [name for name, _ in order] == ["nb", "logreg", "reference models"]
+
+
 @pytest.mark.parametrize("slots", [8, 100])
 def test_many_workers_are_kept_busy_and_quick_results_still_come_first(monkeypatch, slots):
     set_costs(monkeypatch, SECONDS_PER_GOAL)
