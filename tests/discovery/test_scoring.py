@@ -64,6 +64,7 @@ def test_the_linear_fit_equals_scipys():
 def test_rounding_error_is_not_variation():
     assert standardise(np.array([0.1 + 0.2, 0.3, 0.3])) is None
     assert standardise(np.zeros(3)) is None
+    assert standardise(np.full(4_000_000, 0.1)) is None, "a long sum must not drift"
     assert standardise(1.7e9 + np.arange(3.0)) is not None
 
 

@@ -132,7 +132,7 @@ def _narrowed(
 
 @kernel()
 def taken(values: NDArray[Any], places: Ints) -> NDArray[Any]:
-    """`values[places]`, twice as fast, for places that are known to lie within them."""
+    """`values[places]` without its checks, for places that are known to lie within them."""
     result = np.empty(len(places), values.dtype)
     for at in range(len(places)):
         result[at] = values[np.uint64(places[at])]

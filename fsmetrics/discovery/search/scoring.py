@@ -100,9 +100,10 @@ def standardise(values: Floats) -> Standardised | None:
 
 @kernel(fastmath={"reassoc", "contract"})
 def _standardise(values: Floats, stand_in: float, scaled: Floats) -> tuple[float, float]:
-    total, squares = 0.0, 0.0
+    # Measured from the first value, a constant sums to zero however many rows it has.
+    origin, total, squares = stand_in if np.isnan(values[0]) else values[0], 0.0, 0.0
     for row in range(len(values)):
-        scaled[row] = stand_in if np.isnan(values[row]) else values[row]
+        scaled[row] = (stand_in if np.isnan(values[row]) else values[row]) - origin
         total += scaled[row]
     mean = total / len(values)
     for row in range(len(values)):
@@ -112,7 +113,7 @@ def _standardise(values: Floats, stand_in: float, scaled: Floats) -> tuple[float
     scale = 1 / spread
     for row in range(len(values)):
         scaled[row] *= scale
-    return mean, spread
+    return origin + mean, spread
 
 
 def dot(a: Floats, b: Floats) -> float:
