@@ -14,6 +14,7 @@ from fsmetrics.kernels.simd.vectors import WIDTH
 STRIPS = 200
 """A curve is its exact mean height in each of this many equal strips of the false positive rate: whole lanes."""
 _WORD = 63
+"""The bits that counts may share, which leave out the sign."""
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
@@ -45,8 +46,11 @@ class RocCurves:
     def __init__(self, labels: Flags, probabilities: Floats) -> None:
         """`probabilities` is models by rows."""
         self._positives, self._negatives = np.flatnonzero(labels), np.flatnonzero(~labels)
-        shapes = [(len(probabilities), len(rows)) for rows in (self._negatives, *[self._positives] * 2)]
-        self._sorted = _Sorted(*(np.empty(shape, np.uint32) for shape in shapes))
+        models = len(probabilities)
+        self._sorted = _Sorted(
+            np.empty((models, len(self._negatives)), np.uint32),
+            *np.empty((2, models, len(self._positives)), np.uint32),
+        )
         for own, order, above, not_below in zip(-probabilities, *self._sorted, strict=True):
             negatives, positives = own[self._negatives], own[self._positives]
             order[:], in_turn = negatives.argsort(), positives.argsort()
@@ -70,10 +74,8 @@ class RocCurves:
         drawn = _Drawn(
             places, own_copies[places], np.bincount(own[places], minlength=count).cumsum(), packed, bits
         )
-        curves, passed = (
-            np.empty((len(self._sorted.above), count, STRIPS)),
-            np.zeros(len(others) + 1, np.int64),
-        )
+        curves = np.empty((len(self._sorted.above), count, STRIPS))
+        passed = np.zeros(len(others) + 1, np.int64)
         _trace(self._sorted, drawn, sizes.clip(min=1), passed, np.empty((2, STRIPS + 3)), curves)
         curves[:, sizes.min(axis=0) == 0] = np.nan
         return curves
@@ -116,10 +118,7 @@ def _trace(
         for group in range(curves.shape[1]):
             shift, width, end = group % in_a_word * drawn.bits, STRIPS / sizes[1, group], drawn.ends[group]
             if not shift:
-                added, so_far = drawn.negatives[group // in_a_word], 0
-                for place in range(len(order)):
-                    so_far += added[order[place]]
-                    passed[place + 1] = so_far
+                _count_down(order, drawn.negatives[group // in_a_word], passed)
             for strip in range(len(steps)):
                 steps[strip] = bends[strip] = 0.0
             for at in range(unsigned(begin), unsigned(end)):
@@ -127,19 +126,39 @@ def _trace(
                 before, after = passed[above[place]] >> shift & mask, passed[not_below[place]] >> shift & mask
                 left = before * width
                 if before == after:
-                    first = int(left)
-                    missed = rise * (left - first)
-                    steps[unsigned(first)] += rise - missed
-                    steps[unsigned(first + 1)] += missed
+                    _step(steps, left, rise)
                 else:
                     slope = rise / ((after - before) * width)
                     _bend(bends, left, slope)
                     _bend(bends, after * width, -slope)
-            begin, slope, height, scale = end, 0.0, 0.0, 1 / sizes[0, group]
-            for strip in range(STRIPS):
-                slope += bends[strip]
-                height += slope + steps[strip]
-                curves[model, group, strip] = height * scale
+            _add_up(steps, bends, 1 / sizes[0, group], curves[model, group])
+            begin = end
+
+
+@inlined
+def _count_down(order: Indices, packed: Ints, passed: Ints) -> None:
+    so_far = 0
+    for place in range(len(order)):
+        so_far += packed[order[place]]
+        passed[place + 1] = so_far
+
+
+@inlined
+def _add_up(steps: Floats, bends: Floats, scale: float, curve: Floats) -> None:
+    slope, height = 0.0, 0.0
+    for strip in range(STRIPS):
+        slope += bends[strip]
+        height += slope + steps[strip]
+        curve[strip] = height * scale
+
+
+@inlined
+def _step(steps: Floats, at: float, rise: float) -> None:
+    """The strip that it falls in gets only the part to its right."""
+    first = int(at)
+    missed = rise * (at - first)
+    steps[unsigned(first)] += rise - missed
+    steps[unsigned(first + 1)] += missed
 
 
 @inlined
