@@ -23,7 +23,6 @@ from fsmetrics.scoring.metrics import BUILT_IN_METRICS, OF_CAPACITY
 _DISTINCT_VALUES_POWER = 0.2
 _SKLEARN_SLOWDOWN = 8
 _ONE_SIDED_METRICS = ("precision", "recall")
-
 _BACKWARD_SHARE = 0.45
 _SECOND_AVERAGING = 0.3
 """What a metric's second search adds, since the two often take one path."""
@@ -34,7 +33,7 @@ _TUNING_MICROSECONDS = 4
 def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches: Sequence[Search]) -> float:
     """CPU seconds for these searches of one outer fold, roughly: no model can know how long the paths will be.
 
-    The figures are fitted to `benchmarks/estimates.py`.
+    The figures are fitted to timed folds, and `benchmarks/estimates.py` checks them.
     """
     if not searches:
         return 0.0
@@ -57,7 +56,6 @@ def expected_seconds(shape: Shape, settings: Settings, classifier: str, searches
     )
     live, averagings = np.zeros(len(sizes)), len({search.averaging for search in searches})
     apart = (1 + _SECOND_AVERAGING * (averagings - 1)) / averagings
-
     for steps, count in lengths.items():
         # Some paths end at half the usual length, and some go on to half as long again.
         live += apart * count / points * np.clip(1.5 - (sizes - 0.5) / steps, 0, 1)

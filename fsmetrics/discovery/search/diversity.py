@@ -59,11 +59,10 @@ class DifferingWinners:
         kept = [items.index(min(items, key=best_first))]
         while True:
             is_open[kept[-1]] = False
-            if len(kept) >= len(earlier) + keep:
+            if len(kept) >= len(earlier) + keep:  # known without the gains, which spares the last pass
                 is_open &= is_earlier
             gains, likeness = self._gains(values, is_open, values[kept])
             is_open &= likeness < LOOK_ALIKE
-
             if len(kept) + (is_open & is_earlier).sum() >= len(earlier) + keep:
                 is_open &= is_earlier
             if not is_open.any():

@@ -18,7 +18,6 @@ _MOST_STEPS = 80
 
 def fit_logistic(x: Floats, y: Floats, rate: float) -> tuple[float, float, float]:
     """Intercept, slope and share of deviance explained. `x` is standardised; `y` holds both 0 and 1, at this rate."""
-
     level = np.log(rate / (1 - rate))
     null = -2 * len(y) * (rate * np.log(rate) + (1 - rate) * np.log1p(-rate))
     # The first step from the null model needs no exponential.

@@ -1,4 +1,4 @@
-"""What each classifier's searches cost, fitted to `benchmarks/estimates.py`. No result depends on this file."""
+"""What each classifier's searches cost, checked by `benchmarks/estimates.py`. No result depends on this file."""
 
 from typing import NamedTuple
 
